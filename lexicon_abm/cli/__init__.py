@@ -1,0 +1,32 @@
+"""The `lexicon-abm` command. Commands import what they need when run, so `--help` is quick."""
+
+import os
+from typing import Annotated
+
+import typer
+
+from lexicon_abm.cli.run import run
+from lexicon_abm.version import VERSION
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(run)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(VERSION)
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Study how vocabularies emerge and are learned."""
+
+
+def main() -> None:
+    os.environ["MPLBACKEND"] = "agg"  # figures go to files
+    app(prog_name="lexicon-abm")

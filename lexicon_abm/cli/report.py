@@ -1,0 +1,121 @@
+"""What `lexicon-abm run` prints and writes."""
+
+import json
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import typer
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from lexicon_abm import theory
+from lexicon_abm.errors import unknown
+from lexicon_abm.experiments.identity import describe
+from lexicon_abm.experiments.samples import Samples
+from lexicon_abm.measures import MEASURES
+from lexicon_abm.tables import write_csv
+
+
+def _measured(result: Samples) -> list[str]:
+    return [*(name for name in result.runs if name in MEASURES), "episodes"]
+
+
+def _theory(result: Samples) -> dict[str, float]:
+    n_objects, n_words = result.plan.n_objects, result.plan.n_words
+    return {
+        "optimal_error": theory.optimal_error(n_words / n_objects),
+        "occupancy_error": theory.occupancy_error(n_objects, n_words),
+        "limiting_occupancy_error": theory.limiting_occupancy_error(n_words / n_objects),
+    }
+
+
+def _summary(result: Samples) -> dict[str, Any]:
+    runs, edges = result.runs, float(result.runs["edges"].mean())
+    summary: dict[str, Any] = {
+        "rule": result.plan.rule.name,
+        "agents": result.plan.n_agents,
+        "edges": int(edges) if edges.is_integer() else edges,
+        "samples": len(runs),
+        "seed": result.seed,
+    }
+    for name in _measured(result):
+        for key, value in ((name, runs[name].mean()), (f"{name}_se", runs[name].sem())):
+            summary[key] = float(value) if math.isfinite(value) else None
+    return summary | {
+        "stop_reasons": {key: int(n) for key, n in runs["stop_reason"].value_counts().items()},
+        "seconds": result.seconds,
+        "theory": _theory(result),
+        "settings": {key: describe(value) for key, value in result.plan.settings.as_dict().items()},
+    }
+
+
+def print_json(results: Sequence[Samples]) -> None:
+    summaries = [_summary(result) for result in results]
+    typer.echo(json.dumps(summaries[0] if len(results) == 1 else {"rules": summaries}))
+
+
+def _with_error(values: pd.Series) -> str:
+    mean, error = values.mean(), values.sem()
+    digits = ",.0f" if abs(mean) >= 1000 else ".2f" if abs(mean) > 1 else ".4f"
+    return f"{mean:{digits}} ± {error:{digits}}" if math.isfinite(error) else f"{mean:{digits}}"
+
+
+def _title(result: Samples) -> str:
+    plan = result.plan
+    sizes = f"N={plan.n_objects}, H={plan.n_words}, C={plan.context_size}, M={plan.resolution:,}"
+    edges = round(result.runs["edges"].mean())
+    return f"{plan.n_agents:,} agents, {edges:,} edge{'s' * (edges != 1)}; {sizes}"
+
+
+def print_table(results: Sequence[Samples]) -> None:
+    console, first = Console(markup=False, highlight=False), results[0]
+    table = Table("mean ± standard error", box=box.SIMPLE_HEAD)
+    for result in results:
+        table.add_column(result.plan.rule.name, justify="right")
+    for name in _measured(first):
+        table.add_row(name.replace("_", " "), *(_with_error(r.runs[name]) for r in results))
+    reasons = (result.runs["stop_reason"].value_counts().items() for result in results)
+    table.add_row("runs ended as", *(", ".join(f"{n} {why}" for why, n in r) for r in reasons))
+    table.add_row("seconds", *(f"{result.seconds:.2f}" for result in results), end_section=True)
+    labels = ("optimal error", "error of random assignment", "the same for large N")
+    for place, label in enumerate(labels):
+        table.add_row(label, *(f"{list(_theory(r).values())[place]:.4f}" for r in results))
+    console.print(f"{_title(first)}; {len(first.runs):,} runs from seed {first.seed}", table)
+    ended = set().union(*(result.runs["stop_reason"] for result in results))
+    if "max-episodes" in ended:
+        console.print("Runs that reached --max-episodes are in the means, as they stood then.")
+    if "settled" in ended:
+        console.print("Settled runs stopped before they froze: episodes is no freezing time.")
+
+
+def write_trajectories(results: Sequence[Samples], path: Path) -> None:
+    tables = {result.plan.rule.name: result.trajectories for result in results}
+    write_csv(pd.concat(tables, names=["rule"]).reset_index("rule"), path)
+    typer.echo(f"Wrote {path}", err=True)
+
+
+def check_figure_format(path: Path) -> None:
+    from matplotlib.backend_bases import FigureCanvasBase  # only a run with a plot needs it
+
+    formats = [f".{name}" for name in FigureCanvasBase.get_supported_filetypes()]
+    if path.suffix.lower() not in formats:
+        raise unknown("file type for `plot`", path.suffix, formats)
+
+
+def draw(results: Sequence[Samples], path: Path) -> None:
+    import matplotlib.pyplot as plt
+
+    from lexicon_abm.plots import plot_over_time, plot_theory
+
+    figure, ax = plt.subplots(figsize=(6.4, 4.2), layout="constrained")
+    for result in results:
+        plot_over_time(result.trajectories, label=result.plan.rule.name, ax=ax)
+    plot_theory(results[0].plan.n_objects, results[0].plan.n_words, ax=ax)
+    ax.set_title(f"{_title(results[0])}\nmean and middle 80% of {len(results[0].runs):,} runs")
+    figure.savefig(path, dpi=150)
+    plt.close(figure)
+    typer.echo(f"Wrote {path}", err=True)

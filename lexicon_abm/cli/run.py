@@ -1,0 +1,69 @@
+"""`lexicon-abm run`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from lexicon_abm.cli.options import (
+    Jobs,
+    Json,
+    check_writable,
+    named_numbers,
+    plain_errors,
+    with_setting_flags,
+)
+from lexicon_abm.measures import MEASURES, STANDARD_MEASURES
+from lexicon_abm.rules import RULES
+from lexicon_abm.settings import DEFAULTS, Settings
+
+_RULE_HELP = f"How agents learn; repeat it to compare. One of: {', '.join(RULES)}."
+_MEASURE_HELP = "One more measure; may be repeated. One of: " + ", ".join(
+    name for name in MEASURES if name not in STANDARD_MEASURES
+)
+
+
+@with_setting_flags
+def run(
+    *,
+    rule: Annotated[
+        list[str], typer.Option(help=_RULE_HELP, metavar="NAME", rich_help_panel="Game")
+    ] = [DEFAULTS["rule"]],  # noqa: B006 (Typer copies it)
+    samples: Annotated[int, typer.Option(help="Independent runs.")] = 100,
+    seed: Annotated[int | None, typer.Option(help="A fresh one by default.")] = None,
+    jobs: Jobs = None,
+    measure: Annotated[list[str] | None, typer.Option(help=_MEASURE_HELP, metavar="NAME")] = None,
+    json: Json = False,
+    plot: Annotated[Path | None, typer.Option(help="Draw accuracy over time to this file.")] = None,
+    trajectory: Annotated[
+        Path | None, typer.Option(help="Write every run's measures over time to this CSV file.")
+    ] = None,
+    **settings: Any,
+) -> None:
+    """Play many games of one setting, and set the result beside the theory."""
+    with plain_errors(settings_are_flags=True):
+        settings["rule_options"] = named_numbers("--rule-option", settings["rule_options"])
+        for name in rule:
+            Settings.of({**settings, "rule": name})
+        check_writable("--plot", plot)
+        check_writable("--trajectory", trajectory)
+
+        from lexicon_abm.cli import report
+        from lexicon_abm.experiments.samples import run_samples
+        from lexicon_abm.experiments.times import log_times
+        from lexicon_abm.simulation import fresh_seed
+
+        if plot:
+            report.check_figure_format(plot)
+        common: dict[str, Any] = {
+            "seed": fresh_seed() if seed is None else seed,
+            "jobs": jobs,
+            "measures": measure or (),
+            "times": log_times(settings["max_episodes"]) if plot or trajectory else (),
+        }
+        results = [run_samples(samples, rule=name, **common, **settings) for name in rule]
+        (report.print_json if json else report.print_table)(results)
+        if trajectory:
+            report.write_trajectories(results, trajectory)
+        if plot:
+            report.draw(results, plot)

@@ -1,0 +1,26 @@
+"""What users see when their input cannot be used."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class LexiconError(ValueError):
+    """Input that cannot be used. The message is a sentence that names the cause and the fix.
+
+    Settings are named in backticks, so that the command line can show their flags instead.
+    """
+
+
+class UnusedSettingWarning(UserWarning):
+    """A setting was given that has no effect on the chosen rule or network."""
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> LexiconError:
+    """The error for a name that is not among the known ones, with the nearest that is."""
+    names = list(known)
+    nearest = get_close_matches(str(name).lower(), names, n=1, cutoff=0.5)
+    choices = f"choose from {', '.join(names)}"
+    if not nearest:
+        return LexiconError(f"Unknown {kind} {name!r}: {choices}.")
+    others = f" Otherwise {choices}." if 1 < len(names) <= 12 else ""
+    return LexiconError(f"Unknown {kind} {name!r}: did you mean {nearest[0]!r}?{others}")

@@ -1,0 +1,1 @@
+"""Many runs: samples of one setting, and sweeps over settings."""

@@ -1,0 +1,138 @@
+"""Playing runs of one setting to their end. This is what a worker does."""
+
+import math
+import time
+import traceback
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from lexicon_abm.experiments.identity import Seeds
+from lexicon_abm.measures import Measure
+from lexicon_abm.measures.selection import select
+from lexicon_abm.plan import Plan
+from lexicon_abm.simulation import Simulation
+
+Row = dict[str, Any]
+Watch = Callable[[int], None]
+FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that a worker needs to play any sample of one setting.
+
+    Runs use a bare `Simulation` of the plan, unless there is a model class to build with
+    `arguments`.
+    """
+
+    key: str
+    seeds: Seeds
+    plan: Plan | None
+    model_class: Any = None
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+    measures: Sequence[str | Measure] = ()
+    times: Sequence[int] = ()
+    records_failures: bool = False
+
+
+@dataclass
+class Batch:
+    """The rows of some runs of one setting, and the time that their games took."""
+
+    key: str
+    runs: list[Row] = field(default_factory=list)
+    trajectories: list[Row] = field(default_factory=list)
+    seconds: float = 0.0
+
+
+class _BareRun:
+    def __init__(self, plan: Plan, watch: Watch | None) -> None:
+        self._plan, self._watch = plan, watch
+        self.simulation: Simulation
+
+    def begin(self, seed: int) -> None:
+        if hasattr(self, "simulation"):
+            self.simulation.restart(seed)
+        else:
+            self.simulation = Simulation(self._plan, seed)
+
+    def play_until(self, episodes: int) -> str | None:
+        self.simulation.advance(episodes - self.simulation.episodes, self._watch)
+        return self.simulation.stop_reason
+
+
+class _ModelRun:
+    def __init__(self, model_class: Any, arguments: Mapping[str, Any]) -> None:
+        self._model_class, self._arguments = model_class, arguments
+        self._model: Any = None
+
+    def begin(self, seed: int) -> None:
+        if self._model is not None:
+            vars(self._model).clear()  # Mesa 3.3 never frees a model
+        self._model = None
+        self._model = self._model_class(**self._arguments, rng=seed)
+        self.simulation: Simulation = self._model.simulation
+
+    def play_until(self, episodes: int) -> str | None:
+        from lexicon_abm.model import LexiconModel  # bare runs start faster without Mesa
+
+        model = self._model
+        if type(model).step is LexiconModel.step:
+            model.play(max(0, episodes - model.episodes))
+        while model.running and model.episodes < episodes:
+            model.step()  # the user's own step, which may not be cut short
+        return None if model.running else str(model.stop_reason or "stopped")
+
+
+def _play(
+    run: _BareRun | _ModelRun, measures: Mapping[str, Measure], times: Sequence[int]
+) -> Iterator[Row]:
+    """The state at each time until the run has ended, and then its final state."""
+    simulation, reason = run.simulation, None
+
+    def state() -> Row:
+        now = simulation.snapshot()
+        return {name: float(measure(now)) for name, measure in measures.items()}
+
+    for moment in times:
+        reason = run.play_until(moment)
+        yield {"time": moment, "episodes": simulation.episodes, **state()}
+        if reason:
+            break
+    reason = reason or run.play_until(simulation.plan.settings.max_episodes)
+    yield {
+        **state(),
+        "episodes": simulation.episodes,
+        "stop_reason": reason,
+        "freezing_time": float(simulation.episodes) if reason == "frozen" else math.nan,
+        "consensus_time": float(simulation.episodes) if reason == "consensus" else math.nan,
+        "edges": simulation.network.n_edges,
+    }
+
+
+def play_samples(recipe: Recipe, samples: Sequence[int], watch: Watch | None = None) -> Batch:
+    """Play these samples. `watch` gets the episode count now and then, and may raise to stop."""
+    batch, measures = Batch(recipe.key), select(recipe.measures)
+    run: _BareRun | _ModelRun = (
+        _BareRun(recipe.plan, watch)
+        if recipe.plan
+        else _ModelRun(recipe.model_class, recipe.arguments)
+    )
+    for sample in samples:
+        if watch:
+            watch(0)
+        name = {"sample": sample, "seed": recipe.seeds[sample]}
+        started = time.perf_counter()
+        try:
+            run.begin(name["seed"])
+            *trajectory, final = _play(run, measures, recipe.times)
+        except Exception as error:
+            if not recipe.records_failures:
+                raise
+            failure = "".join(traceback.format_exception_only(error)).strip()
+            trajectory, final = [], {"stop_reason": FAILED, "failure": failure}
+        batch.seconds += time.perf_counter() - started
+        batch.runs.append(name | final)
+        batch.trajectories.extend(name | row for row in trajectory)
+    return batch

@@ -1,0 +1,100 @@
+"""One episode, and the test of whether another follows. Compiled or not, this is the game."""
+
+from collections.abc import Callable
+from typing import Any
+
+from lexicon_abm.game.jit import compilable
+from lexicon_abm.game.machine import at, prefix, rarely
+from lexicon_abm.game.rows import check_word
+from lexicon_abm.game.rule import Episode, Turns
+from lexicon_abm.game.schedulers import Contacts
+from lexicon_abm.game.state import (
+    AGREED_OBJECTS,
+    EPISODES,
+    NEVER,
+    NEXT_INTERLUDE,
+    NONE,
+    OPEN_ROWS,
+    PEAK_WORDS_HELD,
+    SUCCESSES,
+    WORDS_HELD,
+    Game,
+)
+from lexicon_abm.game.stream import below, two_and_a_coin, uniform
+
+Interlude = Callable[[Game, Contacts, Turns, Any], None]
+"""Work between episodes. It is called when `NEXT_INTERLUDE` is reached, and sets that anew."""
+
+
+@compilable
+def no_interlude(game: Game, contacts: Contacts, turns: Turns, plan: Any) -> None:
+    game.tally[NEXT_INTERLUDE] = NEVER
+
+
+@compilable
+def _draw_scene(game: Game) -> int:
+    """Put a fresh context, in random order, at the start of the scene, and return its topic."""
+    # The topic is not simply the first object: no rule may find it by its place.
+    scene = game.scene
+    if game.context_size == 2:  # the usual size, in one draw
+        scene[0], scene[1], topic_place = two_and_a_coin(game.stream, game.n_objects)
+        return int(scene[at(topic_place)])
+    for place in range(game.context_size):
+        pick = at(place + below(game.stream, game.n_objects - place))
+        scene[place], scene[pick] = scene[pick], scene[place]
+    return int(scene[at(below(game.stream, game.context_size))])
+
+
+@compilable
+def _hear(game: Game, word: int) -> int:
+    if rarely(game.noise > 0) and uniform(game.stream) < game.noise:
+        other = below(game.stream, game.n_words - 1)
+        return other + int(other >= word)
+    return word
+
+
+@compilable
+def converse(game: Game, turns: Turns, speaker: int, hearer: int) -> Episode:
+    """The speaker names a topic in a fresh context, and the hearer guesses. Nobody learns yet."""
+    if game.checked and rarely(
+        speaker == hearer or not (0 <= speaker < game.n_agents and 0 <= hearer < game.n_agents)
+    ):
+        raise IndexError("An episode takes two different agents, numbered below n_agents from 0.")
+    topic = _draw_scene(game)
+    context = prefix(game.scene, game.context_size)
+    word = turns.speak(game, speaker, topic)
+    check_word(game, word)
+    heard = _hear(game, word)
+    guess = turns.interpret(game, hearer, heard, context)
+    return Episode(speaker, hearer, context, topic, word, heard, guess)
+
+
+@compilable
+def still_learns(game: Game, agent: int) -> bool:
+    return not game.anyone_stops_learning or bool(game.tally[EPISODES] < game.learns_until[agent])
+
+
+@compilable
+def play_episode(game: Game, turns: Turns, speaker: int, hearer: int) -> Episode:
+    """Converse, learn and keep the score."""
+    episode = converse(game, turns, speaker, hearer)
+    if still_learns(game, speaker):
+        turns.learn_as_speaker(game, episode)
+    if still_learns(game, hearer):
+        turns.learn_as_hearer(game, episode)
+    tally = game.tally
+    tally[EPISODES] += 1
+    tally[SUCCESSES] += episode.guess == episode.topic
+    if game.starts_empty:
+        tally[PEAK_WORDS_HELD] = max(tally[PEAK_WORDS_HELD], tally[WORDS_HELD])
+    return episode
+
+
+@compilable
+def is_frozen(game: Game) -> bool:
+    return bool(game.tally[OPEN_ROWS] == (0 if game.stops_when_frozen else NONE))
+
+
+@compilable
+def is_agreed(game: Game) -> bool:
+    return bool(game.tally[AGREED_OBJECTS] == (game.n_objects if game.stops_at_consensus else NONE))

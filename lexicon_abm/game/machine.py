@@ -1,0 +1,126 @@
+"""A few machine instructions and compiler hints that Numba does not offer by itself."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.extending import intrinsic, lower_builtin, type_callable
+
+Value = TypeVar("Value")
+
+_BIT, _WORD, _WIDE = ir.IntType(1), ir.IntType(64), ir.IntType(128)
+_CHOOSE = types.int64(types.boolean, types.int64, types.int64)
+
+
+def _disown(context: Any, builder: Any, kind: Any, value: Any) -> Any:
+    if isinstance(kind, types.Array):
+        array = context.make_array(kind)(context, builder, value)
+        array.meminfo = cgutils.get_null_value(array.meminfo.type)
+        return array._getvalue()
+    if isinstance(kind, types.BaseTuple):
+        members = zip(kind, cgutils.unpack_tuple(builder, value), strict=True)
+        return context.make_tuple(builder, kind, [_disown(context, builder, *m) for m in members])
+    return value
+
+
+def _borrowed(_: Any, kind: Any) -> Any:
+    return kind(kind), lambda context, builder, _, args: _disown(context, builder, kind, args[0])
+
+
+def _wide_product(_: Any, left: Any, right: Any) -> Any:
+    halves = types.UniTuple(types.uint64, 2)
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        product = builder.mul(*(builder.zext(factor, _WIDE) for factor in args))
+        parts = (builder.lshr(product, _WIDE(64)), product)
+        return context.make_tuple(builder, halves, [builder.trunc(part, _WORD) for part in parts])
+
+    return halves(types.uint64, types.uint64), generate
+
+
+def _bit_count(_: Any, bits: Any) -> Any:
+    return types.int64(types.uint64), lambda _, builder, __, args: builder.ctpop(args[0])
+
+
+borrowed: Callable[[Value], Value] = intrinsic(_borrowed)
+"""The same arrays without reference counts, which would cost more than an episode does.
+
+Only for an argument that came from Python: the caller keeps that alive.
+"""
+
+wide_product: Callable[[Any, Any], tuple[Any, Any]] = intrinsic(_wide_product)
+"""The upper and the lower 64 bits of a 128-bit product."""
+
+bit_count: Callable[[Any], int] = intrinsic(_bit_count)
+
+
+def rarely(condition: Any) -> bool:
+    """The condition itself, with a hint to spend no registers on what follows from it."""
+    return bool(condition)
+
+
+def choose(condition: Any, if_so: int, if_not: int) -> int:
+    """A choice too hard to predict to be worth a branch."""
+    return if_so if condition else if_not
+
+
+def at(index: Any) -> int:
+    """An index that is not negative, which spares the test for counting from the end."""
+    return int(index)
+
+
+def prefix(array: Value, length: int) -> Value:
+    """`array[:length]` for a length known to fit, borrowed and without the clipping."""
+    return array[:length]  # type: ignore[index, no-any-return]
+
+
+def out_of_line() -> None:
+    """Keep the calling function out of the loop's machine code, which stays small."""
+
+
+def _lower_out_of_line(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    builder.function.attributes.discard("alwaysinline")
+    builder.function.attributes.add("noinline")
+    builder.function.attributes.add("cold")
+    return context.get_dummy_value()
+
+
+def _lower_choose(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    choice = builder.select(*args)
+    choice.set_metadata("unpredictable", builder.module.add_metadata([]))
+    return choice
+
+
+def _lower_rarely(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    condition = context.cast(builder, args[0], signature.args[0], types.boolean)
+    kind = ir.FunctionType(_BIT, [_BIT, _BIT])
+    expect = cgutils.get_or_insert_function(builder.module, kind, "llvm.expect.i1")
+    return builder.call(expect, [condition, _BIT(0)])
+
+
+def _lower_at(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return context.cast(builder, args[0], signature.args[0], types.int64)
+
+
+def _lower_prefix(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    kind = signature.args[0]
+    array = context.make_array(kind)(context, builder, _disown(context, builder, kind, args[0]))
+    array.nitems, array.shape = args[1], cgutils.pack_array(builder, [args[1]])
+    return array._getvalue()
+
+
+# Lowered directly. Numba's own inlining (inline="always") is followed by a pass that drops
+# writes to a row which it takes to be unused.
+type_callable(rarely)(lambda _: lambda condition: types.boolean)
+type_callable(at)(
+    lambda _: lambda index: types.uint64 if isinstance(index, types.Integer) else None
+)
+type_callable(prefix)(lambda _: lambda array, length: array)
+type_callable(out_of_line)(lambda _: lambda: types.none)
+lower_builtin(out_of_line)(_lower_out_of_line)
+type_callable(choose)(lambda _: lambda condition, if_so, if_not: _CHOOSE)
+lower_builtin(choose, *_CHOOSE.args)(_lower_choose)
+lower_builtin(rarely, types.Any)(_lower_rarely)
+lower_builtin(at, types.Integer)(_lower_at)
+lower_builtin(prefix, types.Array, types.int64)(_lower_prefix)

@@ -1,0 +1,141 @@
+"""What rules are written with: reading and changing one agent's row for one object.
+
+Compiled code has no bounds checks, so these functions check the indices that users' code gives.
+"""
+
+from lexicon_abm.game.books import count_in, live_in, mend_move, rank, relist
+from lexicon_abm.game.jit import compilable
+from lexicon_abm.game.machine import at, choose, out_of_line, rarely
+from lexicon_abm.game.state import (
+    COUNTS,
+    LEADER,
+    N_LIVE,
+    NONE,
+    SLACK,
+    Game,
+    Int32s,
+    Int64s,
+)
+from lexicon_abm.game.stream import below
+
+
+@compilable
+def row_of(game: Game, agent: int, obj: int) -> Int32s:
+    if game.checked and rarely(not (0 <= agent < game.n_agents and 0 <= obj < game.n_objects)):
+        raise IndexError("Agents are numbered below n_agents and objects below n_objects, from 0.")
+    row: Int32s = game.rows[at(agent), at(obj)]
+    return row
+
+
+@compilable
+def check_word(game: Game, word: int) -> None:
+    if game.checked and rarely(not 0 <= word < game.n_words):
+        raise IndexError("Words are numbered from 0 to n_words - 1.")
+
+
+@compilable
+def count(game: Game, agent: int, obj: int, word: int) -> int:
+    """How strongly the agent ties the word to the object."""
+    check_word(game, word)
+    return count_in(row_of(game, agent, obj), word)
+
+
+@compilable
+def n_live(game: Game, agent: int, obj: int) -> int:
+    """How many of the row's counts are above zero."""
+    return int(row_of(game, agent, obj)[N_LIVE])
+
+
+@compilable
+def live_word(game: Game, agent: int, obj: int, place: int) -> int:
+    """The row's live words, for places below `n_live`. A word's death moves the last one up."""
+    row = row_of(game, agent, obj)
+    if game.checked and rarely(not 0 <= place < row[N_LIVE]):
+        raise IndexError("Live words are numbered from 0 to n_live - 1.")
+    return live_in(game, row, place)
+
+
+@compilable
+def random_live_word(game: Game, agent: int, obj: int) -> int:
+    """A uniform draw from the row's live words."""
+    row = row_of(game, agent, obj)
+    if game.checked and rarely(row[N_LIVE] == 0):
+        raise IndexError("The row has no live word.")
+    return live_in(game, row, below(game.stream, int(row[N_LIVE])))
+
+
+@compilable
+def strongest_word(game: Game, agent: int, obj: int) -> int:
+    """The word with the row's highest count, ties drawn uniformly."""
+    row = row_of(game, agent, obj)
+    if not rarely(row[LEADER] == NONE):
+        return int(row[LEADER])
+    return _draw_among_tied(game, row)
+
+
+@compilable
+def _draw_among_tied(game: Game, row: Int32s) -> int:
+    out_of_line()
+    strongest, top, ties = NONE, 0, 0
+    for place in range(row[N_LIVE]):
+        word = live_in(game, row, place)
+        if count_in(row, word) > top:
+            strongest, top, ties = word, count_in(row, word), 1
+        elif count_in(row, word) == top:
+            ties += 1
+            if below(game.stream, ties) == 0:
+                strongest = word
+    return strongest
+
+
+@compilable
+def strongest_object(game: Game, agent: int, word: int, context: Int64s) -> int:
+    """The object in the context with the highest count for the word, ties drawn uniformly."""
+    # Contexts come in random order, so the first of several tied objects is a uniform draw.
+    strongest = int(context[0])
+    top = count(game, agent, strongest, word)
+    for place in range(1, len(context)):
+        obj = int(context[place])
+        strength = count(game, agent, obj, word)
+        strongest = choose(strength > top, obj, strongest)
+        top = max(top, strength)
+    return strongest
+
+
+@compilable
+def move(game: Game, agent: int, obj: int, source: int, target: int) -> None:
+    """Take one ball from `source` to `target`, unless either count is zero.
+
+    Under `relearning`, a target at zero comes back to life instead.
+    """
+    check_word(game, source)
+    check_word(game, target)
+    row = row_of(game, agent, obj)
+    # Arithmetic instead of branches: whether a ball moves is close to a coin toss. The rare cases
+    # are put right afterwards.
+    has = count_in(row, target)
+    ball = int((has > 0) | game.relearning)
+    row[at(COUNTS + target)] = has + ball
+    left = count_in(row, source) - ball
+    row[at(COUNTS + source)] = left
+    slack = row[SLACK] - (target != row[LEADER])
+    row[SLACK] = slack
+    if rarely((left <= 0) | (slack < 0) | (game.relearning & (has == 0))):
+        mend_move(game, agent, obj, source, target, has)
+
+
+@compilable
+def set_count(game: Game, agent: int, obj: int, word: int, value: int) -> None:
+    """Set one count, from 0 to the resolution, for rules whose rows keep no fixed sum."""
+    check_word(game, word)
+    if game.checked and game.stops_when_frozen:
+        raise ValueError("A rule that calls set_count can revive a word: give it freezes=False.")
+    if not (0 <= value <= game.resolution and value == int(value)):
+        raise ValueError("A count is a whole number from 0 to the resolution.")
+    row = row_of(game, agent, obj)
+    had = count_in(row, word)
+    if value != had:
+        row[COUNTS + word] = value
+        if had == 0 or value == 0:
+            relist(game, agent, obj, word)
+        rank(game, agent, obj)

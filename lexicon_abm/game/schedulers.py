@@ -1,0 +1,116 @@
+"""Who speaks to whom. A scheduler is a function (game, contacts) -> (speaker, hearer)."""
+
+from typing import NamedTuple
+
+from lexicon_abm.game import SCHEDULERS
+from lexicon_abm.game.jit import compilable
+from lexicon_abm.game.machine import at
+from lexicon_abm.game.state import TURN, Floats, Game, Int64s
+from lexicon_abm.game.stream import below, uniform
+
+
+class Links(NamedTuple):
+    """A network's edges in one direction, as compressed rows. A complete network stores none."""
+
+    members: Int64s  # the agents with at least one link
+    starts: Int64s  # where each agent's links begin in `partners`
+    partners: Int64s
+    shares: Floats  # the running sum of each agent's weights; empty if all weights are equal
+    strengths: Floats  # the running sum, over members, of their links' total weight
+
+
+class Contacts(NamedTuple):
+    """The network as the loop sees it, and the built-in scheduler's place in `SCHEDULERS`."""
+
+    outgoing: Links
+    incoming: Links
+    scheduler: int
+
+
+@compilable
+def _weighted(game: Game, running_sums: Floats, low: int, high: int) -> int:
+    """An index from low to high - 1, drawn in proportion to the weights that were summed."""
+    high -= 1
+    mark = uniform(game.stream) * running_sums[high]
+    while low < high:
+        middle = (low + high) // 2
+        if running_sums[middle] > mark:
+            high = middle
+        else:
+            low = middle + 1
+    return low
+
+
+@compilable
+def random_partner(game: Game, links: Links, agent: int) -> int:
+    """One of the agent's neighbours, drawn in proportion to the weights of its links."""
+    if game.checked and not 0 <= agent < game.n_agents:
+        raise IndexError("Agents are numbered from 0 to n_agents - 1.")
+    if len(links.starts) == 0:
+        other = below(game.stream, game.n_agents - 1) if game.n_agents > 2 else 0
+        return other + int(other >= agent)
+    low, high = int(links.starts[agent]), int(links.starts[agent + 1])
+    if high == low:
+        raise IndexError("The agent has no neighbour in that direction.")
+    if high == low + 1:
+        return int(links.partners[low])
+    if len(links.shares):
+        return int(links.partners[_weighted(game, links.shares, low, high)])
+    return int(links.partners[low + below(game.stream, high - low)])
+
+
+@compilable
+def random_member(game: Game, links: Links) -> int:
+    """A uniform draw from the agents that have a link."""
+    return int(links.members[at(below(game.stream, len(links.members)))])
+
+
+@compilable
+def _next_turn(game: Game, links: Links) -> int:
+    turn = int(game.tally[TURN])
+    game.tally[TURN] = turn + 1 if turn + 1 < len(links.members) else 0
+    return turn
+
+
+@compilable
+def _next_shuffled(game: Game, links: Links) -> int:
+    turn, n_speakers = _next_turn(game, links), len(links.members)
+    if turn == 0:
+        for place in range(n_speakers):
+            game.turns[place] = links.members[place]
+    pick = turn + below(game.stream, n_speakers - turn)
+    speaker = int(game.turns[pick])
+    game.turns[pick] = game.turns[turn]
+    return speaker
+
+
+_ROUND_ROBIN = SCHEDULERS.index("round-robin")
+_RANDOM_SPEAKER = SCHEDULERS.index("random-speaker")
+_RANDOM_HEARER = SCHEDULERS.index("random-hearer")
+_RANDOM_EDGE = SCHEDULERS.index("random-edge")
+
+
+@compilable
+def built_in(game: Game, contacts: Contacts) -> tuple[int, int]:
+    """All the named schedulers in one function, so that a rule is compiled once for them all."""
+    links = contacts.outgoing
+    if contacts.scheduler == _ROUND_ROBIN:
+        speaker = int(links.members[at(_next_turn(game, links))])
+    elif contacts.scheduler == _RANDOM_SPEAKER:
+        speaker = random_member(game, links)
+    elif contacts.scheduler == _RANDOM_HEARER:
+        hearer = random_member(game, contacts.incoming)
+        return random_partner(game, contacts.incoming, hearer), hearer
+    elif contacts.scheduler == _RANDOM_EDGE:
+        speaker = int(links.members[_weighted(game, links.strengths, 0, len(links.members))])
+    else:
+        speaker = _next_shuffled(game, links)
+    return speaker, random_partner(game, links, speaker)
+
+
+@compilable
+def alternate(game: Game, contacts: Contacts) -> tuple[int, int]:
+    """Round-robin for a pair, with nothing to look up."""
+    speaker = int(game.tally[TURN])
+    game.tally[TURN] = 1 - speaker
+    return speaker, 1 - speaker

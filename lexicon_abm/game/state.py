@@ -1,0 +1,99 @@
+"""The arrays that hold a game. Compiled code and Mesa's agents work on these same ones."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lexicon_abm.game.stream import Stream
+
+Int32s = NDArray[np.int32]
+Int64s = NDArray[np.int64]
+Floats = NDArray[np.float64]
+
+NONE = -1
+"""No word, or no object."""
+
+NEVER = np.iinfo(np.int64).max
+
+# A row is this header, then a count for each word, then the list of its live words.
+N_LIVE = 0
+LEADER = 1  # the word with the strictly highest count; NONE in a tied or empty row
+SLACK = 2  # how many more balls can go to other words before the leader may change
+NEXT_LED = 3  # the agent's next object with the same leader
+COUNTS = 4
+
+# The cells of `Game.tally`: first those that begin at zero, then those that follow the rows.
+EPISODES = 0
+SUCCESSES = 1
+TURN = 2  # the scheduler's place in its round
+NEXT_INTERLUDE = 3  # the episode count at which the loop next calls its interlude
+SETTLED = 4
+BIRTHS = 5
+WORDS_INVENTED = 6
+PEAK_WORDS_HELD = 7
+RESET_CELLS = 8
+OPEN_ROWS = 8  # rows that can still change
+AGREED_OBJECTS = 9  # objects for which every player has the same leader
+PLAYERS = 10
+WORDS_HELD = 11  # live words, summed over all rows
+TALLY_SIZE = 12
+
+# The bits of `Game.roles`.
+PLAYS = 1  # has a neighbour
+CHANGES = 2  # takes a turn in which the rule can change its rows
+
+
+class Game(NamedTuple):
+    """One game. Rules read its sizes, `options` and `stream`, and change rows through `rows.py`."""
+
+    n_agents: int
+    n_objects: int
+    n_words: int
+    context_size: int
+    resolution: int
+    options: Floats  # the rule's, in the order in which it declares them
+    stream: Stream
+    checked: bool  # whether indices are checked: always, but for our own rules once compiled
+    starts_empty: bool
+    relearning: bool
+    noise: float
+    anyone_stops_learning: bool
+    stops_when_frozen: bool
+    stops_at_consensus: bool
+    rows: Int32s  # agent x object x row
+    first_led: Int32s  # agent x word: an object that the word leads; empty unless a rule asks
+    holders: Int32s  # object x word: the players in whose row the word leads
+    roles: NDArray[np.uint8]
+    born: Int64s  # in episodes
+    learns_until: Int64s  # in episodes
+    scene: Int64s  # the objects in some order; a context is its beginning
+    turns: Int64s  # the speakers of the scheduler's current round
+    tally: Int64s
+
+
+def bytes_needed(n_agents: int, n_objects: int, n_words: int) -> int:
+    """The size of `allocate`'s arrays, and of the measures' two object x word tables."""
+    per_agent = 4 * n_objects * (COUNTS + 2 * n_words) + 4 * n_words + 25
+    return n_agents * per_agent + 20 * n_objects * n_words
+
+
+def allocate(n_agents: int, n_objects: int, n_words: int, *, owners: bool) -> dict[str, Any]:
+    """The sizes and arrays of a `Game` whose rows are all empty."""
+    rows = np.zeros((n_agents, n_objects, COUNTS + 2 * n_words), np.int32)
+    rows[:, :, LEADER] = NONE
+    return {
+        "n_agents": n_agents,
+        "n_objects": n_objects,
+        "n_words": n_words,
+        "stream": np.zeros(1, np.uint64),
+        "rows": rows,
+        "first_led": np.full((n_agents if owners else 0, n_words), NONE, np.int32),
+        "holders": np.zeros((n_objects, n_words), np.int32),
+        "roles": np.zeros(n_agents, np.uint8),
+        "born": np.zeros(n_agents, np.int64),
+        "learns_until": np.full(n_agents, NEVER, np.int64),
+        "scene": np.arange(n_objects, dtype=np.int64),
+        "turns": np.zeros(n_agents, np.int64),
+        "tally": np.zeros(TALLY_SIZE, np.int64),
+    }

@@ -1,0 +1,56 @@
+"""The run's random stream: wyrand, in one array cell that Python and compiled code share."""
+
+import hashlib
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lexicon_abm.game.jit import compiled
+from lexicon_abm.game.machine import bit_count, wide_product
+
+Stream = NDArray[np.uint64]
+
+
+def derive_seed(*parts: object, n_bytes: int = 6) -> int:
+    """A seed that depends on every part. Six bytes survive a spreadsheet's 15 digits."""
+    return int.from_bytes(hashlib.blake2b(repr(parts).encode(), digest_size=n_bytes).digest())
+
+
+@compiled
+def next_bits(stream: Stream) -> np.uint64:
+    """64 random bits from Wang Yi's generator, with the constants of its final version."""
+    counter = stream[0] + np.uint64(0x2D358DCCAA6C78A5)
+    stream[0] = counter
+    upper, lower = wide_product(counter, counter ^ np.uint64(0x8BB84B93962EACC9))
+    return np.uint64(upper ^ lower)
+
+
+@compiled
+def below(stream: Stream, n: int) -> int:
+    """A uniform whole number from 0 to n - 1."""
+    return np.int64(wide_product(next_bits(stream), np.uint64(n))[0])  # type: ignore[return-value]
+
+
+@compiled
+def two_and_a_coin(stream: Stream, n: int) -> tuple[int, int, int]:
+    """Two different numbers below n, and 0 or 1, all cut from one draw."""
+    upper, rest = wide_product(next_bits(stream), np.uint64(n))
+    lower, rest = wide_product(rest, np.uint64(n - 1))
+    first, second, coin = np.int64(upper), np.int64(lower), np.int64(rest >> np.uint64(63))
+    return first, second + (second >= first), coin  # type: ignore[return-value]
+
+
+@compiled
+def uniform(stream: Stream) -> float:
+    """A uniform number from 0 up to, but not including, 1."""
+    return float(next_bits(stream) >> np.uint64(11)) * 2.0**-53
+
+
+@compiled
+def heads(stream: Stream, tosses: int) -> int:
+    """The number of heads in so many tosses of a fair coin, 64 tosses to a draw."""
+    total = 0
+    for _ in range(tosses >> 6):
+        total += bit_count(next_bits(stream))
+    rest = (np.uint64(1) << np.uint64(tosses & 63)) - np.uint64(1)
+    return total + bit_count(next_bits(stream) & rest)

@@ -1,0 +1,238 @@
+"""The Mesa model."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from functools import cached_property, partial, wraps
+from numbers import Integral
+from operator import attrgetter
+from typing import Any, TypeVar, cast
+
+import mesa
+import networkx as nx
+import numpy as np
+
+from lexicon_abm import mesa_compat
+from lexicon_abm.agents import AgentTurns, LexiconAgent, overridden_turns
+from lexicon_abm.errors import LexiconError
+from lexicon_abm.game.rule import Turns
+from lexicon_abm.game.state import SUCCESSES
+from lexicon_abm.measures import MEASURES, Measure
+from lexicon_abm.measures.selection import select
+from lexicon_abm.measures.snapshot import Snapshot
+from lexicon_abm.plan import Plan, resolve
+from lexicon_abm.settings import DECLARATIONS, Settings, checked_number
+from lexicon_abm.simulation import Simulation, fresh_seed
+
+Init = TypeVar("Init", bound=Callable[..., None])
+
+
+def _as_seed(rng: Any) -> int:
+    if rng is None:
+        return fresh_seed()
+    if isinstance(rng, np.random.Generator | np.random.BitGenerator | np.random.SeedSequence):
+        return int(np.random.default_rng(rng).integers(2**48))
+    return int(checked_number("rng", int(rng) if isinstance(rng, Integral) else rng, int, 0))
+
+
+def _report(measure: Measure, model: LexiconModel) -> float:
+    return measure(model.snapshot())
+
+
+def _picklable(reporters: Mapping[str, Any]) -> dict[str, Any]:
+    """Mesa turns an agent reporter's name into a local function, which pickle refuses."""
+    return {key: attrgetter(how) if isinstance(how, str) else how for key, how in reporters.items()}
+
+
+def _then_record_first_state(init: Init) -> Init:
+    """Collect data when the outermost __init__ is done, so that a subclass's set-up is in it."""
+
+    @wraps(init)
+    def initialise(model: LexiconModel, *args: Any, **kwargs: Any) -> None:
+        init(model, *args, **kwargs)
+        outermost: Any = type(model).__init__
+        if outermost is initialise and not any(model.datacollector.model_vars.values()):
+            model.collect()
+
+    return cast("Init", initialise)
+
+
+class LexiconModel(mesa.Model):
+    """A population that plays the language game on a network.
+
+    Settings and measures can be read as attributes: `model.n_words`, `model.accuracy`.
+
+    Args:
+        rng: The run's seed, or a NumPy generator to draw it from. It is kept as `seed`.
+        episodes_per_step: By default, enough for a run of a few hundred steps.
+        agent_class: A subclass of `LexiconAgent`. For a mix of kinds, override `create_agent`.
+        measures: More measures to collect, as names or as functions of a `Snapshot`.
+        model_reporters: More columns for the data collector, as in Mesa.
+        agent_reporters: Columns to collect for each agent, as in Mesa. None by default.
+        **settings: The fields of `Settings`, such as `rule`, `n_objects` and `graph`.
+
+    Attributes:
+        population: The agents in the order of the graph's nodes, so by their `index`.
+    """
+
+    @_then_record_first_state
+    def __init__(
+        self,
+        *,
+        rng: Any = None,
+        episodes_per_step: int | None = None,
+        agent_class: type[LexiconAgent] = LexiconAgent,
+        measures: Iterable[str | Measure] = (),
+        model_reporters: Mapping[str, Any] | None = None,
+        agent_reporters: Mapping[str, Any] | None = None,
+        **settings: Any,
+    ) -> None:
+        if "seed" in settings:
+            raise LexiconError("Mesa calls the seed `rng`: write rng= instead of seed=.")
+        if not (isinstance(agent_class, type) and issubclass(agent_class, LexiconAgent)):
+            raise LexiconError(f"`agent_class` must subclass LexiconAgent, unlike {agent_class!r}.")
+        plan, self.seed = resolve(Settings.of(settings)), _as_seed(rng)
+        if episodes_per_step is None:
+            per_row = 1 if plan.rule.starts_empty else max(5, plan.resolution // 100)
+            episodes_per_step = plan.n_agents * plan.n_objects * per_row
+        self.episodes_per_step: int = checked_number("episodes_per_step", episodes_per_step, int, 1)
+        reporters = {name: partial(_report, measure) for name, measure in select(measures).items()}
+        super().__init__(rng=self.seed)
+        self.simulation = Simulation(plan, self.seed)
+        self.agent_class = agent_class
+        self._held_snapshot: Snapshot | None = None
+        self._tally_at_last_record = (0, 0)
+        self.datacollector = mesa.DataCollector(
+            {
+                "episodes": "episodes",
+                **reporters,
+                "recent_success_rate": "recent_success_rate",
+                "stop_reason": "stop_reason",
+                **(model_reporters or {}),
+            },
+            _picklable(agent_reporters or {}),
+        )
+        self.population: list[LexiconAgent] = []
+        self.population.extend(map(self.create_agent, self.simulation.network.nodes))
+        self.turns = cast("Turns", AgentTurns(self.population))
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if "__init__" in vars(cls):
+            cls.__init__ = _then_record_first_state(cls.__init__)  # type: ignore[method-assign]
+
+    def __getattr__(self, name: str) -> Any:
+        if "simulation" in vars(self):
+            if name in DECLARATIONS and not hasattr(type(self), name):
+                return getattr(self.plan.settings, name)
+            if name in MEASURES:
+                return MEASURES[name](self.snapshot())
+        return super().__getattribute__(name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        # A subclass may keep a copy of a setting, but a new value would never reach the game.
+        if name in DECLARATIONS and "simulation" in vars(self) and value != getattr(self, name):
+            raise LexiconError(f"`{name}` is fixed once a model is built: build another.")
+        super().__setattr__(name, value)
+
+    def create_agent(self, node: Hashable) -> LexiconAgent:
+        """The agent for a node of the graph."""
+        return self.agent_class(self, node)
+
+    def agent_at(self, node: Hashable) -> LexiconAgent:
+        return self.population[self.simulation.network.index(node)]
+
+    @property
+    def plan(self) -> Plan:
+        return self.simulation.plan
+
+    @property
+    def graph(self) -> nx.Graph:
+        """The network, as a frozen networkx graph."""
+        return self.simulation.network.graph
+
+    @cached_property
+    def grid(self) -> Any:
+        """Mesa's network space with every agent in its cell, built when first read."""
+        grid = mesa_compat.network_space(self.graph, self.random)
+        for agent in self.population:
+            grid[agent.node].add_agent(agent)
+        return grid
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Mesa's cells refer to each other too deeply for pickle. They are built again on demand.
+        return {name: value for name, value in vars(self).items() if name != "grid"}
+
+    @property
+    def episodes(self) -> int:
+        """How many episodes have been played."""
+        return self.simulation.episodes
+
+    @property
+    def stop_reason(self) -> str | None:
+        """Why the run is over: "consensus", "frozen", "settled" or "max-episodes". Else None."""
+        return self.simulation.stop_reason
+
+    @property
+    def _tally(self) -> tuple[int, int]:
+        return self.episodes, int(self.simulation.game.tally[SUCCESSES])
+
+    @property
+    def recent_success_rate(self) -> float:
+        """The share of right guesses since data was last collected."""
+        episodes, successes = np.subtract(self._tally, self._tally_at_last_record)
+        return float(successes / episodes) if episodes else math.nan
+
+    def snapshot(self) -> Snapshot:
+        """The present state, as measures read it."""
+        return self._held_snapshot or self.simulation.snapshot()
+
+    @property
+    def running(self) -> bool:
+        """False once the run has a `stop_reason`, or has been set so."""
+        return self._allowed_to_run and self.stop_reason is None
+
+    @running.setter
+    def running(self, value: bool) -> None:
+        self._allowed_to_run = value
+
+    def collect(self) -> None:
+        """Record the present state in the data collector."""
+        self._held_snapshot = self.simulation.snapshot()
+        try:
+            self.datacollector.collect(self)
+        finally:
+            self._held_snapshot = None
+        self._tally_at_last_record = self._tally
+        if not self.running:
+            mesa_compat.expose_last_state(self)
+
+    def next_pair(self) -> tuple[LexiconAgent, LexiconAgent]:
+        """The next speaker and hearer. Override it to schedule them in plain Python."""
+        speaker, hearer = self.simulation.next_pair()
+        return self.population[speaker], self.population[hearer]
+
+    def play(self, episodes: int) -> None:
+        """Play so many episodes, or fewer if the run ends, and collect nothing."""
+        episodes = checked_number("episodes", episodes, int, 0)
+        overridden = overridden_turns(self.population)
+        if getattr(self.next_pair, "__func__", None) is not _OWN_NEXT_PAIR:
+            overridden.add("next_pair")
+        if overridden:
+            self.simulation.admit_overrides(overridden)
+            for _ in range(episodes):
+                if self.stop_reason:
+                    break
+                speaker, hearer = self.next_pair()
+                speaker.talk_to(hearer)
+        else:
+            self.simulation.advance(episodes)
+
+    def step(self) -> None:
+        """Play `episodes_per_step` episodes and record the state."""
+        self.play(self.episodes_per_step)
+        self.collect()
+
+
+_OWN_NEXT_PAIR = LexiconModel.next_pair

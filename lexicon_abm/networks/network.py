@@ -1,0 +1,124 @@
+"""A networkx graph as the arrays that schedulers and measures read."""
+
+import math
+from collections.abc import Hashable, Sequence
+from functools import cached_property
+from numbers import Real
+from typing import Any
+
+import networkx as nx
+import numpy as np
+from scipy import sparse
+
+from lexicon_abm.errors import LexiconError
+from lexicon_abm.game.schedulers import Links
+from lexicon_abm.game.state import Int64s
+
+MAX_DRAWN_COMPLETE = 2000
+
+
+def check_graph(graph: object) -> None:
+    if not isinstance(graph, nx.Graph):
+        raise LexiconError(
+            f"`graph` must be a networkx graph, not {type(graph).__name__} (mesa.batch_run sweeps "
+            "over a graph's nodes unless you wrap it in a list)."
+        )
+    if not any(source != target for source, target in graph.edges()):
+        raise LexiconError("`graph` has no edge between two different nodes: add at least one.")
+
+
+def _weight(source: Hashable, target: Hashable, weight: Any) -> float:
+    if not (isinstance(weight, Real) and 0 <= float(weight) < math.inf):
+        raise LexiconError(
+            f"The edge from {source!r} to {target!r} in `graph` has weight {weight!r}: make it a "
+            "number of at least 0, or turn `weighted` off."
+        )
+    return float(weight)
+
+
+def _links(rates: sparse.csr_array) -> Links:
+    starts = rates.indptr.astype(np.int64)
+    degrees = np.diff(starts)
+    members = np.flatnonzero(degrees)
+    weights = rates.data / rates.data.max()
+    strengths = np.add.reduceat(weights, starts[members])
+    shares = np.zeros(0)
+    if weights.min() < 1:
+        # Summing each agent's own shares keeps a weak agent's links precise beside strong ones.
+        running = np.cumsum(weights / np.repeat(strengths, degrees[members]))
+        shares = running - np.repeat(np.append(0, running)[starts[:-1]], degrees)
+    return Links(
+        members, starts, rates.indices.astype(np.int64), shares, np.cumsum(strengths, dtype=float)
+    )
+
+
+class Network:
+    """Agents, numbered in the order of the graph's nodes, and the rates at which they meet.
+
+    Self-loops and edges of weight zero are dropped, and parallel edges add up.
+    """
+
+    def __init__(self, n_agents: int, graph: nx.Graph | None = None, *, weighted: bool = True):
+        """Without a graph the network is complete. A graph is kept, and frozen against edits."""
+        self.n_agents, self.is_complete = n_agents, graph is None
+        self.nodes: Sequence[Hashable] = range(n_agents) if graph is None else list(graph)
+        if graph is None:
+            none = np.zeros(0, np.int64)
+            everyone = np.arange(n_agents, dtype=np.int64)
+            self.outgoing = self.incoming = Links(everyone, none, none, np.zeros(0), everyone + 1.0)
+            self.n_edges = math.comb(n_agents, 2)
+            return
+        self.graph = nx.freeze(graph)
+        rates = self._rates(weighted)
+        self.outgoing = _links(rates)
+        self.incoming = _links(rates.T.tocsr()) if graph.is_directed() else self.outgoing
+        self.n_edges = int(rates.nnz) // (1 if graph.is_directed() else 2)
+
+    def _rates(self, weighted: bool) -> sparse.csr_array:
+        index = self._indices
+        edges = np.fromiter(
+            (
+                (index[source], index[target], _weight(source, target, weight) if weighted else 1)
+                for source, target, weight in self.graph.edges(data="weight", default=1)
+                if source != target
+            ),
+            dtype=[("source", int), ("target", int), ("weight", float)],
+        )
+        rates = sparse.csr_array(
+            (edges["weight"], (edges["source"], edges["target"])), shape=(self.n_agents,) * 2
+        )
+        rates = rates if self.graph.is_directed() else rates + rates.T
+        rates.eliminate_zeros()
+        rates.sort_indices()
+        if rates.nnz == 0:
+            raise LexiconError("The network has no edge with a weight above 0: add at least one.")
+        return rates
+
+    @cached_property
+    def graph(self) -> nx.Graph:
+        """The graph itself. A complete one is built only when this is read."""
+        if self.n_agents > MAX_DRAWN_COMPLETE:
+            raise LexiconError(
+                f"A complete network of {self.n_agents:,} agents has {self.n_edges:,} edges, and "
+                f"is built as a graph only up to {MAX_DRAWN_COMPLETE:,}: use `agent.neighbors`."
+            )
+        return nx.freeze(nx.complete_graph(self.n_agents))
+
+    @cached_property
+    def _indices(self) -> dict[Hashable, int]:
+        return {node: index for index, node in enumerate(self.nodes)}
+
+    def index(self, node: Hashable) -> int:
+        if node not in self._indices:
+            raise LexiconError(f"The network has no node {node!r}.")
+        return self._indices[node]
+
+    def neighbors(self, agent: int) -> Int64s:
+        """Those to whom the agent can speak."""
+        links = self.outgoing
+        if self.is_complete:
+            return np.delete(links.members, agent)
+        return links.partners[links.starts[agent] : links.starts[agent + 1]]
+
+    def degree(self, agent: int) -> int:
+        return self.n_agents - 1 if self.is_complete else len(self.neighbors(agent))

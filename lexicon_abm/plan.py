@@ -1,0 +1,158 @@
+"""From settings as users give them to a checked plan, with every choice made."""
+
+import inspect
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from lexicon_abm.errors import LexiconError, UnusedSettingWarning, unknown
+from lexicon_abm.game.rule import Rule
+from lexicon_abm.game.state import bytes_needed
+from lexicon_abm.game.stream import derive_seed
+from lexicon_abm.limits import require_memory
+from lexicon_abm.networks import TOPOLOGIES
+from lexicon_abm.networks.network import Network, check_graph
+from lexicon_abm.rules import RULES
+from lexicon_abm.settings import DEFAULTS, Settings, checked_number
+
+_SHAPE_SETTINGS = ("degree", "rewiring", "n_communities", "mixing")
+_BYTES_PER_AGENT = 1000  # a Mesa agent and its node
+_BYTES_PER_EDGE = 500
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What all runs of one setting share. `settings` has no choice left open."""
+
+    settings: Settings
+    rule: Rule
+    n_agents: int
+    n_objects: int
+    n_words: int
+    context_size: int
+    resolution: int
+
+    @property
+    def n_bytes(self) -> int:
+        """About what one run takes in memory."""
+        edges = self.n_agents * (self.settings.degree or 4) // 2
+        drawn = edges * _BYTES_PER_EDGE if self.settings.topology not in (None, "complete") else 0
+        arrays = bytes_needed(self.n_agents, self.n_objects, self.n_words)
+        return arrays + drawn + self.n_agents * _BYTES_PER_AGENT
+
+    @cached_property
+    def _draws_network(self) -> bool:
+        name = self.settings.topology
+        return name is not None and "seed" in inspect.signature(TOPOLOGIES[name]).parameters
+
+    @cached_property
+    def _fixed_network(self) -> Network:
+        graph = self.settings.graph
+        graph = self._generate() if graph is None else graph.copy()
+        return Network(self.n_agents, graph, weighted=self.settings.weighted)
+
+    def _generate(self, *seed: int) -> Any:
+        shape = {name: getattr(self.settings, name) for name in _SHAPE_SETTINGS}
+        used = {name: value for name, value in shape.items() if value is not None}
+        return TOPOLOGIES[str(self.settings.topology)](self.n_agents, *seed, **used)
+
+    def network(self, seed: int) -> Network:
+        """The network of the run with this seed; the same object for all, unless it is random."""
+        if self._draws_network:
+            return Network(self.n_agents, self._generate(derive_seed(seed, "network")))
+        return self._fixed_network
+
+
+def resolve(settings: Settings) -> Plan:
+    """Check the settings against each other, and make the choices that they leave open."""
+    chosen = settings.as_dict()
+    rule = _resolve_rule(chosen)
+    _resolve_network(chosen)
+    _resolve_sizes(chosen, rule)
+    _resolve_ending(chosen, rule)
+    sizes = ("n_agents", "n_objects", "n_words", "context_size", "resolution")
+    plan = Plan(replace(settings, **chosen), rule, *(chosen[name] for name in sizes))
+    require_memory(
+        plan.n_bytes,
+        f"{plan.n_agents:,} agents with {plan.n_objects:,} x {plan.n_words:,} matrices",
+        "lower `n_agents`, `n_objects` or `n_words`"
+        + (", or `degree`" if chosen["degree"] else ""),
+    )
+    return plan
+
+
+def _default(chosen: dict[str, Any], **defaults: Any) -> None:
+    chosen.update({name: value for name, value in defaults.items() if chosen[name] is None})
+
+
+def _unused(chosen: dict[str, Any], name: str, why: str) -> None:
+    if chosen[name] != DEFAULTS[name]:
+        warnings.warn(f"`{name}` has no effect {why}.", UnusedSettingWarning, stacklevel=2)
+        chosen[name] = DEFAULTS[name]
+
+
+def _resolve_rule(chosen: dict[str, Any]) -> Rule:
+    rule = chosen["rule"]
+    if isinstance(rule, str):
+        rule = RULES[rule]
+    if not isinstance(rule, Rule):
+        raise LexiconError(f"`rule` must be a rule's name or a Rule, not {rule!r}.")
+    if not rule.options:
+        _unused(chosen, "rule_options", f"on the rule {rule.name}")
+        return rule
+    given = chosen["rule_options"] or {}
+    if not isinstance(given, Mapping):
+        raise LexiconError(f"`rule_options` must map names to numbers, not be {given!r}.")
+    for name in given:
+        if name not in rule.options:
+            raise unknown(f"option of the rule {rule.name}", name, rule.options)
+    chosen["rule_options"] = {
+        name: checked_number(name, value, float, *rule.option_range)
+        for name, value in {**rule.options, **given}.items()
+    }
+    return rule
+
+
+def _resolve_network(chosen: dict[str, Any]) -> None:
+    graph, used = chosen["graph"], {}
+    if graph is None:
+        _unused(chosen, "weighted", "without a `graph`")
+        _default(chosen, topology="complete", n_agents=2)
+        used = TOPOLOGIES[chosen["topology"]].__kwdefaults__ or {}
+    else:
+        check_graph(graph)
+        if chosen["topology"] is not None:
+            raise LexiconError("`graph` and `topology` both say who meets whom: give only one.")
+        if chosen["n_agents"] not in (None, len(graph)):
+            raise LexiconError(
+                f"`n_agents` is {chosen['n_agents']} but `graph` has {len(graph)} nodes: leave "
+                "`n_agents` out."
+            )
+        chosen["n_agents"] = len(graph)
+    _default(chosen, **used)
+    for name in _SHAPE_SETTINGS:
+        if name not in used:
+            _unused(chosen, name, f"on the network {chosen['topology'] or 'in `graph`'}")
+    _default(chosen, scheduler="round-robin" if chosen["n_agents"] == 2 else "random-speaker")
+    if not (isinstance(chosen["scheduler"], str) or callable(chosen["scheduler"])):
+        raise LexiconError("`scheduler` must be a scheduler's name or a function.")
+
+
+def _resolve_sizes(chosen: dict[str, Any], rule: Rule) -> None:
+    _default(chosen, n_objects=16, n_words=8, resolution=10_000)
+    _default(chosen, context_size=min(2, chosen["n_objects"]))
+    if chosen["context_size"] > chosen["n_objects"]:
+        raise LexiconError(
+            f"`context_size` ({chosen['context_size']}) cannot exceed `n_objects` "
+            f"({chosen['n_objects']}): lower `context_size` or raise `n_objects`."
+        )
+
+
+def _resolve_ending(chosen: dict[str, Any], rule: Rule) -> None:
+    _default(chosen, until="frozen" if rule.freezes else "consensus")
+    if not isinstance(chosen["until"], str):
+        raise LexiconError(f"`until` names an ending; for {chosen['until']!r} use `max_episodes`.")
+    if chosen["until"] == "frozen" and not rule.freezes:
+        raise LexiconError(f"The rule {rule.name} never freezes: set `until` to consensus.")

@@ -1,0 +1,22 @@
+"""What all figures share."""
+
+import matplotlib.pyplot as plt
+from matplotlib.axes import Axes
+
+PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#F0E442")
+"""Okabe and Ito's colours, which colour-blind readers can tell apart."""
+
+MARKERS = "os^Dv<>P"
+GREY = "#666666"
+
+
+def axes(ax: Axes | None) -> Axes:
+    """The given Axes or a new one, without the top and right of its frame."""
+    ax = ax or plt.subplots(figsize=(6.4, 4.2), layout="constrained")[1]
+    ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+def literal(label: object) -> str:
+    """A label that Matplotlib draws as it is, not as mathtext."""
+    return str(label).replace("$", r"\$")

@@ -1,0 +1,58 @@
+"""What theory expects of a lexicon that maps N objects to H words (Fontanari and Cangelosi)."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lexicon_abm.settings import checked_number
+
+
+def _sizes(n_objects: int, n_words: int) -> tuple[int, int]:
+    return checked_number("n_objects", n_objects, int, 1), checked_number(
+        "n_words", n_words, int, 1
+    )
+
+
+def optimal_error(alpha: float) -> float:
+    """The least error of any lexicon with alpha = H / N."""
+    return max(0.0, 1.0 - float(checked_number("alpha", alpha, float, 0)))
+
+
+def occupancy_error(n_objects: int, n_words: int) -> float:
+    """The exact mean error when every object is given a word at random."""
+    n_objects, n_words = _sizes(n_objects, n_words)
+    used_share = -math.expm1(n_objects * math.log1p(-1 / n_words)) if n_words > 1 else 1.0
+    return 1 - n_words * used_share / n_objects
+
+
+def limiting_occupancy_error(alpha: float) -> float:
+    """`occupancy_error` for large N and H at a fixed alpha = H / N (the paper's Eq. 3)."""
+    alpha = checked_number("alpha", alpha, float, 0)
+    return 1 + alpha * math.expm1(-1 / alpha) if alpha else 1.0
+
+
+def unused_words_distribution(n_objects: int, n_words: int) -> NDArray[np.float64]:
+    """The chance that random assignment leaves m words unused, for m from 0 to H (Eq. 1).
+
+    The paper's alternating sum cancels in floating point. Assigning one object at a time gives
+    the same numbers from positive terms alone.
+    """
+    n_objects, n_words = _sizes(n_objects, n_words)
+    takes_unused = np.arange(n_words + 1) / n_words
+    chances = np.zeros(n_words + 1)
+    chances[n_words] = 1
+    for _ in range(n_objects):
+        moved = chances * takes_unused
+        chances *= 1 - takes_unused
+        chances[:-1] += moved[1:]
+    return chances
+
+
+def poisson_unused_words(n_objects: int, n_words: int) -> NDArray[np.float64]:
+    """The Poisson limit of `unused_words_distribution`, with mean H exp(-N / H) (Eq. 2)."""
+    from scipy.stats import poisson  # slow to import, and only needed here
+
+    n_objects, n_words = _sizes(n_objects, n_words)
+    mean = n_words * math.exp(-n_objects / n_words)
+    return np.asarray(poisson.pmf(np.arange(n_words + 1), mean))
