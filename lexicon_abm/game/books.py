@@ -10,6 +10,7 @@ from lexicon_abm.game.state import (
     AGREED_OBJECTS,
     CHANGES,
     COUNTS,
+    DIVIDE,
     LEADER,
     N_LIVE,
     NEXT_LED,
@@ -17,7 +18,6 @@ from lexicon_abm.game.state import (
     OPEN_ROWS,
     PLAYERS,
     PLAYS,
-    SLACK,
     WORDS_HELD,
     Game,
     Int32s,
@@ -38,7 +38,8 @@ def live_in(game: Game, row: Int32s, place: int) -> int:
 @compilable
 def relist(game: Game, agent: int, obj: int, word: int) -> None:
     """List a word whose count has just left zero, or strike one whose count has just reached it."""
-    row, live = game.rows[agent, obj], COUNTS + game.n_words
+    out_of_line()
+    row, live = game.rows[at(agent), at(obj)], COUNTS + game.n_words
     before = int(row[N_LIVE])
     if count_in(row, word) > 0:
         after = before + 1
@@ -57,7 +58,7 @@ def relist(game: Game, agent: int, obj: int, word: int) -> None:
 @compilable
 def rank(game: Game, agent: int, obj: int) -> None:
     """Find the row's leader anew."""
-    row = game.rows[agent, obj]
+    row = game.rows[at(agent), at(obj)]
     leader, top, rival = NONE, 0, 0
     for place in range(row[N_LIVE]):
         word = live_in(game, row, place)
@@ -66,44 +67,66 @@ def rank(game: Game, agent: int, obj: int) -> None:
         leader = choose(count > top, word, leader)
         top = max(top, count)
     leader = leader if top > rival else NONE
-    row[SLACK] = (top - rival - 1) // 2  # a move closes the gap by two at most
-    former = int(row[LEADER])
-    if leader != former:
-        row[LEADER] = leader
-        if game.roles[agent] & PLAYS:
-            _count_holder(game, obj, former, -1)
-            _count_holder(game, obj, leader, 1)
-        if game.first_led.size:
-            _hand_over(game, agent, obj, former, leader)
+    row[DIVIDE] = (top + rival + 1) // 2
+    if leader != row[LEADER]:
+        _change_leader(game, agent, obj, leader)
 
 
 @compilable
-def mend_move(game: Game, agent: int, obj: int, source: int, target: int, had: int) -> None:
+def _change_leader(game: Game, agent: int, obj: int, leader: int) -> None:
+    row = game.rows[at(agent), at(obj)]
+    former, row[LEADER] = int(row[LEADER]), leader
+    if game.roles[at(agent)] & PLAYS:
+        _count_holder(game, obj, former, -1)
+        _count_holder(game, obj, leader, 1)
+    if game.first_led.size:
+        _hand_over(game, agent, obj, former, leader)
+
+
+@compilable
+def _mend_move(game: Game, agent: int, obj: int, source: int, target: int, had: int) -> None:
     """Finish a move that may have been a rare one. `had` is the target's count before it."""
-    out_of_line()
-    row = game.rows[agent, obj]
+    row = game.rows[at(agent), at(obj)]
     if count_in(row, source) < 0:  # there was no ball to take
-        row[COUNTS + source], row[COUNTS + target] = 0, had
+        row[at(COUNTS + source)], row[at(COUNTS + target)] = 0, had
     elif count_in(row, target) > had:
         if count_in(row, source) == 0:
             relist(game, agent, obj, source)
         if had == 0:
             relist(game, agent, obj, target)
-    if row[SLACK] < 0:
-        rank(game, agent, obj)
+        divide = row[DIVIDE]
+        if row[LEADER] == NONE or had + 1 == divide or count_in(row, source) + 1 == divide:
+            rank(game, agent, obj)
+
+
+@compilable
+def _mend_elsewhere(game: Game, agent: int, obj: int, source: int, target: int, had: int) -> None:
+    out_of_line()
+    _mend_move(game, agent, obj, source, target, had)
+
+
+@compilable
+def mend_move(game: Game, agent: int, obj: int, source: int, target: int, had: int) -> None:
+    # A pair's rows are soon decided, and its loop is a third faster without this code in it.
+    # In a population leaders keep changing, and the call would cost as much.
+    if game.n_agents == 2:
+        _mend_elsewhere(game, agent, obj, source, target, had)
+    else:
+        _mend_move(game, agent, obj, source, target, had)
 
 
 @compilable
 def _count_holder(game: Game, obj: int, word: int, change: int) -> None:
     if word != NONE:
-        everyone, before = game.tally[PLAYERS], game.holders[obj, word]
-        game.holders[obj, word] = before + change
+        everyone, before = game.tally[PLAYERS], game.holders[at(obj), at(word)]
+        game.holders[at(obj), at(word)] = before + change
         game.tally[AGREED_OBJECTS] += int(before + change == everyone) - int(before == everyone)
 
 
 @compilable
 def _hand_over(game: Game, agent: int, obj: int, former: int, leader: int) -> None:
     """Move the object from the chain of those that `former` leads to that of `leader`."""
+    out_of_line()
     rows, first_led = game.rows[agent], game.first_led[agent]
     if former != NONE:
         link = first_led[former]
@@ -121,7 +144,7 @@ def _hand_over(game: Game, agent: int, obj: int, former: int, leader: int) -> No
 @compilable
 def clear(game: Game, agent: int, obj: int) -> None:
     """Set every count of the row to zero; `enlist` must follow."""
-    row = game.rows[agent, obj]
+    row = game.rows[at(agent), at(obj)]
     for place in range(row[N_LIVE]):
         row[COUNTS + live_in(game, row, place)] = 0
 
@@ -129,7 +152,7 @@ def clear(game: Game, agent: int, obj: int) -> None:
 @compilable
 def enlist(game: Game, agent: int, obj: int, n_filled: int) -> None:
     """Take in a cleared row whose first `n_filled` counts have been written directly."""
-    row = game.rows[agent, obj]
+    row = game.rows[at(agent), at(obj)]
     before, after = int(row[N_LIVE]), 0
     for word in range(n_filled):
         if count_in(row, word) > 0:
@@ -160,7 +183,7 @@ def recount(game: Game) -> None:
         game.tally[PLAYERS] += (game.roles[agent] & PLAYS) != 0
     for agent in range(game.n_agents):
         for obj in range(game.n_objects):
-            row = game.rows[agent, obj]
+            row = game.rows[at(agent), at(obj)]
             if game.roles[agent] & CHANGES:
                 game.tally[OPEN_ROWS] += row[N_LIVE] > 1
             if game.roles[agent] & PLAYS:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from lexicon_abm.game.jit import compilable
-from lexicon_abm.game.machine import at, prefix, rarely
+from lexicon_abm.game.machine import at, prefetch, prefix, rarely
 from lexicon_abm.game.rows import check_word
 from lexicon_abm.game.rule import Episode, Turns
 from lexicon_abm.game.schedulers import Contacts
@@ -21,6 +21,8 @@ from lexicon_abm.game.state import (
     Game,
 )
 from lexicon_abm.game.stream import below, two_and_a_coin, uniform
+
+_CACHED_AGENTS = 1000  # about as many as a processor's cache holds
 
 Interlude = Callable[[Game, Contacts, Turns, Any], None]
 """Work between episodes. It is called when `NEXT_INTERLUDE` is reached, and sets that anew."""
@@ -46,6 +48,14 @@ def _draw_scene(game: Game) -> int:
 
 
 @compilable
+def _fetch_row(game: Game, agent: int, obj: int) -> None:
+    row = game.rows[at(agent), at(obj)]
+    prefetch(row, 0)
+    prefetch(row, len(row) // 2)
+    prefetch(row, len(row) - 1)
+
+
+@compilable
 def _hear(game: Game, word: int) -> int:
     if rarely(game.noise > 0) and uniform(game.stream) < game.noise:
         other = below(game.stream, game.n_words - 1)
@@ -62,6 +72,11 @@ def converse(game: Game, turns: Turns, speaker: int, hearer: int) -> Episode:
         raise IndexError("An episode takes two different agents, numbered below n_agents from 0.")
     topic = _draw_scene(game)
     context = prefix(game.scene, game.context_size)
+    if rarely(game.n_agents > _CACHED_AGENTS):
+        # Wait for main memory once, rather than for each part of each row in turn.
+        _fetch_row(game, speaker, topic)
+        for place in range(game.context_size):
+            _fetch_row(game, hearer, context[place])
     word = turns.speak(game, speaker, topic)
     check_word(game, word)
     heard = _hear(game, word)

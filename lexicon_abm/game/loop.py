@@ -9,7 +9,7 @@ from lexicon_abm.game.episode import Interlude, is_agreed, is_frozen, play_episo
 from lexicon_abm.game.jit import compilable, compiled, compiled_for_user
 from lexicon_abm.game.machine import borrowed, rarely
 from lexicon_abm.game.rule import Turns
-from lexicon_abm.game.schedulers import Contacts
+from lexicon_abm.game.schedulers import Contacts, alternate
 from lexicon_abm.game.state import EPISODES, NEXT_INTERLUDE, SETTLED, Game
 from lexicon_abm.game.user_code import is_ours, prepare
 
@@ -37,11 +37,16 @@ def loop_for(game: Game, turns: Turns, scheduler: Scheduler, interlude: Interlud
 @lru_cache(maxsize=256)
 def _build(checked: bool, usual: bool, *parts: Any) -> Loop:
     speak, interpret, learn_as_speaker, learn_as_hearer, scheduler, interlude = parts
+    pair = scheduler is alternate
 
     def play(game: Game, contacts: Contacts, plan: Any, last: int) -> None:
         game, contacts = borrowed(game), borrowed(contacts)
         # Past this test the compiler knows these values, and drops every branch on them.
-        if game.checked != checked or (usual and not is_usual(game)):
+        if (
+            game.checked != checked
+            or (usual and not is_usual(game))
+            or (pair and game.n_agents != 2)
+        ):
             raise AssertionError("This loop was built for another kind of game.")
         turns = Turns(speak, interpret, learn_as_speaker, learn_as_hearer)
         tally = game.tally

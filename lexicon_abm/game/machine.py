@@ -75,6 +75,20 @@ def prefix(array: Value, length: int) -> Value:
     return array[:length]  # type: ignore[index, no-any-return]
 
 
+def prefetch(row: Any, index: int) -> None:
+    """Start loading the memory at `row[index]`, without waiting for it."""
+
+
+def _lower_prefetch(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, args[0]).data
+    address = builder.bitcast(builder.gep(data, [args[1]]), cgutils.voidptr_t)
+    flags = [cgutils.int32_t(flag) for flag in (0, 3, 1)]  # to read, to keep, as data
+    kind = ir.FunctionType(ir.VoidType(), [address.type, *(flag.type for flag in flags)])
+    hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    builder.call(hint, [address, *flags])
+    return context.get_dummy_value()
+
+
 def out_of_line() -> None:
     """Keep the calling function out of the loop's machine code, which stays small."""
 
@@ -121,6 +135,8 @@ type_callable(out_of_line)(lambda _: lambda: types.none)
 lower_builtin(out_of_line)(_lower_out_of_line)
 type_callable(choose)(lambda _: lambda condition, if_so, if_not: _CHOOSE)
 lower_builtin(choose, *_CHOOSE.args)(_lower_choose)
+type_callable(prefetch)(lambda _: lambda row, index: types.none)
+lower_builtin(prefetch, types.Array, types.int64)(_lower_prefetch)
 lower_builtin(rarely, types.Any)(_lower_rarely)
 lower_builtin(at, types.Integer)(_lower_at)
 lower_builtin(prefix, types.Array, types.int64)(_lower_prefix)

@@ -8,10 +8,10 @@ from lexicon_abm.game.jit import compilable
 from lexicon_abm.game.machine import at, choose, out_of_line, rarely
 from lexicon_abm.game.state import (
     COUNTS,
+    DIVIDE,
     LEADER,
     N_LIVE,
     NONE,
-    SLACK,
     Game,
     Int32s,
     Int64s,
@@ -118,9 +118,9 @@ def move(game: Game, agent: int, obj: int, source: int, target: int) -> None:
     row[at(COUNTS + target)] = has + ball
     left = count_in(row, source) - ball
     row[at(COUNTS + source)] = left
-    slack = row[SLACK] - (target != row[LEADER])
-    row[SLACK] = slack
-    if rarely((left <= 0) | (slack < 0) | (game.relearning & (has == 0))):
+    divide = row[DIVIDE]
+    crossed = (has + ball == divide) | (left + 1 == divide) | (row[LEADER] == NONE)
+    if rarely(crossed | (left <= 0) | (game.relearning & (has == 0))):
         mend_move(game, agent, obj, source, target, has)
 
 

@@ -19,7 +19,7 @@ NEVER = np.iinfo(np.int64).max
 # A row is this header, then a count for each word, then the list of its live words.
 N_LIVE = 0
 LEADER = 1  # the word with the strictly highest count; NONE in a tied or empty row
-SLACK = 2  # how many more balls can go to other words before the leader may change
+DIVIDE = 2  # only the leader's count reaches this, so only a move across it can change the leader
 NEXT_LED = 3  # the agent's next object with the same leader
 COUNTS = 4
 

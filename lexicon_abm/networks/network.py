@@ -12,7 +12,7 @@ from scipy import sparse
 
 from lexicon_abm.errors import LexiconError
 from lexicon_abm.game.schedulers import Links
-from lexicon_abm.game.state import Int64s
+from lexicon_abm.game.state import Floats, Int64s
 
 MAX_DRAWN_COMPLETE = 2000
 
@@ -41,15 +41,13 @@ def _links(rates: sparse.csr_array) -> Links:
     degrees = np.diff(starts)
     members = np.flatnonzero(degrees)
     weights = rates.data / rates.data.max()
-    strengths = np.add.reduceat(weights, starts[members])
+    strengths: Floats = np.add.reduceat(weights, starts[members])
     shares = np.zeros(0)
     if weights.min() < 1:
         # Summing each agent's own shares keeps a weak agent's links precise beside strong ones.
         running = np.cumsum(weights / np.repeat(strengths, degrees[members]))
         shares = running - np.repeat(np.append(0, running)[starts[:-1]], degrees)
-    return Links(
-        members, starts, rates.indices.astype(np.int64), shares, np.cumsum(strengths, dtype=float)
-    )
+    return Links(members, starts, rates.indices.astype(np.int64), shares, strengths.cumsum())
 
 
 class Network:
