@@ -1,0 +1,25 @@
+import os
+from pathlib import Path
+
+import matplotlib
+import pytest
+from hypothesis import settings
+
+matplotlib.use("agg")
+settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    yield
+    import matplotlib.pyplot as plt
+
+    plt.close("all")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if "LEXICON_ABM_DATA" not in os.environ:
+        pytest.skip("LEXICON_ABM_DATA does not name a folder of third-party data")
+    return Path(os.environ["LEXICON_ABM_DATA"])

@@ -1,0 +1,62 @@
+"""Independent, slow and obvious versions of what the package computes."""
+
+import itertools
+
+import numpy as np
+from typer.testing import CliRunner
+
+from lexicon_abm import LexiconAgent
+from lexicon_abm.cli import app
+
+
+class InPython(LexiconAgent):
+    """Changes nothing, but makes the model play agent by agent."""
+
+    def speak(self, topic):
+        return super().speak(topic)
+
+
+def all_counts(model):
+    return np.array([agent.counts for agent in model.population])
+
+
+def state_of(model):
+    return all_counts(model).tolist(), model.episodes, model.stop_reason, model.success_rate
+
+
+def highest(values):
+    return np.flatnonzero(values == values.max()) if values.any() else []
+
+
+def pair_accuracy(speaker, hearer):
+    total = 0
+    for obj, row in enumerate(speaker):
+        for word in highest(row):
+            meanings = highest(hearer[:, word])
+            total += (obj in meanings) / max(1, len(meanings)) / len(highest(row))
+    return total / len(speaker)
+
+
+def pair_agreement(first, second):
+    chances = [
+        len(set(highest(a)) & set(highest(b))) / max(1, len(highest(a)) * len(highest(b)))
+        for a, b in zip(first, second, strict=True)
+    ]
+    return np.mean(chances)
+
+
+def over_pairs(measure, counts):
+    return np.mean([measure(*pair) for pair in itertools.permutations(counts, 2)])
+
+
+def assert_near(values, expected, expected_se=0.0):
+    """The mean is within four combined standard errors."""
+    values = np.asarray(values, float)
+    se = np.hypot(values.std(ddof=1) / np.sqrt(len(values)), expected_se)
+    assert abs(values.mean() - expected) <= 4 * se + 1e-12, (values.mean(), expected, se)
+
+
+def invoke(*arguments):
+    return CliRunner().invoke(
+        app, [str(argument) for argument in arguments], catch_exceptions=False
+    )

@@ -1,0 +1,38 @@
+"""The examples, and the Python in the README and the docs, run as they stand."""
+
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PYTHON_BLOCK = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
+NAMED_FILE = re.compile(r"^```\w+ title=\"(.+?)\"\n(.*?)^```", re.MULTILINE | re.DOTALL)
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+@pytest.mark.parametrize("example", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.stem)
+def test_example_ends_in_a_figure(example, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    runpy.run_path(str(example), run_name="__main__")
+    assert (tmp_path / f"{example.stem}.png").stat().st_size > 10_000
+
+
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if PYTHON_BLOCK.search(page.read_text())],
+    ids=lambda path: path.name,
+)
+def test_page(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, content in NAMED_FILE.findall(page.read_text()):
+        Path(name).write_text(content)
+    Path("page.py").write_text("\n".join(PYTHON_BLOCK.findall(page.read_text())))
+    runpy.run_path("page.py", run_name="__main__")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []

@@ -1,0 +1,85 @@
+"""Users' rules and schedulers in the compiled loop."""
+
+import pytest
+from helpers import InPython, all_counts, state_of
+
+from lexicon_abm import LexiconAgent, LexiconError, LexiconModel, Rule, compilable
+from lexicon_abm.game.rows import move, random_live_word, set_count
+
+BALLS = 1
+
+
+@compilable
+def reinforce(game, agent, obj, word):
+    move(game, agent, obj, random_live_word(game, agent, obj), word)
+
+
+def shown_the_topic(game, episode):
+    for _ in range(int(game.options[0])):
+        reinforce(game, episode.hearer, episode.topic, episode.heard)
+
+
+POINTING = Rule(name="pointing", learn_as_hearer=shown_the_topic, options={"repeats": 1})
+
+
+def test_a_compiled_rule_equals_the_same_rule_as_an_override():
+    class Shown(LexiconAgent):
+        def learn_as_hearer(self, episode):
+            for _ in range(3):
+                self.move(episode.topic, self.random_live_word(episode.topic), episode.heard)
+
+    settings = {"rule": POINTING, "rule_options": {"repeats": 3}}
+    models = [
+        LexiconModel(**more, resolution=30, rng=1)
+        for more in (settings, settings | {"agent_class": InPython}, {"agent_class": Shown})
+    ]
+    for model in models:
+        model.play(1500)
+    assert state_of(models[0]) == state_of(models[1]) == state_of(models[2])
+
+
+def test_an_own_scheduler_and_its_mistakes():
+    def lecture(game, contacts):
+        return 0, 2
+
+    model = LexiconModel(n_agents=3, scheduler=lecture, rng=1)
+    before = all_counts(model)
+    model.play(100)
+    assert (all_counts(model) != before).any(axis=(1, 2)).tolist() == [False, False, True]
+    with pytest.raises(IndexError, match="two different agents"):
+        LexiconModel(n_agents=2, scheduler=lecture).play(1)
+
+
+def test_compiled_mistakes_raise_instead_of_writing_out_of_bounds():
+    def careless(game, episode):
+        if game.options[0] == 0:
+            move(game, episode.hearer, game.n_objects, 0, 1)
+        elif game.options[0] == 1:
+            move(game, episode.hearer, episode.context[7], 0, 1)
+        else:
+            set_count(game, episode.hearer, 0, 0, 1)
+
+    rule = Rule(name="careless", learn_as_hearer=careless, options={"fault": 0})
+    for fault, message in enumerate(["objects below", "out of bounds", "freezes=False"]):
+        with pytest.raises((IndexError, ValueError), match=message):
+            LexiconModel(rule=rule, rule_options={"fault": fault}).play(1)
+
+
+def test_a_rule_that_cannot_compile_says_what_to_do():
+    def chatty(game, episode):
+        open(__file__).close()  # noqa: PTH123
+
+    with pytest.raises(LexiconError, match="override a method"):
+        LexiconModel(rule=Rule(name="chatty", learn_as_hearer=chatty)).play(1)
+
+
+def test_a_changed_global_is_not_silently_stale(monkeypatch):
+    def learn(game, episode):
+        for _ in range(BALLS):
+            reinforce(game, episode.hearer, episode.topic, episode.heard)
+
+    rule = Rule(name="global", learn_as_hearer=learn)
+    LexiconModel(rule=rule).play(1)
+    monkeypatch.setitem(globals(), "BALLS", 2)
+    with pytest.raises(LexiconError, match="has changed since it was compiled"):
+        LexiconModel(rule=rule).play(1)

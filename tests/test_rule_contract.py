@@ -1,0 +1,95 @@
+"""What every rule must do. A rule listed in `RULES` is tested without a word here."""
+
+import copy
+import pickle
+
+import numpy as np
+import pytest
+from helpers import InPython, all_counts, highest, state_of
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lexicon_abm import LexiconModel
+from lexicon_abm.game import state
+from lexicon_abm.rules import RULES
+
+pytestmark = pytest.mark.filterwarnings("ignore::lexicon_abm.UnusedSettingWarning")
+
+every_rule = pytest.mark.parametrize("rule", [{"rule": name} for name in RULES], ids=str)
+
+
+@st.composite
+def games(draw):
+    n_objects = draw(st.integers(1, 6))
+    return {
+        "n_agents": draw(st.integers(2, 5)),
+        "n_objects": n_objects,
+        "n_words": draw(st.integers(1, 6)),
+        "context_size": draw(st.integers(1, n_objects)),
+        "resolution": draw(st.integers(1, 30)),
+        "rng": draw(st.integers(0, 2**64)),
+        "max_episodes": 300,
+    }
+
+
+@every_rule
+@given(game=games(), cut=st.integers(1, 300))
+def test_one_seed_gives_one_trajectory(rule, game, cut):
+    compiled = LexiconModel(**rule, **game)
+    compiled.play(300)
+    in_steps = LexiconModel(
+        **rule, **game, episodes_per_step=cut, agent_reporters={"a": "accuracy"}
+    )
+    in_steps.run_model()
+    by_agents = LexiconModel(**rule, **game, agent_class=InPython)
+    by_agents.play(300)
+    assert compiled.stop_reason is not None
+    np.testing.assert_equal(state_of(in_steps), state_of(compiled))
+    np.testing.assert_equal(state_of(by_agents), state_of(compiled))
+
+
+@every_rule
+@given(game=games())
+def test_rows_and_books_stay_true(rule, game):
+    model = LexiconModel(**rule, **game)
+    tally = model.simulation.game.tally
+    before = all_counts(model)
+    while model.running:
+        model.play(7)
+        counts = all_counts(model)
+        assert counts.min() >= 0
+        assert counts.max() <= model.plan.resolution
+        if model.plan.rule.freezes:
+            assert (counts.sum(axis=2) == model.resolution).all()
+            assert not counts[before == 0].any()
+        leaders = [[h[0] if len(h := highest(row)) == 1 else -1 for row in one] for one in counts]
+        assert [agent.lexicon.tolist() for agent in model.population] == leaders
+        agreed = sum(len(set(words)) == 1 and words[0] >= 0 for words in zip(*leaders, strict=True))
+        assert tally[state.AGREED_OBJECTS] == agreed
+        assert tally[state.OPEN_ROWS] == ((counts > 0).sum(axis=2) > 1).sum()
+        assert tally[state.WORDS_HELD] == (counts > 0).sum()
+        before = counts
+
+
+@every_rule
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda model: pickle.loads(pickle.dumps(model))])
+def test_a_copy_goes_on_as_the_original_does(rule, clone):
+    model = LexiconModel(**rule, n_agents=30, n_objects=4, episodes_per_step=100, rng=1)
+    model.step()
+    twin = clone(model)
+    twin.step()
+    assert (model.episodes, twin.episodes, twin.steps) == (100, 200, 2)
+    model.step()
+    assert state_of(twin) == state_of(model)
+
+
+@every_rule
+def test_a_pair_learns_to_communicate_and_seeds_differ(rule):
+    models = [LexiconModel(**rule, n_objects=8, n_words=16, rng=seed) for seed in range(10)]
+    before = np.mean([model.accuracy for model in models])
+    for model in models:
+        model.play(10**8)
+    assert before < 0.25
+    assert np.mean([model.accuracy for model in models]) > 0.6
+    assert {model.stop_reason for model in models} <= {"frozen", "consensus"}
+    assert len({all_counts(model).tobytes() for model in models}) == 10
