@@ -8,7 +8,11 @@ from lexicon_abm.version import VERSION
 if TYPE_CHECKING:
     from lexicon_abm.agents import LexiconAgent
     from lexicon_abm.errors import LexiconError, UnusedSettingWarning
+    from lexicon_abm.experiments.results import load_results, load_trajectories
     from lexicon_abm.experiments.samples import run_samples
+    from lexicon_abm.experiments.study import Study
+    from lexicon_abm.experiments.summary import summarize
+    from lexicon_abm.experiments.sweeps import sweep
     from lexicon_abm.game.jit import compilable
     from lexicon_abm.game.rule import Episode, Rule
     from lexicon_abm.model import LexiconModel
@@ -22,13 +26,23 @@ __all__ = [
     "LexiconModel",
     "Rule",
     "Settings",
+    "Study",
     "UnusedSettingWarning",
     "compilable",
+    "load_results",
+    "load_trajectories",
     "run_samples",
+    "summarize",
+    "sweep",
 ]
 
 # Imported on first use, so that the command line starts without Mesa or Numba.
 _HOMES = {
+    "Study": "experiments.study",
+    "load_results": "experiments.results",
+    "load_trajectories": "experiments.results",
+    "summarize": "experiments.summary",
+    "sweep": "experiments.sweeps",
     "Episode": "game.rule",
     "LexiconAgent": "agents",
     "LexiconError": "errors",

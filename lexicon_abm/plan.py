@@ -15,6 +15,7 @@ from lexicon_abm.limits import require_memory
 from lexicon_abm.networks import TOPOLOGIES
 from lexicon_abm.networks.network import Network, check_graph
 from lexicon_abm.rules import RULES
+from lexicon_abm.rules.settling import SETTLING
 from lexicon_abm.settings import DEFAULTS, Settings, checked_number
 
 _SHAPE_SETTINGS = ("degree", "rewiring", "n_communities", "mixing")
@@ -156,3 +157,10 @@ def _resolve_ending(chosen: dict[str, Any], rule: Rule) -> None:
         raise LexiconError(f"`until` names an ending; for {chosen['until']!r} use `max_episodes`.")
     if chosen["until"] == "frozen" and not rule.freezes:
         raise LexiconError(f"The rule {rule.name} never freezes: set `until` to consensus.")
+    is_pair = chosen["n_agents"] == 2 and isinstance(chosen["scheduler"], str)
+    directed = chosen["graph"] is not None and chosen["graph"].is_directed()
+    if chosen["until"] == "settled" and (not is_pair or directed or rule.turns not in SETTLING):
+        raise LexiconError(
+            "`until` can be settled only for two agents who speak to each other under the paper's "
+            "rules, unchanged: set `until` to frozen."
+        )

@@ -12,15 +12,16 @@ from lexicon_abm.errors import LexiconError
 from lexicon_abm.game import SCHEDULERS, books, state
 from lexicon_abm.game.dealing import deal
 from lexicon_abm.game.episode import Interlude, is_agreed, is_frozen, no_interlude, play_episode
+from lexicon_abm.game.jit import is_ours
 from lexicon_abm.game.loop import Loop, Scheduler, loop_for
 from lexicon_abm.game.rule import Episode, Turns, learn_nothing
 from lexicon_abm.game.schedulers import Contacts, alternate, built_in
 from lexicon_abm.game.state import Game
 from lexicon_abm.game.stream import derive_seed
-from lexicon_abm.game.user_code import is_ours
 from lexicon_abm.measures.snapshot import Snapshot
 from lexicon_abm.networks.network import Network
 from lexicon_abm.plan import Plan
+from lexicon_abm.rules.settling import SETTLING
 
 _BURST_SECONDS = 0.05
 
@@ -53,6 +54,8 @@ class Simulation:
         )
         self._overrides: set[str] = set()
         self._interlude: Interlude = no_interlude
+        if settings.until == "settled":
+            self._interlude = SETTLING[rule.turns]
         self._interlude_data: Any = 0
         self._burst = max(1, 2**18 // plan.context_size)
         self.connect(self.network)
@@ -96,6 +99,11 @@ class Simulation:
 
     def admit_overrides(self, methods: set[str]) -> None:
         """Take into account that these methods of the agents or the model are a user's."""
+        if self.plan.settings.until == "settled":
+            raise LexiconError(
+                f"Nothing is known of when a game settles if {min(methods)} is overridden: set "
+                "`until` to frozen."
+            )
         if methods != self._overrides:
             self._overrides = methods
             self._assign_roles()

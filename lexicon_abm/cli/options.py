@@ -16,6 +16,9 @@ from lexicon_abm.settings import DECLARATIONS, DEFAULTS
 Command = TypeVar("Command", bound=Callable[..., None])
 
 Jobs = Annotated[int | None, typer.Option(help="Runs at once. One a core by default.")]
+Cluster = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object instead of a table.")]
 
 

@@ -50,6 +50,14 @@ def describe(value: Any) -> Cell:
     return value if isinstance(value, Cell) else json.dumps(value, default=_plain)
 
 
+def columns_of(parameters: Mapping[str, Any]) -> dict[str, Cell]:
+    """A setting's cells. Each of the rule's options has its own, as "rule_options.NAME"."""
+    flat = dict(parameters)
+    options = flat.pop("rule_options", None) or {}
+    flat |= {f"rule_options.{name}": value for name, value in options.items()}
+    return {name: describe(value) for name, value in flat.items()}
+
+
 def setting_key(columns: Mapping[str, Cell], *, without: tuple[str, ...] = ()) -> str:
     """A short name for a setting. Defaults are left out, so that a new option changes no key."""
     kept = {

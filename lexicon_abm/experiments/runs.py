@@ -4,10 +4,12 @@ import math
 import time
 import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
 from typing import Any
 
 from lexicon_abm.experiments.identity import Seeds
+from lexicon_abm.game.rule import Rule
 from lexicon_abm.measures import Measure
 from lexicon_abm.measures.selection import select
 from lexicon_abm.plan import Plan
@@ -16,6 +18,10 @@ from lexicon_abm.simulation import Simulation
 Row = dict[str, Any]
 Watch = Callable[[int], None]
 FAILED = "failed"
+RESULT_COLUMNS = (
+    *("setting", "sample", "seed", "time", "episodes", "edges"),
+    *("stop_reason", "failure", "freezing_time", "consensus_time"),
+)
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,14 @@ class Recipe:
     measures: Sequence[str | Measure] = ()
     times: Sequence[int] = ()
     records_failures: bool = False
+
+    @property
+    def code(self) -> list[Any]:
+        """The functions and classes that the runs depend on."""
+        found: list[Any] = []
+        for value in (self.model_class, *self.arguments.values(), *self.measures):
+            found += value.turns if isinstance(value, Rule) else [value] if callable(value) else []
+        return found
 
 
 @dataclass
@@ -63,8 +77,8 @@ class _BareRun:
 
 
 class _ModelRun:
-    def __init__(self, model_class: Any, arguments: Mapping[str, Any]) -> None:
-        self._model_class, self._arguments = model_class, arguments
+    def __init__(self, model_class: Any, arguments: Mapping[str, Any], watch: Watch | None):
+        self._model_class, self._arguments, self._watch = model_class, arguments, watch
         self._model: Any = None
 
     def begin(self, seed: int) -> None:
@@ -78,10 +92,13 @@ class _ModelRun:
         from lexicon_abm.model import LexiconModel  # bare runs start faster without Mesa
 
         model = self._model
-        if type(model).step is LexiconModel.step:
-            model.play(max(0, episodes - model.episodes))
         while model.running and model.episodes < episodes:
-            model.step()  # the user's own step, which may not be cut short
+            if type(model).step is LexiconModel.step:
+                model.play(min(episodes - model.episodes, model.episodes_per_step))
+            else:
+                model.step()  # the user's own, which may not be cut short
+            if self._watch:
+                self._watch(model.episodes)
         return None if model.running else str(model.stop_reason or "stopped")
 
 
@@ -117,18 +134,18 @@ def play_samples(recipe: Recipe, samples: Sequence[int], watch: Watch | None = N
     run: _BareRun | _ModelRun = (
         _BareRun(recipe.plan, watch)
         if recipe.plan
-        else _ModelRun(recipe.model_class, recipe.arguments)
+        else _ModelRun(recipe.model_class, recipe.arguments, watch)
     )
     for sample in samples:
         if watch:
             watch(0)
-        name = {"sample": sample, "seed": recipe.seeds[sample]}
+        name: Row = {"setting": recipe.key, "sample": sample, "seed": recipe.seeds[sample]}
         started = time.perf_counter()
         try:
             run.begin(name["seed"])
             *trajectory, final = _play(run, measures, recipe.times)
         except Exception as error:
-            if not recipe.records_failures:
+            if not recipe.records_failures or isinstance(error, CancelledError):
                 raise
             failure = "".join(traceback.format_exception_only(error)).strip()
             trajectory, final = [], {"stop_reason": FAILED, "failure": failure}

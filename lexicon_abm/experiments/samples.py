@@ -1,18 +1,17 @@
 """Many runs of one setting, on threads, kept in memory."""
 
-import threading
 import time
 from collections.abc import Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
 
-from lexicon_abm.experiments.dispatch import count_workers, dispatch
-from lexicon_abm.experiments.identity import Seeds, describe, setting_key
+from lexicon_abm.experiments.dispatch import dispatch, show
+from lexicon_abm.experiments.identity import Seeds, columns_of, setting_key
 from lexicon_abm.experiments.runs import Recipe, Row, play_samples
 from lexicon_abm.experiments.times import carry_forward, checked_times
+from lexicon_abm.experiments.workers import count_workers, threads
 from lexicon_abm.limits import require_memory
 from lexicon_abm.measures import Measure
 from lexicon_abm.plan import Plan, resolve
@@ -73,14 +72,24 @@ def run_samples(
     times = checked_times(times)
     require_memory(samples * (1 + len(times)) * _BYTES_PER_ROW, "The results", "lower `samples`")
     n_workers = count_workers(jobs, plan.n_bytes)
-    columns = {name: describe(value) for name, value in plan.settings.as_dict().items()}
+    columns = columns_of(plan.settings.as_dict())
     recipe = Recipe(
         setting_key(columns), Seeds(seed, columns), plan, measures=measures, times=times
     )
     _warm_up(recipe, plan)
 
+    runs: list[Row] = []
+    trajectories: list[Row] = []
     started = time.perf_counter()
-    runs, trajectories = _play_on_threads(recipe, samples, n_workers, progress)
+    with (
+        threads([recipe], n_workers) as workers,
+        progress_bar(samples, "run", shown=progress) as bar,
+    ):
+        for batch in dispatch([range(samples)], workers):
+            if batch:
+                runs.extend(batch.runs)
+                trajectories.extend(batch.trajectories)
+            show(bar, batch, workers)
     seconds = time.perf_counter() - started
     return Samples(
         plan,
@@ -89,35 +98,3 @@ def run_samples(
         carry_forward(pd.DataFrame(trajectories), ["sample"]),
         seconds,
     )
-
-
-def _play_on_threads(
-    recipe: Recipe, samples: int, n_workers: int, progress: bool
-) -> tuple[list[Row], list[Row]]:
-    runs: list[Row] = []
-    trajectories: list[Row] = []
-    abandoned = threading.Event()
-    latest = [0]
-
-    def watch(episodes: int) -> None:
-        latest[0] = episodes
-        if abandoned.is_set():
-            raise CancelledError
-
-    pool = ThreadPoolExecutor(n_workers)
-    try:
-        with progress_bar(samples, "run", shown=progress) as bar:
-            for batch in dispatch(
-                [(recipe, range(samples))],
-                lambda recipe, some: pool.submit(play_samples, recipe, some, watch),
-                lambda: n_workers,
-            ):
-                if batch:
-                    runs.extend(batch.runs)
-                    trajectories.extend(batch.trajectories)
-                bar.set_postfix_str("" if batch else f"episode {latest[0]:,}", refresh=False)
-                bar.update(len(batch.runs) if batch else 0)
-    finally:
-        abandoned.set()
-        pool.shutdown(wait=False, cancel_futures=True)
-    return runs, trajectories

@@ -21,12 +21,20 @@ def _sources_digest() -> str:
 
 
 _SOURCES = _sources_digest()
+_registered: set[Any] = set()
+
+
+def is_ours(code: Any) -> bool:
+    return str(getattr(code, "__module__", "")).startswith("lexicon_abm.")
 
 
 def compilable(function: Function) -> Function:
     """Let compiled code call this function. Called from Python, it stays plain Python."""
-    register_jitable(forceinline=True, error_model="numpy")(function)
-    function.compilable = True  # type: ignore[attr-defined]
+    if function not in _registered:
+        _registered.add(function)
+        care = {"error_model": "numpy"} if is_ours(function) else {"boundscheck": True}
+        register_jitable(forceinline=True, **care)(function)
+        function.compilable = True  # type: ignore[attr-defined]
     return function
 
 

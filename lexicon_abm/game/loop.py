@@ -6,12 +6,12 @@ from functools import lru_cache
 from typing import Any
 
 from lexicon_abm.game.episode import Interlude, is_agreed, is_frozen, play_episode
-from lexicon_abm.game.jit import compilable, compiled, compiled_for_user
+from lexicon_abm.game.jit import compilable, compiled, compiled_for_user, is_ours
 from lexicon_abm.game.machine import borrowed, rarely
 from lexicon_abm.game.rule import Turns
 from lexicon_abm.game.schedulers import Contacts, alternate
 from lexicon_abm.game.state import EPISODES, NEXT_INTERLUDE, SETTLED, Game
-from lexicon_abm.game.user_code import is_ours, prepare
+from lexicon_abm.game.user_code import prepare
 
 Scheduler = Callable[[Game, Contacts], tuple[int, int]]
 Loop = Callable[[Game, Contacts, Any, int], None]

@@ -3,15 +3,20 @@
 from collections.abc import Iterable
 
 from lexicon_abm.catalog import spell
+from lexicon_abm.errors import LexiconError
 from lexicon_abm.measures import MEASURES, STANDARD_MEASURES, Measure
+
+
+def listed(measures: Iterable[str | Measure] | str | Measure) -> list[str | Measure]:
+    return [measures] if isinstance(measures, str) or callable(measures) else list(measures)
 
 
 def select(extra: Iterable[str | Measure]) -> dict[str, Measure]:
     """Measures by column name. A user's function is recorded under its own name."""
-    chosen = {}
-    for measure in (*STANDARD_MEASURES, *([extra] if isinstance(extra, str) else extra)):
-        if callable(measure):
-            chosen[measure.__name__] = measure
-        else:
-            chosen[spell("measure", measure, MEASURES)] = MEASURES[measure]
+    chosen: dict[str, Measure] = {}
+    for measure in (*STANDARD_MEASURES, *listed(extra)):
+        name = measure.__name__ if callable(measure) else spell("measure", measure, MEASURES)
+        function = measure if callable(measure) else MEASURES[name]
+        if chosen.setdefault(name, function) is not function or name == "episodes":
+            raise LexiconError(f"Two of the `measures` are called {name}: rename one.")
     return chosen

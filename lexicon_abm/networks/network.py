@@ -12,7 +12,7 @@ from scipy import sparse
 
 from lexicon_abm.errors import LexiconError
 from lexicon_abm.game.schedulers import Links
-from lexicon_abm.game.state import Floats, Int64s
+from lexicon_abm.game.state import Int64s
 
 MAX_DRAWN_COMPLETE = 2000
 
@@ -41,7 +41,7 @@ def _links(rates: sparse.csr_array) -> Links:
     degrees = np.diff(starts)
     members = np.flatnonzero(degrees)
     weights = rates.data / rates.data.max()
-    strengths: Floats = np.add.reduceat(weights, starts[members])
+    strengths = np.add.reduceat(weights, starts[members])
     shares = np.zeros(0)
     if weights.min() < 1:
         # Summing each agent's own shares keeps a weak agent's links precise beside strong ones.
@@ -63,7 +63,8 @@ class Network:
         if graph is None:
             none = np.zeros(0, np.int64)
             everyone = np.arange(n_agents, dtype=np.int64)
-            self.outgoing = self.incoming = Links(everyone, none, none, np.zeros(0), everyone + 1.0)
+            running = np.arange(1, n_agents + 1, dtype=np.float64)
+            self.outgoing = self.incoming = Links(everyone, none, none, np.zeros(0), running)
             self.n_edges = math.comb(n_agents, 2)
             return
         self.graph = nx.freeze(graph)

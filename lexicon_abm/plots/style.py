@@ -1,7 +1,10 @@
 """What all figures share."""
 
+from typing import Any
+
 import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#F0E442")
 """Okabe and Ito's colours, which colour-blind readers can tell apart."""
@@ -15,6 +18,15 @@ def axes(ax: Axes | None) -> Axes:
     ax = ax or plt.subplots(figsize=(6.4, 4.2), layout="constrained")[1]
     ax.spines[["top", "right"]].set_visible(False)
     return ax
+
+
+def panels(rows: int, columns: int, **options: Any) -> tuple[Figure, list[Axes]]:
+    """A figure for a paper, and its Axes in reading order."""
+    size = (1.2 + 4.2 * columns, 0.3 + 3.7 * rows)
+    figure = plt.figure(figsize=size, layout="constrained")
+    return figure, [
+        axes(ax) for ax in figure.subplots(rows, columns, squeeze=False, **options).flat
+    ]
 
 
 def literal(label: object) -> str:

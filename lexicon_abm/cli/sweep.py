@@ -1,0 +1,38 @@
+"""`lexicon-abm sweep`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lexicon_abm.cli.options import Cluster, Jobs, plain_errors
+
+
+def sweep(
+    study: Annotated[Path, typer.Argument(help="A TOML file.", show_default=False)],
+    out: Annotated[Path, typer.Option(help="The folder for the results.", show_default=False)],
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+) -> None:
+    """Run a study, or what is left of it, and summarise it. Exits with 1 if a run failed."""
+    with plain_errors():
+        from lexicon_abm.cli.printing import print_summary
+        from lexicon_abm.experiments import sweeps
+        from lexicon_abm.experiments.results import settings_table
+        from lexicon_abm.experiments.store import Store
+        from lexicon_abm.experiments.summary import summarize
+        from lexicon_abm.tables import write_csv
+
+        outcome = sweeps.sweep(study, out, jobs=jobs, cluster=cluster)
+        summary, settings = summarize(out), settings_table(Store(out)).drop(columns="setting")
+        write_csv(summary, out / "summary.csv")
+        print_summary(
+            summary, [name for name in settings if settings[name].nunique(dropna=False) > 1]
+        )
+        typer.echo(
+            f"Played {outcome.played:,} runs; {outcome.reused:,} were stored already. "
+            f"All measures are in {out / 'summary.csv'}."
+        )
+    if outcome.failed:
+        typer.echo(f"{outcome.failed:,} runs failed, such as: {outcome.first_failure}", err=True)
+        raise typer.Exit(1)

@@ -1,0 +1,114 @@
+"""A folder of results: a manifest, and Parquet parts that are only ever added."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from filelock import FileLock, Timeout
+
+from lexicon_abm.errors import LexiconError
+from lexicon_abm.experiments.runs import FAILED, Row
+from lexicon_abm.files import UNFINISHED, atomic
+
+FORMAT = 1
+_MANIFEST, _LOCK = "manifest.json", ".lock"
+_TYPES = {
+    **dict.fromkeys(("setting", "stop_reason", "failure"), pa.string()),
+    **dict.fromkeys(("sample", "seed", "time", "episodes", "edges"), pa.int64()),
+}
+
+
+class Store:
+    def __init__(self, folder: str | Path) -> None:
+        self.folder = Path(folder)
+
+    def exists(self) -> bool:
+        return (self.folder / _MANIFEST).exists()
+
+    def manifest(self) -> dict[str, Any]:
+        path = self.folder / _MANIFEST
+        if not self.exists():
+            raise LexiconError(f"{self.folder} holds no results: it has no {_MANIFEST}.")
+        try:
+            manifest: dict[str, Any] = json.loads(path.read_bytes())
+            if manifest["format"] > FORMAT:
+                raise LexiconError(f"{path} has a newer format: upgrade lexicon_abm to open it.")
+            manifest["study"]["settings"].keys()
+        except (json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError, AttributeError):
+            raise LexiconError(f"{path} is damaged, or is not lexicon_abm's.") from None
+        return manifest
+
+    def _part_paths(self) -> list[Path]:
+        return list(self.folder.glob("runs/*.parquet"))
+
+    def parts(
+        self, kind: str, columns: Sequence[str] | None = None, *, newest_first: bool = False
+    ) -> Iterator[pa.Table]:
+        """The "runs" or the "trajectories", a part at a time."""
+        # A part counts once its runs are there.
+        for runs in sorted(self._part_paths(), reverse=newest_first):
+            path = self.folder / kind / runs.name
+            try:
+                with pq.ParquetFile(path, page_checksum_verification=True) as file:
+                    table = file.read(columns)
+            except (pa.ArrowException, OSError) as error:
+                raise LexiconError(
+                    f"{path} cannot be read ({error}): delete {runs} and run the sweep again, "
+                    "which plays its runs anew."
+                ) from None
+            yield table
+
+    def finished(self) -> Iterator[tuple[str, list[int]]]:
+        """Settings, each with some of the samples that have been played without failing."""
+        for part in self.parts("runs", ["setting", "sample", "stop_reason"]):
+            runs = part.to_pandas()
+            for key, samples in runs[runs["stop_reason"] != FAILED].groupby("setting")["sample"]:
+                yield key, samples.tolist()
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Be the only one to write here. The lock goes with the process, even if it is killed."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        ours = (_LOCK, _MANIFEST + UNFINISHED)
+        if not self.exists() and any(path.name not in ours for path in self.folder.iterdir()):
+            raise LexiconError(f"{self.folder} holds other files: choose a new or empty folder.")
+        try:
+            with FileLock(self.folder / _LOCK, timeout=0):
+                yield
+        except Timeout:
+            raise LexiconError(f"Another sweep is writing to {self.folder}: let it end.") from None
+
+    @contextmanager
+    def _writing(self, path: Path) -> Iterator[Any]:
+        try:
+            path.parent.mkdir(exist_ok=True)
+            with atomic(path) as file:
+                yield file
+        except OSError as error:
+            raise LexiconError(
+                f"Cannot write to {self.folder}: {error.strerror or error}. What was stored is "
+                "whole: mend that, and run the same command again to go on."
+            ) from error
+
+    def write_manifest(self, manifest: dict[str, Any]) -> None:
+        with self._writing(self.folder / _MANIFEST) as file:
+            file.write(json.dumps({"format": FORMAT, **manifest}, indent=1).encode())
+
+    def append(self, runs: Sequence[Row], trajectories: Sequence[Row] | None) -> None:
+        """Add a part. Its trajectories go first, so that no stored run can be without its own."""
+        number = max(
+            (int(path.stem) for path in self._part_paths() if path.stem.isdigit()), default=0
+        )
+        for kind, rows in (("trajectories", trajectories), ("runs", runs)):
+            if rows is not None:
+                names = dict.fromkeys(
+                    name for shape in dict.fromkeys(map(tuple, rows)) for name in shape
+                )
+                schema = pa.schema((name, _TYPES.get(name, pa.float64())) for name in names)
+                with self._writing(self.folder / kind / f"{number + 1:08}.parquet") as file:
+                    table = pa.Table.from_pylist(rows, schema)
+                    pq.write_table(table, file, write_page_checksum=True)

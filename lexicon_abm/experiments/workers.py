@@ -1,0 +1,144 @@
+"""Where runs are played: on threads, in local processes, or on a Dask cluster."""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, CancelledError, Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+
+import psutil
+
+from lexicon_abm.errors import LexiconError
+from lexicon_abm.experiments import parcels
+from lexicon_abm.experiments.runs import Batch, Recipe, play_samples
+from lexicon_abm.limits import available_memory, require_memory
+from lexicon_abm.settings import checked_number
+
+_CONNECT_SECONDS = 10
+_KEPT = "What has finished is stored: run the same command again to go on."
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Something that plays samples of a recipe, which is given by its place in a list."""
+
+    submit: Callable[[int, Sequence[int]], Future[Batch]]
+    count: Callable[[], int]
+    status: Callable[[], str] = str
+
+
+def count_workers(jobs: int | None, bytes_each: int) -> int:
+    """The workers asked for; by default one for each core that we may use and have memory for."""
+    if jobs is not None:
+        jobs = int(checked_number("jobs", jobs, int, 1, 1024))
+        require_memory(jobs * bytes_each, f"{jobs} runs at once", "lower `jobs`")
+        return jobs
+    process = psutil.Process()
+    cores = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count() or 1
+    return max(1, min(cores, available_memory() // max(1, bytes_each)))
+
+
+@contextmanager
+def threads(recipes: Sequence[Recipe], count: int) -> Iterator[Workers]:
+    """They start at once, and the compiled loop does not hold the GIL."""
+    abandoned, latest, recipe_at = threading.Event(), [0], parcels.keeping_few(recipes)
+
+    def watch(episodes: int) -> None:
+        latest[0] = episodes
+        if abandoned.is_set():
+            raise CancelledError
+
+    pool = ThreadPoolExecutor(count)
+    try:
+        yield Workers(
+            lambda index, samples: pool.submit(play_samples, recipe_at(index), samples, watch),
+            lambda: count,
+            lambda: f"episode {latest[0]:,}" if latest[0] else "",
+        )
+    finally:
+        abandoned.set()
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+_parcel_of_this_process = b""
+
+
+def _watch_parent(parent_id: int) -> None:
+    """Leave no worker behind when a sweep is killed."""
+    with suppress(psutil.NoSuchProcess):
+        parent = psutil.Process(parent_id)
+        while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.5)
+    os._exit(1)
+
+
+def _start_process(parcel: bytes, parent_id: int) -> None:
+    global _parcel_of_this_process
+    _parcel_of_this_process = parcel
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
+    threading.Thread(target=_watch_parent, args=[parent_id], daemon=True).start()
+
+
+def _play_in_process(index: int, samples: Sequence[int]) -> Batch:
+    return parcels.play(_parcel_of_this_process, index, samples)
+
+
+@contextmanager
+def processes(recipes: Sequence[Recipe], count: int) -> Iterator[Workers]:
+    """They also share out work that is done in Python: tiny runs, graphs, users' classes."""
+    import loky
+
+    pool = loky.ProcessPoolExecutor(
+        count, initializer=_start_process, initargs=(parcels.pack(recipes), os.getpid())
+    )
+    try:
+        yield Workers(lambda *task: pool.submit(_play_in_process, *task), lambda: count)
+    except BrokenExecutor as error:
+        raise LexiconError(f"A worker process died, perhaps for lack of memory. {_KEPT}") from error
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+@contextmanager
+def cluster(recipes: Sequence[Recipe], address: str) -> Iterator[Workers]:
+    """Recipes travel through the scheduler and rows come back, so no files need be shared."""
+    try:
+        import distributed
+    except ImportError:
+        raise LexiconError('`cluster` needs Dask: pip install "dask[distributed]".') from None
+    try:
+        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise LexiconError(f"No Dask scheduler answers at {address}: {error}.") from error
+    asked = [0.0, 0]
+
+    def count() -> int:
+        if client.status != "running":
+            raise CancelledError
+        if time.monotonic() > asked[0] + 2:
+            asked[:] = time.monotonic(), sum(client.nthreads().values())
+        return int(asked[1])
+
+    with client:
+        # A task rather than scattered data, so that it is made again if its worker dies.
+        parcel = client.submit(bytes, parcels.pack(recipes), pure=False)
+        pool = client.get_executor(pure=False)
+        try:
+            yield Workers(
+                lambda *task: pool.submit(parcels.play, parcel, *task),
+                count,
+                lambda: "" if count() else "waiting for a worker",
+            )
+        except (
+            CancelledError,
+            distributed.KilledWorker,
+            distributed.comm.CommClosedError,
+        ) as error:
+            raise LexiconError(f"The cluster at {address} was lost or gave up. {_KEPT}") from error
+        except ImportError as error:
+            raise LexiconError(
+                f"The cluster lacks a package ({error}): install it there."
+            ) from error

@@ -1,0 +1,19 @@
+"""Published results, a file each. A new one is a file here and a line in `REPRODUCTIONS`."""
+
+from typing import TYPE_CHECKING
+
+from lexicon_abm.catalog import Catalog
+
+if TYPE_CHECKING:
+    from lexicon_abm.reproductions.bench import Reproduction
+
+REPRODUCTIONS: "Catalog[Reproduction]" = Catalog(
+    "result",
+    __name__,
+    {
+        "figure-1": "figure_1:REPRODUCTION",
+        "figure-2": "figure_2:REPRODUCTION",
+        "figure-3": "figure_3:REPRODUCTION",
+        "claims": "claims:REPRODUCTION",
+    },
+)

@@ -1,0 +1,98 @@
+"""What every reproduction shares: resumable sweeps, and the files that it ends in."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import matplotlib.pyplot as plt
+import pandas as pd
+from matplotlib.figure import Figure
+
+from lexicon_abm.catalog import spell
+from lexicon_abm.errors import LexiconError
+from lexicon_abm.experiments.results import load_results
+from lexicon_abm.experiments.study import Study
+from lexicon_abm.experiments.summary import summarize
+from lexicon_abm.experiments.sweeps import sweep
+from lexicon_abm.reproductions import REPRODUCTIONS
+from lexicon_abm.settings import checked_number
+from lexicon_abm.tables import write_csv
+
+
+class Comparison(NamedTuple):
+    quantity: str
+    published: str
+    measured: str
+
+
+@dataclass(frozen=True)
+class Findings:
+    figure: Figure
+    data: pd.DataFrame
+    comparisons: list[Comparison]
+
+
+@dataclass(frozen=True)
+class Bench:
+    """Where and how a reproduction's runs are played."""
+
+    folder: Path
+    samples: int
+    seed: int
+    jobs: int | None
+    cluster: str | None
+
+    def summary(self, name: str, **study: Any) -> pd.DataFrame:
+        """Run a study, or what is left of it, and return a row a setting, with alpha = H / N."""
+        planned = Study(samples=self.samples, seed=self.seed, **study)
+        outcome = sweep(planned, self.folder / name, jobs=self.jobs, cluster=self.cluster)
+        if outcome.failed:
+            raise LexiconError(f"{outcome.failed:,} runs failed: {outcome.first_failure}")
+        summary = summarize(self.folder / name)
+        return summary.assign(alpha=summary["n_words"] / summary["n_objects"])
+
+    def runs(self, name: str) -> pd.DataFrame:
+        """The runs behind an earlier `summary`."""
+        return load_results(self.folder / name)
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    title: str
+    quick_samples: int
+    find: Callable[[Bench], Findings]
+
+
+def estimate(value: float, standard_error: float, digits: int = 4) -> str:
+    return f"{value:,.{digits}f} ± {standard_error:,.{digits}f}"
+
+
+def reproduce(
+    name: str,
+    out: str | Path,
+    *,
+    samples: int | None = None,
+    seed: int = 1,
+    jobs: int | None = None,
+    cluster: str | None = None,
+) -> tuple[pd.DataFrame, list[Path]]:
+    """Run a reproduction. Returns published beside measured values, and the files written."""
+    name, out = spell("result", name, REPRODUCTIONS), Path(out)
+    reproduction = REPRODUCTIONS[name]
+    samples = reproduction.quick_samples if samples is None else samples
+    samples = int(checked_number("samples", samples, int, 2))
+    findings = reproduction.find(Bench(out / f"{name}-runs", samples, seed, jobs, cluster))
+    comparisons = findings.comparisons
+    if "unfinished" in findings.data and (unfinished := int(findings.data["unfinished"].sum())):
+        of_all = f"{unfinished:,} of {findings.data['runs'].sum():,}"
+        comparisons = [*comparisons, Comparison("runs measured at the episode cap", "", of_all)]
+    table = pd.DataFrame(comparisons)
+    files = [out / f"{name}{end}" for end in (".png", ".pdf", ".csv", "-comparison.csv")]
+    out.mkdir(parents=True, exist_ok=True)
+    for picture in files[:2]:
+        findings.figure.savefig(picture, dpi=200)
+    plt.close(findings.figure)
+    write_csv(findings.data, files[2])
+    write_csv(table, files[3])
+    return table, files

@@ -1,0 +1,142 @@
+"""When a pair's lexicon is decided: bounds on the chance that any leader will ever change.
+
+docs/settled.md derives them. Each returns early, with a sum above `RISK`, once it cannot succeed.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from lexicon_abm.game.books import count_in, live_in
+from lexicon_abm.game.episode import Interlude, is_frozen
+from lexicon_abm.game.jit import compilable
+from lexicon_abm.game.machine import out_of_line
+from lexicon_abm.game.rule import Turns
+from lexicon_abm.game.schedulers import Contacts
+from lexicon_abm.game.state import (
+    AGREED_OBJECTS,
+    EPISODES,
+    LEADER,
+    N_LIVE,
+    NEXT_INTERLUDE,
+    SETTLED,
+    Game,
+    Int32s,
+)
+from lexicon_abm.rules.supervised import SUPERVISED
+from lexicon_abm.rules.unsupervised import UNSUPERVISED
+
+RISK = 1e-6
+_EPISODES_BETWEEN_TESTS = 16  # for each object
+_NEGLIGIBLE = -50.0
+
+
+@compilable
+def _ruin(log_odds: float, gap: int) -> float:
+    """At least odds ** gap, without the cost of an exponential where that is next to nothing."""
+    if gap <= 0:
+        return 1.0
+    exponent = log_odds * gap
+    return math.exp(exponent) if exponent > _NEGLIGIBLE else math.exp(_NEGLIGIBLE)
+
+
+@compilable
+def _objects_named(game: Game) -> Int32s:
+    named = np.zeros(game.n_words, np.int32)
+    for obj in range(game.n_objects):
+        named[game.rows[0, obj, LEADER]] += 1
+    return named
+
+
+@compilable
+def _unsupervised_row_risk(game: Game, row: Int32s, named: Int32s) -> float:
+    # How often a word is heard beside this object, times C (N - 1): whole, so compared exactly.
+    leader, bystanders = int(row[LEADER]), game.context_size - 1
+    heard_leader, heard_rival = game.n_objects - 1 + bystanders * (named[leader] - 1), 0
+    for place in range(row[N_LIVE]):
+        word = live_in(game, row, place)
+        if word != leader:
+            heard_rival = max(heard_rival, bystanders * named[word])
+    if heard_rival >= heard_leader:
+        return 1.0 if row[N_LIVE] > 1 else 0.0
+    mean = (heard_leader + heard_rival) / 2
+    worst, risk = math.log((heard_rival + mean) / (heard_leader + mean)), 0.0
+    for place in range(row[N_LIVE]):
+        word = live_in(game, row, place)
+        if word != leader:
+            gap, log_odds = count_in(row, leader) - count_in(row, word), worst
+            if worst * gap > _NEGLIGIBLE:
+                log_odds = math.log((bystanders * named[word] + mean) / (heard_leader + mean))
+            risk += _ruin(log_odds, gap)
+    return risk
+
+
+@compilable
+def unsupervised_risk(game: Game) -> float:
+    """For a pair that agrees on every leader."""
+    out_of_line()
+    named, risk = _objects_named(game), 0.0
+    for obj in range(game.n_objects):
+        for agent in range(2):
+            risk += _unsupervised_row_risk(game, game.rows[agent, obj], named)
+        if risk > RISK:
+            break
+    return risk
+
+
+@compilable
+def supervised_risk(game: Game) -> float:
+    """For a pair that agrees on every leader."""
+    out_of_line()
+    named, risk = _objects_named(game), 0.0
+    log_odds = np.empty(game.n_objects)  # of failure against success, for each row
+    for agent in range(2):
+        rows = game.rows[agent]
+        for obj in range(game.n_objects):
+            leader = int(rows[obj, LEADER])
+            failures = (named[leader] - 1) * (game.context_size - 1)
+            successes = game.n_objects - 1 - failures
+            if failures == 0 or rows[obj, N_LIVE] == 1:
+                log_odds[obj] = -math.inf
+            elif failures < successes:
+                log_odds[obj] = math.log(failures / successes)
+            else:
+                return 1.0
+        for obj in range(game.n_objects):
+            leader = int(rows[obj, LEADER])
+            top = count_in(rows[obj], leader)
+            for place in range(rows[obj, N_LIVE]):
+                word = live_in(game, rows[obj], place)
+                if word != leader:
+                    risk += _ruin(log_odds[obj] / 2, top - count_in(rows[obj], word))
+            for other in range(game.n_objects):
+                held = count_in(rows[other], leader)
+                if held and rows[other, LEADER] != leader:
+                    risk += _ruin(max(log_odds[obj], log_odds[other]), top - held)
+            if risk > RISK:
+                return risk
+    return risk
+
+
+@compilable
+def _is_worth_testing(game: Game) -> bool:
+    game.tally[NEXT_INTERLUDE] = game.tally[EPISODES] + _EPISODES_BETWEEN_TESTS * game.n_objects
+    return bool(game.tally[AGREED_OBJECTS] == game.n_objects) and not is_frozen(game)
+
+
+@compilable
+def settle_unsupervised(game: Game, contacts: Contacts, turns: Turns, plan: Any) -> None:
+    game.tally[SETTLED] = _is_worth_testing(game) and unsupervised_risk(game) <= RISK
+
+
+@compilable
+def settle_supervised(game: Game, contacts: Contacts, turns: Turns, plan: Any) -> None:
+    game.tally[SETTLED] = _is_worth_testing(game) and supervised_risk(game) <= RISK
+
+
+# Keyed by a rule's functions, so that a rule derived from one of these does not inherit its bound.
+SETTLING: dict[Turns, Interlude] = {
+    UNSUPERVISED.turns: settle_unsupervised,
+    SUPERVISED.turns: settle_supervised,
+}
