@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from lexicon_abm.game.jit import compilable
     from lexicon_abm.game.rule import Episode, Rule
     from lexicon_abm.model import LexiconModel
+    from lexicon_abm.networks.files import read_network
     from lexicon_abm.settings import Settings
 
 __version__ = VERSION
@@ -31,6 +32,7 @@ __all__ = [
     "compilable",
     "load_results",
     "load_trajectories",
+    "read_network",
     "run_samples",
     "summarize",
     "sweep",
@@ -38,6 +40,7 @@ __all__ = [
 
 # Imported on first use, so that the command line starts without Mesa or Numba.
 _HOMES = {
+    "read_network": "networks.files",
     "Study": "experiments.study",
     "load_results": "experiments.results",
     "load_trajectories": "experiments.results",

@@ -76,6 +76,20 @@ class LexiconAgent(mesa.Agent):
         return float(self.model.snapshot().census.understood[self.index])
 
     @property
+    def age(self) -> int:
+        """Episodes since this place's present holder was born."""
+        return self.model.episodes - int(self._game.born[self.index])
+
+    @property
+    def group(self) -> Hashable:
+        roster = self.model.simulation.roster
+        return roster.group_names[int(roster.groups[self.index])]
+
+    @property
+    def committed(self) -> bool:
+        return bool(self.model.simulation.roster.committed[self.index])
+
+    @property
     def neighbors(self) -> list[LexiconAgent]:
         """The agents to whom this one can speak."""
         others = self.model.simulation.network.neighbors(self.index)
@@ -126,7 +140,9 @@ class LexiconAgent(mesa.Agent):
         rows.move(self._game, self.index, obj, source, target)
 
     def remove(self) -> None:
-        raise LexiconError("A population keeps its size: an agent cannot be removed.")
+        raise LexiconError(
+            "A population keeps its size: an agent cannot be removed. See `turnover`."
+        )
 
 
 _OWN_TURNS = {name: getattr(LexiconAgent, name) for name in (*Turns._fields, "talk_to")}

@@ -3,25 +3,30 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Mapping
-from functools import cached_property, partial, wraps
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from copy import deepcopy
+from functools import partial, wraps
 from numbers import Integral
 from operator import attrgetter
-from typing import Any, TypeVar, cast
+from pathlib import Path
+from typing import Any, Self, TypeVar, cast
 
 import mesa
 import networkx as nx
 import numpy as np
 
-from lexicon_abm import mesa_compat
+from lexicon_abm import checkpoints, forks, mesa_compat
 from lexicon_abm.agents import AgentTurns, LexiconAgent, overridden_turns
 from lexicon_abm.errors import LexiconError
 from lexicon_abm.game.rule import Turns
 from lexicon_abm.game.state import SUCCESSES
-from lexicon_abm.measures import MEASURES, Measure
-from lexicon_abm.measures.selection import select
+from lexicon_abm.measures import MEASURES, PROFILES, Measure
+from lexicon_abm.measures.annotation import annotated_graph
+from lexicon_abm.measures.selection import listed, select
 from lexicon_abm.measures.snapshot import Snapshot
+from lexicon_abm.networks.files import write_graphml
 from lexicon_abm.plan import Plan, resolve
+from lexicon_abm.population.edge_changes import EdgeChange
 from lexicon_abm.settings import DECLARATIONS, Settings, checked_number
 from lexicon_abm.simulation import Simulation, fresh_seed
 
@@ -92,6 +97,7 @@ class LexiconModel(mesa.Model):
             raise LexiconError("Mesa calls the seed `rng`: write rng= instead of seed=.")
         if not (isinstance(agent_class, type) and issubclass(agent_class, LexiconAgent)):
             raise LexiconError(f"`agent_class` must subclass LexiconAgent, unlike {agent_class!r}.")
+        measures = listed(measures)
         plan, self.seed = resolve(Settings.of(settings)), _as_seed(rng)
         if episodes_per_step is None:
             per_row = 1 if plan.rule.starts_empty else max(5, plan.resolution // 100)
@@ -99,11 +105,17 @@ class LexiconModel(mesa.Model):
         self.episodes_per_step: int = checked_number("episodes_per_step", episodes_per_step, int, 1)
         reporters = {name: partial(_report, measure) for name, measure in select(measures).items()}
         super().__init__(rng=self.seed)
-        self.simulation = Simulation(plan, self.seed)
+        self.simulation = Simulation(plan, self.seed, self.__dict__.pop("_saved", None))
+        self.recording = {
+            "measures": measures,
+            "model_reporters": dict(model_reporters or {}),
+            "agent_reporters": dict(agent_reporters or {}),
+        }
+        self._grid: Any = None
         self.agent_class = agent_class
         self._held_snapshot: Snapshot | None = None
         self._tally_at_last_record = (0, 0)
-        self.datacollector = mesa.DataCollector(
+        self.datacollector = mesa_compat.ResumableCollector(
             {
                 "episodes": "episodes",
                 **reporters,
@@ -126,14 +138,15 @@ class LexiconModel(mesa.Model):
         if "simulation" in vars(self):
             if name in DECLARATIONS and not hasattr(type(self), name):
                 return getattr(self.plan.settings, name)
-            if name in MEASURES:
-                return MEASURES[name](self.snapshot())
+            for catalog in (MEASURES, PROFILES):
+                if name in catalog:
+                    return catalog[name](self.snapshot())
         return super().__getattribute__(name)
 
     def __setattr__(self, name: str, value: Any) -> None:
         # A subclass may keep a copy of a setting, but a new value would never reach the game.
         if name in DECLARATIONS and "simulation" in vars(self) and value != getattr(self, name):
-            raise LexiconError(f"`{name}` is fixed once a model is built: build another.")
+            raise LexiconError(f"`{name}` is fixed once a model is built: use `fork`.")
         super().__setattr__(name, value)
 
     def create_agent(self, node: Hashable) -> LexiconAgent:
@@ -152,17 +165,48 @@ class LexiconModel(mesa.Model):
         """The network, as a frozen networkx graph."""
         return self.simulation.network.graph
 
-    @cached_property
+    @property
     def grid(self) -> Any:
         """Mesa's network space with every agent in its cell, built when first read."""
-        grid = mesa_compat.network_space(self.graph, self.random)
-        for agent in self.population:
-            grid[agent.node].add_agent(agent)
-        return grid
+        if self._grid is None or self._grid.G is not self.graph:
+            self._grid = mesa_compat.network_space(self.graph, self.random)
+            for agent in self.population:
+                self._grid[agent.node].add_agent(agent)
+        return self._grid
 
     def __getstate__(self) -> dict[str, Any]:
         # Mesa's cells refer to each other too deeply for pickle. They are built again on demand.
-        return {name: value for name, value in vars(self).items() if name != "grid"}
+        return {**vars(self), "_grid": None}
+
+    def change_edges(
+        self, *, add: Iterable[Sequence[Any]] = (), remove: Iterable[Sequence[Any]] = ()
+    ) -> None:
+        """Remove edges (a, b), then add edges (a, b) or (a, b, weight), from this episode on."""
+        self.simulation.change_edges(EdgeChange(self.episodes, add, remove))
+
+    def save(self, path: str | Path) -> None:
+        """Write a checkpoint, from which `load` goes on exactly. It holds data and no code."""
+        checkpoints.save(self, Path(path))
+
+    @classmethod
+    def load(cls, path: str | Path, **code: Any) -> Self:
+        """Open a checkpoint. Give any code of your own that it used, such as `rule`, again."""
+        return cast("Self", checkpoints.load(cls, Path(path), code))
+
+    def fork(self, *, rng: Any = None, **changes: Any) -> Self:
+        """A copy that goes on from here, with other random numbers or settings if you give them."""
+        simulation = forks.branch(self.simulation, None if rng is None else _as_seed(rng), changes)
+        twin = deepcopy(self, {id(self.simulation): simulation})
+        twin.running = True
+        if rng is not None:
+            twin.seed = simulation.seed
+            twin.random.seed(twin.seed)
+            twin.rng.bit_generator.state = np.random.default_rng(twin.seed).bit_generator.state
+        return twin
+
+    def write_graphml(self, path: str | Path) -> None:
+        """Write the network with each agent's present state, for Gephi."""
+        write_graphml(annotated_graph(self.snapshot()), path)
 
     @property
     def episodes(self) -> int:
@@ -228,6 +272,11 @@ class LexiconModel(mesa.Model):
                 speaker.talk_to(hearer)
         else:
             self.simulation.advance(episodes)
+
+    def _step_unless_winding(self) -> None:
+        """What Mesa calls in a loaded model, whose clock has to be wound forward first."""
+        if "_winding" not in vars(self):
+            type(self).step(self)
 
     def step(self) -> None:
         """Play `episodes_per_step` episodes and record the state."""

@@ -8,13 +8,14 @@ from functools import cached_property
 from typing import Any
 
 from lexicon_abm.errors import LexiconError, UnusedSettingWarning, unknown
+from lexicon_abm.game.rows import strongest_word
 from lexicon_abm.game.rule import Rule
 from lexicon_abm.game.state import bytes_needed
 from lexicon_abm.game.stream import derive_seed
 from lexicon_abm.limits import require_memory
 from lexicon_abm.networks import TOPOLOGIES
 from lexicon_abm.networks.network import Network, check_graph
-from lexicon_abm.rules import RULES
+from lexicon_abm.rules import RULES, SPEAKERS
 from lexicon_abm.rules.settling import SETTLING
 from lexicon_abm.settings import DEFAULTS, Settings, checked_number
 
@@ -25,8 +26,9 @@ _BYTES_PER_EDGE = 500
 
 @dataclass(frozen=True)
 class Plan:
-    """What all runs of one setting share. `settings` has no choice left open."""
+    """What all runs of one setting share. `settings` is `given` with no choice left open."""
 
+    given: Settings
     settings: Settings
     rule: Rule
     n_agents: int
@@ -42,6 +44,14 @@ class Plan:
         drawn = edges * _BYTES_PER_EDGE if self.settings.topology not in (None, "complete") else 0
         arrays = bytes_needed(self.n_agents, self.n_objects, self.n_words)
         return arrays + drawn + self.n_agents * _BYTES_PER_AGENT
+
+    @cached_property
+    def has_committed(self) -> bool:
+        return bool(self.settings.committed or self.settings.committed_nodes)
+
+    @cached_property
+    def can_freeze(self) -> bool:
+        return not _keeps_changing(self.settings.as_dict(), self.rule)
 
     @cached_property
     def _draws_network(self) -> bool:
@@ -72,9 +82,10 @@ def resolve(settings: Settings) -> Plan:
     rule = _resolve_rule(chosen)
     _resolve_network(chosen)
     _resolve_sizes(chosen, rule)
+    _resolve_population(chosen, rule)
     _resolve_ending(chosen, rule)
     sizes = ("n_agents", "n_objects", "n_words", "context_size", "resolution")
-    plan = Plan(replace(settings, **chosen), rule, *(chosen[name] for name in sizes))
+    plan = Plan(settings, replace(settings, **chosen), rule, *(chosen[name] for name in sizes))
     require_memory(
         plan.n_bytes,
         f"{plan.n_agents:,} agents with {plan.n_objects:,} x {plan.n_words:,} matrices",
@@ -100,6 +111,13 @@ def _resolve_rule(chosen: dict[str, Any]) -> Rule:
         rule = RULES[rule]
     if not isinstance(rule, Rule):
         raise LexiconError(f"`rule` must be a rule's name or a Rule, not {rule!r}.")
+    if rule.speak is strongest_word and not rule.starts_empty:
+        _default(chosen, speaker="strongest")
+        rule = SPEAKERS[chosen["speaker"]](rule)
+    else:
+        _unused(chosen, "speaker", f"on the rule {rule.name}, which has its own")
+    if not rule.freezes:
+        _unused(chosen, "relearning", f"on the rule {rule.name}, under which zero does not absorb")
     if not rule.options:
         _unused(chosen, "rule_options", f"on the rule {rule.name}")
         return rule
@@ -142,7 +160,15 @@ def _resolve_network(chosen: dict[str, Any]) -> None:
 
 
 def _resolve_sizes(chosen: dict[str, Any], rule: Rule) -> None:
-    _default(chosen, n_objects=16, n_words=8, resolution=10_000)
+    for name in rule.ignores:
+        if chosen[name] != rule.defaults[name]:
+            _unused(chosen, name, f"on the rule {rule.name}")
+    _default(chosen, **rule.defaults)
+    _default(chosen, n_objects=16, resolution=10_000)
+    one_each = min(chosen["n_agents"] * chosen["n_objects"], 10**6)
+    _default(chosen, n_words=one_each if rule.starts_empty else 8)
+    if chosen["noise"] and chosen["n_words"] < 2:
+        raise LexiconError("`noise` turns a word into another: raise `n_words` to 2 or more.")
     _default(chosen, context_size=min(2, chosen["n_objects"]))
     if chosen["context_size"] > chosen["n_objects"]:
         raise LexiconError(
@@ -151,16 +177,53 @@ def _resolve_sizes(chosen: dict[str, Any], rule: Rule) -> None:
         )
 
 
+def _resolve_population(chosen: dict[str, Any], rule: Rule) -> None:
+    if chosen["turnover"]:
+        _default(chosen, replaced="random")
+    else:
+        for name in ("replaced", "lessons", "learning_age"):
+            _unused(chosen, name, "without `turnover`")
+    if chosen["committed"] and chosen["committed_nodes"]:
+        raise LexiconError("`committed` and `committed_nodes` both say who is committed: give one.")
+    if chosen["committed"]:
+        _default(chosen, committed_by="random")
+        if round(chosen["committed"] * chosen["n_agents"]) == 0:
+            raise LexiconError(
+                f"`committed` ({chosen['committed']}) is nobody among {chosen['n_agents']} agents: "
+                "raise it or `n_agents`."
+            )
+    else:
+        _unused(chosen, "committed_by", "without a `committed` share")
+        if not chosen["committed_nodes"]:
+            _unused(chosen, "committed_lexicon", "without `committed` agents")
+    if chosen["topology"] == "communities":
+        _default(chosen, groups="community")
+    if chosen["lexicons"] == "fresh":
+        chosen["lexicons"] = None
+
+
+def _keeps_changing(chosen: Mapping[str, Any], rule: Rule) -> str:
+    """What keeps the game from ever freezing, if anything does."""
+    causes = [f"`{name}`" for name in ("turnover", "relearning") if chosen[name]]
+    return " and ".join(causes if rule.freezes else [f"the rule {rule.name}", *causes])
+
+
 def _resolve_ending(chosen: dict[str, Any], rule: Rule) -> None:
-    _default(chosen, until="frozen" if rule.freezes else "consensus")
-    if not isinstance(chosen["until"], str):
-        raise LexiconError(f"`until` names an ending; for {chosen['until']!r} use `max_episodes`.")
-    if chosen["until"] == "frozen" and not rule.freezes:
-        raise LexiconError(f"The rule {rule.name} never freezes: set `until` to consensus.")
+    cause = _keeps_changing(chosen, rule)
+    _default(
+        chosen, until="max-episodes" if chosen["turnover"] else "consensus" if cause else "frozen"
+    )
+    if chosen["until"] in ("frozen", "settled") and cause:
+        raise LexiconError(
+            f"With {cause} a game never freezes: set `until` to consensus or max-episodes."
+        )
     is_pair = chosen["n_agents"] == 2 and isinstance(chosen["scheduler"], str)
     directed = chosen["graph"] is not None and chosen["graph"].is_directed()
-    if chosen["until"] == "settled" and (not is_pair or directed or rule.turns not in SETTLING):
+    events = any(chosen[name] for name in ("noise", "committed", "committed_nodes", "edge_changes"))
+    if chosen["until"] == "settled" and (
+        not is_pair or directed or events or rule.turns not in SETTLING
+    ):
         raise LexiconError(
             "`until` can be settled only for two agents who speak to each other under the paper's "
-            "rules, unchanged: set `until` to frozen."
+            "rules, unchanged and undisturbed: set `until` to frozen."
         )

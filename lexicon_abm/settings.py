@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from numbers import Real
 from typing import TYPE_CHECKING, Any
@@ -12,7 +12,7 @@ from lexicon_abm.catalog import spell
 from lexicon_abm.errors import LexiconError, unknown
 from lexicon_abm.game import SCHEDULERS
 from lexicon_abm.networks import TOPOLOGIES
-from lexicon_abm.rules import RULES
+from lexicon_abm.rules import RULES, SPEAKERS
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -34,6 +34,7 @@ class Declaration:
     low: float = 0
     high: float = math.inf
     choices: Iterable[str] = ()
+    takes_objects: bool = False  # as well as the names in `choices`
 
     def check(self, name: str, value: Any) -> Any:
         """The value in its plain form: 1e6 becomes 1000000, and "Small_World" "small-world"."""
@@ -43,7 +44,13 @@ class Declaration:
             if value not in (True, False):
                 raise LexiconError(f"`{name}` must be true or false, not {value!r}.")
             return bool(value)
-        if self.choices and isinstance(value, str):
+        if self.kind is list and (
+            isinstance(value, str | Mapping) or not isinstance(value, Iterable)
+        ):
+            raise LexiconError(f"`{name}` must be a list, not {value!r}.")
+        if self.kind is list:
+            return sorted(value, key=repr) if isinstance(value, set) else list(value)
+        if self.choices and (isinstance(value, str) or not self.takes_objects):
             return spell(f"`{name}`", value, self.choices)
         return value
 
@@ -67,13 +74,21 @@ def _declare(section: str) -> Any:
 
 
 _game, _network, _ending = _declare("Game"), _declare("Network"), _declare("Ending")
+_people = _declare("Population")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     """The settings of one game. Where one is None, `resolve` chooses it from the others."""
 
-    rule: str | Rule = _game("unsupervised", str, "How agents learn.", choices=RULES)
+    rule: str | Rule = _game(
+        "unsupervised", str, "How agents learn.", choices=RULES, takes_objects=True
+    )
+    speaker: str | None = _game(
+        None, str, "How the paper's rules choose a word. Strongest by default.", choices=SPEAKERS
+    )
+    relearning: bool = _game(False, bool, "Let a word whose count is zero be learned again.")
+    noise: float = _game(0.0, float, "The chance that a word is heard as another.", high=1)
     rule_options: Mapping[str, float] | None = _game(
         None, dict, "The rule's own numbers, by name.", flag="--rule-option"
     )
@@ -81,7 +96,12 @@ class Settings:
         None, int, "N, the things to name. 16 by default.", flag="--objects", low=1, high=10**6
     )
     n_words: int | None = _game(
-        None, int, "H, the words there are. 8 by default.", flag="--words", low=1, high=10**6
+        None,
+        int,
+        "H, the words. 8 by default; P x N where agents invent them.",
+        flag="--words",
+        low=1,
+        high=10**6,
     )
     context_size: int | None = _game(
         None, int, "C, the objects in view. 2 by default.", flag="--context", low=1, high=10**6
@@ -109,10 +129,42 @@ class Settings:
         str,
         "Who speaks to whom. Round-robin for a pair, else random-speaker.",
         choices=SCHEDULERS,
+        takes_objects=True,
+    )
+
+    edge_changes: Sequence[Mapping[str, Any]] | None = _network(
+        None, list, 'Edges to add or remove, as JSON: {"at": 1000, "add": [[0, 5]]}.'
+    )
+
+    turnover: float = _people(
+        0.0, float, "Newborns for each episode; each replaces an agent.", high=1
+    )
+    replaced: str | None = _people(
+        None, str, "Whom a newborn replaces. Random by default.", choices=("random", "oldest")
+    )
+    lessons: int = _people(0, int, "Episodes in which a newborn hears a parent.", high=10**6)
+    learning_age: int | None = _people(
+        None, int, "The age, in episodes, at which an agent stops learning.", high=10**15
+    )
+    committed: float = _people(0.0, float, "The share of agents who never learn.", high=1)
+    committed_by: str | None = _people(
+        None, str, "How they are chosen. Random by default.", choices=("random", "degree")
+    )
+    committed_nodes: Sequence[Hashable] | None = _people(None, list, "Or those agents, by name.")
+    committed_lexicon: Sequence[int] | None = _people(None, list, "Their word for each object.")
+    groups: int | str | Mapping[Hashable, Hashable] | None = _people(
+        None, str, "A node attribute that names each agent's group, or a number of equal groups."
+    )
+    lexicons: str | Mapping[Hashable, Any] | None = _people(
+        None,
+        str,
+        "What groups start with. Fresh by default.",
+        choices=("fresh", "settled"),
+        takes_objects=True,
     )
 
     until: str | None = _ending(
-        None, str, "When a run ends. Frozen, if the rule can freeze.", choices=ENDINGS
+        None, str, "When a run ends. Frozen, if it can freeze.", choices=ENDINGS
     )
     max_episodes: int = _ending(10**8, int, "The cap on a run's episodes.", low=0, high=10**15)
 

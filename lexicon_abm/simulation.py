@@ -3,13 +3,13 @@
 import secrets
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba.core.errors import NumbaError
 
 from lexicon_abm.errors import LexiconError
-from lexicon_abm.game import SCHEDULERS, books, state
+from lexicon_abm.game import SCHEDULERS, books, saving, state
 from lexicon_abm.game.dealing import deal
 from lexicon_abm.game.episode import Interlude, is_agreed, is_frozen, no_interlude, play_episode
 from lexicon_abm.game.jit import is_ours
@@ -18,9 +18,13 @@ from lexicon_abm.game.rule import Episode, Turns, learn_nothing
 from lexicon_abm.game.schedulers import Contacts, alternate, built_in
 from lexicon_abm.game.state import Game
 from lexicon_abm.game.stream import derive_seed
-from lexicon_abm.measures.snapshot import Snapshot
+from lexicon_abm.measures.snapshot import Roster, Snapshot
 from lexicon_abm.networks.network import Network
 from lexicon_abm.plan import Plan
+from lexicon_abm.population.edge_changes import EdgeChange, changed, pending_changes
+from lexicon_abm.population.groups import assign_groups, choose_committed, shuffled_agents
+from lexicon_abm.population.lexicons import give_committed_lexicon, give_group_lexicons
+from lexicon_abm.population.turnover import begin_turnover, replace_agents
 from lexicon_abm.rules.settling import SETTLING
 
 _BURST_SECONDS = 0.05
@@ -30,52 +34,133 @@ def fresh_seed() -> int:
     return secrets.randbits(48)
 
 
+class Saved(NamedTuple):
+    network: Network
+    arrays: saving.Arrays
+
+
+def _empty_game(plan: Plan) -> Game:
+    settings, rule = plan.settings, plan.rule
+    return Game(
+        **state.allocate(plan.n_agents, plan.n_objects, plan.n_words, owners=rule.tracks_owners),
+        context_size=plan.context_size,
+        resolution=plan.resolution,
+        options=np.array(list((settings.rule_options or {}).values()), float),
+        checked=True,
+        starts_empty=rule.starts_empty,
+        relearning=settings.relearning,
+        noise=settings.noise,
+        anyone_stops_learning=plan.has_committed or settings.learning_age is not None,
+        stops_when_frozen=False,
+        stops_at_consensus=False,
+    )
+
+
 class Simulation:
     """The state of a run, and the two ways to advance it: compiled, or an episode at a time."""
 
-    def __init__(self, plan: Plan, seed: int) -> None:
-        settings, rule = plan.settings, plan.rule
-        self.plan = plan
-        self.network = plan.network(seed)
-        self.game = Game(
-            **state.allocate(
-                plan.n_agents, plan.n_objects, plan.n_words, owners=rule.tracks_owners
-            ),
-            context_size=plan.context_size,
-            resolution=plan.resolution,
-            options=np.array(list((settings.rule_options or {}).values()), float),
-            checked=True,
-            starts_empty=rule.starts_empty,
-            relearning=False,
-            noise=0.0,
-            anyone_stops_learning=False,
-            stops_when_frozen=rule.freezes and settings.until != "max-episodes",
-            stops_at_consensus=settings.until == "consensus",
-        )
+    def __init__(self, plan: Plan, seed: int, saved: Saved | None = None) -> None:
+        """Begin a run, or go on from a saved one."""
+        settings = plan.settings
+        self.plan, self.seed, self.game = plan, seed, _empty_game(plan)
         self._overrides: set[str] = set()
-        self._interlude: Interlude = no_interlude
+        self._interlude: Interlude = replace_agents if settings.turnover else no_interlude
         if settings.until == "settled":
-            self._interlude = SETTLING[rule.turns]
+            self._interlude = SETTLING[plan.rule.turns]
         self._interlude_data: Any = 0
-        self._burst = max(1, 2**18 // plan.context_size)
-        self.connect(self.network)
-        self._begin(seed)
+        per_episode = plan.context_size * (
+            1 + settings.turnover * (settings.lessons + plan.resolution)
+        )
+        self._burst = max(1, int(2**18 / per_episode))
+        if saved is None:
+            self._populate(plan.network(seed))
+            self._begin()
+        else:
+            self._resume(saved)
 
     def restart(self, seed: int) -> None:
         """Become what `Simulation(plan, seed)` would be, in the arrays that are already there."""
-        network = self.plan.network(seed)
-        if network is not self.network:
-            self.connect(network)
-        self._begin(seed)
+        self.seed, network = seed, self.plan.network(seed)
+        if network is not self.network or self.plan.has_committed:
+            self._populate(network)
+        self._begin()
 
-    def _begin(self, seed: int) -> None:
-        self.seed = seed
-        self.game.stream[0] = derive_seed(seed, "game", n_bytes=8)
-        deal(self.game)
+    def _populate(self, network: Network, committed: Any = None, after: int = 0) -> None:
+        """Place the agents on the network, in their groups."""
+        settings = self.plan.settings
+        if committed is None:
+            committed = choose_committed(settings, network, self.seed)
+        self.roster = Roster(*assign_groups(settings, network), committed, self.game.holders.copy())
+        self.game.learns_until[:] = np.where(committed, 0, state.NEVER)
+        self._pending = pending_changes(settings, network, after)
+        self._connect(network)
 
-    def connect(self, network: Network) -> None:
+    def _begin(self) -> None:
+        game, plan = self.game, self.plan
+        game.stream[0] = derive_seed(self.seed, "game", n_bytes=8)
+        deal(game)
+        if plan.settings.lexicons is not None:
+            give_group_lexicons(game, plan, self.roster)
+        if plan.has_committed:
+            give_committed_lexicon(game, plan, self.roster)
+        self.roster.founding[:] = game.holders
+        self._begin_turnover()
+
+    def _begin_turnover(self, order: state.Int64s | None = None) -> None:
+        if self.plan.settings.turnover:
+            order = (
+                shuffled_agents(self.plan.n_agents, self.seed, "deaths") if order is None else order
+            )
+            self._death_order = order
+            mortals = order[~self.roster.committed[order]]
+            self._interlude_data = begin_turnover(self.game, self.plan.settings, mortals)
+
+    def save(self) -> Saved:
+        """Copies of all that the run's future depends on, besides its plan."""
+        arrays = saving.capture(self.game) | {
+            "committed": self.roster.committed.copy(),
+            "founding": self.roster.founding.copy(),
+        }
+        if self.plan.settings.turnover:
+            arrays["death_order"] = self._death_order.copy()
+        return Saved(self.network, arrays)
+
+    def _resume(self, saved: Saved) -> None:
+        game, arrays, n_agents = self.game, saved.arrays, self.plan.n_agents
+
+        def optional(name: str, high: int) -> Any:
+            return saving.checked(arrays, name, (n_agents,), high) if name in arrays else None
+
+        if saved.network.n_agents != n_agents:
+            raise ValueError("its network and its settings differ in size")
+        committed, order = optional("committed", 1), optional("death_order", n_agents - 1)
+        episodes = int(saving.checked(arrays, "episodes", (), state.NEVER))
+        self._populate(
+            saved.network, None if committed is None else committed.astype(bool), episodes
+        )
+        saving.restore(game, arrays, len(saved.network.outgoing.members))
+        if committed is None and self.plan.has_committed:
+            give_committed_lexicon(game, self.plan, self.roster)
+        self.roster.founding[:] = saving.checked(arrays, "founding", game.holders.shape, n_agents)
+        self._begin_turnover(None if order is None else order.astype(np.int64))
+
+    def change_edges(self, change: EdgeChange) -> None:
+        if self.plan.settings.until == "settled":
+            raise LexiconError("Edges cannot change in a run whose `until` is settled.")
+        self._connect(changed(self.network, change))
+
+    def _apply_due_changes(self) -> None:
+        while self._pending and self._pending[0].at <= self.episodes:
+            self.change_edges(self._pending.pop(0))
+
+    def _connect(self, network: Network) -> None:
         """Play on this network, which has the same nodes, from now on."""
-        self.network, game = network, self.game
+        until, may_end = self.plan.settings.until, not self._pending
+        self.network = network
+        self.game = game = self.game._replace(
+            stops_when_frozen=may_end and self.plan.can_freeze and until != "max-episodes",
+            stops_at_consensus=may_end and until == "consensus",
+        )
         game.tally[state.TURN] = 0
         self._assign_roles()
         scheduler = self.plan.settings.scheduler
@@ -95,6 +180,7 @@ class Simulation:
         roles[:] = 0
         roles[self.network.outgoing.members] = both if speakers_learn else state.PLAYS
         roles[self.network.incoming.members] = both
+        roles[self.roster.committed] &= state.PLAYS
         books.recount(self.game)
 
     def admit_overrides(self, methods: set[str]) -> None:
@@ -128,12 +214,14 @@ class Simulation:
         return "max-episodes" if self.episodes >= self.plan.settings.max_episodes else None
 
     def snapshot(self) -> Snapshot:
-        return Snapshot(self.game, self.network)
+        return Snapshot(self.game, self.network, self.roster)
 
     def overwrite(self, agent: int, counts: state.Int32s) -> None:
         """Replace an agent's matrix by counts that have been checked."""
         books.overwrite(self.game, agent, counts)
         self.game.tally[state.SETTLED] = 0
+        if self.episodes == 0:
+            self.roster.founding[:] = self.game.holders
 
     def compile(self) -> tuple[Loop, Game]:
         """Compile the loop now, or load it, rather than in the first call of `advance`."""
@@ -158,15 +246,18 @@ class Simulation:
         The loop returns several times a second, for Ctrl-C and to call `watch`. Where it does so
         has no effect on the run.
         """
-        loop, game = self.compile()
         last = min(self.episodes + episodes, self.plan.settings.max_episodes)
         while True:
+            loop, game = self.compile()
             burst_end, started = min(last, self.episodes + self._burst), time.perf_counter()
+            if self._pending:
+                burst_end = min(burst_end, self._pending[0].at)
             loop(game, self.contacts, self._interlude_data, burst_end)
+            self._apply_due_changes()
             if burst_end >= last or self.stop_reason:
                 return
             pace = _BURST_SECONDS / max(time.perf_counter() - started, _BURST_SECONDS / 4)
-            self._burst = max(1, int(self._burst * pace))
+            self._burst = min(max(1, int(self._burst * pace)), 2**23)
             if watch:
                 watch(self.episodes)
 
@@ -181,4 +272,14 @@ class Simulation:
         episode = episode._replace(context=episode.context.copy())
         if game.tally[state.EPISODES] >= game.tally[state.NEXT_INTERLUDE]:
             self._interlude(game, self.contacts, turns, self._interlude_data)
+        self._apply_due_changes()
         return episode
+
+
+def check_population(plan: Plan) -> None:
+    """Raise now for a network, groups or lexicons that no run could be set up with."""
+    settings = plan.settings
+    if plan.has_committed or settings.groups or settings.lexicons or settings.edge_changes:
+        Simulation(plan, 0)
+    else:
+        plan.network(0)

@@ -7,6 +7,11 @@ from typer.testing import CliRunner
 
 from lexicon_abm import LexiconAgent
 from lexicon_abm.cli import app
+from lexicon_abm.rules import RULES
+
+EVERY_RULE = [{"rule": name} for name in RULES] + [
+    {"rule": name, "speaker": "exclusive"} for name in ("unsupervised", "supervised")
+]
 
 
 class InPython(LexiconAgent):

@@ -4,7 +4,7 @@ import pytest
 from helpers import invoke
 
 from lexicon_abm.reproductions import REPRODUCTIONS
-from lexicon_abm.reproductions.figure_2 import fit_line
+from lexicon_abm.reproductions.fits import fit_line
 
 
 def test_the_list():
@@ -25,6 +25,6 @@ def test_each_writes_a_figure_its_data_and_a_comparison(name, tmp_path):
 
 
 def test_the_fit_by_hand():
-    # Through (1, 3) and (2, 5) the intercept is 2 y1 - y2.
+    # Through (1, 3) and (2, 5) the slope is y2 - y1 and the intercept 2 y1 - y2.
     fit = fit_line(pd.Series([1.0, 2]), pd.Series([3.0, 5]), pd.Series([0.1, 0.2]))
-    assert fit == pytest.approx((2, 1, np.hypot(0.2, 0.2)))
+    assert fit == pytest.approx((2, 1, np.hypot(0.1, 0.2), np.hypot(0.2, 0.2)))

@@ -5,17 +5,16 @@ import pickle
 
 import numpy as np
 import pytest
-from helpers import InPython, all_counts, highest, state_of
+from helpers import EVERY_RULE, InPython, all_counts, highest, state_of
 from hypothesis import given
 from hypothesis import strategies as st
 
 from lexicon_abm import LexiconModel
 from lexicon_abm.game import state
-from lexicon_abm.rules import RULES
 
 pytestmark = pytest.mark.filterwarnings("ignore::lexicon_abm.UnusedSettingWarning")
 
-every_rule = pytest.mark.parametrize("rule", [{"rule": name} for name in RULES], ids=str)
+every_rule = pytest.mark.parametrize("rule", EVERY_RULE, ids=str)
 
 
 @st.composite
@@ -68,6 +67,13 @@ def test_rows_and_books_stay_true(rule, game):
         assert tally[state.AGREED_OBJECTS] == agreed
         assert tally[state.OPEN_ROWS] == ((counts > 0).sum(axis=2) > 1).sum()
         assert tally[state.WORDS_HELD] == (counts > 0).sum()
+        for agent, first_led in enumerate(model.simulation.game.first_led):
+            for word, obj in enumerate(first_led):
+                led = []
+                while obj >= 0:
+                    led.append(obj)
+                    obj = model.simulation.game.rows[agent, obj, state.NEXT_LED]
+                assert sorted(led) == np.flatnonzero(np.equal(leaders[agent], word)).tolist()
         before = counts
 
 

@@ -30,7 +30,9 @@ def test_playing_on_changes_no_lexicon(rule, n_words, context_size):
             for agent in late.agents:
                 assert agent.lexicon.tolist() == early.population[0].lexicon.tolist()
             assert early.accuracy == pytest.approx(len(set(agent.lexicon)) / 24)
-    assert stopped_early >= 15
+    # With five of 24 objects in view, the supervised bound fails for any word that names four.
+    rarely_provable = (rule, n_words, context_size) == ("supervised", 12, 5)
+    assert 0 < stopped_early < 15 if rarely_provable else stopped_early >= 15
 
 
 def pair_with(counts, **settings):

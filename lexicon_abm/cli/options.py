@@ -1,6 +1,7 @@
 """Flags made from the declared settings, and what all commands share."""
 
 import inspect
+import json
 import re
 import warnings
 from collections.abc import Callable, Iterator
@@ -36,13 +37,15 @@ def number(text: str | float) -> float:
 def _parameter(name: str) -> inspect.Parameter:
     declared, default = DECLARATIONS[name], DEFAULTS[name]
     flag, text, details = flag_of(name), declared.help, dict[str, Any]()
-    kinds: dict[type, Any] = {dict: list[str], int: float}
+    kinds: dict[type, Any] = {dict: list[str], list: list[str], int: float}
     if declared.choices:
         text, details["metavar"] = f"{text} One of: {', '.join(declared.choices)}.", "NAME"
     if declared.kind is int:
         details.update(parser=number, metavar="INTEGER")
     elif declared.kind is dict:
         details["metavar"] = "NAME=NUMBER"
+    elif declared.kind is list:
+        text, details["metavar"] = f"{text} Repeat the flag for each.", "VALUE"
     elif declared.kind is bool:
         flag = f"{flag}/--no-{flag[2:]}"
     option = typer.Option(flag, help=text, rich_help_panel=declared.section, **details)
@@ -71,6 +74,13 @@ def named_numbers(flag: str, pairs: list[str] | None) -> dict[str, float] | None
         return {name: float(value) for name, value in (p.split("=") for p in pairs or [])} or None
     except ValueError:
         raise LexiconError(f"{flag} takes NAME=NUMBER, not {' '.join(pairs or [])}.") from None
+
+
+def json_values(name: str, texts: list[str] | None) -> list[Any] | None:
+    try:
+        return [json.loads(text) for text in texts or []] or None
+    except json.JSONDecodeError as error:
+        raise LexiconError(f"`{name}` takes a number or JSON, not {error.doc} ({error}).") from None
 
 
 def check_writable(flag: str, path: Path | None) -> None:

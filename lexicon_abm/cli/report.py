@@ -13,10 +13,13 @@ from rich.console import Console
 from rich.table import Table
 
 from lexicon_abm import theory
+from lexicon_abm.describing import describe
 from lexicon_abm.errors import unknown
-from lexicon_abm.experiments.identity import describe
 from lexicon_abm.experiments.samples import Samples
 from lexicon_abm.measures import MEASURES
+from lexicon_abm.measures.annotation import annotated_graph
+from lexicon_abm.networks.files import write_graphml
+from lexicon_abm.simulation import Simulation
 from lexicon_abm.tables import write_csv
 
 
@@ -95,6 +98,13 @@ def print_table(results: Sequence[Samples]) -> None:
 def write_trajectories(results: Sequence[Samples], path: Path) -> None:
     tables = {result.plan.rule.name: result.trajectories for result in results}
     write_csv(pd.concat(tables, names=["rule"]).reset_index("rule"), path)
+    typer.echo(f"Wrote {path}", err=True)
+
+
+def write_final_state(result: Samples, path: Path) -> None:
+    first = Simulation(result.plan, int(result.runs["seed"].iloc[0]))
+    first.advance(result.plan.settings.max_episodes)
+    write_graphml(annotated_graph(first.snapshot()), path)
     typer.echo(f"Wrote {path}", err=True)
 
 

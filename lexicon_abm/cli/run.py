@@ -9,10 +9,12 @@ from lexicon_abm.cli.options import (
     Jobs,
     Json,
     check_writable,
+    json_values,
     named_numbers,
     plain_errors,
     with_setting_flags,
 )
+from lexicon_abm.errors import LexiconError
 from lexicon_abm.measures import MEASURES, STANDARD_MEASURES
 from lexicon_abm.rules import RULES
 from lexicon_abm.settings import DEFAULTS, Settings
@@ -21,6 +23,27 @@ _RULE_HELP = f"How agents learn; repeat it to compare. One of: {', '.join(RULES)
 _MEASURE_HELP = "One more measure; may be repeated. One of: " + ", ".join(
     name for name in MEASURES if name not in STANDARD_MEASURES
 )
+
+
+def _network_option(text: str, *flags: str) -> Any:
+    return typer.Option(*flags, help=text, rich_help_panel="Network")
+
+
+def _read_graph(path: Path | None, nodes: Path | None, directed: bool | None) -> Any:
+    if path is None:
+        if nodes is not None or directed is not None:
+            raise LexiconError(
+                "--nodes, --directed and --undirected describe a file: give --graph."
+            )
+        return None
+    from lexicon_abm.networks.files import read_network
+
+    graph = read_network(path, nodes, directed=directed)
+    kind = "directed edges" if graph.is_directed() else "edges"
+    typer.echo(
+        f"Read {len(graph):,} nodes and {graph.number_of_edges():,} {kind} from {path}", err=True
+    )
+    return graph
 
 
 @with_setting_flags
@@ -38,14 +61,25 @@ def run(
     trajectory: Annotated[
         Path | None, typer.Option(help="Write every run's measures over time to this CSV file.")
     ] = None,
+    graphml: Annotated[
+        Path | None, typer.Option(help="Write the first run's final state to this file, for Gephi.")
+    ] = None,
+    graph: Annotated[Path | None, _network_option("A network file.")] = None,
+    nodes: Annotated[Path | None, _network_option("A table of that network's nodes.")] = None,
+    directed: Annotated[
+        bool | None, _network_option("For a file that does not say.", "--directed/--undirected")
+    ] = None,
     **settings: Any,
 ) -> None:
     """Play many games of one setting, and set the result beside the theory."""
     with plain_errors(settings_are_flags=True):
         settings["rule_options"] = named_numbers("--rule-option", settings["rule_options"])
+        for name in ("edge_changes", "committed_lexicon"):
+            settings[name] = json_values(name, settings[name])
         for name in rule:
             Settings.of({**settings, "rule": name})
         check_writable("--plot", plot)
+        check_writable("--graphml", graphml)
         check_writable("--trajectory", trajectory)
 
         from lexicon_abm.cli import report
@@ -53,6 +87,7 @@ def run(
         from lexicon_abm.experiments.times import log_times
         from lexicon_abm.simulation import fresh_seed
 
+        settings["graph"] = _read_graph(graph, nodes, directed)
         if plot:
             report.check_figure_format(plot)
         common: dict[str, Any] = {
@@ -65,5 +100,7 @@ def run(
         (report.print_json if json else report.print_table)(results)
         if trajectory:
             report.write_trajectories(results, trajectory)
+        if graphml:
+            report.write_final_state(results[0], graphml)
         if plot:
             report.draw(results, plot)

@@ -1,53 +1,13 @@
 """What identifies a setting: its columns in results, its key in a store, and its runs' seeds."""
 
-import hashlib
-import json
 from collections.abc import Mapping
 from typing import Any
 
-import networkx as nx
-import numpy as np
-
-from lexicon_abm.errors import LexiconError
-from lexicon_abm.game.rule import Rule
+from lexicon_abm.describing import Cell, describe, digest
 from lexicon_abm.game.stream import derive_seed
 from lexicon_abm.settings import DEFAULTS
 
-Cell = str | int | float | bool | None
-
 _ONLY_END_A_RUN = ("until", "max_episodes")
-
-
-def _digest(value: object) -> str:
-    return hashlib.blake2b(repr(value).encode(), digest_size=6).hexdigest()
-
-
-def _describe_graph(graph: nx.Graph) -> str:
-    nodes = [(node, sorted(map(repr, data.items()))) for node, data in graph.nodes(data=True)]
-    edges = list(graph.edges(data="weight"))
-    return f"{graph.name or 'graph'} #{_digest((graph.is_directed(), nodes, edges))}"
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, nx.Graph):
-        return _describe_graph(value)
-    if isinstance(value, Rule):
-        return value.name
-    if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
-    if callable(value) and hasattr(value, "__qualname__"):
-        return value.__qualname__
-    raise LexiconError(
-        f"A setting's value is stored with its results, which {value!r} cannot be: use numbers, "
-        "text, lists, mappings, graphs, rules, functions or classes."
-    )
-
-
-def describe(value: Any) -> Cell:
-    """A setting's value as one cell of a table."""
-    if not isinstance(value, Cell | Mapping | list | tuple) or isinstance(value, np.generic):
-        value = _plain(value)
-    return value if isinstance(value, Cell) else json.dumps(value, default=_plain)
 
 
 def columns_of(parameters: Mapping[str, Any]) -> dict[str, Cell]:
@@ -65,7 +25,7 @@ def setting_key(columns: Mapping[str, Cell], *, without: tuple[str, ...] = ()) -
         for name, value in columns.items()
         if name not in without and not (name in DEFAULTS and value == DEFAULTS[name])
     }
-    return _digest(sorted(kept.items()))
+    return digest(sorted(kept.items()))
 
 
 class Seeds:

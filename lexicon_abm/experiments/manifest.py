@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from lexicon_abm.describing import describe
 from lexicon_abm.errors import LexiconError
-from lexicon_abm.experiments.identity import describe
 from lexicon_abm.experiments.store import Store
 from lexicon_abm.experiments.study import Study
 from lexicon_abm.game import GAME_VERSION

@@ -11,14 +11,16 @@ from typing import Any
 
 import networkx as nx
 
+from lexicon_abm.describing import Cell
 from lexicon_abm.errors import LexiconError, unknown
-from lexicon_abm.experiments.identity import Cell, Seeds, columns_of, setting_key
+from lexicon_abm.experiments.identity import Seeds, columns_of, setting_key
 from lexicon_abm.experiments.runs import RESULT_COLUMNS, Recipe
 from lexicon_abm.experiments.times import checked_times
 from lexicon_abm.measures import Measure
 from lexicon_abm.measures.selection import listed, select
 from lexicon_abm.plan import resolve
 from lexicon_abm.settings import DECLARATIONS, Settings, checked_number
+from lexicon_abm.simulation import check_population
 
 MAX_SETTINGS = 100_000
 MAX_RUNS = 10**9
@@ -160,7 +162,7 @@ class Study:
             columns = columns_of(arguments | {name: getattr(settings, name) for name in given})
         else:
             plan = resolve(settings)
-            replace(plan).network(0)  # a network that cannot be built is refused now
+            check_population(replace(plan))
             columns = columns_of(arguments | plan.settings.as_dict())
         is_bare = plan is not None and len(given) == len(arguments)
         recipe = Recipe(

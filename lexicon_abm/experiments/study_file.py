@@ -7,8 +7,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import networkx as nx
+
 from lexicon_abm.errors import LexiconError, unknown
 from lexicon_abm.experiments.times import linear_times, log_times
+from lexicon_abm.networks.files import read_network
 from lexicon_abm.settings import DEFAULTS
 
 
@@ -39,6 +42,16 @@ def _lower_case_keys(value: Any, depth: int = 2) -> Any:
     return spelled
 
 
+def _graph(source: str | dict[str, Any], folder: Path) -> nx.Graph:
+    files: dict[str, Any] = {"edges": source} if isinstance(source, str) else source
+    for key in files.keys() - {"edges", "nodes", "directed"}:
+        raise unknown("key of `graph`", key, ("edges", "nodes", "directed"))
+    if "edges" not in files:
+        raise LexiconError("A `graph` table needs edges, the network's file.")
+    nodes = folder / files["nodes"] if "nodes" in files else None
+    return read_network(folder / files["edges"], nodes, directed=files.get("directed"))
+
+
 def read_study(path: Path, keys: Sequence[str]) -> dict[str, Any]:
     """The arguments of a `Study`, with each "file.py:name" replaced by what it names."""
     try:
@@ -60,6 +73,8 @@ def read_study(path: Path, keys: Sequence[str]) -> dict[str, Any]:
         return runpy.run_path(str(path.parent / file), run_name=f"study_code_{Path(file).stem}")
 
     def loaded(value: Any, key: str = "") -> Any:
+        if key == "graph" and isinstance(value, str | dict) and ".py:" not in value:
+            return _graph(value, path.parent)
         if isinstance(value, dict):
             return {name: loaded(member, name) for name, member in value.items()}
         if isinstance(value, list):

@@ -44,6 +44,7 @@ def relist(game: Game, agent: int, obj: int, word: int) -> None:
     if count_in(row, word) > 0:
         after = before + 1
         row[live + before] = word
+        game.ever_held[word] = True
     else:
         after, place = before - 1, 0
         while row[live + place] != word:
@@ -153,12 +154,20 @@ def clear(game: Game, agent: int, obj: int) -> None:
 def enlist(game: Game, agent: int, obj: int, n_filled: int) -> None:
     """Take in a cleared row whose first `n_filled` counts have been written directly."""
     row = game.rows[at(agent), at(obj)]
-    before, after = int(row[N_LIVE]), 0
+    after = 0
     for word in range(n_filled):
         if count_in(row, word) > 0:
-            row[COUNTS + game.n_words + after] = word
+            row[at(COUNTS + game.n_words + after)] = word
+            game.ever_held[word] = True
             after += 1
-    row[N_LIVE] = after
+    resize(game, agent, obj, after)
+
+
+@compilable
+def resize(game: Game, agent: int, obj: int, after: int) -> None:
+    """Take in a row whose counts and list of `after` live words have been written directly."""
+    row = game.rows[at(agent), at(obj)]
+    before, row[N_LIVE] = int(row[N_LIVE]), after
     game.tally[WORDS_HELD] += after - before
     if game.roles[agent] & CHANGES:
         game.tally[OPEN_ROWS] += int(after > 1) - int(before > 1)

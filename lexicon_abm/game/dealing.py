@@ -51,6 +51,7 @@ def _renew_rows(game: Game, first: int, last: int) -> None:
     if first == 0:
         game.tally[:RESET_CELLS] = 0
         game.born.fill(0)
+        game.ever_held.fill(False)
         for obj in range(game.n_objects):
             game.scene[obj] = obj
     for index in range(first, last):

@@ -3,15 +3,17 @@
 Compiled code has no bounds checks, so these functions check the indices that users' code gives.
 """
 
-from lexicon_abm.game.books import count_in, live_in, mend_move, rank, relist
+from lexicon_abm.game.books import clear, count_in, live_in, mend_move, rank, relist, resize
 from lexicon_abm.game.jit import compilable
 from lexicon_abm.game.machine import at, choose, out_of_line, rarely
 from lexicon_abm.game.state import (
     COUNTS,
     DIVIDE,
+    FIRST_UNUSED,
     LEADER,
     N_LIVE,
     NONE,
+    WORDS_INVENTED,
     Game,
     Int32s,
     Int64s,
@@ -125,13 +127,18 @@ def move(game: Game, agent: int, obj: int, source: int, target: int) -> None:
 
 
 @compilable
+def _check_setting(game: Game, value: int) -> None:
+    if game.checked and game.stops_when_frozen:
+        raise ValueError("A rule that sets counts can revive a word: give it freezes=False.")
+    if game.checked and not (0 <= value <= game.resolution and value == int(value)):
+        raise ValueError("A count is a whole number from 0 to the resolution.")
+
+
+@compilable
 def set_count(game: Game, agent: int, obj: int, word: int, value: int) -> None:
     """Set one count, from 0 to the resolution, for rules whose rows keep no fixed sum."""
     check_word(game, word)
-    if game.checked and game.stops_when_frozen:
-        raise ValueError("A rule that calls set_count can revive a word: give it freezes=False.")
-    if not (0 <= value <= game.resolution and value == int(value)):
-        raise ValueError("A count is a whole number from 0 to the resolution.")
+    _check_setting(game, value)
     row = row_of(game, agent, obj)
     had = count_in(row, word)
     if value != had:
@@ -139,3 +146,37 @@ def set_count(game: Game, agent: int, obj: int, word: int, value: int) -> None:
         if had == 0 or value == 0:
             relist(game, agent, obj, word)
         rank(game, agent, obj)
+
+
+@compilable
+def keep_only(game: Game, agent: int, obj: int, word: int) -> None:
+    """Set every count of the row to zero but this word's."""
+    kept = count(game, agent, obj, word)
+    _check_setting(game, kept)
+    row = row_of(game, agent, obj)
+    if row[N_LIVE] > int(kept > 0):
+        clear(game, agent, obj)
+        row[at(COUNTS + word)], row[at(COUNTS + game.n_words)] = kept, word
+        resize(game, agent, obj, 1 if kept else 0)
+
+
+@compilable
+def invent(game: Game, agent: int, obj: int, value: int) -> int:
+    """Give the object a word that nobody has held, or any word once there is none such."""
+    word = int(game.tally[FIRST_UNUSED])
+    while word < game.n_words and game.ever_held[word]:
+        word += 1
+    game.tally[FIRST_UNUSED] = word
+    if word < game.n_words:
+        game.tally[WORDS_INVENTED] += 1
+    else:
+        word = below(game.stream, game.n_words)
+    set_count(game, agent, obj, word, value)
+    return word
+
+
+@compilable
+def known_object(game: Game, agent: int, word: int, context: Int64s) -> int:
+    """As `strongest_object`, but NONE if the agent ties the word to nothing in the context."""
+    guess = strongest_object(game, agent, word, context)
+    return guess if count(game, agent, guess, word) else NONE

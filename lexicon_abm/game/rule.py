@@ -57,6 +57,8 @@ class Rule:
             rule that changes rows by `move` alone.
         starts_empty: Whether rows begin with no words, rather than with `resolution` balls.
         tracks_owners: Whether the game keeps track of which rows each word leads.
+        defaults: The rule's own defaults for the game's sizes, such as `n_objects`.
+        ignores: The sizes that mean nothing to it, and that stay at its defaults.
         options: The rule's own numbers with their defaults. Users change them with
             `rule_options`; the functions read them from `game.options`, in this order.
         option_range: The lowest and the highest value that any option may take.
@@ -70,6 +72,8 @@ class Rule:
     freezes: bool = True
     starts_empty: bool = False
     tracks_owners: bool = False
+    defaults: Mapping[str, int] = field(default_factory=dict)
+    ignores: tuple[str, ...] = ()
     options: Mapping[str, float] = field(default_factory=dict)
     option_range: tuple[float, float] = (-math.inf, math.inf)
 

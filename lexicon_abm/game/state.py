@@ -30,14 +30,16 @@ TURN = 2  # the scheduler's place in its round
 NEXT_INTERLUDE = 3  # the episode count at which the loop next calls its interlude
 SETTLED = 4
 BIRTHS = 5
-WORDS_INVENTED = 6
-PEAK_WORDS_HELD = 7
-RESET_CELLS = 8
-OPEN_ROWS = 8  # rows that can still change
-AGREED_OBJECTS = 9  # objects for which every player has the same leader
-PLAYERS = 10
-WORDS_HELD = 11  # live words, summed over all rows
-TALLY_SIZE = 12
+NEXT_OLDEST = 6  # the place, among the mortals, of the one who has lived longest
+WORDS_INVENTED = 7
+FIRST_UNUSED = 8  # every word below this has been held by somebody
+PEAK_WORDS_HELD = 9
+RESET_CELLS = 10
+OPEN_ROWS = 10  # rows that can still change
+AGREED_OBJECTS = 11  # objects for which every player has the same leader
+PLAYERS = 12
+WORDS_HELD = 13  # live words, summed over all rows
+TALLY_SIZE = 14
 
 # The bits of `Game.roles`.
 PLAYS = 1  # has a neighbour
@@ -64,6 +66,7 @@ class Game(NamedTuple):
     rows: Int32s  # agent x object x row
     first_led: Int32s  # agent x word: an object that the word leads; empty unless a rule asks
     holders: Int32s  # object x word: the players in whose row the word leads
+    ever_held: NDArray[np.bool_]  # for each word
     roles: NDArray[np.uint8]
     born: Int64s  # in episodes
     learns_until: Int64s  # in episodes
@@ -90,6 +93,7 @@ def allocate(n_agents: int, n_objects: int, n_words: int, *, owners: bool) -> di
         "rows": rows,
         "first_led": np.full((n_agents if owners else 0, n_words), NONE, np.int32),
         "holders": np.zeros((n_objects, n_words), np.int32),
+        "ever_held": np.zeros(n_words, np.bool_),
         "roles": np.zeros(n_agents, np.uint8),
         "born": np.zeros(n_agents, np.int64),
         "learns_until": np.full(n_agents, NEVER, np.int64),

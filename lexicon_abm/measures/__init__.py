@@ -1,7 +1,7 @@
 """Numbers that describe a population. A new one is a function of a `Snapshot` and a line here."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from lexicon_abm.catalog import Catalog
 
@@ -20,7 +20,33 @@ _STANDARD = {
     "words_in_use": "vocabulary:words_in_use",
     "frozen_share": "vocabulary:frozen_share",
 }
-_ON_REQUEST: dict[str, str] = {}
+_ON_REQUEST = {
+    "within_group_accuracy": "groups:within_group_accuracy",
+    "between_group_accuracy": "groups:between_group_accuracy",
+    "conversion": "groups:conversion",
+    "dialects": "dialects:dialects",
+    "dialect_match": "dialects:dialect_match",
+    "homonymy": "vocabulary:homonymy",
+    "synonymy": "vocabulary:synonymy",
+    "words_held": "vocabulary:words_held",
+    "peak_words_held": "vocabulary:peak_words_held",
+    "words_invented": "vocabulary:words_invented",
+    "retention": "generations:retention",
+    "young_accuracy": "generations:young_accuracy",
+    "old_accuracy": "generations:old_accuracy",
+}
 
 STANDARD_MEASURES = tuple(_STANDARD)
 MEASURES: Catalog[Measure] = Catalog("measure", __name__, _STANDARD | _ON_REQUEST)
+
+PROFILES: Catalog[Callable[["Snapshot"], Any]] = Catalog(
+    "profile",
+    __name__,
+    {
+        "word_shares": "vocabulary:word_shares",
+        "dialect_labels": "dialects:dialect_labels",
+        "accuracy_by_age": "generations:accuracy_by_age",
+        "intelligibility": "communication:intelligibility",
+    },
+)
+"""Descriptions that are arrays or tables rather than single numbers."""

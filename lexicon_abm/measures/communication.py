@@ -2,7 +2,13 @@
 
 import math
 
-from lexicon_abm.game.state import EPISODES, SUCCESSES
+import numpy as np
+
+from lexicon_abm.game.jit import compiled
+from lexicon_abm.game.machine import borrowed
+from lexicon_abm.game.state import EPISODES, SUCCESSES, Floats, Game
+from lexicon_abm.limits import require_memory
+from lexicon_abm.measures.habits import new_ear, tune, understood_share
 from lexicon_abm.measures.snapshot import Snapshot
 
 
@@ -28,3 +34,23 @@ def success_rate(now: Snapshot) -> float:
     """The share of all episodes so far in which the hearer, seeing the context, guessed right."""
     episodes = int(now.game.tally[EPISODES])
     return int(now.game.tally[SUCCESSES]) / episodes if episodes else math.nan
+
+
+@compiled
+def _heard_by(game: Game, hearer: int, decided: bool) -> Floats:
+    game = borrowed(game)
+    ear, words, heard = new_ear(game), np.empty(game.n_words, np.int64), np.empty(game.n_agents)
+    tune(ear, game, hearer, decided)
+    for speaker in range(game.n_agents):
+        heard[speaker] = understood_share(game, ear, speaker, hearer, words, decided)
+    return heard
+
+
+def intelligibility(now: Snapshot) -> Floats:
+    """Speaker x hearer: the accuracy of every pair. The only measure that is quadratic in P."""
+    n_agents = now.game.n_agents
+    require_memory(8 * n_agents**2, "The intelligibility matrix", "use `groups` and their measures")
+    matrix = np.empty((n_agents, n_agents))
+    for hearer in range(n_agents):
+        matrix[hearer] = _heard_by(now.game, hearer, now.decided)
+    return matrix.T

@@ -1,15 +1,28 @@
 """One moment of a run, with the sums that several measures share computed once."""
 
+from collections.abc import Hashable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lexicon_abm.game.jit import compiled
 from lexicon_abm.game.machine import borrowed
 from lexicon_abm.game.schedulers import Links
-from lexicon_abm.game.state import N_LIVE, SETTLED, Floats, Game
+from lexicon_abm.game.state import N_LIVE, SETTLED, Floats, Game, Int32s, Int64s
 from lexicon_abm.measures.habits import add_speech, new_ear, tune, understood_of, understood_share
 from lexicon_abm.networks.network import Network
+
+
+@dataclass
+class Roster:
+    """Who is who in a run."""
+
+    groups: Int64s  # each agent's, as a place in `group_names`
+    group_names: list[Hashable]
+    committed: NDArray[np.bool_]
+    founding: Int32s  # object x word: the founders in whose row the word led
 
 
 class Census(NamedTuple):
@@ -76,8 +89,8 @@ def _accuracy_over(game: Game, incoming: Links, decided: bool) -> float:
 class Snapshot:
     """The population as it is now. It reads the live arrays, so take a new one after any play."""
 
-    def __init__(self, game: Game, network: Network) -> None:
-        self.game, self.network = game, network
+    def __init__(self, game: Game, network: Network, roster: Roster) -> None:
+        self.game, self.network, self.roster = game, network, roster
         self.decided = bool(game.tally[SETTLED])
         # Not cached_property, which on Python 3.11 holds one lock for all threads.
         self._census: Census | None = None

@@ -58,7 +58,7 @@ class Network:
 
     def __init__(self, n_agents: int, graph: nx.Graph | None = None, *, weighted: bool = True):
         """Without a graph the network is complete. A graph is kept, and frozen against edits."""
-        self.n_agents, self.is_complete = n_agents, graph is None
+        self.n_agents, self.is_complete, self.weighted = n_agents, graph is None, weighted
         self.nodes: Sequence[Hashable] = range(n_agents) if graph is None else list(graph)
         if graph is None:
             none = np.zeros(0, np.int64)
@@ -108,9 +108,13 @@ class Network:
         return {node: index for index, node in enumerate(self.nodes)}
 
     def index(self, node: Hashable) -> int:
-        if node not in self._indices:
+        """The agent at a node. A name typed as text finds a number, and the other way round."""
+        if node in self._indices:
+            return self._indices[node]
+        names = {str(known): index for known, index in self._indices.items()}
+        if str(node) not in names:
             raise LexiconError(f"The network has no node {node!r}.")
-        return self._indices[node]
+        return names[str(node)]
 
     def neighbors(self, agent: int) -> Int64s:
         """Those to whom the agent can speak."""
@@ -118,6 +122,16 @@ class Network:
         if self.is_complete:
             return np.delete(links.members, agent)
         return links.partners[links.starts[agent] : links.starts[agent + 1]]
+
+    @cached_property
+    def communities(self) -> Int64s:
+        """Each agent's community, by the Louvain method. A complete network is a single one."""
+        labels = np.zeros(self.n_agents, np.int64)
+        if not self.is_complete:
+            numbered = nx.from_scipy_sparse_array(self._rates(self.weighted))
+            for label, members in enumerate(nx.community.louvain_communities(numbered, seed=0)):
+                labels[list(members)] = label
+        return labels
 
     def degree(self, agent: int) -> int:
         return self.n_agents - 1 if self.is_complete else len(self.neighbors(agent))

@@ -1,6 +1,17 @@
 """Figures. Each function takes data and an optional Axes, and returns the Axes."""
 
-from lexicon_abm.plots.over_time import plot_over_time, plot_theory
+from lexicon_abm.plots.matrices import plot_intelligibility, plot_verbalization
+from lexicon_abm.plots.network import plot_network
+from lexicon_abm.plots.over_time import plot_over_time, plot_theory, plot_word_shares
 from lexicon_abm.plots.summaries import plot_bounds, plot_summary
 
-__all__ = ["plot_bounds", "plot_over_time", "plot_summary", "plot_theory"]
+__all__ = [
+    "plot_bounds",
+    "plot_intelligibility",
+    "plot_network",
+    "plot_over_time",
+    "plot_summary",
+    "plot_theory",
+    "plot_verbalization",
+    "plot_word_shares",
+]

@@ -1,11 +1,12 @@
 """A measure against episodes."""
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
 from lexicon_abm import theory
 from lexicon_abm.errors import LexiconError, unknown
-from lexicon_abm.plots.style import GREY, PALETTE, axes, literal
+from lexicon_abm.plots.style import FILLS, GREY, PALE, PALETTE, axes, literal
 
 _LINE_STYLES = ("-", "--", "-.", ":")
 
@@ -66,4 +67,45 @@ def plot_theory(
         level = error if measure == "error" else 1 - error
         ax.axhline(level, color=GREY, linestyle=style, linewidth=1.2, label=name)
     ax.legend(frameon=False)
+    return ax
+
+
+def plot_word_shares(data: pd.DataFrame, obj: int | None = None, *, ax: Axes | None = None) -> Axes:
+    """Stack the shares of the words over episodes, for one object or over all.
+
+    Args:
+        data: The model table of a run with `model_reporters={"word_shares": "word_shares"}`.
+        obj: The object, or None for the mean over all.
+        ax: Where to draw.
+    """
+    if "word_shares" not in data:
+        raise LexiconError('Collect them first: model_reporters={"word_shares": "word_shares"}.')
+    shares = np.array(
+        [now.mean(axis=0) if obj is None else now[obj] for now in data["word_shares"]]
+    )
+    by_size = np.argsort(-shares.sum(axis=0), kind="stable")[: np.count_nonzero(shares.any(axis=0))]
+    # Few words keep their own colours; of many, the commonest get one each.
+    few = shares.shape[1] <= len(FILLS)
+    words = np.sort(by_size) if few else by_size[: len(FILLS)]
+    layers = [shares[:, word] for word in words]
+    labels = [f"word {word}" for word in words]
+    colours = [FILLS[word if few else place] for place, word in enumerate(words)]
+    if len(by_size) > len(words):
+        layers.append(shares.sum(axis=1) - sum(layers))
+        labels, colours = [*labels, "others"], [*colours, PALE]
+    ax = axes(ax)
+    if layers:
+        ax.stackplot(
+            data["episodes"],
+            layers,
+            labels=labels,
+            colors=colours,
+            edgecolor="white",
+            linewidth=0.4,
+        )
+        ax.legend(
+            frameon=False, loc="center left", bbox_to_anchor=(1, 0.5), reverse=True, handlelength=1
+        )
+    of_what = "all objects" if obj is None else f"object {obj}"
+    ax.set(xlabel="episodes", ylabel=f"share of speakers, {of_what}", ylim=(0, 1), xmargin=0)
     return ax

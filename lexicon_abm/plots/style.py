@@ -9,6 +9,8 @@ from matplotlib.figure import Figure
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#F0E442")
 """Okabe and Ito's colours, which colour-blind readers can tell apart."""
 
+FILLS = (*PALETTE[:6], PALETTE[7], "#332288")
+PALE = "#CCCCCC"
 MARKERS = "os^Dv<>P"
 GREY = "#666666"
 

@@ -15,5 +15,9 @@ REPRODUCTIONS: "Catalog[Reproduction]" = Catalog(
         "figure-2": "figure_2:REPRODUCTION",
         "figure-3": "figure_3:REPRODUCTION",
         "claims": "claims:REPRODUCTION",
+        "open-problem": "open_problem:REPRODUCTION",
+        "naming-game": "naming_game:REPRODUCTION",
+        "committed-minority": "committed_minority:REPRODUCTION",
+        "populations": "populations:REPRODUCTION",
     },
 )

@@ -8,6 +8,7 @@ from lexicon_abm import theory
 from lexicon_abm.plots import plot_summary
 from lexicon_abm.plots.style import GREY, PALETTE, panels
 from lexicon_abm.reproductions.bench import Bench, Comparison, Findings, Reproduction, estimate
+from lexicon_abm.reproductions.fits import fit_line
 from lexicon_abm.reproductions.pairs import PAPER_RULES, sizes
 
 OBJECTS = (16, 24, 32, 48, 96, 192, 288, 480)
@@ -30,16 +31,6 @@ def _random_assignment(n_objects: int, samples: int, rng: np.random.Generator) -
     }
 
 
-def fit_line(x: pd.Series, y: pd.Series, standard_errors: pd.Series) -> tuple[float, float, float]:
-    """The least-squares line's slope and intercept, and the intercept's standard error."""
-    slope_weights, intercept_weights = np.linalg.pinv(np.vander(x, 2))
-    return (
-        slope_weights @ y,
-        intercept_weights @ y,
-        float(np.linalg.norm(intercept_weights * standard_errors)),
-    )
-
-
 def find(bench: Bench) -> Findings:
     games = bench.summary(
         "errors",
@@ -57,7 +48,7 @@ def find(bench: Bench) -> Findings:
     comparisons = []
     for rule, colour in zip(PAPER_RULES, PALETTE, strict=False):
         fitted = data[(data["rule"] == rule) & (data["n_objects"] >= FITTED_FROM[rule])]
-        slope, intercept, error = fit_line(fitted["1/N"], fitted["error"], fitted["error_se"])
+        slope, intercept, _, error = fit_line(fitted["1/N"], fitted["error"], fitted["error_se"])
         reach = np.array([0, 1.5 / FITTED_FROM[rule]])
         ax.plot(reach, intercept + slope * reach, color=colour, linewidth=1)
         quantity = f"{rule}: intercept, N from {FITTED_FROM[rule]} to {OBJECTS[-1]}"

@@ -1,5 +1,6 @@
 """The published rules, a file each. A new one is a file here and a line in `RULES`."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from lexicon_abm.catalog import Catalog
@@ -13,5 +14,13 @@ RULES: "Catalog[Rule]" = Catalog(
     {
         "unsupervised": "unsupervised:UNSUPERVISED",
         "supervised": "supervised:SUPERVISED",
+        "naming-game": "naming_game:NAMING_GAME",
+        "lateral-inhibition": "lateral_inhibition:LATERAL_INHIBITION",
     },
+)
+
+SPEAKERS: "Catalog[Callable[[Rule], Rule]]" = Catalog(
+    "`speaker`",
+    __name__,
+    {"strongest": "exclusive:unchanged", "exclusive": "exclusive:with_exclusive_speaker"},
 )

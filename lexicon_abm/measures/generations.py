@@ -1,0 +1,47 @@
+"""What turnover does to a lexicon."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from lexicon_abm.game.state import EPISODES, Int64s
+from lexicon_abm.measures.snapshot import Snapshot
+
+_AGE_CLASSES = 10
+
+
+def _ages(now: Snapshot) -> Int64s:
+    return int(now.game.tally[EPISODES]) - now.game.born
+
+
+def retention(now: Snapshot) -> float:
+    """The chance that an agent now says the word that a founder began with for the object."""
+    founding = now.roster.founding
+    if not founding.any():
+        return math.nan
+    return float((founding * now.census.speech).sum() / founding.sum() / now.game.n_agents)
+
+
+def _accuracy_of(now: Snapshot, side: int) -> float:
+    ages = _ages(now)
+    understood = now.census.understood[np.sign(ages - ages.mean()) == side]
+    return float(understood.mean()) if understood.size else math.nan
+
+
+def young_accuracy(now: Snapshot) -> float:
+    """How well the agents below the mean age understand all others."""
+    return _accuracy_of(now, -1)
+
+
+def old_accuracy(now: Snapshot) -> float:
+    """How well the agents above the mean age understand all others."""
+    return _accuracy_of(now, 1)
+
+
+def accuracy_by_age(now: Snapshot) -> pd.DataFrame:
+    """Mean `age`, mean `accuracy` as hearers and number of `agents`, in up to ten age classes."""
+    agents = pd.DataFrame({"age": _ages(now), "accuracy": now.census.understood})
+    classes = (agents["age"].rank(method="min") - 1) * _AGE_CLASSES // len(agents)
+    grouped = agents.groupby(classes.to_numpy())
+    return grouped.mean().assign(agents=grouped.size()).reset_index(drop=True)

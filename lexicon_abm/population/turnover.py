@@ -1,0 +1,83 @@
+"""Births and deaths, between episodes of the compiled loop."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from lexicon_abm.errors import LexiconError
+from lexicon_abm.game.dealing import renew
+from lexicon_abm.game.episode import converse
+from lexicon_abm.game.jit import compilable
+from lexicon_abm.game.machine import out_of_line
+from lexicon_abm.game.rule import Turns
+from lexicon_abm.game.schedulers import Contacts, random_partner
+from lexicon_abm.game.state import (
+    BIRTHS,
+    EPISODES,
+    NEVER,
+    NEXT_INTERLUDE,
+    NEXT_OLDEST,
+    Game,
+    Int64s,
+)
+from lexicon_abm.game.stream import below
+from lexicon_abm.settings import Settings
+
+
+class Turnover(NamedTuple):
+    mortals: Int64s  # in the order of their deaths, if the oldest go first
+    rate: float
+    oldest_first: bool
+    lessons: int
+    learning_age: int  # negative for none
+
+
+@compilable
+def _next_birth(game: Game, rate: float) -> int:
+    # The allowance keeps 3 / 0.1 from rounding up to 31.
+    return math.ceil(min((int(game.tally[BIRTHS]) + 1) / rate * (1 - 1e-15), 1e18))
+
+
+def begin_turnover(game: Game, settings: Settings, mortals: Int64s) -> Turnover:
+    """Set the births to come from the present episode on, which need not be the first."""
+    if len(mortals) == 0:
+        raise LexiconError("`turnover` has nobody to replace, since all agents are committed.")
+    oldest_first, now = settings.replaced == "oldest", game.tally[EPISODES]
+    if oldest_first:
+        mortals = mortals[np.argsort(game.born[mortals], kind="stable")]
+    game.tally[NEXT_OLDEST] = game.tally[NEXT_INTERLUDE] = 0
+    game.tally[BIRTHS] = max(0, int(now * settings.turnover) - 2)
+    while _next_birth(game, settings.turnover) <= now:
+        game.tally[BIRTHS] += 1
+    age = -1 if settings.learning_age is None else settings.learning_age
+    game.learns_until[mortals] = NEVER if age < 0 else game.born[mortals] + age
+    return Turnover(mortals, settings.turnover, oldest_first, settings.lessons, age)
+
+
+@compilable
+def _teach(game: Game, contacts: Contacts, turns: Turns, child: int, lessons: int) -> None:
+    starts = contacts.incoming.starts
+    if lessons and (len(starts) == 0 or starts[child + 1] > starts[child]):
+        parent = random_partner(game, contacts.incoming, child)
+        for _ in range(lessons):
+            turns.learn_as_hearer(game, converse(game, turns, parent, child))
+
+
+@compilable
+def replace_agents(game: Game, contacts: Contacts, turns: Turns, turnover: Turnover) -> None:
+    """The interlude: a newborn takes the place of an agent every 1 / rate episodes."""
+    out_of_line()
+    tally, mortals = game.tally, turnover.mortals
+    while _next_birth(game, turnover.rate) <= tally[EPISODES]:
+        place = tally[NEXT_OLDEST] if turnover.oldest_first else below(game.stream, len(mortals))
+        child = int(mortals[place])
+        tally[NEXT_OLDEST] = (place + 1) % len(mortals)
+        tally[BIRTHS] += 1
+        game.born[child] = tally[EPISODES]
+        if turnover.learning_age >= 0:
+            game.learns_until[child] = tally[EPISODES] + turnover.learning_age
+        for obj in range(game.n_objects):
+            renew(game, child, obj)
+        _teach(game, contacts, turns, child, turnover.lessons)
+    tally[NEXT_INTERLUDE] = _next_birth(game, turnover.rate)

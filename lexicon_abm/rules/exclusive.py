@@ -1,0 +1,57 @@
+"""A speaker who avoids the words that its other objects own.
+
+A bias against homonyms is an old idea (Oliphant and Batali 1997). This one needs no feedback.
+"""
+
+from dataclasses import replace
+
+from lexicon_abm.game.books import count_in, live_in
+from lexicon_abm.game.jit import compilable
+from lexicon_abm.game.machine import at
+from lexicon_abm.game.rows import row_of, strongest_word
+from lexicon_abm.game.rule import Rule
+from lexicon_abm.game.state import LEADER, N_LIVE, NEXT_LED, NONE, Game
+from lexicon_abm.game.stream import below
+
+
+@compilable
+def _is_owned(game: Game, speaker: int, topic: int, word: int, strength: int) -> bool:
+    """Whether the word leads another row, at least as strongly as the topic holds it."""
+    obj = int(game.first_led[at(speaker), at(word)])
+    while obj != NONE:
+        row = game.rows[at(speaker), at(obj)]
+        if count_in(row, word) >= strength and obj != topic:
+            return True
+        obj = int(row[NEXT_LED])
+    return False
+
+
+@compilable
+def exclusive_word(game: Game, speaker: int, topic: int) -> int:
+    """The strongest live word that is not owned, or the strongest if all are."""
+    row = row_of(game, speaker, topic)
+    if game.checked and not game.first_led.size:
+        raise ValueError("A rule that calls exclusive_word needs tracks_owners=True.")
+    leader = int(row[LEADER])
+    if leader != NONE and (
+        row[N_LIVE] == 1 or not _is_owned(game, speaker, topic, leader, count_in(row, leader))
+    ):
+        return leader
+    chosen, top, ties = NONE, 0, 0
+    for place in range(row[N_LIVE]):
+        word = live_in(game, row, place)
+        strength = count_in(row, word)
+        if strength >= top and not _is_owned(game, speaker, topic, word, strength):
+            ties = ties + 1 if strength == top else 1
+            top = strength
+            if ties == 1 or below(game.stream, ties) == 0:
+                chosen = word
+    return chosen if chosen != NONE else strongest_word(game, speaker, topic)
+
+
+def with_exclusive_speaker(rule: Rule) -> Rule:
+    return replace(rule, speak=exclusive_word, tracks_owners=True)
+
+
+def unchanged(rule: Rule) -> Rule:
+    return rule

@@ -1,0 +1,87 @@
+"""Lateral inhibition, after Steels and Kaplan: success strengthens a pair and weakens its rivals.
+
+A score is a count over the resolution, from 0 to 1.
+"""
+
+import math
+
+from lexicon_abm.game.jit import compilable
+from lexicon_abm.game.rows import (
+    count,
+    invent,
+    known_object,
+    live_word,
+    n_live,
+    set_count,
+    strongest_word,
+)
+from lexicon_abm.game.rule import Episode, Rule
+from lexicon_abm.game.state import Game
+
+OPTIONS = {"initial": 0.5, "reward": 0.1, "inhibition": 0.1, "penalty": 0.1}
+_INITIAL, _REWARD, _INHIBITION, _PENALTY = range(len(OPTIONS))
+
+
+@compilable
+def _balls(game: Game, option: int) -> int:
+    """The option in counts, rounded up so that a coarse resolution does not switch it off."""
+    return math.ceil(float(game.options[option]) * game.resolution - 1e-6)
+
+
+@compilable
+def _add(game: Game, agent: int, obj: int, word: int, balls: int) -> None:
+    total = count(game, agent, obj, word) + balls
+    set_count(game, agent, obj, word, min(max(total, 0), game.resolution))
+
+
+@compilable
+def _succeed(game: Game, agent: int, topic: int, word: int) -> None:
+    _add(game, agent, topic, word, _balls(game, _REWARD))
+    inhibition = _balls(game, _INHIBITION)
+    for place in range(n_live(game, agent, topic) - 1, -1, -1):  # backwards, since words may die
+        synonym = live_word(game, agent, topic, place)
+        if synonym != word:
+            _add(game, agent, topic, synonym, -inhibition)
+    for homonym in range(game.n_objects):
+        if homonym != topic:
+            _add(game, agent, homonym, word, -inhibition)
+
+
+@compilable
+def speak(game: Game, speaker: int, topic: int) -> int:
+    if n_live(game, speaker, topic) == 0:
+        return invent(game, speaker, topic, _balls(game, _INITIAL))
+    return strongest_word(game, speaker, topic)
+
+
+@compilable
+def learn_as_speaker(game: Game, episode: Episode) -> None:
+    if episode.guess == episode.topic:
+        _succeed(game, episode.speaker, episode.topic, episode.word)
+    else:
+        _add(game, episode.speaker, episode.topic, episode.word, -_balls(game, _PENALTY))
+
+
+@compilable
+def learn_as_hearer(game: Game, episode: Episode) -> None:
+    hearer, topic, word = episode.hearer, episode.topic, episode.heard
+    if episode.guess == topic:
+        _succeed(game, hearer, topic, word)
+        return
+    if episode.guess >= 0:
+        _add(game, hearer, episode.guess, word, -_balls(game, _PENALTY))
+    if count(game, hearer, topic, word) == 0:  # the speaker points, and the hearer adopts the word
+        set_count(game, hearer, topic, word, _balls(game, _INITIAL))
+
+
+LATERAL_INHIBITION = Rule(
+    name="lateral-inhibition",
+    speak=speak,
+    interpret=known_object,
+    learn_as_speaker=learn_as_speaker,
+    learn_as_hearer=learn_as_hearer,
+    freezes=False,
+    starts_empty=True,
+    options=OPTIONS,
+    option_range=(0, 1),
+)

@@ -1,0 +1,54 @@
+"""Every rule x scheduler x kind of network x event either works or is refused with a reason."""
+
+import itertools
+
+import networkx as nx
+import numpy as np
+import pytest
+from helpers import EVERY_RULE, InPython, state_of
+
+from lexicon_abm import LexiconError, LexiconModel
+from lexicon_abm.game import SCHEDULERS
+from lexicon_abm.networks import TOPOLOGIES
+
+UNTIDY = nx.MultiDiGraph(
+    [(n, (n + 1) % 7, {"weight": n + 1}) for n in range(7)] + [(0, 1), (2, 2), (7, 0)]
+)
+UNTIDY.add_node(8)
+NETWORKS = [{"topology": name, "n_agents": 9} for name in TOPOLOGIES if name != "communities"]
+NETWORKS += [
+    {"topology": "communities", "n_agents": 9, "n_communities": 2, "degree": 3},
+    {"graph": UNTIDY},
+]
+EVENTS = [
+    {},
+    {"noise": 0.2},
+    {"relearning": True},
+    {"turnover": 0.2, "lessons": 2, "learning_age": 15},
+    {"turnover": 0.2, "replaced": "oldest", "committed": 0.3, "committed_by": "degree"},
+    {"committed_nodes": [1]},
+    {"groups": 2, "lexicons": "settled", "until": "max-episodes"},
+    {"edge_changes": [{"at": 10, "add": [(0, 8)]}, {"at": 20, "remove": [(0, 8)]}]},
+    {"until": "settled"},
+]
+
+
+@pytest.mark.filterwarnings("ignore::lexicon_abm.UnusedSettingWarning")
+@pytest.mark.parametrize("rule", EVERY_RULE, ids=str)
+def test_all_combinations(rule):
+    for seed, (scheduler, network, event) in enumerate(
+        itertools.product(SCHEDULERS, NETWORKS, EVENTS)
+    ):
+        settings = {"n_objects": 3, "n_words": 5, "resolution": 6, "max_episodes": 30, "rng": seed}
+        settings |= {"scheduler": scheduler, **rule, **network, **event}
+        if event == {"until": "settled"}:
+            with pytest.raises(LexiconError, match="set `until` to"):
+                LexiconModel(**settings)
+            continue
+        compiled, checked = LexiconModel(**settings), LexiconModel(**settings, agent_class=InPython)
+        compiled.play(13)
+        compiled = compiled.fork()
+        compiled.play(17)
+        checked.play(30)
+        assert compiled.episodes == 30, settings
+        np.testing.assert_equal(state_of(compiled), state_of(checked), err_msg=str(settings))
