@@ -1,0 +1,93 @@
+"""What a learner is, and what it has learned."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from lexicon_abm.errors import LexiconError
+from lexicon_abm.game.state import Floats
+from lexicon_abm.learning.corpus import Corpus
+from lexicon_abm.limits import require_memory
+from lexicon_abm.settings import checked_number
+
+TIE = 1e-10
+"""Scores this close, relative to their size, are equal."""
+
+
+class Learner(ABC):
+    """Implement `score`. Ours are frozen dataclasses whose fields are their parameters.
+
+    Attributes:
+        threshold: The score above which the learner holds a pair, if it has a cut of its own.
+    """
+
+    threshold: ClassVar[float | None] = None
+
+    @abstractmethod
+    def score(self, corpus: Corpus, rng: np.random.Generator) -> Floats:
+        """A word x object matrix, higher for likelier pairs. All chance comes from `rng`."""
+
+    def learn(self, corpus: Corpus, seed: int = 0) -> "Learned":
+        shape = (len(corpus.words), len(corpus.objects))
+        require_memory(
+            32 * shape[0] * shape[1], f"{shape[0]:,} x {shape[1]:,} scores", "drop rare words"
+        )
+        rng = np.random.default_rng(checked_number("seed", seed, int, 0))
+        scores = np.asarray(self.score(corpus, rng), float)
+        if scores.shape != shape or np.isnan(scores).any() or np.isposinf(scores).any():
+            raise LexiconError(
+                f"{type(self).__name__}.score must return {shape[0]} words x {shape[1]} objects, "
+                "with no NaN or +inf."
+            )
+        return Learned(corpus.words.names, corpus.objects.names, scores, self.threshold)
+
+
+@dataclass(frozen=True, eq=False)
+class Learned:
+    """A learner's scores for every word and object. -inf rules a pair out."""
+
+    words: list[str]
+    objects: list[str]
+    scores: Floats
+    threshold: float | None = None
+
+    @cached_property
+    def best(self) -> Floats:
+        """Each word's highest score."""
+        best: Floats = self.scores.max(axis=1)
+        return best
+
+    @cached_property
+    def winners(self) -> NDArray[np.bool_]:
+        """Word x object: the word's highest-scoring objects. Ties are never broken."""
+        return self.scores >= (self.best - TIE * np.abs(self.best))[:, None]
+
+    @property
+    def chosen(self) -> NDArray[np.bool_]:
+        """The words that pass the learner's own cut; all of them if it has none."""
+        return self.best > (-np.inf if self.threshold is None else self.threshold)
+
+    def table(self) -> pd.DataFrame:
+        """Each word's winners, best first: `word`, `object`, `score`, `ties` and `chosen`.
+
+        A word that ties over all of several objects says nothing, and has no object.
+        """
+        ties = self.winners.sum(axis=1)
+        silent = (ties == len(self.objects)) & (ties > 1)
+        words, objects = np.nonzero(self.winners & ~silent[:, None])
+        words = np.append(words, np.flatnonzero(silent))
+        table = pd.DataFrame(
+            {
+                "word": [self.words[word] for word in words],
+                "object": [self.objects[obj] for obj in objects] + [None] * int(silent.sum()),
+                "score": self.best[words],
+                "ties": ties[words],
+                "chosen": self.chosen[words],
+            }
+        )
+        return table.sort_values("score", ascending=False, kind="stable", ignore_index=True)

@@ -1,0 +1,64 @@
+"""Learners that count how often a word and an object occur together."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import xlogy
+
+from lexicon_abm.game.state import Floats
+from lexicon_abm.learning.corpus import Corpus
+from lexicon_abm.learning.learner import Learner
+
+_WORDS_AT_ONCE = 1000
+
+
+def _situations_with(corpus: Corpus) -> tuple[Floats, Floats, Floats]:
+    """The number of situations with each pair, with each word (a column) and with each object."""
+    words, objects = corpus.words.presence(), corpus.objects.presence()
+    return (words.T @ objects).toarray(), words.sum(axis=0)[:, None], objects.sum(axis=0)
+
+
+@dataclass(frozen=True)
+class Cooccurrence(Learner):
+    """The sum over situations of the word's count times the object's."""
+
+    def score(self, corpus: Corpus, rng: np.random.Generator) -> Floats:
+        return np.asarray((corpus.words.counts().T @ corpus.objects.counts()).toarray())
+
+
+@dataclass(frozen=True)
+class Pmi(Learner):
+    """Pointwise mutual information (Church and Hanks 1989), in bits, from presence."""
+
+    def score(self, corpus: Corpus, rng: np.random.Generator) -> Floats:
+        both, with_word, with_object = _situations_with(corpus)
+        with np.errstate(divide="ignore"):
+            return np.asarray(np.log2(both * len(corpus) / (with_word * with_object)))
+
+
+@dataclass(frozen=True)
+class G2(Learner):
+    """The log-likelihood ratio of the 2 x 2 table (Dunning 1993), negative if below chance."""
+
+    def score(self, corpus: Corpus, rng: np.random.Generator) -> Floats:
+        scores, words, with_object = _situations_with(corpus)
+        total = len(corpus)
+        for first in range(0, len(scores), _WORDS_AT_ONCE):
+            both, with_word = (
+                scores[first : first + _WORDS_AT_ONCE],
+                words[first : first + _WORDS_AT_ONCE],
+            )
+            cells = (
+                (both, with_word * with_object),
+                (with_word - both, with_word * (total - with_object)),
+                (with_object - both, (total - with_word) * with_object),
+                (
+                    total - with_word - with_object + both,
+                    (total - with_word) * (total - with_object),
+                ),
+            )
+            ratio = sum(
+                xlogy(seen, seen * total / np.maximum(margins, 1)) for seen, margins in cells
+            )
+            both[:] = 2 * ratio * np.sign(both * total - with_word * with_object)
+        return scores
