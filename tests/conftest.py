@@ -23,3 +23,16 @@ def real_data():
     if "LEXICON_ABM_DATA" not in os.environ:
         pytest.skip("LEXICON_ABM_DATA does not name a folder of third-party data")
     return Path(os.environ["LEXICON_ABM_DATA"])
+
+
+@pytest.fixture(scope="session")
+def rollins(real_data):
+    """The corpus and its gold lexicon, read without the package's own readers."""
+    from lexicon_abm.learning.corpus import Corpus
+
+    words, objects, gold = (
+        [line.split() for line in (real_data / "rollins" / name).read_text().splitlines()]
+        for name in ("words.txt", "objects.txt", "gold.txt")
+    )
+    in_view = ([] if names == ["NA"] else names for names in objects)
+    return Corpus.of_tokens(words, in_view), {tuple(pair) for pair in gold if pair}
