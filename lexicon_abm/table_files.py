@@ -92,7 +92,7 @@ def _positions(headings: Sequence[str], wanted: Names) -> dict[str, int]:
     return positions
 
 
-def _split(line: str, separator: str) -> list[str]:
+def split_cells(line: str, separator: str) -> list[str]:
     try:
         return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     except csv.Error:
@@ -106,7 +106,7 @@ def find_header(text: str, required: Names, separators: str = SEPARATORS) -> tup
         separators = stated[1]
     for above, line in enumerate(top):
         for separator in separators:
-            if len(_positions(_split(line, separator), required)) == len(required):
+            if len(_positions(split_cells(line, separator), required)) == len(required):
                 return above, separator
     return None
 
@@ -129,7 +129,7 @@ def _rows(path: Path, text: str, above: int, separator: str) -> Iterator[tuple[i
 def _check_title(path: Path, text: str, above: int, separator: str, header: list[str]) -> None:
     """Sorting a sheet can move its header down, and the rows above it must not pass for a title."""
     last = text.split("\n", above)[above - 1] if above else ""
-    cells = _split(last, separator)
+    cells = split_cells(last, separator)
     if len(cells) == len(header) and sum(map(bool, cells)) > 1 and not last.startswith(("#", "%")):
         cause = "this looks like data above the header: move it below, or add an empty line after"
         raise file_error(path, above, f"{cause} a title")
@@ -156,6 +156,8 @@ def parse_table(
         seen.add(plain)
     named = {position: heading for position, heading in enumerate(header) if heading}
     wanted = _positions(header, {**required, **(optional or {})})
+    # A column that was passed over must not share its cells with the one chosen in its place.
+    named = {at: f"{name} (unused)" if name in wanted else name for at, name in named.items()}
     named.update({position: name for name, position in wanted.items()})
     width = max(named) + 1
     # pandas and R write row numbers in a first column that has no heading.
@@ -174,6 +176,41 @@ def parse_table(
             table.columns[name].append(cells[position])
     if not table.lines:
         raise file_error(path, above + 1, "there are no rows under this header")
+    return table
+
+
+def _separator_without_header(path: Path, text: str, min_width: int) -> str:
+    top = list(filter(str.strip, text.split("\n", MAX_HEADER_LINE)[:MAX_HEADER_LINE]))
+    widths = {mark: [len(split_cells(line, mark)) for line in top] for mark in SEPARATORS}
+    fitting = {mark: sum(width >= min_width for width in widths[mark]) for mark in SEPARATORS}
+    best = [mark for mark in SEPARATORS if fitting[mark] == max(fitting.values()) > 0]
+    if not best:
+        raise file_error(path, None, f"there is no column {min_width}: columns count from 1")
+    if len(best) > 1 and "\t" not in best:
+        marks = " or ".join(map(repr, best))
+        raise file_error(path, None, f"its columns could be separated by {marks}: add a header row")
+    return "\t" if "\t" in best else best[0]
+
+
+def parse_headerless_table(path: Path, text: str, numbers: Mapping[str, int]) -> Table:
+    """The columns with these numbers, counted from 1, of a table in which every row is data."""
+    needed = max(numbers.values())
+    separator = _separator_without_header(path, text, max(needed, 2))
+    table = Table(path, separator, {name: [] for name in numbers}, [])
+    width = 0
+    for line, cells in _rows(path, text, 0, separator):
+        width = width or len(cells)
+        if len(cells) < needed or len(cells) != width:
+            other = (
+                f"column {needed} is wanted" if len(cells) < needed else f"the first has {width}"
+            )
+            cause = f"this row has {len(cells)} cells and {other}"
+            raise file_error(path, line, f"{cause}: check its separators and quotation marks")
+        table.lines.append(line)
+        for name, number in numbers.items():
+            table.columns[name].append(cells[number - 1])
+    if not table.lines:
+        raise file_error(path, None, "every cell is empty")
     return table
 
 

@@ -19,7 +19,7 @@ def file_error(path: Path, line: int | None, cause: str) -> LexiconError:
     return LexiconError(f"{path}{f', line {line}' if line else ''}: {cause}.")
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, memory_per_byte: int = _MEMORY_PER_BYTE) -> bytes:
     try:
         if path.is_dir():
             raise file_error(path, None, "this is a folder: name a file in it")
@@ -29,7 +29,7 @@ def read_bytes(path: Path) -> bytes:
         if size > MAX_FILE_BYTES:
             cause = f"the file is over the limit of {MAX_FILE_BYTES // 10**6} MB: use a part of it"
             raise file_error(path, None, cause)
-        require_memory(size * _MEMORY_PER_BYTE, f"Reading {path}", "use a part of it")
+        require_memory(size * memory_per_byte, f"Reading {path}", "use a part of it")
         content = path.read_bytes()
     except FileNotFoundError:
         raise file_error(path, None, "there is no such file") from None
@@ -40,11 +40,11 @@ def read_bytes(path: Path) -> bytes:
     return content
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, memory_per_byte: int = _MEMORY_PER_BYTE) -> str:
     """The file's text, with every kind of line end as a line feed."""
     cause = "this is not UTF-8 text: save the file as UTF-8"
     try:
-        text = read_bytes(path).decode("utf-8-sig")
+        text = read_bytes(path, memory_per_byte).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = len(re.findall(rb"\r\n?|\n", error.object[: error.start])) + 1
         raise file_error(path, line, cause) from None
