@@ -6,9 +6,9 @@ from lexicon_abm import LexiconModel
 from lexicon_abm.plots import plot_over_time, plot_word_shares
 from lexicon_abm.plots.style import panels
 
-CONTACT = 100_000
+CONTACT = 50_000
 graph = nx.disjoint_union(nx.complete_graph(30), nx.complete_graph(20))
-bridges = [(near, far) for near in range(30) for far in range(30, 50) if (near + far) % 2]
+bridges = [(near, far) for near in range(30) for far in range(30, 50)]
 
 model = LexiconModel(
     graph=graph,
@@ -16,11 +16,11 @@ model = LexiconModel(
     lexicons="settled",
     edge_changes=[{"at": CONTACT, "add": bridges}],
     relearning=True,  # without it, nobody could ever learn the other group's words
-    rule="supervised",
+    rule="unsupervised",
     n_objects=4,
     resolution=200,
     until="max-episodes",
-    max_episodes=400_000,
+    max_episodes=300_000,
     measures=["within_group_accuracy", "between_group_accuracy"],
     model_reporters={"word_shares": "word_shares"},
     rng=1,

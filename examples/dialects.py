@@ -5,14 +5,14 @@ from lexicon_abm.plots import plot_intelligibility, plot_network, plot_over_time
 from lexicon_abm.plots.style import panels
 
 model = LexiconModel(
-    rule="supervised",
+    rule="lateral-inhibition",
     n_agents=120,
     topology="communities",
     degree=12,
     mixing=0.03,
-    n_words=32,
-    resolution=300,
-    max_episodes=2 * 10**6,
+    n_objects=8,
+    n_words=64,
+    max_episodes=100_000,
     measures=["within_group_accuracy", "between_group_accuracy"],
     rng=1,
 )

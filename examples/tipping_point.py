@@ -33,4 +33,5 @@ summary["who"] = summary["topology"] + summary["committed_by"].map(
 ax = plot_summary(summary, "committed", "conversion", by="who")
 ax.set(xlabel="committed share", ylabel="share of the others converted")
 ax.set_title("The naming game among 500 agents, after 200,000 episodes")
+ax.legend(frameon=False, loc="lower right")
 ax.figure.savefig("tipping_point.png", dpi=150)

@@ -7,7 +7,7 @@ from lexicon_abm.plots.style import panels
 AGENTS, LIFETIME, GENERATIONS = 20, 4000, 100
 
 figure, (retention, accuracy) = panels(1, 2, sharey=True)
-for noise in (0, 0.3, 0.6):
+for noise in (0, 0.15, 0.3):
     trajectories = run_samples(
         30,
         rule="supervised",
@@ -17,7 +17,7 @@ for noise in (0, 0.3, 0.6):
         lexicons="settled",
         turnover=AGENTS / LIFETIME,
         replaced="oldest",
-        lessons=100,
+        lessons=450,
         noise=noise,
         max_episodes=GENERATIONS * LIFETIME,
         times=range(0, GENERATIONS * LIFETIME + 1, LIFETIME),
