@@ -1,0 +1,104 @@
+"""BEAGLE: bound encoding of the aggregate language environment."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import fft, sparse
+
+from lexicon_abm.errors import LexiconError
+from lexicon_abm.game.state import Floats
+from lexicon_abm.learning.corpus import Corpus
+from lexicon_abm.learning.episodes import Episodes
+from lexicon_abm.learning.spaces import Space, check_field, default_runs, require_vectors
+from lexicon_abm.progress import progress_bar
+
+LONGEST_WITH_ORDER = 300_000
+_POSITIONS_AT_ONCE = 500
+
+
+@dataclass(frozen=True)
+class Beagle(Space):
+    """The sum of the random vectors of the tokens met in an episode (Jones and Mewhort 2007).
+
+    Attributes:
+        dimensions: The length of a vector.
+        order: Also add each n-gram around the token, bound by circular convolution.
+        max_ngram: The most tokens in such an n-gram.
+        runs: The runs over which cosines are averaged. 0 takes 100, or fewer on a large corpus,
+            and a tenth as many with `order`.
+    """
+
+    dimensions: int = 500
+    order: bool = False
+    max_ngram: int = 7
+    runs: int = 0
+
+    def __post_init__(self) -> None:
+        check_field(self, "dimensions", int, 1)
+        check_field(self, "order", bool)
+        check_field(self, "max_ngram", int, 2)
+        check_field(self, "runs", int)
+
+    def n_runs(self, corpus: Corpus) -> int:
+        return self.runs or max(default_runs(corpus) // (10 if self.order else 1), 1)
+
+    def vectors(self, corpus: Corpus, rng: np.random.Generator) -> Floats:
+        episodes = Episodes.of(corpus)
+        if self.order and len(episodes.ids) > LONGEST_WITH_ORDER:
+            raise LexiconError(
+                f"`order` reads at most {LONGEST_WITH_ORDER:,} words and objects, and the corpus "
+                f"has {len(episodes.ids):,}: turn it off or use fewer situations."
+            )
+        require_vectors(episodes.n_tokens, self.dimensions)
+        environment = rng.normal(0, self.dimensions**-0.5, (episodes.n_tokens, self.dimensions))
+        memory: Floats = episodes.together() @ environment
+        if self.order:
+            with progress_bar(
+                len(episodes.ids), "token", shown=self.n_runs(corpus) == 1, label="Beagle"
+            ) as bar:
+                binder = _Binder(episodes, environment, self.max_ngram, rng)
+                for first in range(0, len(episodes.ids), _POSITIONS_AT_ONCE):
+                    bar.update(binder.add_ngrams(memory, first))
+        return memory
+
+
+class _Binder:
+    """Binds n-grams left to right. Each side has its own permutation, so order matters."""
+
+    def __init__(
+        self, episodes: Episodes, environment: Floats, max_ngram: int, rng: np.random.Generator
+    ) -> None:
+        size = environment.shape[1]
+        self.ids, self.environment = episodes.ids, environment
+        self.reach = np.minimum(episodes.remaining(), min(max_ngram - 1, len(self.ids)))
+        self.placeholder = rng.normal(0, size**-0.5, size)
+        self.left, right = rng.permutation(size), rng.permutation(size)
+        self.spectra = fft.rfft(environment[:, right])
+        self.placeholder_spectrum = fft.rfft(self.placeholder[right])
+
+    def bind(self, left: Floats, right_spectra: NDArray[np.complex128]) -> Floats:
+        spectra = fft.rfft(left.take(self.left, axis=1)) * right_spectra
+        return np.asarray(fft.irfft(spectra, len(self.left)))
+
+    def add_ngrams(self, memory: Floats, first: int) -> int:
+        """Add the n-grams that start at one block of positions, and return the block's size."""
+        # Longest first, so that the n-grams that can still grow are always the leading rows.
+        starts = first + np.argsort(-self.reach[first : first + _POSITIONS_AT_ONCE], kind="stable")
+        reach = self.reach[starts]
+        tokens = [self.ids[starts[reach >= step] + step] for step in range(reach[0] + 1)]
+        prefix = self.environment[tokens[0]]
+        for step, targets in enumerate(tokens):
+            if step == 0:
+                ngram = np.tile(self.placeholder, (len(targets), 1))
+                total = np.zeros_like(ngram)
+            else:
+                total = ngram = self.bind(prefix[: len(targets)], self.placeholder_spectrum)
+                prefix = self.bind(prefix[: len(targets)], self.spectra[targets])
+            for following in tokens[step + 1 :]:
+                ngram = self.bind(ngram[: len(following)], self.spectra[following])
+                total[: len(following)] += ngram
+            distinct, rows = np.unique(targets, return_inverse=True)
+            gather = sparse.csr_array((np.ones(len(rows)), (rows, np.arange(len(rows)))))
+            memory[distinct] += gather @ total
+        return len(starts)

@@ -1,0 +1,66 @@
+"""Fixed-duration temporal random indexing."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from lexicon_abm.errors import LexiconError
+from lexicon_abm.learning.corpus import Corpus
+from lexicon_abm.learning.cosines import Vectors
+from lexicon_abm.learning.episodes import Episodes
+from lexicon_abm.learning.spaces import Space, check_field, default_runs, ternary_vectors
+
+MOST_SLICES = 1000
+
+
+@dataclass(frozen=True)
+class Fdtri(Space):
+    """The index vectors in a token's window, summed by time slice (Jurgens and Stevens 2009).
+
+    Attributes:
+        dimensions: The length of an index vector.
+        nonzeros: How many of its elements are +1 or -1.
+        window: The tokens counted on each side.
+        duration: The situations in a slice. Slices are joined end to end, so only contexts of
+            the same slice make tokens alike. 0 sums over all time.
+        objects_in_window: Count every object as adjacent to every other token of its episode.
+        runs: The runs over which cosines are averaged. 0 takes 100, or fewer on a large corpus.
+    """
+
+    dimensions: int = 2000
+    nonzeros: int = 4
+    window: int = 4
+    duration: int = 0
+    objects_in_window: bool = False
+    runs: int = 0
+
+    def __post_init__(self) -> None:
+        check_field(self, "dimensions", int, 1, 10**5)
+        check_field(self, "nonzeros", int, 1, self.dimensions)
+        check_field(self, "window", int, 1, 10**6)
+        check_field(self, "duration", int)
+        check_field(self, "objects_in_window", bool)
+        check_field(self, "runs", int)
+
+    def n_runs(self, corpus: Corpus) -> int:
+        return self.runs or default_runs(corpus)
+
+    def slices(self, corpus: Corpus, rng: np.random.Generator) -> list[sparse.csr_array]:
+        """The token x meaning x time tensor: a token x dimension matrix for each slice."""
+        episodes, duration = Episodes.of(corpus), self.duration or len(corpus)
+        if len(corpus) > MOST_SLICES * duration:
+            raise LexiconError(
+                f"There can be at most {MOST_SLICES:,} time slices: raise `duration` to "
+                f"{-(-len(corpus) // MOST_SLICES)} or more."
+            )
+        index = ternary_vectors(episodes.n_tokens, self.dimensions, self.nonzeros, rng)
+        slices = []
+        for first in range(0, len(corpus), duration):
+            part = episodes.part(first, first + duration)
+            after = part.followers(self.window, objects_in_window=self.objects_in_window)
+            slices.append((after + after.T) @ index)
+        return slices
+
+    def vectors(self, corpus: Corpus, rng: np.random.Generator) -> Vectors:
+        return sparse.hstack(self.slices(corpus, rng), format="csr")

@@ -1,0 +1,114 @@
+"""Incremental semantic analysis."""
+
+from dataclasses import dataclass
+from math import exp
+
+import numpy as np
+
+from lexicon_abm.errors import LexiconError
+from lexicon_abm.game.jit import compiled
+from lexicon_abm.game.state import Floats, Int64s
+from lexicon_abm.learning.corpus import Corpus
+from lexicon_abm.learning.episodes import Episodes
+from lexicon_abm.learning.spaces import (
+    Space,
+    check_field,
+    default_runs,
+    require_vectors,
+    ternary_vectors,
+)
+from lexicon_abm.progress import progress_bar
+
+_EPISODES_AT_ONCE = 2000
+_NEGLIGIBLE = 1e-30
+
+
+@compiled
+def _read(
+    history: Floats,
+    seen: Int64s,
+    ids: Int64s,
+    starts: Int64s,
+    places: Int64s,
+    signs: Floats,
+    window: int,
+    first_unbounded: int,
+    impact: float,
+    decay: float,
+) -> None:
+    """Tokens from `first_unbounded` on are in every window of their episode."""
+    for episode in range(len(starts) - 1):
+        for here in range(starts[episode], starts[episode + 1]):
+            token = ids[here]
+            target = history[token]
+            for there in range(starts[episode], starts[episode + 1]):
+                other = ids[there]
+                is_far = abs(there - here) > window and max(token, other) < first_unbounded
+                if there == here or is_far:
+                    continue
+                share = exp(-seen[other] / decay)
+                if share > _NEGLIGIBLE:
+                    source = history[other]
+                    for dimension in range(len(target)):
+                        target[dimension] += impact * share * source[dimension]
+                for k in range(places.shape[1]):
+                    target[places[other, k]] += impact * (1 - share) * signs[other, k]
+            seen[token] += 1
+
+
+@dataclass(frozen=True)
+class Isa(Space):
+    """Random indexing that also passes on what was learned (Baroni, Lenci and Onnis 2007).
+
+    Each token c in the window adds impact x (m x history of c + (1 - m) x signature of c), where
+    m = exp(-occurrences of c so far / decay).
+
+    Attributes:
+        dimensions: The length of a signature.
+        nonzeros: How many of its elements are +1 or -1.
+        window: The tokens counted on each side.
+        impact: The size of an update.
+        decay: The occurrences after which a token's history weighs 1/e.
+        objects_in_window: Count every object as adjacent to every other token of its episode.
+        runs: The runs over which cosines are averaged. 0 takes 100, or fewer on a large corpus.
+    """
+
+    dimensions: int = 1800
+    nonzeros: int = 4
+    window: int = 5
+    impact: float = 0.003
+    decay: float = 100.0
+    objects_in_window: bool = False
+    runs: int = 0
+
+    def __post_init__(self) -> None:
+        check_field(self, "dimensions", int, 1)
+        check_field(self, "nonzeros", int, 1, self.dimensions)
+        check_field(self, "window", int, 1, 10**6)
+        check_field(self, "impact", float, 1e-9, 1)
+        check_field(self, "decay", float, 1e-9, 10**9)
+        check_field(self, "objects_in_window", bool)
+        check_field(self, "runs", int)
+
+    def n_runs(self, corpus: Corpus) -> int:
+        return self.runs or default_runs(corpus)
+
+    def vectors(self, corpus: Corpus, rng: np.random.Generator) -> Floats:
+        episodes = Episodes.of(corpus)
+        n_tokens = episodes.n_tokens
+        require_vectors(n_tokens, self.dimensions)
+        signatures = ternary_vectors(n_tokens, self.dimensions, self.nonzeros, rng)
+        places = signatures.indices.astype(np.int64).reshape(n_tokens, -1)
+        signs = signatures.data.reshape(n_tokens, -1)
+        history, seen = np.zeros((n_tokens, self.dimensions)), np.zeros(n_tokens, np.int64)
+        first_unbounded = episodes.n_words if self.objects_in_window else n_tokens
+        rule = (self.window, first_unbounded, self.impact, self.decay)
+        is_long = len(corpus) > _EPISODES_AT_ONCE and self.n_runs(corpus) == 1
+        with progress_bar(len(corpus), "situation", shown=is_long, label="Isa") as bar:
+            for first in range(0, len(corpus), _EPISODES_AT_ONCE):
+                part = episodes.part(first, first + _EPISODES_AT_ONCE)
+                _read(history, seen, part.ids, part.starts, places, signs, *rule)
+                bar.update(len(part))
+        if not max(history.max(), -history.min()) < 1e150:
+            raise LexiconError("The vectors grew without bound: lower `impact` or `decay`.")
+        return history

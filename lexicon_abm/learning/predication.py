@@ -1,0 +1,70 @@
+"""Predication: a word's neighbours in a space vote for its object."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from lexicon_abm.errors import LexiconError
+from lexicon_abm.game.state import Floats
+from lexicon_abm.learning.corpus import Corpus
+from lexicon_abm.learning.cosines import Cosines
+from lexicon_abm.learning.learner import TIE, Learner
+from lexicon_abm.learning.spaces import Space, check_field
+from lexicon_abm.progress import progress_bar
+
+
+def activations(among_words: Floats, word_object: Floats, n_neighbors: int, power: float) -> Floats:
+    """Some words x objects, from those words' cosines with all words.
+
+    Words that tie for the last places among the neighbours share those places equally.
+    """
+    places = min(n_neighbors, among_words.shape[1])
+    last = np.partition(among_words, -places, axis=1)[:, -places].copy()
+    rows, neighbors = np.nonzero(among_words >= np.maximum(last - TIE, TIE)[:, None])
+    cosines = among_words[rows, neighbors]
+    is_tied = cosines <= last[rows] + TIE
+    n_tied, n_above = (np.bincount(rows[at], minlength=len(last)) for at in (is_tied, ~is_tied))
+    shares = np.where(is_tied, ((places - n_above) / np.maximum(n_tied, 1))[rows], 1)
+    weights = shares * np.minimum(cosines, 1) ** power
+    return np.asarray(
+        sparse.csr_array((weights, (rows, neighbors)), among_words.shape) @ word_object
+    )
+
+
+@dataclass(frozen=True)
+class Predication(Learner):
+    """The sum over the word's neighbours j of cos(word, j) ** power x cos(object, j).
+
+    Attributes:
+        space: Any semantic space.
+        n_neighbors: How many of the nearest words vote, the word itself included.
+        power: How strongly nearer neighbours are favoured. One with no positive cosine has no vote.
+    """
+
+    space: Space
+    n_neighbors: int = 50
+    power: float = 1.0
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.space, Space):
+            raise LexiconError(
+                f"Predication needs a semantic space, such as Beagle(), not {self.space!r}."
+            )
+        check_field(self, "n_neighbors", int, 1)
+        check_field(self, "power", float, 0, 1000)
+
+    def score(self, corpus: Corpus, rng: np.random.Generator) -> Floats:
+        return self.score_cosines(self.space.cosines(corpus, rng))
+
+    def score_cosines(self, cosines: Cosines) -> Floats:
+        """The scores, from the space's cosines if they are already computed."""
+        scores, done = np.empty_like(cosines.word_object), 0
+        with progress_bar(len(scores), "word", shown=True, label="Predication") as bar:
+            for block in cosines.among_words(np.arange(len(scores))):
+                scores[done : done + len(block)] = activations(
+                    block, cosines.word_object, self.n_neighbors, self.power
+                )
+                done += len(block)
+                bar.update(len(block))
+        return scores

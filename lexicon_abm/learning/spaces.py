@@ -1,0 +1,92 @@
+"""What a semantic space is: a vector for every word and object, compared by cosine."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from math import inf
+
+import numpy as np
+from scipy import sparse
+
+from lexicon_abm.errors import LexiconError
+from lexicon_abm.game.state import Floats
+from lexicon_abm.learning.corpus import Corpus
+from lexicon_abm.learning.cosines import Cosines, UnitVectors, Vectors
+from lexicon_abm.learning.learner import Learner
+from lexicon_abm.limits import require_memory
+from lexicon_abm.progress import progress_bar
+from lexicon_abm.settings import checked_number
+
+
+class Space(Learner):
+    """Implement `vectors`. A random space may also override `n_runs`."""
+
+    @abstractmethod
+    def vectors(self, corpus: Corpus, rng: np.random.Generator) -> Vectors:
+        """A dense or sparse matrix with a row for each word and then a row for each object."""
+
+    def n_runs(self, corpus: Corpus) -> int:
+        """The number of calls of `vectors` over which cosines are averaged."""
+        return 1
+
+    def score(self, corpus: Corpus, rng: np.random.Generator) -> Floats:
+        return self.cosines(corpus, rng, among_words=False).word_object
+
+    def cosines(
+        self, corpus: Corpus, rng: np.random.Generator, *, among_words: bool = True
+    ) -> Cosines:
+        """The cosines of words with objects and, for predication, with each other."""
+        n_runs = checked_number("n_runs", self.n_runs(corpus), int, 1)
+        shape = (len(corpus.words), len(corpus.objects))
+        return Cosines(self._runs(corpus, rng, n_runs), n_runs, shape, among_words=among_words)
+
+    def _runs(self, corpus: Corpus, rng: np.random.Generator, n_runs: int) -> Iterator[UnitVectors]:
+        with progress_bar(n_runs, "run", shown=n_runs > 1, label=type(self).__name__) as bar:
+            for _ in range(n_runs):
+                yield self._unit_vectors(corpus, rng)
+                bar.update()
+
+    def _unit_vectors(self, corpus: Corpus, rng: np.random.Generator) -> UnitVectors:
+        vectors, n_tokens = self.vectors(corpus, rng), len(corpus.words) + len(corpus.objects)
+        shape = np.shape(vectors)
+        if len(shape) == 2 and shape[0] == n_tokens and (unit := UnitVectors(vectors)).is_finite:
+            return unit
+        raise LexiconError(
+            f"{type(self).__name__}.vectors must return a matrix of finite numbers with "
+            f"{n_tokens:,} rows: one for each word and then one for each object."
+        )
+
+
+def check_field(learner: Learner, name: str, kind: type, low: float = 0, high: float = inf) -> None:
+    """Check a field of a frozen dataclass, and store it as its kind."""
+    value = getattr(learner, name)
+    if kind is not bool:
+        object.__setattr__(learner, name, checked_number(name, value, kind, low, high))
+    elif not isinstance(value, bool | np.bool_):
+        raise LexiconError(f"`{name}` must be True or False, not {value!r}.")
+
+
+def default_runs(corpus: Corpus) -> int:
+    """As many runs of a random space as take seconds."""
+    n_tokens = len(corpus.words) + len(corpus.objects)
+    length = len(corpus.words.ids) + len(corpus.objects.ids)
+    if n_tokens <= 500 and length <= 10_000:
+        return 100
+    return 10 if n_tokens <= 2_500 and length <= 100_000 else 1
+
+
+def require_vectors(n_tokens: int, dimensions: int) -> None:
+    what = f"{n_tokens:,} vectors of {dimensions:,} numbers"
+    require_memory(32 * n_tokens * dimensions, what, "lower `dimensions` or drop rare words")
+
+
+def ternary_vectors(
+    n_tokens: int, dimensions: int, nonzeros: int, rng: np.random.Generator
+) -> sparse.csr_array:
+    """Index vectors: each has +1 or -1 at `nonzeros` different places, and 0 elsewhere."""
+    places = np.empty((n_tokens, nonzeros), np.int64)
+    # Floyd's sampling without replacement, for all tokens at once.
+    for column, last in enumerate(range(dimensions - nonzeros, dimensions)):
+        drawn = rng.integers(last + 1, size=n_tokens)
+        places[:, column] = np.where((drawn == places[:, :column].T).any(axis=0), last, drawn)
+    signs, starts = rng.choice([-1.0, 1.0], places.size), np.arange(n_tokens + 1) * nonzeros
+    return sparse.csr_array((signs, places.ravel(), starts), (n_tokens, dimensions))

@@ -1,0 +1,199 @@
+"""Choosing the parameters of predication and hybrids on a gold lexicon, and what that is worth."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from lexicon_abm.errors import LexiconError, unknown
+from lexicon_abm.game.state import Floats, Int64s
+from lexicon_abm.learning.corpus import Corpus
+from lexicon_abm.learning.hybrids import Hybrid, combine
+from lexicon_abm.learning.learner import TIE, Learned, Learner
+from lexicon_abm.learning.predication import Predication, activations
+from lexicon_abm.learning.scoring import Gold, Scores, check_gold, credit, evaluate
+from lexicon_abm.learning.spaces import Space
+from lexicon_abm.limits import require_memory
+from lexicon_abm.progress import progress_bar
+from lexicon_abm.settings import checked_number
+
+NEIGHBORS = (1, 2, 3, 5, 10, 20, 50, 100)
+POWERS = (1.0, 2.0, 4.0, 8.0)
+WEIGHTS = (0.0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0)
+MEASURES = ("matches", "f_gold_words", "cv_matches", "cv_f", "weight")
+
+
+@dataclass(frozen=True, eq=False)
+class Tuned:
+    """The best learner of a search.
+
+    Attributes:
+        scores: Its scores on the gold that chose it, which are optimistic.
+        cv_matches: The matches when each gold word is judged by parameters chosen on the others.
+        cv_f: The F over gold words when the cut, too, is chosen on the others.
+        trials: The parameters, `matches` and `f_gold_words` of everything tried.
+    """
+
+    learner: Learner
+    learned: Learned
+    scores: Scores
+    cv_matches: float
+    cv_f: float
+    trials: pd.DataFrame
+
+
+class _Outcome(NamedTuple):
+    chosen: int
+    matches: Floats
+    f: Floats
+    cv_matches: float
+    cv_f: float
+
+
+class _Judge:
+    """Chooses among candidate scores of the gold words: by matches, and then by best F."""
+
+    def __init__(self, gold: Gold, words: list[str], objects: list[str]) -> None:
+        check_gold(gold, words, objects)
+        self.gold, self.objects = set(gold), objects
+        self.n_pairs = Counter(word for word, _ in self.gold)
+        self.rows: Int64s = np.flatnonzero([word in self.n_pairs for word in words])
+        self.words = [words[row] for row in self.rows]
+        if len(self.words) < 2:
+            raise LexiconError("Cross-validation needs at least two gold words in the corpus.")
+
+    def _rank(self, scores: Floats) -> tuple[Int64s, Floats, Floats]:
+        learned = Learned(self.words, self.objects, scores)
+        order = np.argsort(-learned.best, kind="stable")
+        return order, learned.best[order], credit(learned, self.gold)[0][order]
+
+    def choose(self, candidates: Iterable[Floats]) -> _Outcome:
+        order, best, earned = map(np.array, zip(*map(self._rank, candidates), strict=True))
+        is_cut = np.ones(order.shape, bool)
+        is_cut[:, :-1] = best[:, 1:] < best[:, :-1] - TIE * np.abs(best[:, :-1])
+        matches, hits = earned.sum(axis=1), earned.cumsum(axis=1)
+        kept = np.arange(1, len(self.words) + 1)
+        f = (is_cut * 2 * hits / (kept + len(self.gold))).max(axis=1)
+        chosen = int(np.argmax(_is_top(f * _is_top(matches)) & _is_top(matches)))
+
+        totals = np.zeros(3)
+        for word, ranks in zip(self.words, np.argsort(order, axis=1).T, strict=True):
+            own = earned[np.arange(len(ranks)), ranks]
+            top = _is_top(matches - own)
+            own, is_within = own[top], kept > ranks[top, None]
+            other_hits = hits[top] - own[:, None] * is_within
+            other_pairs = len(self.gold) - self.n_pairs[word]
+            curves = is_cut[top] * 2 * other_hits / (kept - is_within + other_pairs)
+            passes = np.argmax(_is_top(curves) & is_cut[top], axis=1) >= ranks[top]
+            # Candidates that the other words cannot tell apart count equally.
+            totals += np.array([own, own * passes, passes])[:, _is_top(curves.max(axis=1))].mean(1)
+        cv_f = 2 * totals[1] / (totals[2] + len(self.gold))
+        return _Outcome(chosen, matches, f, float(totals[0]), float(cv_f))
+
+
+def _is_top(values: Floats) -> NDArray[np.bool_]:
+    return np.asarray(values >= values.max(axis=-1, keepdims=True) - TIE)
+
+
+def _grid(name: str, values: Iterable[float], kind: type, low: float) -> list[float]:
+    if not (grid := sorted({checked_number(name, value, kind, low) for value in values})):
+        raise LexiconError(f"`{name}` is empty: give at least one value to try.")
+    return grid
+
+
+def tune(
+    learner: Learner,
+    corpus: Corpus,
+    gold: Gold,
+    *,
+    first: Learner | None = None,
+    n_neighbors: Sequence[int] = NEIGHBORS,
+    powers: Sequence[float] = POWERS,
+    weights: Sequence[float] = WEIGHTS,
+    seed: int = 0,
+) -> Tuned:
+    """Search a space's predication and, with `first`, the weight in first + weight x learner.
+
+    A learner that is not a space has only the weight. Each learner is run once.
+    """
+    words, objects = corpus.words.names, corpus.objects.names
+    judge = _Judge(gold, words, objects)
+    weights = [1.0] if first is None else _grid("weights", weights, float, 0)
+    predications = []
+    if isinstance(learner, Space):
+        grid = product(_grid("n_neighbors", n_neighbors, int, 1), _grid("powers", powers, float, 0))
+        predications = [Predication(learner, int(n), power) for n, power in grid]
+    elif first is None:
+        raise LexiconError("There is nothing to tune: give a semantic space, or `first` as well.")
+    n_cells = len(objects) * (4 * len(words) + (len(predications) + 1) * len(judge.rows))
+    require_memory(8 * n_cells, "The search", "try fewer values or drop rare words")
+
+    base = None if first is None else first.learn(corpus, seed).scores
+    if isinstance(learner, Space):
+        cosines = learner.cosines(
+            corpus, np.random.default_rng(checked_number("seed", seed, int, 0))
+        )
+        blocks = [
+            [activations(block, cosines.word_object, p.n_neighbors, p.power) for p in predications]
+            for block in cosines.among_words(judge.rows)
+        ]
+        seconds = [np.vstack(parts) for parts in zip(*blocks, strict=True)]
+    else:
+        scores = learner.learn(corpus, seed).scores
+        seconds = [scores[judge.rows]]
+    trials = list(product(range(len(seconds)), weights))
+    with progress_bar(len(trials), "trial", shown=True, label="Tuning") as bar:
+
+        def candidate(index: int, weight: float) -> Floats:
+            bar.update()
+            second = seconds[index]
+            return second if base is None else combine(base[judge.rows], second, weight)
+
+        outcome = judge.choose(candidate(*trial) for trial in trials)
+
+    index, weight = trials[outcome.chosen]
+    columns: dict[str, object] = {}
+    if predications:
+        learner, scores = predications[index], predications[index].score_cosines(cosines)
+        columns["n_neighbors"] = [predications[at].n_neighbors for at, _ in trials]
+        columns["power"] = [predications[at].power for at, _ in trials]
+    if first is not None and base is not None:
+        learner, scores = Hybrid(first, learner, weight), combine(base, scores, weight)
+        columns["weight"] = [tried for _, tried in trials]
+    table = pd.DataFrame({**columns, "matches": outcome.matches, "f_gold_words": outcome.f})
+    learned = Learned(words, objects, scores)
+    tuned_scores = evaluate(learned, gold, check=False)
+    return Tuned(learner, learned, tuned_scores, outcome.cv_matches, outcome.cv_f, table)
+
+
+def pair_table(
+    learned: Mapping[str, Learned],
+    gold: Gold,
+    *,
+    measure: str = "matches",
+    weights: Sequence[float] = WEIGHTS,
+) -> pd.DataFrame:
+    """A measure of row + weight x column at its tuned weight. On the diagonal, the row alone."""
+    if measure not in MEASURES:
+        raise unknown("`measure`", measure, MEASURES)
+    vocabularies = {(tuple(one.words), tuple(one.objects)) for one in learned.values()}
+    if len(vocabularies) != 1:
+        raise LexiconError("Give one or more results, all learned from the same corpus.")
+    words, objects = vocabularies.pop()
+    judge, weights = _Judge(gold, list(words), list(objects)), _grid("weights", weights, float, 0)
+    scores = {name: one.scores[judge.rows] for name, one in learned.items()}
+    table = pd.DataFrame(np.nan, pd.Index(scores, name="first"), pd.Index(scores, name="second"))
+    with progress_bar(table.size, "pair", shown=True, label="Hybrids") as bar:
+        for first, second in product(scores, repeat=2):
+            tried = [0.0] if first == second else weights
+            found = judge.choose(combine(scores[first], scores[second], c) for c in tried)
+            best = found.chosen
+            values = found.matches[best], found.f[best], found.cv_matches, found.cv_f, tried[best]
+            table.loc[first, second] = values[MEASURES.index(measure)]
+            bar.update()
+    return table
