@@ -33,7 +33,7 @@ from lexicon_abm.simulation import Simulation, fresh_seed
 Init = TypeVar("Init", bound=Callable[..., None])
 
 
-def _as_seed(rng: Any) -> int:
+def as_seed(rng: Any) -> int:
     if rng is None:
         return fresh_seed()
     if isinstance(rng, np.random.Generator | np.random.BitGenerator | np.random.SeedSequence):
@@ -98,7 +98,7 @@ class LexiconModel(mesa.Model):
         if not (isinstance(agent_class, type) and issubclass(agent_class, LexiconAgent)):
             raise LexiconError(f"`agent_class` must subclass LexiconAgent, unlike {agent_class!r}.")
         measures = listed(measures)
-        plan, self.seed = resolve(Settings.of(settings)), _as_seed(rng)
+        plan, self.seed = resolve(Settings.of(settings)), as_seed(rng)
         if episodes_per_step is None:
             per_row = 1 if plan.rule.starts_empty else max(5, plan.resolution // 100)
             episodes_per_step = plan.n_agents * plan.n_objects * per_row
@@ -195,7 +195,7 @@ class LexiconModel(mesa.Model):
 
     def fork(self, *, rng: Any = None, **changes: Any) -> Self:
         """A copy that goes on from here, with other random numbers or settings if you give them."""
-        simulation = forks.branch(self.simulation, None if rng is None else _as_seed(rng), changes)
+        simulation = forks.branch(self.simulation, None if rng is None else as_seed(rng), changes)
         twin = deepcopy(self, {id(self.simulation): simulation})
         twin.running = True
         if rng is not None:

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from helpers import invoke
 
+from lexicon_abm.learning import generate_corpus, rollins
 from lexicon_abm.reproductions import REPRODUCTIONS
 from lexicon_abm.reproductions.fits import fit_line
 
@@ -15,7 +16,9 @@ def test_the_list():
 
 
 @pytest.mark.parametrize("name", list(REPRODUCTIONS))
-def test_each_writes_a_figure_its_data_and_a_comparison(name, tmp_path):
+def test_each_writes_a_figure_its_data_and_a_comparison(name, tmp_path, monkeypatch):
+    made_up = generate_corpus(100, n_words=60, n_objects=6)
+    monkeypatch.setattr(rollins, "load_rollins", lambda: made_up)
     assert invoke("reproduce", name, "--out", tmp_path, "--samples", 3, "--jobs", 1).exit_code == 0
     assert (tmp_path / f"{name}.png").stat().st_size > 10_000
     assert len(pd.read_csv(tmp_path / f"{name}.csv")) > 1

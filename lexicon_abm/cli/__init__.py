@@ -6,13 +6,14 @@ from typing import Annotated
 import typer
 
 from lexicon_abm.cli.export import export
+from lexicon_abm.cli.learn import learn
 from lexicon_abm.cli.reproduce import reproduce
 from lexicon_abm.cli.run import run
 from lexicon_abm.cli.sweep import sweep
 from lexicon_abm.version import VERSION
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for _command in (run, sweep, export, reproduce):
+for _command in (run, sweep, export, reproduce, learn):
     app.command()(_command)
 
 

@@ -28,7 +28,7 @@ def burst_weighted(words: Tokens) -> sparse.csr_array:
 
 
 def relatives(names: Sequence[str]) -> sparse.csr_array:
-    """Word x word: 1 where two forms share a stem, or one is the first or last part of the other."""
+    """Word x word: 1 where two forms share a stem, or one begins or ends with the other."""
     index = {name: number for number, name in enumerate(names)}
     by_stem = defaultdict(list)  # words without their last letter, which an ending may change
     for number, name in enumerate(names):

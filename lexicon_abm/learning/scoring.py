@@ -44,10 +44,10 @@ def check_gold(gold: Gold, words: Collection[str], objects: Collection[str]) -> 
         )
     for (kind, names), listed in zip(known.items(), zip(*gold, strict=True), strict=True):
         if absent := sorted(set(listed) - names):
-            some = ", ".join(absent[:5]) + (", ..." if len(absent) > 5 else "")
-            message = (
-                f"{len(absent)} gold {kind} never occur in the corpus and count as missed: {some}."
+            some = ", ".join(absent[:5]) + (
+                f" and {len(absent) - 5} more" if len(absent) > 5 else ""
             )
+            message = f"Gold {kind} that never occur in the corpus count as missed: {some}."
             warnings.warn(message, UnmatchedGoldWarning, stacklevel=2)
 
 
@@ -82,7 +82,7 @@ def precision_recall(
 
 
 def evaluate(learned: Learned, gold: Gold, *, check: bool = True) -> Scores:
-    """Score what was learned. Without `check`, as for part of a corpus, absent words pass quietly."""
+    """Score what was learned. Without `check`, gold words that never occur pass quietly."""
     if check:
         check_gold(gold, learned.words, learned.objects)
     (earned, is_gold), n_pairs = credit(learned, gold), len(set(gold))

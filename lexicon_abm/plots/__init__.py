@@ -4,14 +4,26 @@ from lexicon_abm.plots.matrices import plot_intelligibility, plot_verbalization
 from lexicon_abm.plots.network import plot_network
 from lexicon_abm.plots.over_time import plot_over_time, plot_theory, plot_word_shares
 from lexicon_abm.plots.summaries import plot_bounds, plot_summary
+from lexicon_abm.plots.words import (
+    plot_confusion,
+    plot_hybrids,
+    plot_precision_recall,
+    plot_word_grid,
+    plot_word_network,
+)
 
 __all__ = [
     "plot_bounds",
+    "plot_confusion",
+    "plot_hybrids",
     "plot_intelligibility",
     "plot_network",
     "plot_over_time",
+    "plot_precision_recall",
     "plot_summary",
     "plot_theory",
     "plot_verbalization",
+    "plot_word_grid",
+    "plot_word_network",
     "plot_word_shares",
 ]

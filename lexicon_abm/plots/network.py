@@ -42,13 +42,17 @@ def plot_network(
     ax, places = axes(ax), positions(graph)
     if 0 < graph.number_of_edges() <= _MAX_EDGES_DRAWN:
         _draw_edges(graph, places, ax)
+    x, y = places.T
     size = float(np.clip(9000 / len(graph), 3, 90))
     commonest = np.argsort(-np.bincount(numbers + 1)[1:], kind="stable")[: len(FILLS)]
     if (numbers < 0).any():
-        ax.scatter(*places[numbers < 0].T, s=size / 2, color=PALE, linewidths=0, label="none")
+        ax.scatter(
+            x[numbers < 0], y[numbers < 0], s=size / 2, color=PALE, linewidths=0, label="none"
+        )
     for label in np.unique(numbers[numbers >= 0]):
         ax.scatter(
-            *places[numbers == label].T,
+            x[numbers == label],
+            y[numbers == label],
             s=size,
             color=FILLS[label % len(FILLS)],
             marker=MARKERS[(label + label // len(FILLS)) % len(MARKERS)],

@@ -19,5 +19,6 @@ REPRODUCTIONS: "Catalog[Reproduction]" = Catalog(
         "naming-game": "naming_game:REPRODUCTION",
         "committed-minority": "committed_minority:REPRODUCTION",
         "populations": "populations:REPRODUCTION",
+        "word-learning": "word_learning:REPRODUCTION",
     },
 )

@@ -1,7 +1,7 @@
 """What every reproduction shares: resumable sweeps, and the files that it ends in."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -31,6 +31,7 @@ class Findings:
     figure: Figure
     data: pd.DataFrame
     comparisons: list[Comparison]
+    more_figures: dict[str, Figure] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -88,11 +89,14 @@ def reproduce(
         of_all = f"{unfinished:,} of {findings.data['runs'].sum():,}"
         comparisons = [*comparisons, Comparison("runs measured at the episode cap", "", of_all)]
     table = pd.DataFrame(comparisons)
-    files = [out / f"{name}{end}" for end in (".png", ".pdf", ".csv", "-comparison.csv")]
     out.mkdir(parents=True, exist_ok=True)
-    for picture in files[:2]:
-        findings.figure.savefig(picture, dpi=200)
-    plt.close(findings.figure)
-    write_csv(findings.data, files[2])
-    write_csv(table, files[3])
+    files = [out / f"{name}.csv", out / f"{name}-comparison.csv"]
+    write_csv(findings.data, files[0])
+    write_csv(table, files[1])
+    more = {f"{name}-{what}": figure for what, figure in findings.more_figures.items()}
+    for stem, figure in {name: findings.figure, **more}.items():
+        for picture in (out / f"{stem}.png", out / f"{stem}.pdf"):
+            figure.savefig(picture, dpi=200)
+            files.append(picture)
+        plt.close(figure)
     return table, files

@@ -93,13 +93,15 @@ class Reference(Learner):
         for _ in range(_ROUNDS):
             log_odds = evidence.copy()
             if self.frames:
-                log_odds += frames.evidence(np.bincount(words, belief, shape[0]))[words]
+                log_odds += frames.evidence(np.bincount(words, belief, shape[0]).astype(float))[
+                    words
+                ]
             prior = np.full(len(words), unrelated_prior)
             if self.competition:
                 namings = belief * together
                 rivals = np.bincount(objects, namings)[objects] - namings - over_relatives(namings)
                 prior *= together / (together + np.maximum(rivals, 0))
-            # A relative's belief from its own evidence alone, or two forms would vouch for each other.
+            # On a relative's own evidence alone, or two forms would vouch for each other.
             vouched = np.minimum(over_relatives(posterior(log_odds + np.log(prior))), 1)
             log_odds += np.log(prior + _SAME_AS_RELATIVE * vouched)
             belief = (belief + posterior(log_odds)) / 2

@@ -1,0 +1,20 @@
+from . import learning as learning
+from . import plots as plots
+from . import theory as theory
+from .agents import LexiconAgent as LexiconAgent
+from .errors import LexiconError as LexiconError
+from .errors import UnusedSettingWarning as UnusedSettingWarning
+from .experiments.results import load_results as load_results
+from .experiments.results import load_trajectories as load_trajectories
+from .experiments.samples import run_samples as run_samples
+from .experiments.study import Study as Study
+from .experiments.summary import summarize as summarize
+from .experiments.sweeps import sweep as sweep
+from .game.jit import compilable as compilable
+from .game.rule import Episode as Episode
+from .game.rule import Rule as Rule
+from .model import LexiconModel as LexiconModel
+from .networks.files import read_network as read_network
+from .settings import Settings as Settings
+
+__version__: str

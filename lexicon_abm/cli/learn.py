@@ -1,0 +1,55 @@
+"""`lexicon-abm learn`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lexicon_abm.cli.options import Json, check_writable, plain_errors
+from lexicon_abm.learning.learners import DEFAULT_LEARNER, LEARNERS
+
+_LEARNER_HELP = (
+    f"Repeat it to compare, or say all. One of: {', '.join(LEARNERS)}. "
+    "Also 'hal(window=3)' or 'cooc + 3 * beagle(n_neighbors=50)'."
+)
+
+
+def learn(
+    corpus: Annotated[
+        str, typer.Option(help="A CSV, TSV or text file; or rollins; or generated.", metavar="FILE")
+    ],
+    objects: Annotated[
+        Path | None, typer.Option(help="The objects in view, line for line with a text file.")
+    ] = None,
+    utterance_column: Annotated[str | None, typer.Option(help="By name or number.")] = None,
+    objects_column: Annotated[str | None, typer.Option(help="By name or number.")] = None,
+    gold: Annotated[Path | None, typer.Option(help="A 'word object' pair a line.")] = None,
+    learner: Annotated[list[str], typer.Option(help=_LEARNER_HELP, metavar="NAME")] = [  # noqa: B006
+        DEFAULT_LEARNER
+    ],
+    tune: Annotated[
+        bool, typer.Option("--tune", help="Search predication and hybrid weights on the gold.")
+    ] = False,
+    seed: int = 0,
+    out: Annotated[
+        Path | None, typer.Option(help="Write every word's winners to this CSV.")
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Learn which words name which objects, and score that if there is a gold lexicon."""
+    with plain_errors():
+        check_writable("--out", out)
+
+        from lexicon_abm.cli import lexicons
+        from lexicon_abm.learning.notation import parse_learner
+
+        names = [name for given in learner for name in (LEARNERS if given == "all" else [given])]
+        learners = {name: parse_learner(name) for name in names}
+        columns = {"utterance_column": utterance_column, "objects_column": objects_column}
+        situations, pairs = lexicons.load(corpus, objects, gold, columns, seed)
+        results = {
+            name: lexicons.run(one, situations, pairs, seed, tune) for name, one in learners.items()
+        }
+        (lexicons.print_json if json else lexicons.print_tables)(situations, results)
+        if out:
+            lexicons.write(results, out)

@@ -1,0 +1,117 @@
+"""What `lexicon-abm learn` reads, prints and writes."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+import typer
+
+from lexicon_abm.cli.printing import print_frame
+from lexicon_abm.errors import LexiconError
+from lexicon_abm.learning import tuning
+from lexicon_abm.learning.corpus import Corpus
+from lexicon_abm.learning.corpus_files import read_corpus, read_gold
+from lexicon_abm.learning.generator import generate_corpus
+from lexicon_abm.learning.hybrids import Hybrid
+from lexicon_abm.learning.learner import Learner
+from lexicon_abm.learning.predication import Predication
+from lexicon_abm.learning.rollins import load_rollins
+from lexicon_abm.learning.scoring import Gold, check_gold, evaluate
+from lexicon_abm.tables import write_csv
+
+_SHOWN_WITHOUT_A_CUT = 30
+
+
+class Result(NamedTuple):
+    lexicon: pd.DataFrame
+    has_cut: bool
+    scores: dict[str, Any]
+
+
+def load(
+    source: str, objects: Path | None, gold: Path | None, columns: dict[str, Any], seed: int
+) -> tuple[Corpus, Gold | None]:
+    pairs: Gold | None = None
+    if source.lower() not in ("rollins", "generated"):
+        corpus = read_corpus(source, objects, **columns)
+    elif objects or any(columns.values()):
+        raise LexiconError(
+            f"--objects and the column flags describe a file, which {source} is not."
+        )
+    else:
+        corpus, pairs = (
+            load_rollins() if source.lower() == "rollins" else generate_corpus(seed=seed)
+        )
+    pairs = read_gold(gold) if gold else pairs
+    if pairs is not None:
+        check_gold(pairs, corpus.words.names, corpus.objects.names)
+    return corpus, pairs
+
+
+def _tuned(learner: Learner, corpus: Corpus, gold: Gold | None, seed: int) -> tuning.Tuned:
+    first, second = (
+        (learner.first, learner.second) if isinstance(learner, Hybrid) else (None, learner)
+    )
+    if gold is None:
+        raise LexiconError("--tune chooses parameters on a gold lexicon: give --gold.")
+    if isinstance(second, Predication) or getattr(learner, "weight", 1) != 1:
+        raise LexiconError("--tune chooses the weight, n_neighbors and power: leave them out.")
+    return tuning.tune(second, corpus, gold, first=first, seed=seed)
+
+
+def run(learner: Learner, corpus: Corpus, gold: Gold | None, seed: int, tune: bool) -> Result:
+    scores: dict[str, Any] = {}
+    if tune:
+        found = _tuned(learner, corpus, gold, seed)
+        learned = found.learned
+        scores = {"cv_matches": found.cv_matches, "cv_f": found.cv_f, "tuned": repr(found.learner)}
+    else:
+        learned = learner.learn(corpus, seed)
+    if gold is not None:
+        scores = evaluate(learned, gold, check=False)._asdict() | scores
+    return Result(learned.table(), learned.threshold is not None, scores)
+
+
+def _held(result: Result) -> pd.DataFrame:
+    """The pairs that pass the learner's cut or, if it has none, the best ones."""
+    pairs = result.lexicon[result.lexicon["chosen"] & result.lexicon["object"].notna()]
+    return pairs[["word", "object", "score"]][: None if result.has_cut else _SHOWN_WITHOUT_A_CUT]
+
+
+def _sizes(corpus: Corpus) -> dict[str, int]:
+    return {"situations": len(corpus), "words": len(corpus.words), "objects": len(corpus.objects)}
+
+
+def print_json(corpus: Corpus, results: Mapping[str, Result]) -> None:
+    each = [
+        {"learner": name, **result.scores, "lexicon": _held(result).to_dict("records")}
+        for name, result in results.items()
+    ]
+    typer.echo(json.dumps(_sizes(corpus) | (each[0] if len(each) == 1 else {"learners": each})))
+
+
+def print_tables(corpus: Corpus, results: Mapping[str, Result]) -> None:
+    typer.echo(", ".join(f"{size:,} {what}" for what, size in _sizes(corpus).items()))
+    scored = [
+        {"learner": name, **result.scores} for name, result in results.items() if result.scores
+    ]
+    for name, result in results.items() if len(results) == 1 or not scored else ():
+        kept = "the pairs above its own cut" if result.has_cut else "its best pairs; it has no cut"
+        typer.echo(f"\n{name}: {kept}")
+        print_frame(_held(result))
+    if scored:
+        table = pd.DataFrame(scored).dropna(axis="columns", how="all")
+        print_frame(table.drop(columns="tuned", errors="ignore").round(3))
+        typer.echo("f_gold_words and f_all_words choose their cut on the gold.")
+        if "f" in table:
+            typer.echo("precision, recall and f are those of the learner's own cut.")
+        for tuned in table.get("tuned", ()):
+            typer.echo(f"Tuned on the gold, but for the cross-validated cv columns: {tuned}")
+
+
+def write(results: Mapping[str, Result], path: Path) -> None:
+    tables = {name: result.lexicon for name, result in results.items()}
+    write_csv(pd.concat(tables, names=["learner"]).reset_index("learner"), path)
+    typer.echo(f"Wrote {path}", err=True)

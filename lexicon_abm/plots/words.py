@@ -1,0 +1,175 @@
+"""What learners make of a corpus."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.patches import Rectangle
+
+from lexicon_abm.catalog import spell
+from lexicon_abm.errors import LexiconError
+from lexicon_abm.game.state import Floats
+from lexicon_abm.learning.learner import Learned
+from lexicon_abm.learning.scoring import Gold, credit, precision_recall
+from lexicon_abm.plots.matrices import heat_map
+from lexicon_abm.plots.style import PALETTE, axes, literal
+
+_MAX_WORDS = 40
+
+
+def _name_ticks(ax: Axes, rows: Sequence[object], columns: Sequence[object]) -> None:
+    ax.set_yticks(range(len(rows)), map(literal, rows), fontsize=8)
+    ax.set_xticks(range(len(columns)), map(literal, columns), fontsize=8, rotation=90)
+
+
+def _words_to_show(learned: Learned, gold: Gold | None) -> list[int]:
+    """The gold words, or else the best ones; those of one object together."""
+    by_score = np.argsort(-learned.best, kind="stable").tolist()
+    meaning = dict(sorted(gold or ()))
+    shown = [word for word in by_score if gold is None or learned.words[word] in meaning][
+        :_MAX_WORDS
+    ]
+
+    def place(word: int) -> tuple[str, str]:
+        name = learned.words[word]
+        return meaning.get(name, learned.objects[learned.scores[word].argmax()]), name
+
+    return sorted(shown, key=place)
+
+
+def _graded(scores: Floats) -> Floats:
+    """Each row from its lowest score to its highest, to the fifth power as in the paper."""
+    low = np.where(np.isfinite(scores), scores, np.inf).min(axis=1, keepdims=True)
+    high = scores.max(axis=1, keepdims=True)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        shares = np.where(high > low, (scores - low) / (high - low), 1)
+    return np.where(np.isfinite(scores), shares, 0) ** 5
+
+
+def plot_confusion(
+    learned: Learned,
+    gold: Gold | None = None,
+    style: str = "winners",
+    *,
+    threshold: float | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw up to 40 words against objects, with the gold pairs outlined.
+
+    Args:
+        learned: What a learner returned.
+        gold: With it the gold words are shown, and without it the best ones.
+        style: "winners" (tied ones share their shade), "graded", or "thresholded".
+        threshold: For the last: the score that a winner must reach. The learner's own by default.
+        ax: Where to draw.
+    """
+    style = spell("`style`", style, ("winners", "graded", "thresholded"))
+    if (style == "thresholded") != (threshold is not None) and (
+        threshold is not None or learned.threshold is None
+    ):
+        raise LexiconError('`threshold` goes with the style "thresholded", which needs one.')
+    words = _words_to_show(learned, gold)
+    winners = learned.winners[words]
+    shades = (
+        _graded(learned.scores[words])
+        if style == "graded"
+        else winners / winners.sum(axis=1, keepdims=True)
+    )
+    if style == "thresholded":
+        shades[~(learned.chosen if threshold is None else learned.best >= threshold)[words]] = 0
+    named = {obj for _, obj in gold or ()}
+    weight = shades.sum(axis=0) + [len(words) * (name in named) for name in learned.objects]
+    objects = sorted(
+        np.argsort(-weight, kind="stable")[:_MAX_WORDS], key=learned.objects.__getitem__
+    )
+    ax = heat_map(shades[:, objects], None, ax, cmap="Blues", vmax=1)
+    rows, columns = (
+        [learned.words[word] for word in words],
+        [learned.objects[obj] for obj in objects],
+    )
+    for word, obj in gold or ():
+        if word in rows and obj in columns:
+            corner = (columns.index(obj) - 0.5, rows.index(word) - 0.5)
+            ax.add_patch(Rectangle(corner, 1, 1, fill=False, edgecolor=PALETTE[1], linewidth=1.3))
+    _name_ticks(ax, rows, columns)
+    ax.set(xlabel="object", ylabel="word")
+    return ax
+
+
+def plot_word_grid(learned: Mapping[str, Learned], gold: Gold, *, ax: Axes | None = None) -> Axes:
+    """Draw which learner gets which gold word right, with the means at the edges."""
+    earned = {}
+    for name, one in learned.items():
+        shares, is_gold = credit(one, gold)
+        earned[name] = pd.Series(shares, one.words)[is_gold]
+    grid = pd.DataFrame(earned)
+    grid = grid.loc[grid.mean(axis=1).sort_values(ascending=False, kind="stable").index]
+    framed = np.pad(grid.to_numpy(), (0, 1), mode="mean")
+    ax = heat_map(framed, "credit", ax, cmap="Greys", vmax=1)
+    _name_ticks(ax, [*grid.index, "mean"], [*grid.columns, "mean"])
+    return ax
+
+
+def plot_precision_recall(
+    learned: Mapping[str, Learned],
+    gold: Gold,
+    *,
+    gold_words_only: bool = False,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw each learner's precision against its recall, as its ranking is cut lower and lower."""
+    ax = axes(ax)
+    for number, (name, one) in enumerate(learned.items()):
+        curve = precision_recall(one, gold, gold_words_only=gold_words_only)
+        colour, dashes = PALETTE[number % 7], ("-", "--", ":")[number // 7 % 3]
+        ax.plot(curve["recall"], curve["precision"], dashes, color=colour, label=literal(name))
+    ax.set(xlabel="recall", ylabel="precision", xlim=(0, 1), ylim=(0, 1.02))
+    ax.legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5), fontsize=8)
+    return ax
+
+
+def plot_word_network(
+    learned: Learned, gold: Gold | None = None, *, ax: Axes | None = None
+) -> Axes:
+    """Join up to 40 words to their winners; against the gold, wrong links are dashed."""
+    ax, words = axes(ax), _words_to_show(learned, gold)
+    links = [
+        (
+            row,
+            learned.objects[obj],
+            gold is None or (learned.words[word], learned.objects[obj]) in gold,
+        )
+        for row, word in enumerate(words)
+        for obj in np.flatnonzero(learned.winners[word])
+        if learned.winners[word].sum() < max(2, len(learned.objects))
+    ]
+    objects = sorted({obj for _, obj, _ in links})
+    heights = dict(zip(objects, np.linspace(0, len(words) - 1, len(objects)), strict=True))
+    for row, obj, is_right in links:
+        ax.plot(
+            [0, 1],
+            [row, heights[obj]],
+            "-" if is_right else "--",
+            color=PALETTE[not is_right],
+            linewidth=1,
+        )
+    for row, word in enumerate(words):
+        ax.text(-0.02, row, literal(learned.words[word]), ha="right", va="center", fontsize=8)
+    for obj, height in heights.items():
+        ax.text(1.02, height, f"<{literal(obj)}>", va="center", fontsize=8)
+    ax.set(xlim=(-0.3, 1.3), ylim=(len(words), -1))
+    ax.set_axis_off()
+    return ax
+
+
+def plot_hybrids(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """Draw the table of `learning.tuning.pair_table`, with its numbers."""
+    values = table.to_numpy()
+    ax = heat_map(values, None, ax, vmin=values.min())
+    for (row, column), value in np.ndenumerate(values):
+        colour = "black" if value > (values.min() + values.max()) / 2 else "white"
+        ax.text(column, row, f"{value:.3g}", ha="center", va="center", fontsize=7, color=colour)
+    _name_ticks(ax, list(table.index), list(table.columns))
+    ax.set(ylabel="first learner", xlabel="second learner, at a tuned weight")
+    return ax
