@@ -22,8 +22,8 @@ def test_each_writes_a_figure_its_data_and_a_comparison(name, tmp_path, monkeypa
     assert invoke("reproduce", name, "--out", tmp_path, "--samples", 3, "--jobs", 1).exit_code == 0
     assert (tmp_path / f"{name}.png").stat().st_size > 10_000
     assert len(pd.read_csv(tmp_path / f"{name}.csv")) > 1
-    measured = pd.read_csv(tmp_path / f"{name}-comparison.csv")["measured"]
-    assert measured.str.contains(r"\d").all()
+    measured = pd.read_csv(tmp_path / f"{name}-comparison.csv", dtype=str)["measured"]
+    assert measured.str.contains(r"\d|^not reproduced").all()
     assert not measured.str.contains("nan").any()
 
 

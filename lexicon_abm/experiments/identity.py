@@ -8,6 +8,9 @@ from lexicon_abm.game.stream import derive_seed
 from lexicon_abm.settings import DEFAULTS
 
 _ONLY_END_A_RUN = ("until", "max_episodes")
+# What a game does when a setting is not given. A new setting whose default is filled in by
+# `resolve` must be listed here, or it would change every key and seed.
+_UNSAID = DEFAULTS | {"speaker": "strongest"}
 
 
 def columns_of(parameters: Mapping[str, Any]) -> dict[str, Cell]:
@@ -23,7 +26,7 @@ def setting_key(columns: Mapping[str, Cell], *, without: tuple[str, ...] = ()) -
     kept = {
         name: int(value) if isinstance(value, float) and value.is_integer() else value
         for name, value in columns.items()
-        if name not in without and not (name in DEFAULTS and value == DEFAULTS[name])
+        if name not in without and not (name in DEFAULTS and value in (DEFAULTS[name], _UNSAID[name]))
     }
     return digest(sorted(kept.items()))
 

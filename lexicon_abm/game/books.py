@@ -38,7 +38,6 @@ def live_in(game: Game, row: Int32s, place: int) -> int:
 @compilable
 def relist(game: Game, agent: int, obj: int, word: int) -> None:
     """List a word whose count has just left zero, or strike one whose count has just reached it."""
-    out_of_line()
     row, live = game.rows[at(agent), at(obj)], COUNTS + game.n_words
     before = int(row[N_LIVE])
     if count_in(row, word) > 0:
@@ -54,6 +53,12 @@ def relist(game: Game, agent: int, obj: int, word: int) -> None:
     game.tally[WORDS_HELD] += after - before
     if game.roles[agent] & CHANGES:
         game.tally[OPEN_ROWS] += int(after > 1) - int(before > 1)
+
+
+@compilable
+def _relist_elsewhere(game: Game, agent: int, obj: int, word: int) -> None:
+    out_of_line()
+    relist(game, agent, obj, word)
 
 
 @compilable
@@ -92,9 +97,9 @@ def _mend_move(game: Game, agent: int, obj: int, source: int, target: int, had: 
         row[at(COUNTS + source)], row[at(COUNTS + target)] = 0, had
     elif count_in(row, target) > had:
         if count_in(row, source) == 0:
-            relist(game, agent, obj, source)
+            _relist_elsewhere(game, agent, obj, source)
         if had == 0:
-            relist(game, agent, obj, target)
+            _relist_elsewhere(game, agent, obj, target)
         divide = row[DIVIDE]
         if row[LEADER] == NONE or had + 1 == divide or count_in(row, source) + 1 == divide:
             rank(game, agent, obj)

@@ -145,7 +145,9 @@ def set_count(game: Game, agent: int, obj: int, word: int, value: int) -> None:
         row[COUNTS + word] = value
         if had == 0 or value == 0:
             relist(game, agent, obj, word)
-        rank(game, agent, obj)
+        # In a tied row the divide is the highest count, and a new word up to it changes nothing.
+        if not (had == 0 and row[LEADER] == NONE and value <= row[DIVIDE]):
+            rank(game, agent, obj)
 
 
 @compilable
