@@ -51,12 +51,14 @@ def _context(bench: Bench, ax: Axes) -> Part:
 
 
 def _resolution(bench: Bench, ax: Axes) -> Part:
-    resolutions = [300, 1000, 3000, 10_000, 30_000, 100_000]
-    summary = bench.summary("resolution", model=LARGE, vary={"resolution": resolutions})
-    chance = theory.occupancy_error(96, 48)
+    # The claim is about large N: at N = 96 the finite size hides the effect.
+    model = LARGE | {"n_objects": 384, "n_words": 192}
+    resolutions = [1000, 3000, 10_000, 30_000, 100_000]
+    summary = bench.summary("resolution", model=model, vary={"resolution": resolutions})
+    chance = theory.occupancy_error(384, 192)
     ax.axhline(chance, color=GREY, linestyle="--", linewidth=1, label="random assignment")
     plot_summary(summary, "resolution", ax=ax)
-    ax.set(xlabel="M", xscale="log", title="unsupervised, N = 96, H = 48")
+    ax.set(xlabel="M", xscale="log", title="unsupervised, N = 384, H = 192")
     measured = _errors_by(summary, "resolution", "M", chance)
     return summary, [
         Comparison("unsupervised excess over random assignment", "falls with M", measured)
