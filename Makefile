@@ -2,13 +2,26 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: run test lint
+.PHONY: run viz test test-wheel lint
 
 run: $(VENV)/.installed
 	$(BIN)/lexicon-abm run --rule unsupervised --rule supervised --samples 200 --seed 1 --plot accuracy.png
 
+viz: $(VENV)/.installed-offline
+	$(BIN)/lexicon-abm viz
+
 test: $(VENV)/.installed-test
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist loadgroup
+
+# The same tests, on a wheel that is built from the sdist, away from the package's sources.
+test-wheel: | $(BIN)/python
+	$(BIN)/pip install --quiet --no-compile build
+	rm -rf dist && $(BIN)/python -m build >/dev/null
+	$(BIN)/pip uninstall --quiet --yes lexicon-abm
+	$(BIN)/pip install --quiet --no-compile "$$(echo dist/*.whl)[test]"
+	away=$$(mktemp -d) && trap 'rm -rf "$$away"' EXIT \
+	  && cp -r tests docs examples visualization benchmarks README.md pyproject.toml "$$away" \
+	  && cd "$$away" && "$(abspath $(BIN))/pytest" -q -n auto --dist loadgroup
 
 lint: $(VENV)/.installed-lint
 	$(BIN)/ruff check .

@@ -24,5 +24,11 @@ def command(*arguments, **options):
     return subprocess.run(line, check=True, capture_output=True, text=True, **options).stdout
 
 
+def python(code, *arguments):
+    """Run code in a process of its own, and return what it printed."""
+    line = [sys.executable, "-c", code, *map(str, arguments)]
+    return subprocess.run(line, check=True, capture_output=True, text=True).stdout
+
+
 def report(what, measured, target="", met=True):
     print(f"{what:<46} {measured:<44} {target:<10} {'' if met else 'MISSED'}".rstrip(), flush=True)

@@ -6,11 +6,9 @@ python benchmarks/game.py PATH_TO_C_PROGRAM
 import argparse
 import json
 import os
-import subprocess
-import sys
 from statistics import median
 
-from common import command, report, run_baseline, seconds
+from common import command, python, report, run_baseline, seconds
 from plain_mesa import PlainModel
 
 from lexicon_abm import LexiconModel, run_samples
@@ -80,9 +78,7 @@ def two_jobs():
 
 def large_population():
     for _ in range(2):  # the first time may compile
-        spent, megabytes = map(
-            float, subprocess.check_output([sys.executable, "-c", BUILD]).split()
-        )
+        spent, megabytes = map(float, python(BUILD).split())
     what = "100,000 agents, small world, with imports"
     report(
         what, f"{spent:.1f} s, {megabytes:.0f} MB", "10 s, 700", spent <= 10 and megabytes <= 700

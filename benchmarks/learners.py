@@ -3,12 +3,10 @@
 python benchmarks/learners.py
 """
 
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
-from common import command, report, seconds
+from common import command, python, report, seconds
 
 from lexicon_abm.learning.learners import DEFAULT_LEARNER, LEARNERS
 
@@ -32,11 +30,6 @@ except LexiconError:
 memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
 print(outcome, time.perf_counter() - started, memory)
 """
-
-
-def python(code, *arguments):
-    line = [sys.executable, "-c", code, *map(str, arguments)]
-    return subprocess.run(line, check=True, capture_output=True, text=True).stdout
 
 
 def at_scale(n_utterances, names, limit):

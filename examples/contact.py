@@ -3,8 +3,7 @@
 import networkx as nx
 
 from lexicon_abm import LexiconModel
-from lexicon_abm.plots import plot_over_time, plot_word_shares
-from lexicon_abm.plots.style import panels
+from lexicon_abm.plots import panels, plot_over_time, plot_word_shares
 
 CONTACT = 50_000
 graph = nx.disjoint_union(nx.complete_graph(30), nx.complete_graph(20))

@@ -1,8 +1,7 @@
 """Dialects form along the communities of a network."""
 
 from lexicon_abm import LexiconModel
-from lexicon_abm.plots import plot_intelligibility, plot_network, plot_over_time
-from lexicon_abm.plots.style import panels
+from lexicon_abm.plots import panels, plot_intelligibility, plot_network, plot_over_time
 
 model = LexiconModel(
     rule="lateral-inhibition",

@@ -1,10 +1,8 @@
 """Every rule, and one of your own, teach ten agents sixteen objects."""
 
-from lexicon_abm import Rule, run_samples
-from lexicon_abm.experiments.times import log_times
-from lexicon_abm.game.rows import move, random_live_word
-from lexicon_abm.plots import plot_over_time, plot_theory
-from lexicon_abm.plots.style import panels
+from lexicon_abm import Rule, log_times, run_samples
+from lexicon_abm.plots import panels, plot_over_time, plot_theory
+from lexicon_abm.rulekit import move, random_live_word
 
 
 def trust_the_guess(game, episode):

@@ -1,8 +1,7 @@
 """How long a lexicon outlives its founders, with and without mishearing."""
 
 from lexicon_abm import run_samples
-from lexicon_abm.plots import plot_over_time
-from lexicon_abm.plots.style import panels
+from lexicon_abm.plots import panels, plot_over_time
 
 AGENTS, LIFETIME, GENERATIONS = 20, 4000, 100
 

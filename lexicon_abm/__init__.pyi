@@ -1,5 +1,6 @@
 from . import learning as learning
 from . import plots as plots
+from . import rulekit as rulekit
 from . import theory as theory
 from .agents import LexiconAgent as LexiconAgent
 from .errors import LexiconError as LexiconError
@@ -10,11 +11,16 @@ from .experiments.samples import run_samples as run_samples
 from .experiments.study import Study as Study
 from .experiments.summary import summarize as summarize
 from .experiments.sweeps import sweep as sweep
+from .experiments.times import linear_times as linear_times
+from .experiments.times import log_times as log_times
 from .game.jit import compilable as compilable
 from .game.rule import Episode as Episode
 from .game.rule import Rule as Rule
+from .measures.snapshot import Snapshot as Snapshot
 from .model import LexiconModel as LexiconModel
 from .networks.files import read_network as read_network
+from .networks.files import write_graphml as write_graphml
+from .reproductions.bench import reproduce as reproduce
 from .settings import Settings as Settings
 
 __version__: str

@@ -27,6 +27,10 @@ class Catalog(Generic[Entry]):
     def __iter__(self) -> Iterator[str]:
         return iter(self._entries)
 
+    def by_attribute(self) -> dict[str, str]:
+        """Each entry's name in the catalogue, under the one that it has in its own module."""
+        return {entry.partition(":")[2]: name for name, entry in self._entries.items()}
+
     def __getitem__(self, name: str) -> Entry:
         entry = self._entries[spell(self._kind, name, self)]
         return cast("Entry", resolve_name(f"{self._package}.{entry}"))

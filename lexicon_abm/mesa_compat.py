@@ -45,3 +45,8 @@ class ResumableCollector(mesa.DataCollector):
             if len(since)
             else self.earlier_agent_vars.copy()
         )
+
+
+def release(model: mesa.Model) -> None:
+    """Give back the memory of a model that is done with, which Mesa 3.3 would keep for ever."""
+    vars(model).clear()

@@ -138,9 +138,8 @@ class LexiconModel(mesa.Model):
         if "simulation" in vars(self):
             if name in DECLARATIONS and not hasattr(type(self), name):
                 return getattr(self.plan.settings, name)
-            for catalog in (MEASURES, PROFILES):
-                if name in catalog:
-                    return catalog[name](self.snapshot())
+            if name in MEASURES or name in PROFILES:
+                return getattr(self.snapshot(), name)
         return super().__getattribute__(name)
 
     def __setattr__(self, name: str, value: Any) -> None:

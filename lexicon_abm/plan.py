@@ -19,6 +19,7 @@ from lexicon_abm.rules import RULES, SPEAKERS
 from lexicon_abm.rules.settling import SETTLING
 from lexicon_abm.settings import DEFAULTS, Settings, checked_number
 
+_SIZES = ("n_agents", "n_objects", "n_words", "context_size", "resolution")
 _SHAPE_SETTINGS = ("degree", "rewiring", "n_communities", "mixing")
 _BYTES_PER_AGENT = 1000  # a Mesa agent and its node
 _BYTES_PER_EDGE = 500
@@ -36,6 +37,7 @@ class Plan:
     n_words: int
     context_size: int
     resolution: int
+    unused: Mapping[str, str]  # for each setting that was given to no effect, a sentence on why
 
     @property
     def n_bytes(self) -> int:
@@ -76,16 +78,33 @@ class Plan:
         return self._fixed_network
 
 
-def resolve(settings: Settings) -> Plan:
+class _Choices(dict[str, Any]):
+    """Settings by name, on their way to a plan."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings.as_dict())
+        self.unused: dict[str, str] = {}
+
+    def default(self, **defaults: Any) -> None:
+        self.update({name: value for name, value in defaults.items() if self[name] is None})
+
+    def drop(self, name: str, why: str) -> None:
+        if self[name] != DEFAULTS[name]:
+            self[name], self.unused[name] = DEFAULTS[name], f"`{name}` has no effect {why}."
+
+
+def resolve(settings: Settings, *, warn: bool = True) -> Plan:
     """Check the settings against each other, and make the choices that they leave open."""
-    chosen = settings.as_dict()
+    chosen = _Choices(settings)
     rule = _resolve_rule(chosen)
     _resolve_network(chosen)
     _resolve_sizes(chosen, rule)
     _resolve_population(chosen, rule)
     _resolve_ending(chosen, rule)
-    sizes = ("n_agents", "n_objects", "n_words", "context_size", "resolution")
-    plan = Plan(settings, replace(settings, **chosen), rule, *(chosen[name] for name in sizes))
+    for sentence in chosen.unused.values() if warn else ():
+        warnings.warn(sentence, UnusedSettingWarning, stacklevel=2)
+    sizes = {name: chosen[name] for name in _SIZES}
+    plan = Plan(settings, replace(settings, **chosen), rule, **sizes, unused=chosen.unused)
     require_memory(
         plan.n_bytes,
         f"{plan.n_agents:,} agents with {plan.n_objects:,} x {plan.n_words:,} matrices",
@@ -95,31 +114,21 @@ def resolve(settings: Settings) -> Plan:
     return plan
 
 
-def _default(chosen: dict[str, Any], **defaults: Any) -> None:
-    chosen.update({name: value for name, value in defaults.items() if chosen[name] is None})
-
-
-def _unused(chosen: dict[str, Any], name: str, why: str) -> None:
-    if chosen[name] != DEFAULTS[name]:
-        warnings.warn(f"`{name}` has no effect {why}.", UnusedSettingWarning, stacklevel=2)
-        chosen[name] = DEFAULTS[name]
-
-
-def _resolve_rule(chosen: dict[str, Any]) -> Rule:
+def _resolve_rule(chosen: _Choices) -> Rule:
     rule = chosen["rule"]
     if isinstance(rule, str):
         rule = RULES[rule]
     if not isinstance(rule, Rule):
         raise LexiconError(f"`rule` must be a rule's name or a Rule, not {rule!r}.")
     if rule.speak is strongest_word and not rule.starts_empty:
-        _default(chosen, speaker="strongest")
+        chosen.default(speaker="strongest")
         rule = SPEAKERS[chosen["speaker"]](rule)
     else:
-        _unused(chosen, "speaker", f"on the rule {rule.name}, which has its own")
+        chosen.drop("speaker", f"on the rule {rule.name}, which has its own")
     if not rule.freezes:
-        _unused(chosen, "relearning", f"on the rule {rule.name}, under which zero does not absorb")
+        chosen.drop("relearning", f"on the rule {rule.name}, under which zero does not absorb")
     if not rule.options:
-        _unused(chosen, "rule_options", f"on the rule {rule.name}")
+        chosen.drop("rule_options", f"on the rule {rule.name}")
         return rule
     given = chosen["rule_options"] or {}
     if not isinstance(given, Mapping):
@@ -134,11 +143,11 @@ def _resolve_rule(chosen: dict[str, Any]) -> Rule:
     return rule
 
 
-def _resolve_network(chosen: dict[str, Any]) -> None:
+def _resolve_network(chosen: _Choices) -> None:
     graph, used = chosen["graph"], {}
     if graph is None:
-        _unused(chosen, "weighted", "without a `graph`")
-        _default(chosen, topology="complete", n_agents=2)
+        chosen.drop("weighted", "without a `graph`")
+        chosen.default(topology="complete", n_agents=2)
         used = TOPOLOGIES[chosen["topology"]].__kwdefaults__ or {}
     else:
         check_graph(graph)
@@ -150,26 +159,26 @@ def _resolve_network(chosen: dict[str, Any]) -> None:
                 "`n_agents` out."
             )
         chosen["n_agents"] = len(graph)
-    _default(chosen, **used)
+    chosen.default(**used)
     for name in _SHAPE_SETTINGS:
         if name not in used:
-            _unused(chosen, name, f"on the network {chosen['topology'] or 'in `graph`'}")
-    _default(chosen, scheduler="round-robin" if chosen["n_agents"] == 2 else "random-speaker")
+            chosen.drop(name, f"on the network {chosen['topology'] or 'in `graph`'}")
+    chosen.default(scheduler="round-robin" if chosen["n_agents"] == 2 else "random-speaker")
     if not (isinstance(chosen["scheduler"], str) or callable(chosen["scheduler"])):
         raise LexiconError("`scheduler` must be a scheduler's name or a function.")
 
 
-def _resolve_sizes(chosen: dict[str, Any], rule: Rule) -> None:
+def _resolve_sizes(chosen: _Choices, rule: Rule) -> None:
     for name in rule.ignores:
         if chosen[name] != rule.defaults[name]:
-            _unused(chosen, name, f"on the rule {rule.name}")
-    _default(chosen, **rule.defaults)
-    _default(chosen, n_objects=16, resolution=10_000)
+            chosen.drop(name, f"on the rule {rule.name}")
+    chosen.default(**rule.defaults)
+    chosen.default(n_objects=16, resolution=10_000)
     one_each = min(chosen["n_agents"] * chosen["n_objects"], 10**6)
-    _default(chosen, n_words=one_each if rule.starts_empty else 8)
+    chosen.default(n_words=one_each if rule.starts_empty else 8)
     if chosen["noise"] and chosen["n_words"] < 2:
         raise LexiconError("`noise` turns a word into another: raise `n_words` to 2 or more.")
-    _default(chosen, context_size=min(2, chosen["n_objects"]))
+    chosen.default(context_size=min(2, chosen["n_objects"]))
     if chosen["context_size"] > chosen["n_objects"]:
         raise LexiconError(
             f"`context_size` ({chosen['context_size']}) cannot exceed `n_objects` "
@@ -177,27 +186,27 @@ def _resolve_sizes(chosen: dict[str, Any], rule: Rule) -> None:
         )
 
 
-def _resolve_population(chosen: dict[str, Any], rule: Rule) -> None:
+def _resolve_population(chosen: _Choices, rule: Rule) -> None:
     if chosen["turnover"]:
-        _default(chosen, replaced="random")
+        chosen.default(replaced="random")
     else:
         for name in ("replaced", "lessons", "learning_age"):
-            _unused(chosen, name, "without `turnover`")
+            chosen.drop(name, "without `turnover`")
     if chosen["committed"] and chosen["committed_nodes"]:
         raise LexiconError("`committed` and `committed_nodes` both say who is committed: give one.")
     if chosen["committed"]:
-        _default(chosen, committed_by="random")
+        chosen.default(committed_by="random")
         if round(chosen["committed"] * chosen["n_agents"]) == 0:
             raise LexiconError(
                 f"`committed` ({chosen['committed']}) is nobody among {chosen['n_agents']} agents: "
                 "raise it or `n_agents`."
             )
     else:
-        _unused(chosen, "committed_by", "without a `committed` share")
+        chosen.drop("committed_by", "without a `committed` share")
         if not chosen["committed_nodes"]:
-            _unused(chosen, "committed_lexicon", "without `committed` agents")
+            chosen.drop("committed_lexicon", "without `committed` agents")
     if chosen["topology"] == "communities":
-        _default(chosen, groups="community")
+        chosen.default(groups="community")
     if chosen["lexicons"] == "fresh":
         chosen["lexicons"] = None
 
@@ -208,10 +217,10 @@ def _keeps_changing(chosen: Mapping[str, Any], rule: Rule) -> str:
     return " and ".join(causes if rule.freezes else [f"the rule {rule.name}", *causes])
 
 
-def _resolve_ending(chosen: dict[str, Any], rule: Rule) -> None:
+def _resolve_ending(chosen: _Choices, rule: Rule) -> None:
     cause = _keeps_changing(chosen, rule)
-    _default(
-        chosen, until="max-episodes" if chosen["turnover"] else "consensus" if cause else "frozen"
+    chosen.default(
+        until="max-episodes" if chosen["turnover"] else "consensus" if cause else "frozen"
     )
     if chosen["until"] in ("frozen", "settled") and cause:
         raise LexiconError(

@@ -15,7 +15,7 @@ from lexicon_abm.game.episode import Interlude, is_agreed, is_frozen, no_interlu
 from lexicon_abm.game.jit import is_ours
 from lexicon_abm.game.loop import Loop, Scheduler, loop_for
 from lexicon_abm.game.rule import Episode, Turns, learn_nothing
-from lexicon_abm.game.schedulers import Contacts, alternate, built_in
+from lexicon_abm.game.schedulers import Contacts, alternate
 from lexicon_abm.game.state import Game
 from lexicon_abm.game.stream import derive_seed
 from lexicon_abm.measures.snapshot import Roster, Snapshot
@@ -164,9 +164,11 @@ class Simulation:
         game.tally[state.TURN] = 0
         self._assign_roles()
         scheduler = self.plan.settings.scheduler
-        named = SCHEDULERS.index(scheduler) if isinstance(scheduler, str) else 0
+        named = list(SCHEDULERS).index(scheduler) if isinstance(scheduler, str) else 0
         self.contacts = Contacts(network.outgoing, network.incoming, named)
-        self._scheduler: Scheduler = scheduler if callable(scheduler) else built_in
+        self._scheduler: Scheduler = (
+            scheduler if callable(scheduler) else SCHEDULERS[str(scheduler)]
+        )
         if scheduler == "round-robin" and game.n_agents == len(network.outgoing.members) == 2:
             self._scheduler = alternate
         self._compiled: tuple[Loop, Game] | None = None

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -81,3 +84,11 @@ def test_a_setting_without_effect_is_not_passed_over_in_silence(settings):
 def test_counts_are_checked(counts, message):
     with pytest.raises(LexiconError, match=message):
         LexiconModel(n_objects=2, n_words=2, resolution=2).population[0].counts = counts
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="sets a Linux memory cap")
+def test_a_memory_cap_is_respected_before_anything_is_allocated():
+    command = f"ulimit -v 3000000; exec '{sys.executable}' -m lexicon_abm run --agents 2000000"
+    ended = subprocess.run(["sh", "-c", command], capture_output=True, text=True)
+    assert ended.returncode == 2
+    assert "would take 4.7 GB of memory" in ended.stderr

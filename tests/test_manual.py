@@ -2,14 +2,23 @@
 
 import re
 import runpy
+from importlib import import_module
 from pathlib import Path
 
 import pytest
+
+from lexicon_abm.cli.options import flag_of
+from lexicon_abm.settings import DECLARATIONS
 
 ROOT = Path(__file__).parent.parent
 PYTHON_BLOCK = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
 NAMED_FILE = re.compile(r"^```\w+ title=\"(.+?)\"\n(.*?)^```", re.MULTILINE | re.DOTALL)
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+REFERENCE = (ROOT / "docs/reference.md").read_text()
+PUBLIC = [
+    f"lexicon_abm{part}"
+    for part in ("", ".rulekit", ".plots", ".learning", ".learning.learners", ".app")
+]
 
 
 @pytest.mark.parametrize("example", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.stem)
@@ -36,3 +45,20 @@ def test_page(page, tmp_path, monkeypatch):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_reference_lists_exactly_the_public_names_and_settings():
+    sections = dict(re.findall(r"^## (.+)\n((?:(?!## ).*\n)*)", REFERENCE, re.MULTILINE))
+    for module in PUBLIC:
+        first_cells = re.findall(r"^\|(.+?)\|", sections[f"`{module}`"], re.MULTILINE)
+        listed = re.findall(r"`(\w+)", " ".join(first_cells))
+        assert sorted(listed) == sorted(import_module(module).__all__)
+    rows = re.findall(r"^\| `(\w+)` \| `?([\w-]*)", sections["Settings"], re.MULTILINE)
+    assert rows == [(name, flag_of(name)) for name in DECLARATIONS]
+
+
+def test_what_users_read_imports_only_public_names():
+    for path in (*PAGES, *ROOT.glob("examples/*.py"), *ROOT.glob("visualization/*.py")):
+        for module, names in re.findall(r"from (lexicon_abm\S*) import (.+)", path.read_text()):
+            assert module in PUBLIC, path
+            assert set(re.findall(r"\w+", names.split("`")[0])) <= {*import_module(module).__all__}

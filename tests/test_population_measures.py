@@ -6,6 +6,7 @@ import pytest
 from helpers import all_counts, invoke, pair_accuracy
 from hypothesis import given
 from hypothesis import strategies as st
+from matplotlib.colors import to_rgba
 
 from lexicon_abm import LexiconModel, Study, read_network
 from lexicon_abm.measures.dialects import adjusted_rand_index
@@ -90,11 +91,10 @@ def test_the_old_understand_more_than_the_young():
 def test_plots_show_the_data():
     model = speaking([[0, 1], [0, 1], [2, 3]], model_reporters={"word_shares": "word_shares"})
     model.step()
-    drawn = plot_network(model.graph, model.dialect_labels).collections[1:]
-    assert [(points.get_label(), len(points.get_offsets())) for points in drawn] == [
-        ("none", 1),
-        ("dialect 0", 2),
-    ]
+    drawn = plot_network(model.graph, model.dialect_labels)
+    assert [entry.get_text() for entry in drawn.get_legend().texts] == ["none", "dialect 0"]
+    none, first = (to_rgba(entry.get_color()) for entry in drawn.get_legend().legend_handles)
+    assert list(map(tuple, drawn.collections[-1].get_facecolor())) == [first, first, none]
     assert plot_intelligibility(model.intelligibility, [1, 1, 0]).images[
         0
     ].get_array().tolist() == [[1, 0, 0], [0, 1, 1], [0, 1, 1]]

@@ -10,10 +10,11 @@ from lexicon_abm.cli.learn import learn
 from lexicon_abm.cli.reproduce import reproduce
 from lexicon_abm.cli.run import run
 from lexicon_abm.cli.sweep import sweep
+from lexicon_abm.cli.viz import viz
 from lexicon_abm.version import VERSION
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for _command in (run, sweep, export, reproduce, learn):
+for _command in (run, sweep, export, reproduce, learn, viz):
     app.command()(_command)
 
 

@@ -23,9 +23,13 @@ Cluster = Annotated[
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object instead of a table.")]
 
 
+def _as_flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
 def flag_of(name: str) -> str:
     declared = DECLARATIONS[name].flag if name in DECLARATIONS else ""
-    return declared or "--" + name.replace("_", "-")
+    return declared or _as_flag(name)
 
 
 def number(text: str | float) -> float:
@@ -48,7 +52,8 @@ def _parameter(name: str) -> inspect.Parameter:
         text, details["metavar"] = f"{text} Repeat the flag for each.", "VALUE"
     elif declared.kind is bool:
         flag = f"{flag}/--no-{flag[2:]}"
-    option = typer.Option(flag, help=text, rich_help_panel=declared.section, **details)
+    spellings = dict.fromkeys([flag, *[_as_flag(name)] * bool(declared.flag)])
+    option = typer.Option(*spellings, help=text, rich_help_panel=declared.section, **details)
     annotation = Annotated[kinds.get(declared.kind, declared.kind) | None, option]  # type: ignore[valid-type]
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation

@@ -26,7 +26,8 @@ def setting_key(columns: Mapping[str, Cell], *, without: tuple[str, ...] = ()) -
     kept = {
         name: int(value) if isinstance(value, float) and value.is_integer() else value
         for name, value in columns.items()
-        if name not in without and not (name in DEFAULTS and value in (DEFAULTS[name], _UNSAID[name]))
+        if name not in without
+        and not (name in DEFAULTS and value in (DEFAULTS[name], _UNSAID[name]))
     }
     return digest(sorted(kept.items()))
 

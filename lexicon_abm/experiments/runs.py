@@ -82,8 +82,10 @@ class _ModelRun:
         self._model: Any = None
 
     def begin(self, seed: int) -> None:
+        from lexicon_abm.mesa_compat import release
+
         if self._model is not None:
-            vars(self._model).clear()  # Mesa 3.3 never frees a model
+            release(self._model)
         self._model = None
         self._model = self._model_class(**self._arguments, rng=seed)
         self.simulation: Simulation = self._model.simulation

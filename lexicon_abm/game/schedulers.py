@@ -84,15 +84,15 @@ def _next_shuffled(game: Game, links: Links) -> int:
     return speaker
 
 
-_ROUND_ROBIN = SCHEDULERS.index("round-robin")
-_RANDOM_SPEAKER = SCHEDULERS.index("random-speaker")
-_RANDOM_HEARER = SCHEDULERS.index("random-hearer")
-_RANDOM_EDGE = SCHEDULERS.index("random-edge")
+_ROUND_ROBIN = list(SCHEDULERS).index("round-robin")
+_RANDOM_SPEAKER = list(SCHEDULERS).index("random-speaker")
+_RANDOM_HEARER = list(SCHEDULERS).index("random-hearer")
+_RANDOM_EDGE = list(SCHEDULERS).index("random-edge")
 
 
 @compilable
 def built_in(game: Game, contacts: Contacts) -> tuple[int, int]:
-    """All the named schedulers in one function, so that a rule is compiled once for them all."""
+    """Five schedulers in one function, so that a rule is compiled once for them all."""
     links = contacts.outgoing
     if contacts.scheduler == _ROUND_ROBIN:
         speaker = int(links.members[at(_next_turn(game, links))])

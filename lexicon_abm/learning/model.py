@@ -20,7 +20,8 @@ _SCORES = ("matches", "f_gold_words", "f_all_words")
 class WordLearningModel(mesa.Model):
     """Each step the child hears more, and learns anew from all that it has heard.
 
-    The data collector holds the learning curve: `situations` and, with a gold lexicon, the scores.
+    The data collector holds the learning curve: `situations`, `words_learned` (those that pass the
+    learner's cut with a single best object) and, with a gold lexicon, the scores.
 
     Attributes:
         learned: What it has learned so far; None until it has met a word and an object.
@@ -47,7 +48,8 @@ class WordLearningModel(mesa.Model):
         self.learner = parse_learner(learner) if isinstance(learner, str) else learner
         self.learned: Learned | None = None
         self.situations, self.matches, self.f_gold_words, self.f_all_words = 0, 0.0, 0.0, 0.0
-        columns = ("situations", *(() if gold is None else _SCORES))
+        self.words_learned = 0
+        columns = ("situations", "words_learned", *(() if gold is None else _SCORES))
         self.datacollector = mesa.DataCollector({name: name for name in columns})
         self.datacollector.collect(self)
 
@@ -56,6 +58,8 @@ class WordLearningModel(mesa.Model):
         heard = self.corpus.head(self.situations)
         if len(heard.words) and len(heard.objects):
             self.learned = self.learner.learn(heard, self.seed)
+            is_sure = self.learned.winners.sum(axis=1) == 1
+            self.words_learned = int((self.learned.chosen & is_sure).sum())
             if self.gold is not None:
                 scores = evaluate(self.learned, self.gold, check=False)
                 self.matches, self.f_gold_words, self.f_all_words = scores[:3]

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from lexicon_abm.game.state import LEADER, NONE, Int32s, Int64s
+from lexicon_abm.game.state import NONE, Int32s, Int64s
 from lexicon_abm.measures.snapshot import Snapshot
 
 MAX_DIALECTS = 100  # what keeps the search linear in the population
@@ -47,7 +47,7 @@ def dialect_labels(now: Snapshot) -> Int64s:
     An agent belongs to the typical lexicon with which it shares most strongest words, if that is
     more than half of them. A dialect has at least two speakers.
     """
-    lexicons = np.ascontiguousarray(now.game.rows[:, :, LEADER])
+    lexicons = now.lexicons
     labels, best = np.full(len(lexicons), NONE), np.full(len(lexicons), lexicons.shape[1] / 2)
     for label, typical in enumerate(_typical_lexicons(lexicons, now.game.holders)):
         shared = _shared(lexicons, typical)

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,18 @@ from numpy.typing import NDArray
 from lexicon_abm.game.jit import compiled
 from lexicon_abm.game.machine import borrowed
 from lexicon_abm.game.schedulers import Links
-from lexicon_abm.game.state import N_LIVE, SETTLED, Floats, Game, Int32s, Int64s
+from lexicon_abm.game.state import (
+    COUNTS,
+    EPISODES,
+    LEADER,
+    N_LIVE,
+    SETTLED,
+    Floats,
+    Game,
+    Int32s,
+    Int64s,
+)
+from lexicon_abm.measures import MEASURES, PROFILES
 from lexicon_abm.measures.habits import add_speech, new_ear, tune, understood_of, understood_share
 from lexicon_abm.networks.network import Network
 
@@ -95,6 +106,29 @@ class Snapshot:
         # Not cached_property, which on Python 3.11 holds one lock for all threads.
         self._census: Census | None = None
         self._neighbor_accuracy: float | None = None
+
+    def __getattr__(self, name: str) -> Any:
+        """Every measure and profile, by its name."""
+        for catalog in (MEASURES, PROFILES):
+            if name in catalog:
+                return catalog[name](self)
+        return super().__getattribute__(name)
+
+    @property
+    def episodes(self) -> int:
+        return int(self.game.tally[EPISODES])
+
+    @property
+    def lexicons(self) -> Int32s:
+        """Agent x object: the strongest word, or -1 where there is a tie or no word."""
+        return self.game.rows[:, :, LEADER].copy()
+
+    @property
+    def counts(self) -> Int32s:
+        """Agent x object x word, as a read-only view."""
+        counts = self.game.rows[:, :, COUNTS : COUNTS + self.game.n_words]
+        counts.flags.writeable = False
+        return counts
 
     @property
     def census(self) -> Census:

@@ -25,8 +25,18 @@ def _by_distances(graph: nx.Graph) -> Floats:
     return spread
 
 
+def _disc(n_nodes: int) -> Floats:
+    """Evenly over a disc, as a sunflower sets its seeds."""
+    rank = np.arange(n_nodes) + 0.5
+    angle = rank * np.pi * (3 - 5**0.5)
+    places: Floats = np.sqrt(rank / n_nodes)[:, None] * np.c_[np.cos(angle), np.sin(angle)]
+    return places
+
+
 @lru_cache(maxsize=4)
 def _computed(graph: nx.Graph) -> Floats:
+    if nx.density(graph) in (0, 1):
+        return _disc(len(graph))
     places = _by_distances(graph)
     if len(graph) > _MAX_FOR_SPRINGS or all(degree == 2 for _, degree in graph.degree):
         return places

@@ -1,8 +1,10 @@
 """Figures. Each function takes data and an optional Axes, and returns the Axes."""
 
+from lexicon_abm.plots.animation import save_animation
 from lexicon_abm.plots.matrices import plot_intelligibility, plot_verbalization
 from lexicon_abm.plots.network import plot_network
 from lexicon_abm.plots.over_time import plot_over_time, plot_theory, plot_word_shares
+from lexicon_abm.plots.style import panels
 from lexicon_abm.plots.summaries import plot_bounds, plot_summary
 from lexicon_abm.plots.words import (
     plot_confusion,
@@ -13,6 +15,7 @@ from lexicon_abm.plots.words import (
 )
 
 __all__ = [
+    "panels",
     "plot_bounds",
     "plot_confusion",
     "plot_hybrids",
@@ -26,4 +29,5 @@ __all__ = [
     "plot_word_grid",
     "plot_word_network",
     "plot_word_shares",
+    "save_animation",
 ]

@@ -4,14 +4,53 @@ import networkx as nx
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
+from matplotlib.colors import to_rgba_array
+from matplotlib.lines import Line2D
+from matplotlib.markers import MarkerStyle
 from numpy.typing import ArrayLike
 
 from lexicon_abm.errors import LexiconError
-from lexicon_abm.game.state import Floats
-from lexicon_abm.networks.layout import positions
+from lexicon_abm.game.state import Floats, Int64s
+from lexicon_abm.networks.layout import has_coordinates, positions
 from lexicon_abm.plots.style import FILLS, GREY, MARKERS, PALE, axes, literal
 
 _MAX_EDGES_DRAWN = 5000
+_SHAPES = {
+    marker: MarkerStyle(marker).get_path().transformed(MarkerStyle(marker).get_transform())
+    for marker in (*MARKERS, ".")
+}
+
+
+def _look(label: int) -> tuple[str, str]:
+    """A label's colour and shape. They repeat after 64 labels."""
+    if label < 0:
+        return PALE, "."
+    return FILLS[label % len(FILLS)], MARKERS[(label + label // len(FILLS)) % len(MARKERS)]
+
+
+def _diameter(graph: nx.Graph, ax: Axes) -> float:
+    """In points. Nodes that are spread evenly can be larger than those that cluster."""
+    room = min(ax.get_position(original=True).size * ax.figure.bbox.size) * 72 / ax.figure.dpi
+    even = has_coordinates(graph) or nx.is_empty(graph)
+    return float(np.clip((0.72 if even else 0.4) * room / len(graph) ** 0.5, 1.5, 12))
+
+
+def _draw_legend(numbers: Int64s, name: str, ax: Axes) -> None:
+    labels, sizes = np.unique(numbers, return_counts=True)
+    listed = np.sort(labels[np.argsort(-sizes, kind="stable")[: len(FILLS)]])
+    handles = [
+        Line2D([], [], linestyle="", color=colour, marker=marker, markersize=7)
+        for colour, marker in map(_look, listed)
+    ]
+    ax.legend(
+        handles,
+        [f"{literal(name)} {label}" if label >= 0 else "none" for label in listed],
+        title=f"largest {len(listed)} of {len(labels)}" if len(labels) > len(listed) else None,
+        frameon=False,
+        loc="center left",
+        bbox_to_anchor=(1, 0.5),
+        handletextpad=0.1,
+    )
 
 
 def _draw_edges(graph: nx.Graph, places: Floats, ax: Axes) -> None:
@@ -42,30 +81,12 @@ def plot_network(
     ax, places = axes(ax), positions(graph)
     if 0 < graph.number_of_edges() <= _MAX_EDGES_DRAWN:
         _draw_edges(graph, places, ax)
-    x, y = places.T
-    size = float(np.clip(9000 / len(graph), 3, 90))
-    commonest = np.argsort(-np.bincount(numbers + 1)[1:], kind="stable")[: len(FILLS)]
-    if (numbers < 0).any():
-        ax.scatter(
-            x[numbers < 0], y[numbers < 0], s=size / 2, color=PALE, linewidths=0, label="none"
-        )
-    for label in np.unique(numbers[numbers >= 0]):
-        ax.scatter(
-            x[numbers == label],
-            y[numbers == label],
-            s=size,
-            color=FILLS[label % len(FILLS)],
-            marker=MARKERS[(label + label // len(FILLS)) % len(MARKERS)],
-            linewidths=0,
-            label=f"{literal(name)} {label}" if label in commonest else None,
-        )
+    labelled, of_node = np.unique(numbers, return_inverse=True)
+    colours, markers = zip(*map(_look, labelled), strict=True)
+    size, fills = _diameter(graph, ax) ** 2, to_rgba_array(colours)[of_node]
+    nodes = ax.scatter(places[:, 0], places[:, 1], s=size, c=fills, linewidths=0)
+    nodes.set_paths([_SHAPES[markers[place]] for place in of_node])
     ax.set_aspect("equal")
     ax.set_axis_off()
-    ax.legend(
-        frameon=False,
-        loc="center left",
-        bbox_to_anchor=(1, 0.5),
-        handletextpad=0.1,
-        markerscale=(50 / size) ** 0.5,
-    )
+    _draw_legend(numbers, name, ax)
     return ax

@@ -9,6 +9,7 @@ from lexicon_abm.errors import LexiconError, unknown
 from lexicon_abm.plots.style import FILLS, GREY, PALE, PALETTE, axes, literal
 
 _LINE_STYLES = ("-", "--", "-.", ":")
+_HATCHES = ("", "//", "..", "\\\\", "xx")
 
 
 def plot_over_time(
@@ -84,12 +85,12 @@ def plot_word_shares(data: pd.DataFrame, obj: int | None = None, *, ax: Axes | N
         [now.mean(axis=0) if obj is None else now[obj] for now in data["word_shares"]]
     )
     by_size = np.argsort(-shares.sum(axis=0), kind="stable")[: np.count_nonzero(shares.any(axis=0))]
-    # Few words keep their own colours; of many, the commonest get one each.
-    few = shares.shape[1] <= len(FILLS)
-    words = np.sort(by_size) if few else by_size[: len(FILLS)]
+    words = np.sort(by_size[: len(FILLS)])
     layers = [shares[:, word] for word in words]
     labels = [f"word {word}" for word in words]
-    colours = [FILLS[word if few else place] for place, word in enumerate(words)]
+    # A word looks the same in every figure and frame, so two may differ only in their hatching.
+    colours = [FILLS[word % len(FILLS)] for word in words]
+    hatches = [_HATCHES[word // len(FILLS) % len(_HATCHES)] for word in words] + [""]
     if len(by_size) > len(words):
         layers.append(shares.sum(axis=1) - sum(layers))
         labels, colours = [*labels, "others"], [*colours, PALE]
@@ -100,6 +101,7 @@ def plot_word_shares(data: pd.DataFrame, obj: int | None = None, *, ax: Axes | N
             layers,
             labels=labels,
             colors=colours,
+            hatch=hatches,
             edgecolor="white",
             linewidth=0.4,
         )

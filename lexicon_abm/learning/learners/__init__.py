@@ -1,6 +1,6 @@
 """The learners, by name. A new one is a file here and a line in `LEARNERS`."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from lexicon_abm.catalog import Catalog
 
@@ -30,3 +30,12 @@ LEARNERS: "Catalog[type[Learner]]" = Catalog(
         "pursuit": "pursuit:Pursuit",
     },
 )
+
+__all__ = list(LEARNERS.by_attribute())
+
+
+def __getattr__(name: str) -> Any:
+    """The classes, such as `Beagle`, each imported when it is asked for."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return LEARNERS[LEARNERS.by_attribute()[name]]

@@ -1,0 +1,78 @@
+"""Time and memory at a usual size and at ten times that.
+
+python benchmarks/growth.py
+"""
+
+import tempfile
+
+from common import python, report
+
+MEASURE = """
+import os, sys, time
+from pathlib import Path
+import networkx as nx
+from lexicon_abm import *
+from lexicon_abm.learning import generate_corpus, parse_learner, read_corpus
+
+def memory(field):
+    status = Path("/proc/self/status").read_text()
+    return int(status.split(field + ":")[1].split()[0]) / 1000
+
+def village(size):
+    return LexiconModel(n_agents=size, topology="small-world", resolution=100, rng=1)
+
+def write_corpus(size):
+    corpus, _ = generate_corpus(size, n_words=5000, n_objects=200)
+    sides = [
+        [" ".join(side.names[token] for token in tokens) for tokens in side.by_situation()]
+        for side in (corpus.words, corpus.objects)
+    ]
+    Path(f"{size}.csv").write_text("\\n".join(["utterance,objects", *map(",".join, zip(*sides))]))
+
+os.chdir(sys.argv[1])
+size = int(sys.argv[2])
+exec(sys.argv[3], {**globals(), "size": 100})  # imports and loads compiled code
+Path("/proc/self/clear_refs").write_text("5")  # forgets the peak so far
+before, started = memory("VmRSS"), time.perf_counter()
+exec(sys.argv[3])
+print(time.perf_counter() - started, memory("VmHWM") - before)
+"""
+JOBS = {  # the usual size, what prepares it, and the work
+    "agents: build, play, measure": (
+        20_000,
+        "",
+        "model = village(size); model.step(); model.dialects",
+    ),
+    "agents: load and save": (
+        20_000,
+        "village(size).save(f'{size}.npz')",
+        "LexiconModel.load(f'{size}.npz').save('again.npz')",
+    ),
+    "edges: read a file": (
+        100_000,
+        "nx.write_edgelist(nx.gnm_random_graph(size // 5, size, seed=1), f'{size}.txt', data=False)",
+        "read_network(f'{size}.txt')",
+    ),
+    "runs: sweep and summarise": (
+        20_000,
+        "",
+        "sweep(Study(samples=size, model={'resolution': 5}), f'{size}', jobs=1); summarize(f'{size}')",
+    ),
+    "utterances: read and learn": (
+        100_000,
+        "write_corpus(size)",
+        "parse_learner('reference').learn(read_corpus(f'{size}.csv'))",
+    ),
+}
+
+
+def measure(size, prepare, work):
+    with tempfile.TemporaryDirectory() as folder:
+        python(MEASURE, folder, size, prepare)
+        return [float(number) for number in python(MEASURE, folder, size, work).split()]
+
+
+for what, (size, *code) in JOBS.items():
+    (spent, megabytes), (longer, more) = measure(size, *code), measure(10 * size, *code)
+    measured = f"{spent:.1f} s, {megabytes:.0f} MB; ten times: {longer:.1f} s, {more:.0f} MB"
+    report(f"{size:,} {what}", measured, f"{longer / spent:.1f}x, {more / megabytes:.1f}x")

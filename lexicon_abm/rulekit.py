@@ -1,0 +1,37 @@
+"""What rules and schedulers are written with. Every function works compiled and in Python."""
+
+from lexicon_abm.game.rows import (
+    count,
+    invent,
+    keep_only,
+    known_object,
+    live_word,
+    move,
+    n_live,
+    random_live_word,
+    set_count,
+    strongest_object,
+    strongest_word,
+)
+from lexicon_abm.game.schedulers import random_member, random_partner
+from lexicon_abm.game.state import NONE
+from lexicon_abm.game.stream import below, uniform
+
+__all__ = [
+    "NONE",
+    "below",
+    "count",
+    "invent",
+    "keep_only",
+    "known_object",
+    "live_word",
+    "move",
+    "n_live",
+    "random_live_word",
+    "random_member",
+    "random_partner",
+    "set_count",
+    "strongest_object",
+    "strongest_word",
+    "uniform",
+]

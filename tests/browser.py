@@ -1,0 +1,105 @@
+"""Serving an app on loopback, and driving it in a Chromium that can reach nothing else."""
+
+import io
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from playwright.sync_api import expect, sync_playwright
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+PATIENCE = 90_000  # milliseconds; a rule's first use compiles it
+expect.set_options(timeout=PATIENCE)
+
+
+@contextmanager
+def serve(*arguments):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    command = [sys.executable, "-m", "lexicon_abm", "viz", *map(str, arguments), "--no-open"]
+    with tempfile.TemporaryFile("w+") as log:
+        server = subprocess.Popen([*command, "--port", str(port)], stdout=log, stderr=log)
+        try:
+            for _ in range(600):
+                with socket.socket() as probe:
+                    if probe.connect_ex(("127.0.0.1", port)) == 0 or server.poll() is not None:
+                        break
+                time.sleep(0.1)
+            yield f"http://127.0.0.1:{port}/"
+        finally:
+            server.kill()
+            server.wait()
+            log.seek(0)
+            printed = log.read()
+            print(printed)
+    assert "Traceback" not in printed
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        no_names = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=[no_names])
+
+
+class Tab:
+    def __init__(self, browser, url, size=(1366, 768)):
+        self.page = page = browser.new_page(viewport={"width": size[0], "height": size[1]})
+        self.errors, self.outside = [], []
+        page.set_default_timeout(PATIENCE)
+        page.on("pageerror", lambda error: self.errors.append(str(error)))
+        page.on("console", lambda said: said.type == "error" and self.errors.append(said.text))
+        page.on(
+            "request",
+            lambda r: r.url.startswith((url, "blob:", "data:")) or self.outside.append(r.url),
+        )
+        page.goto(url)
+        self.status = page.locator(".lexicon-status")
+        self.problem = page.locator(".lexicon-problem")
+        expect(self.status).to_contain_text("Episode 0.")
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name)
+
+    def open(self, name):
+        self.page.get_by_role("tab", name=name).click()
+
+    def choose(self, label, option):
+        self.page.get_by_label(label, exact=True).click(force=True)
+        menu = self.page.locator(".menuable__content__active")
+        menu.get_by_role("option", name=option, exact=True).click()
+        expect(menu).to_have_count(0)
+
+    def type(self, label, text):
+        field = self.page.get_by_label(label, exact=True)
+        field.fill(text)
+        field.press("Enter")
+
+    def upload(self, name, content, field=0):
+        file = {"name": name, "mimeType": "text/plain", "buffer": content.encode()}
+        self.page.locator("input[type=file]").nth(field).set_input_files(file)
+
+    def download(self, name):
+        with self.page.expect_download() as download:
+            self.button(name).click()
+        return Path(download.value.path()).read_text()
+
+    def step(self):
+        before = self.status.inner_text()
+        self.button("Step").click()
+        expect(self.status).not_to_have_text(before)
+
+    def image(self, panel):
+        return self.page.locator(f".lexicon-{panel} img")
+
+    def colourful(self, panel):
+        """The share of a picture's pixels that are neither white, grey nor black."""
+        pixels = np.asarray(Image.open(io.BytesIO(self.image(panel).screenshot())).convert("RGB"))
+        return (np.ptp(pixels, axis=2) > 40).mean()
