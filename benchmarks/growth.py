@@ -50,13 +50,14 @@ JOBS = {  # the usual size, what prepares it, and the work
     ),
     "edges: read a file": (
         100_000,
-        "nx.write_edgelist(nx.gnm_random_graph(size // 5, size, seed=1), f'{size}.txt', data=False)",
+        "nx.write_edgelist(nx.gnm_random_graph(size // 5, size, 1), f'{size}.txt', data=False)",
         "read_network(f'{size}.txt')",
     ),
     "runs: sweep and summarise": (
         20_000,
         "",
-        "sweep(Study(samples=size, model={'resolution': 5}), f'{size}', jobs=1); summarize(f'{size}')",
+        "sweep(Study(samples=size, model={'resolution': 5}), f'{size}', jobs=1); "
+        "summarize(f'{size}')",
     ),
     "utterances: read and learn": (
         100_000,

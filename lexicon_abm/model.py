@@ -75,7 +75,7 @@ class LexiconModel(mesa.Model):
         measures: More measures to collect, as names or as functions of a `Snapshot`.
         model_reporters: More columns for the data collector, as in Mesa.
         agent_reporters: Columns to collect for each agent, as in Mesa. None by default.
-        **settings: The fields of `Settings`, such as `rule`, `n_objects` and `graph`.
+        **kwargs: The fields of `Settings`, such as `rule`, `n_objects` and `graph`.
 
     Attributes:
         population: The agents in the order of the graph's nodes, so by their `index`.
@@ -91,14 +91,14 @@ class LexiconModel(mesa.Model):
         measures: Iterable[str | Measure] = (),
         model_reporters: Mapping[str, Any] | None = None,
         agent_reporters: Mapping[str, Any] | None = None,
-        **settings: Any,
+        **kwargs: Any,  # Mesa 3.3's SolaraViz takes any other name for a missing parameter
     ) -> None:
-        if "seed" in settings:
+        if "seed" in kwargs:
             raise LexiconError("Mesa calls the seed `rng`: write rng= instead of seed=.")
         if not (isinstance(agent_class, type) and issubclass(agent_class, LexiconAgent)):
             raise LexiconError(f"`agent_class` must subclass LexiconAgent, unlike {agent_class!r}.")
         measures = listed(measures)
-        plan, self.seed = resolve(Settings.of(settings)), as_seed(rng)
+        plan, self.seed = resolve(Settings.of(kwargs)), as_seed(rng)
         if episodes_per_step is None:
             per_row = 1 if plan.rule.starts_empty else max(5, plan.resolution // 100)
             episodes_per_step = plan.n_agents * plan.n_objects * per_row

@@ -1,6 +1,7 @@
 """Serving an app on loopback, and driving it in a Chromium that can reach nothing else."""
 
 import io
+import re
 import shutil
 import socket
 import subprocess
@@ -66,7 +67,7 @@ class Tab:
         expect(self.status).to_contain_text("Episode 0.")
 
     def button(self, name):
-        return self.page.get_by_role("button", name=name)
+        return self.page.get_by_role("button", name=re.compile(rf"(^|\W){name}$", re.I))
 
     def open(self, name):
         self.page.get_by_role("tab", name=name).click()

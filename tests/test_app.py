@@ -6,15 +6,19 @@ import socket
 import sys
 from pathlib import Path
 
+import ipyvuetify
 import networkx as nx
 import numpy as np
 import pytest
+import solara
 from helpers import invoke, state_of
 from hypothesis import given
 from hypothesis import strategies as st
+from mesa.visualization import Slider, SolaraViz
 from PIL import Image
 
 from lexicon_abm import LexiconError, LexiconModel, read_network
+from lexicon_abm.app import StatusLine
 from lexicon_abm.app.episode import narrate, play_slowly
 from lexicon_abm.app.form import UPLOADED, Form, parse_number
 from lexicon_abm.app.presets import PRESETS
@@ -158,3 +162,11 @@ def test_viz_says_what_is_missing_or_in_the_way(monkeypatch):
 @pytest.mark.parametrize("app", sorted(Path(__file__).parent.parent.glob("visualization/*.py")))
 def test_each_short_app_defines_a_page(app):
     assert runpy.run_path(str(app))["page"].component.name in ("LexiconApp", "SolaraViz")
+
+
+def test_mesas_frame_takes_the_plain_model_with_a_slider_for_a_setting():
+    sliders = {"n_words": Slider("Words", 8, 2, 20)}
+    page = SolaraViz(LexiconModel(rng=1), components=[StatusLine], model_params=sliders)
+    _, shown = solara.render(page, handle_error=False)
+    shown.find(ipyvuetify.Html, class_="lexicon-status").assert_single()
+    shown.close()

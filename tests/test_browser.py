@@ -53,7 +53,7 @@ def tab(browser, url):
 def assert_the_script_repeats_the_page(tab, folder):
     shown = re.match(r"Episode ([\d,]+)\..*? ([\d.]+%)", tab.status.inner_text())
     (folder / "run.py").write_text(tab.download("Script"))
-    collected = pd.read_csv(io.StringIO(tab.download("Data")), float_precision="round_trip")
+    collected = pd.read_csv(io.StringIO(tab.download("Data")), engine="pyarrow")  # reads exactly
     ran = runpy.run_path(str(folder / "run.py"))
     assert shown.groups() == (f"{ran['model'].episodes:,}", f"{ran['model'].accuracy:.1%}")
     pd.testing.assert_frame_equal(
@@ -107,8 +107,10 @@ def test_settings_presets_and_mistakes(tab):
         expect(tab.status).to_contain_text(f"for {preset.settings.get('n_objects', 1)} object")
         tab.step()
     tab.choose("Preset", "The paper's pair")
-    tab.type("Resolution M", "3")
-    expect(tab.status).to_contain_text(re.compile("Episode 0.*for 16 objects"))
+    expect(tab.status).to_contain_text("for 16 objects")
+    tab.type("Resolution M", "10")
+    tab.type("Objects N", "2")
+    expect(tab.status).to_contain_text(re.compile("Episode 0.*for 2 objects"))
     tab.button("Play").click()
     expect(tab.status).to_contain_text("Stopped, frozen")
     expect(tab.button("Play")).to_be_disabled()

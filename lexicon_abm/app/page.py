@@ -77,13 +77,6 @@ def LexiconApp(
     tabs = solara.v.Tabs(
         v_model=page, on_v_model=set_page, children=[solara.v.Tab(children=[n]) for n in _PAGES]
     )
-    return solara.Div(
-        [
-            solara.Style(STYLE),
-            solara.Head(children=[solara.Title("lexicon_abm")]),
-            solara.Div([solara.Text("lexicon_abm")], classes=["lexicon-name"]),
-            tabs,
-            *body,
-        ],
-        classes=["lexicon-app"],
-    )
+    unseen = [solara.Style(STYLE), solara.Head(children=[solara.Title("lexicon_abm")])]
+    name = solara.Div([solara.Text("lexicon_abm"), *unseen], classes=["lexicon-name"])
+    return solara.Div([name, tabs, *body], classes=["lexicon-app"])

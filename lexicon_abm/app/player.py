@@ -67,9 +67,11 @@ class Player(Generic[Run]):
         self.playing.set(False)
         self.problem.set("")
         self._wanted = build
-        self.attempt(lambda: build is self._wanted and self._replace(build))
+        self.attempt(lambda: self._replace(build if build is self._wanted else None))
 
-    def _replace(self, build: Callable[[], Run]) -> None:
+    def _replace(self, build: Callable[[], Run] | None) -> None:
+        if build is None:
+            return
         self.waiting.set("Setting up. The first time, compiling takes up to half a minute.")
         try:
             former, run = self.run.value, build()
@@ -83,7 +85,7 @@ class Player(Generic[Run]):
 
     def reset(self) -> None:
         self.playing.set(False)
-        self.attempt(lambda: self._last_good and self._replace(self._last_good))
+        self.attempt(lambda: self._replace(self._last_good))
 
     def advance(self, how: Callable[[Run], object]) -> None:
         if self.run.value.model.running:

@@ -38,10 +38,16 @@ def Upload(
 ) -> Any:
     """A file field. `on_read` gets what `reader` makes of the file, or None once it is cleared."""
 
-    def receive(_: object) -> None:
-        files = solara.get_widget(field).get_files()
-        player.attempt(lambda: on_read(read_upload(files[0], reader) if files else None))
+    changes, set_changes = solara.use_state(0)
 
-    field = FileInput.element(multiple=False, show_progress=False, on_file_info=receive)
+    def receive() -> None:
+        if changes:
+            files = solara.get_widget(field).get_files()
+            player.attempt(lambda: on_read(read_upload(files[0], reader) if files else None))
+
+    field = FileInput.element(
+        multiple=False, show_progress=False, on_file_info=lambda _: set_changes(changes + 1)
+    )
+    solara.use_effect(receive, [changes])
     caption = solara.Text(f"{label} (up to {MAX_UPLOAD_BYTES // 10**6} MB)")
     return solara.Div([caption, field], classes=["lexicon-upload", "lexicon-wide"])

@@ -2,6 +2,7 @@
 
 import os
 import socket
+import warnings
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
@@ -51,6 +52,8 @@ def viz(
     # Solara reads these when it is first imported.
     os.environ["SOLARA_TELEMETRY_MIXPANEL_ENABLE"] = "False"
     os.environ["SOLARA_THEME_SHOW_BANNER"] = "False"
+    warnings.filterwarnings("ignore", r".*mesa.visualization.solara_viz")  # about Mesa 3.3's code
+    warnings.filterwarnings("ignore", "Cookies with samesite")  # about embedding in other sites
     from solara.__main__ import cli as solara
 
     flags = ["--production", "--no-check-version", "--open" if browser else "--no-open"]

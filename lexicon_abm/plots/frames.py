@@ -78,7 +78,8 @@ def draw_accuracy(history: History, ax: Axes) -> None:
     data = history.table()
     curves = {"any two agents": ("accuracy", "-"), "neighbours": ("neighbor_accuracy", "-.")}
     for label, (measure, dashes) in list(curves.items())[: 1 if history.is_complete else 2]:
-        ax.plot(data["episodes"], data[measure], dashes, marker="o", markevery=[-1], label=label)
+        curve = data["episodes"], data[measure]
+        ax.plot(*curve, dashes, label=label, marker="o", markevery=[-1], clip_on=False)
     plot_theory(history.plan.n_objects, history.plan.n_words, ax=ax)
     labels = [label.replace(" assign", "\nassign") for label in ax.get_legend_handles_labels()[1]]
     ax.legend(ax.lines, labels, frameon=False, loc="center left", bbox_to_anchor=(1, 0.5))

@@ -30,7 +30,8 @@ def _look(label: int) -> tuple[str, str]:
 
 def _diameter(graph: nx.Graph, ax: Axes) -> float:
     """In points. Nodes that are spread evenly can be larger than those that cluster."""
-    room = min(ax.get_position(original=True).size * ax.figure.bbox.size) * 72 / ax.figure.dpi
+    pixels = np.multiply(ax.get_position(original=True).size, ax.figure.bbox.size)
+    room = pixels.min() * 72 / ax.figure.dpi
     even = has_coordinates(graph) or nx.is_empty(graph)
     return float(np.clip((0.72 if even else 0.4) * room / len(graph) ** 0.5, 1.5, 12))
 
@@ -38,6 +39,7 @@ def _diameter(graph: nx.Graph, ax: Axes) -> float:
 def _draw_legend(numbers: Int64s, name: str, ax: Axes) -> None:
     labels, sizes = np.unique(numbers, return_counts=True)
     listed = np.sort(labels[np.argsort(-sizes, kind="stable")[: len(FILLS)]])
+    n_listed, n_labels = (np.count_nonzero(some >= 0) for some in (listed, labels))
     handles = [
         Line2D([], [], linestyle="", color=colour, marker=marker, markersize=7)
         for colour, marker in map(_look, listed)
@@ -45,7 +47,7 @@ def _draw_legend(numbers: Int64s, name: str, ax: Axes) -> None:
     ax.legend(
         handles,
         [f"{literal(name)} {label}" if label >= 0 else "none" for label in listed],
-        title=f"largest {len(listed)} of {len(labels)}" if len(labels) > len(listed) else None,
+        title=f"largest {n_listed} of {n_labels}" if n_labels > n_listed else None,
         frameon=False,
         loc="center left",
         bbox_to_anchor=(1, 0.5),
