@@ -4,6 +4,7 @@ import io
 import runpy
 import socket
 import sys
+from functools import partial
 from pathlib import Path
 
 import ipyvuetify
@@ -25,8 +26,9 @@ from lexicon_abm.app.presets import PRESETS
 from lexicon_abm.app.script import script_of
 from lexicon_abm.app.uploads import read_upload
 from lexicon_abm.app.watched import Watched
-from lexicon_abm.plots import save_animation
-from lexicon_abm.plots.history import keep_labels
+from lexicon_abm.plots import frames, save_animation
+from lexicon_abm.plots.history import History, keep_labels
+from lexicon_abm.plots.screen import Screen
 
 FORM = Form(LexiconModel, [])
 
@@ -170,3 +172,22 @@ def test_mesas_frame_takes_the_plain_model_with_a_slider_for_a_setting():
     _, shown = solara.render(page, handle_error=False)
     shown.find(ipyvuetify.Html, class_="lexicon-status").assert_single()
     shown.close()
+
+
+def test_kept_lettering_gives_the_picture_that_drawing_afresh_does():
+    model = LexiconModel(rule="lateral-inhibition", topology="lattice", n_agents=9, rng=1)
+    history, places = History(model), [(0.05 + 0.16 * pane, 0.2, 0.07, 0.7) for pane in range(6)]
+
+    def draw(network, accuracy, shares, *panes):
+        frames.draw_network(history, 0, network)
+        frames.draw_accuracy(history, accuracy)
+        frames.draw_word_shares(history, None, shares)
+        frames.draw_matrices([(a.node, a.verbalization) for a in model.population[:2]], *panes)
+
+    screen = partial(Screen, (20, 3), places, 40)
+    steady = screen(steady=True)
+    for episodes in (0, 300, 10, 10, 5000, 100):
+        model.play(episodes)
+        history.note(model)
+        kept, fresh = (np.asarray(shown.frame(draw), int) for shown in (steady, screen()))
+        assert (abs(kept - fresh).max(axis=2) > 60).mean() < 0.001  # ticks lie under the data

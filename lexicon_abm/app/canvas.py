@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 from mesa.visualization.utils import update_counter
 
 from lexicon_abm.model import LexiconModel
-from lexicon_abm.plots.frames import Place, Screen
 from lexicon_abm.plots.history import History
+from lexicon_abm.plots.screen import Place, Screen
 
 STYLE = (Path(__file__).parent / "style.css").read_text()
 WIDE = (6.0, 2.7)
@@ -41,9 +41,10 @@ def Picture(
     shown: Sequence[Any],
     places: Sequence[Place],
     size: tuple[float, float] = WIDE,
+    steady: bool = False,
 ) -> None:
     """Call `draw` with an Axes for each place, whenever `shown` or the model changes."""
-    screen = solara.use_memo(lambda: Screen(size, places, dpi=120), [])
+    screen = solara.use_memo(lambda: Screen(size, places, 120, steady), [])
     png = solara.use_memo(lambda: screen.png(draw), [update_counter.value, *shown])
     solara.Image(png, width="100%")
 

@@ -9,6 +9,7 @@ from lexicon_abm.app.canvas import Picture, card, use_history
 from lexicon_abm.model import LexiconModel
 from lexicon_abm.plots import frames
 
+_SteadyPicture = partial(Picture, steady=True)
 _BESIDE_A_LEGEND = [(0.1, 0.18, 0.61, 0.79)]
 _TWO_AND_A_SCALE = [(0.09, 0.18, 0.34, 0.72), (0.5, 0.18, 0.34, 0.72), (0.87, 0.18, 0.02, 0.72)]
 
@@ -42,7 +43,7 @@ def NetworkPanel(model: LexiconModel) -> Any:
     obj, choice = _use_object("Colour by", model, "by dialect", "by word for object")
     draw = partial(frames.draw_network, history, obj)
     title = "Agents (all can meet)" if history.is_complete else "The network"
-    picture = Picture(draw, [model, obj], [(0.02, 0.01, 0.72, 0.98)])
+    picture = _SteadyPicture(draw, [model, obj], [(0.02, 0.01, 0.72, 0.98)])
     return card("lexicon-network", title, [choice], picture)
 
 
@@ -50,7 +51,7 @@ def NetworkPanel(model: LexiconModel) -> Any:
 def AccuracyPanel(model: LexiconModel) -> Any:
     """Accuracy over episodes, with the optimum and the level of random assignment."""
     draw = partial(frames.draw_accuracy, use_history(model))
-    picture = Picture(draw, [model], _BESIDE_A_LEGEND)
+    picture = _SteadyPicture(draw, [model], _BESIDE_A_LEGEND)
     return card("lexicon-accuracy", "How well they understand each other", [], picture)
 
 
@@ -59,7 +60,7 @@ def WordSharesPanel(model: LexiconModel) -> Any:
     """The share of speakers who use each word, over episodes."""
     history = use_history(model)
     obj, choice = _use_object("Words for", model, "for all objects", "for object")
-    picture = Picture(
+    picture = _SteadyPicture(
         partial(frames.draw_word_shares, history, obj), [model, obj], _BESIDE_A_LEGEND
     )
     return card("lexicon-shares", "Words in use", [choice], picture)
@@ -76,7 +77,7 @@ def MatricesPanel(model: LexiconModel) -> Any:
         shown = [(names[agent], model.population[agent].verbalization) for agent in (left, right)]
         frames.draw_matrices(shown, *panes)
 
-    picture = Picture(draw, [model, left, right], _TWO_AND_A_SCALE)
+    picture = _SteadyPicture(draw, [model, left, right], _TWO_AND_A_SCALE)
     return card("lexicon-matrices", "Matrices of agents", [choose_left, choose_right], picture)
 
 

@@ -8,6 +8,7 @@ from typing import Any, Generic, Protocol, TypeVar
 
 import solara
 from mesa.visualization.utils import force_update, update_counter
+from reacton.core import get_render_context
 
 from lexicon_abm.errors import LexiconError
 
@@ -40,6 +41,7 @@ class Player(Generic[Run]):
         self.run, self.playing = solara.reactive(None), solara.reactive(False)
         self.problem, self.waiting = solara.reactive(""), solara.reactive("")
         self.speed = solara.reactive(3)
+        self._page = get_render_context()
         self._worker = ThreadPoolExecutor(1)
         self._wanted: Callable[[], Run] | None = None
         self._last_good: Callable[[], Run] | None = None
@@ -90,7 +92,8 @@ class Player(Generic[Run]):
     def advance(self, how: Callable[[Run], object]) -> None:
         if self.run.value.model.running:
             how(self.run.value)
-        force_update()
+        with self._page:  # one pass over the page, rather than one for each part that listens
+            force_update()
 
     def _step(self) -> None:
         self.advance(lambda run: run.step(SPEEDS[self.speed.value - 1]))

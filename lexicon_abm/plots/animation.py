@@ -9,8 +9,9 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from lexicon_abm.errors import LexiconError
-from lexicon_abm.plots.frames import Screen, draw_accuracy, draw_network
+from lexicon_abm.plots.frames import draw_accuracy, draw_network
 from lexicon_abm.plots.history import History
+from lexicon_abm.plots.screen import Screen
 from lexicon_abm.progress import progress_bar
 from lexicon_abm.settings import checked_number
 

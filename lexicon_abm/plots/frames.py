@@ -1,62 +1,27 @@
 """The pictures of a run in motion. Each can be drawn again and again on the same Axes."""
 
-import io
-import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from itertools import count
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, NullLocator
-from PIL import Image
 
 from lexicon_abm.game.state import Floats
 from lexicon_abm.plots.history import History
 from lexicon_abm.plots.matrices import heat_map
 from lexicon_abm.plots.network import plot_network
 from lexicon_abm.plots.over_time import plot_theory, plot_word_shares
-from lexicon_abm.plots.style import PALETTE, axes, literal
-
-Place = tuple[float, float, float, float]
-"""Left, bottom, width and height, as shares of the figure."""
+from lexicon_abm.plots.style import literal
 
 _MAX_WORDS_SHOWN = 24
-_drawing = threading.Lock()  # Matplotlib's figures share their fonts
-
-
-class Screen:
-    """A figure that keeps its Axes and ticks between frames: making those takes half the time."""
-
-    def __init__(self, size: tuple[float, float], places: Sequence[Place], dpi: int) -> None:
-        self._canvas = FigureCanvasAgg(Figure(size, dpi))
-        self._axes = [axes(self._canvas.figure.add_axes(place)) for place in places]
-
-    def frame(self, draw: Callable[..., object]) -> Image.Image:
-        """Wipe the Axes, hand them to `draw`, and take a picture."""
-        with _drawing:
-            for ax in self._axes:
-                drawn = (*ax.lines, *ax.collections, *ax.images, *ax.patches, *ax.texts)
-                for artist in filter(None, (*drawn, ax.get_legend())):
-                    artist.remove()
-                ax.set_prop_cycle(color=PALETTE)
-                ax.relim()
-                ax.set_autoscale_on(True)
-            draw(*self._axes)
-            self._canvas.draw()  # type: ignore[no-untyped-call]
-            pixels = self._canvas.buffer_rgba()  # type: ignore[no-untyped-call]
-            return Image.fromarray(np.asarray(pixels)).convert("RGB")
-
-    def png(self, draw: Callable[..., object]) -> bytes:
-        file = io.BytesIO()
-        self.frame(draw).save(file, "png", compress_level=1)
-        return file.getvalue()
 
 
 def _time_axis(history: History, ax: Axes) -> None:
-    """Logarithmic, but for a first stretch that reaches back to episode 0."""
+    """Logarithmic, but for a first stretch that reaches back to episode 0. It grows in leaps."""
     first = 10 ** len(str(history.plan.n_agents * history.plan.n_objects))
-    last = max(history.rows[-1]["episodes"], first)
+    now = max(history.rows[-1]["episodes"], first)
+    last = next(end for power in count() for end in (10**power, 3 * 10**power) if end >= now)
     if ax.get_xscale() != "symlog" or ax.get_gid() != str(first):
         ax.set_xscale("symlog", linthresh=first, linscale=0.5)
         ax.set_gid(str(first))

@@ -88,6 +88,7 @@ def plot_network(
     size, fills = _diameter(graph, ax) ** 2, to_rgba_array(colours)[of_node]
     nodes = ax.scatter(places[:, 0], places[:, 1], s=size, c=fills, linewidths=0)
     nodes.set_paths([_SHAPES[markers[place]] for place in of_node])
+    ax.margins(max(0.05, 1 / len(graph)))
     ax.set_aspect("equal")
     ax.set_axis_off()
     _draw_legend(numbers, name, ax)
