@@ -145,18 +145,22 @@ class LexiconAgent(mesa.Agent):
         )
 
 
-_OWN_TURNS = {name: getattr(LexiconAgent, name) for name in (*Turns._fields, "talk_to")}
+TURN_METHODS = {*Turns._fields, "talk_to"}
+_OWN = {
+    name: getattr(LexiconAgent, name)
+    for name in (*TURN_METHODS, "step", "move", "random_live_word")
+}
 
 
-def overridden_turns(agents: Sequence[LexiconAgent]) -> set[str]:
+def overridden_methods(agents: Sequence[LexiconAgent]) -> set[str]:
     """The methods that some of these agents replace, in their class or on themselves."""
     changed = {
         name
         for kind in set(map(type, agents))
-        for name, own in _OWN_TURNS.items()
+        for name, own in _OWN.items()
         if getattr(kind, name) is not own
     }
-    return changed | (_OWN_TURNS.keys() & set().union(*map(vars, agents)))
+    return changed | (_OWN.keys() & set().union(*map(vars, agents)))
 
 
 class AgentTurns:

@@ -1,6 +1,7 @@
 """A model in a file: NumPy arrays and a JSON header, and never pickle."""
 
 import json
+import warnings
 import zipfile
 import zlib
 from collections.abc import Mapping
@@ -113,6 +114,8 @@ def save(model: Any, path: Path) -> None:
         raise LexiconError(
             f"A checkpoint cannot hold the {kind} in the graph or the collected data."
         ) from None
+    if not path.parent.is_dir():
+        raise LexiconError(f"The folder {path.parent} does not exist: make it first.")
     arrays = model.simulation.save().arrays
     with atomic(path) as file:
         np.savez_compressed(
@@ -183,6 +186,9 @@ def load(model_class: type, path: Path, code: Mapping[str, Any]) -> Any:
     try:
         header, arrays = _read(path)
         _check_code(header, model_class, code)
+        if header["game_version"] != GAME_VERSION:
+            message = f"{path} is from another version of the game, and will go on differently."
+            warnings.warn(message, stacklevel=3)
         return _build(model_class, header, arrays, code)
     except LexiconError:
         raise

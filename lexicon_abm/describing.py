@@ -3,13 +3,16 @@
 import hashlib
 import json
 from collections.abc import Mapping
+from dataclasses import is_dataclass
 from typing import Any
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 
 from lexicon_abm.errors import LexiconError
 from lexicon_abm.game.rule import Rule
+from lexicon_abm.learning.learner import Learner
 
 Cell = str | int | float | bool | None
 
@@ -29,13 +32,21 @@ def _plain(value: Any) -> Any:
         return _describe_graph(value)
     if isinstance(value, Rule):
         return value.name
+    if isinstance(value, Learner):
+        return (
+            repr(value)
+            if is_dataclass(value)
+            else f"{type(value).__qualname__}({vars(value) or ''})"
+        )
+    if isinstance(value, pd.DataFrame):
+        return f"table #{digest(value.to_dict('split'))}"
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
     if callable(value) and hasattr(value, "__qualname__"):
         return value.__qualname__
     raise LexiconError(
         f"A setting's value is stored with its results, which {value!r} cannot be: use numbers, "
-        "text, lists, mappings, graphs, rules, functions or classes."
+        "text, lists, mappings, tables, graphs, rules, learners, functions or classes."
     )
 
 

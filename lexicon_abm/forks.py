@@ -1,49 +1,73 @@
 """A run that branches off another."""
 
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from lexicon_abm.errors import LexiconError
+from lexicon_abm.errors import LexiconError, UnusedSettingWarning
 from lexicon_abm.game.stream import derive_seed
-from lexicon_abm.plan import resolve
-from lexicon_abm.settings import Settings
+from lexicon_abm.networks.network import Network
+from lexicon_abm.plan import Plan, resolve
+from lexicon_abm.population.edge_changes import changed, planned_changes
+from lexicon_abm.population.lexicons import give_committed_lexicon
+from lexicon_abm.settings import DECLARATIONS, Settings
 from lexicon_abm.simulation import Saved, Simulation
 
-_FIXED = (
-    *("n_agents", "n_objects", "n_words", "resolution", "lexicons"),
-    *("graph", "weighted", "topology", "degree", "rewiring", "n_communities", "mixing"),
-)
-_COMMITMENT = ("committed", "committed_by", "committed_nodes", "committed_lexicon")
+_WHO_IS_COMMITTED = {"committed", "committed_by", "committed_nodes"}
 
 
-def branch(run: Simulation, seed: int | None, changes: Mapping[str, Any]) -> Simulation:
-    """The run's present state under changed settings, and with a new stream if a seed is given."""
-    for name in _FIXED:
-        if name in changes:
+def _changed_plan(old: Plan, changes: Mapping[str, Any]) -> Plan:
+    for name, declaration in DECLARATIONS.items():
+        if declaration.fixed and name in changes:
             raise LexiconError(f"A fork keeps its agents and network, so `{name}` cannot change.")
-    old, (network, arrays) = run.plan, run.save()
-    sizes = {name: getattr(old, name) for name in ("n_objects", "n_words", "resolution")}
-    plan = (
-        resolve(
-            Settings.of(
-                old.given.as_dict() | {"context_size": old.context_size} | sizes | dict(changes)
-            )
-        )
-        if changes
-        else old
-    )
+    sizes = ("n_objects", "n_words", "context_size", "resolution")
+    kept = old.given.as_dict() | {name: getattr(old, name) for name in sizes}
+    plan = resolve(Settings.of(kept | dict(changes)))
     if (plan.rule.starts_empty, plan.resolution) != (old.rule.starts_empty, old.resolution):
         raise LexiconError(
             f"The `rule` {plan.rule.name} cannot go on from rows of {old.rule.name}."
         )
+    return plan
+
+
+def _present_network(run: Simulation, plan: Plan) -> Network:
+    """The run's network, after the new plan's edge changes that are due at this very episode."""
+    network, made = run.network, planned_changes(run.plan.settings)
+    for change in planned_changes(plan.settings):
+        if change.at < run.episodes and change not in made:
+            raise LexiconError(
+                f"`edge_changes` has one at {change.at:,}, but the fork begins at episode "
+                f"{run.episodes:,}: count from the start of the run."
+            )
+        if change.at == run.episodes and change not in made:
+            network = changed(network, change)
+    return network
+
+
+def branch(run: Simulation, seed: int | None, changes: Mapping[str, Any]) -> Simulation:
+    """The run's present state under changed settings, and with a new stream if a seed is given."""
+    plan = _changed_plan(run.plan, changes) if changes else run.plan
+    network, arrays = _present_network(run, plan), run.save().arrays
     if changes:
         arrays["settled"] = arrays["next_interlude"] = np.array(0)
-    if "scheduler" in changes:
+    if "scheduler" in changes or network is not run.network:
         arrays["turn"] = np.array(0)
-    if not changes.keys().isdisjoint(_COMMITMENT):
+    if changes.keys() & _WHO_IS_COMMITTED:
         del arrays["committed"]
     if seed is not None:
         arrays["stream"] = np.array([derive_seed(seed, "fork", n_bytes=8)], np.uint64)
-    return Simulation(plan, run.seed if seed is None else seed, Saved(network, arrays))
+    twin = Simulation(plan, run.seed if seed is None else seed, Saved(network, arrays))
+    if plan.has_committed and changes.keys() & {*_WHO_IS_COMMITTED, "committed_lexicon"}:
+        earlier = np.flatnonzero(run.roster.committed)
+        stays = len(earlier) and "committed_lexicon" not in changes
+        counts = run.snapshot().counts[earlier[0]] if stays else None
+        give_committed_lexicon(twin.game, plan, twin.roster, counts)
+    if changes and twin.stop_reason:
+        warnings.warn(
+            f"The fork has ended already, as {twin.stop_reason}: change `until` or `max_episodes`.",
+            UnusedSettingWarning,
+            stacklevel=3,
+        )
+    return twin

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
+import warnings
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from copy import deepcopy
 from functools import partial, wraps
-from numbers import Integral
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, Self, TypeVar, cast
@@ -14,9 +14,13 @@ from typing import Any, Self, TypeVar, cast
 import mesa
 import networkx as nx
 import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
 
 from lexicon_abm import checkpoints, forks, mesa_compat
-from lexicon_abm.agents import AgentTurns, LexiconAgent, overridden_turns
+from lexicon_abm.agents import TURN_METHODS, AgentTurns, LexiconAgent, overridden_methods
+from lexicon_abm.checks import checked_number
+from lexicon_abm.describing import describe
 from lexicon_abm.errors import LexiconError
 from lexicon_abm.game.rule import Turns
 from lexicon_abm.game.state import SUCCESSES
@@ -27,18 +31,12 @@ from lexicon_abm.measures.snapshot import Snapshot
 from lexicon_abm.networks.files import write_graphml
 from lexicon_abm.plan import Plan, resolve
 from lexicon_abm.population.edge_changes import EdgeChange
-from lexicon_abm.settings import DECLARATIONS, Settings, checked_number
-from lexicon_abm.simulation import Simulation, fresh_seed
+from lexicon_abm.seeds import as_seed
+from lexicon_abm.settings import DECLARATIONS, Settings
+from lexicon_abm.simulation import Simulation
 
 Init = TypeVar("Init", bound=Callable[..., None])
-
-
-def as_seed(rng: Any) -> int:
-    if rng is None:
-        return fresh_seed()
-    if isinstance(rng, np.random.Generator | np.random.BitGenerator | np.random.SeedSequence):
-        return int(np.random.default_rng(rng).integers(2**48))
-    return int(checked_number("rng", int(rng) if isinstance(rng, Integral) else rng, int, 0))
+_PLAYED_IN_PYTHON = TURN_METHODS | {"next_pair"}
 
 
 def _report(measure: Measure, model: LexiconModel) -> float:
@@ -93,8 +91,6 @@ class LexiconModel(mesa.Model):
         agent_reporters: Mapping[str, Any] | None = None,
         **kwargs: Any,  # Mesa 3.3's SolaraViz takes any other name for a missing parameter
     ) -> None:
-        if "seed" in kwargs:
-            raise LexiconError("Mesa calls the seed `rng`: write rng= instead of seed=.")
         if not (isinstance(agent_class, type) and issubclass(agent_class, LexiconAgent)):
             raise LexiconError(f"`agent_class` must subclass LexiconAgent, unlike {agent_class!r}.")
         measures = listed(measures)
@@ -128,6 +124,7 @@ class LexiconModel(mesa.Model):
         self.population: list[LexiconAgent] = []
         self.population.extend(map(self.create_agent, self.simulation.network.nodes))
         self.turns = cast("Turns", AgentTurns(self.population))
+        self._admit_overrides()
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -144,8 +141,10 @@ class LexiconModel(mesa.Model):
 
     def __setattr__(self, name: str, value: Any) -> None:
         # A subclass may keep a copy of a setting, but a new value would never reach the game.
-        if name in DECLARATIONS and "simulation" in vars(self) and value != getattr(self, name):
-            raise LexiconError(f"`{name}` is fixed once a model is built: use `fork`.")
+        if name in DECLARATIONS and "simulation" in vars(self):
+            is_copy = value is not None and value is getattr(self.plan.given, name)
+            if not is_copy and describe(value) != describe(getattr(self, name)):
+                raise LexiconError(f"`{name}` is fixed once a model is built: use `fork`.")
         super().__setattr__(name, value)
 
     def create_agent(self, node: Hashable) -> LexiconAgent:
@@ -177,6 +176,20 @@ class LexiconModel(mesa.Model):
         # Mesa's cells refer to each other too deeply for pickle. They are built again on demand.
         return {**vars(self), "_grid": None}
 
+    @property
+    def object_labels(self) -> Sequence[Hashable]:
+        """The objects' names if `lexicons` gave any, and otherwise their numbers."""
+        return self.plan.labels.objects
+
+    @property
+    def word_labels(self) -> Sequence[Hashable]:
+        """The words' names if `lexicons` gave any, and otherwise their numbers."""
+        return self.plan.labels.words
+
+    def labelled(self, matrix: ArrayLike) -> pd.DataFrame:
+        """An object x word matrix, such as `word_shares`, as a table with those labels."""
+        return self.plan.labels.table(matrix)
+
     def change_edges(
         self, *, add: Iterable[Sequence[Any]] = (), remove: Iterable[Sequence[Any]] = ()
     ) -> None:
@@ -205,7 +218,7 @@ class LexiconModel(mesa.Model):
 
     def write_graphml(self, path: str | Path) -> None:
         """Write the network with each agent's present state, for Gephi."""
-        write_graphml(annotated_graph(self.snapshot()), path)
+        write_graphml(annotated_graph(self.snapshot(), self.plan.labels), path)
 
     @property
     def episodes(self) -> int:
@@ -256,14 +269,31 @@ class LexiconModel(mesa.Model):
         speaker, hearer = self.simulation.next_pair()
         return self.population[speaker], self.population[hearer]
 
+    def _admit_overrides(self) -> set[str]:
+        """Tell the simulation which turns are a user's, and return every overridden method."""
+        overridden = overridden_methods(self.population)
+        if getattr(self.next_pair, "__func__", None) is not _OWN_NEXT_PAIR:
+            overridden.add("next_pair")
+        if overridden & _PLAYED_IN_PYTHON:
+            self.simulation.admit_overrides(overridden & _PLAYED_IN_PYTHON)
+        return overridden
+
+    def _warn_of_uncalled(self, overridden: set[str]) -> None:
+        # A user's own turns may call the helpers, but nothing calls an agent's step.
+        uncalled = overridden & {"step"} if overridden & _PLAYED_IN_PYTHON else overridden
+        if uncalled and type(self).step is _OWN_STEP:
+            warnings.warn(
+                f"The model never calls the agents' own {min(uncalled)}(): override "
+                f"{', '.join(sorted(TURN_METHODS))} or the model's step.",
+                stacklevel=3,
+            )
+
     def play(self, episodes: int) -> None:
         """Play so many episodes, or fewer if the run ends, and collect nothing."""
         episodes = checked_number("episodes", episodes, int, 0)
-        overridden = overridden_turns(self.population)
-        if getattr(self.next_pair, "__func__", None) is not _OWN_NEXT_PAIR:
-            overridden.add("next_pair")
-        if overridden:
-            self.simulation.admit_overrides(overridden)
+        overridden = self._admit_overrides()
+        self._warn_of_uncalled(overridden)
+        if overridden & _PLAYED_IN_PYTHON:
             for _ in range(episodes):
                 if self.stop_reason:
                     break
@@ -283,4 +313,4 @@ class LexiconModel(mesa.Model):
         self.collect()
 
 
-_OWN_NEXT_PAIR = LexiconModel.next_pair
+_OWN_NEXT_PAIR, _OWN_STEP = LexiconModel.next_pair, LexiconModel.step

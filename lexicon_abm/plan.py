@@ -5,19 +5,24 @@ import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from numbers import Real
 from typing import Any
 
+from lexicon_abm.checks import checked_number
 from lexicon_abm.errors import LexiconError, UnusedSettingWarning, unknown
 from lexicon_abm.game.rows import strongest_word
 from lexicon_abm.game.rule import Rule
 from lexicon_abm.game.state import bytes_needed
 from lexicon_abm.game.stream import derive_seed
+from lexicon_abm.labels import Labels, labels_of
+from lexicon_abm.learning.learner import Learner
+from lexicon_abm.learning.notation import as_learner
 from lexicon_abm.limits import require_memory
 from lexicon_abm.networks import TOPOLOGIES
 from lexicon_abm.networks.network import Network, check_graph
 from lexicon_abm.rules import RULES, SPEAKERS
 from lexicon_abm.rules.settling import SETTLING
-from lexicon_abm.settings import DEFAULTS, Settings, checked_number
+from lexicon_abm.settings import DEFAULTS, Settings
 
 _SIZES = ("n_agents", "n_objects", "n_words", "context_size", "resolution")
 _SHAPE_SETTINGS = ("degree", "rewiring", "n_communities", "mixing")
@@ -50,6 +55,15 @@ class Plan:
     @cached_property
     def has_committed(self) -> bool:
         return bool(self.settings.committed or self.settings.committed_nodes)
+
+    @cached_property
+    def labels(self) -> Labels:
+        named = labels_of(self.settings.lexicons)
+        return named or Labels(range(self.n_objects), range(self.n_words))
+
+    @cached_property
+    def learner(self) -> Learner | None:
+        return None if self.settings.learner is None else as_learner(self.settings.learner)
 
     @cached_property
     def can_freeze(self) -> bool:
@@ -98,6 +112,7 @@ def resolve(settings: Settings, *, warn: bool = True) -> Plan:
     chosen = _Choices(settings)
     rule = _resolve_rule(chosen)
     _resolve_network(chosen)
+    _resolve_labels(chosen)
     _resolve_sizes(chosen, rule)
     _resolve_population(chosen, rule)
     _resolve_ending(chosen, rule)
@@ -168,6 +183,16 @@ def _resolve_network(chosen: _Choices) -> None:
         raise LexiconError("`scheduler` must be a scheduler's name or a function.")
 
 
+def _resolve_labels(chosen: _Choices) -> None:
+    labels = labels_of(chosen["lexicons"])
+    for name, named in zip(("n_objects", "n_words"), labels or (), strict=False):
+        if chosen[name] not in (None, len(named)):
+            raise LexiconError(
+                f"`{name}` is {chosen[name]} but `lexicons` names {len(named)}: leave `{name}` out."
+            )
+        chosen[name] = len(named)
+
+
 def _resolve_sizes(chosen: _Choices, rule: Rule) -> None:
     for name in rule.ignores:
         if chosen[name] != rule.defaults[name]:
@@ -190,8 +215,17 @@ def _resolve_population(chosen: _Choices, rule: Rule) -> None:
     if chosen["turnover"]:
         chosen.default(replaced="random")
     else:
-        for name in ("replaced", "lessons", "learning_age"):
+        for name in ("replaced", "lessons", "learner", "learning_age"):
             chosen.drop(name, "without `turnover`")
+    if chosen["learner"] is not None:
+        as_learner(chosen["learner"])
+        if not chosen["lessons"]:
+            raise LexiconError("A `learner` needs episodes to learn from: give `lessons`.")
+        require_memory(
+            100 * chosen["lessons"] * chosen["context_size"],
+            "A newborn's lessons",
+            "lower `lessons`",
+        )
     if chosen["committed"] and chosen["committed_nodes"]:
         raise LexiconError("`committed` and `committed_nodes` both say who is committed: give one.")
     if chosen["committed"]:
@@ -205,9 +239,11 @@ def _resolve_population(chosen: _Choices, rule: Rule) -> None:
         chosen.drop("committed_by", "without a `committed` share")
         if not chosen["committed_nodes"]:
             chosen.drop("committed_lexicon", "without `committed` agents")
+    if isinstance(chosen["groups"], str) and chosen["groups"].isdecimal():
+        chosen["groups"] = int(chosen["groups"])
     if chosen["topology"] == "communities":
         chosen.default(groups="community")
-    if chosen["lexicons"] == "fresh":
+    if isinstance(chosen["lexicons"], str) and chosen["lexicons"] == "fresh":
         chosen["lexicons"] = None
 
 
@@ -226,6 +262,12 @@ def _resolve_ending(chosen: _Choices, rule: Rule) -> None:
         raise LexiconError(
             f"With {cause} a game never freezes: set `until` to consensus or max-episodes."
         )
+    for change in chosen["edge_changes"] or ():
+        at = change.get("at") if isinstance(change, Mapping) else None
+        if isinstance(at, Real) and float(at) > chosen["max_episodes"]:
+            chosen.unused["edge_changes"] = (
+                f"`edge_changes` has one at {at:,}, past `max_episodes`."
+            )
     is_pair = chosen["n_agents"] == 2 and isinstance(chosen["scheduler"], str)
     directed = chosen["graph"] is not None and chosen["graph"].is_directed()
     events = any(chosen[name] for name in ("noise", "committed", "committed_nodes", "edge_changes"))

@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 from lexicon_abm.catalog import spell
+from lexicon_abm.checks import checked_flag, checked_number
 from lexicon_abm.errors import LexiconError, unknown
 from lexicon_abm.game import SCHEDULERS
 from lexicon_abm.networks import TOPOLOGIES
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
     from lexicon_abm.game.loop import Scheduler
     from lexicon_abm.game.rule import Rule
+    from lexicon_abm.learning.learner import Learner
 
 ENDINGS = ("frozen", "settled", "consensus", "max-episodes")
 
@@ -35,15 +36,14 @@ class Declaration:
     high: float = math.inf
     choices: Iterable[str] = ()
     takes_objects: bool = False  # as well as the names in `choices`
+    fixed: bool = False  # whether a fork has to keep it
 
     def check(self, name: str, value: Any) -> Any:
         """The value in its plain form: 1e6 becomes 1000000, and "Small_World" "small-world"."""
         if self.kind in (int, float):
             return checked_number(name, value, self.kind, self.low, self.high)
         if self.kind is bool:
-            if value not in (True, False):
-                raise LexiconError(f"`{name}` must be true or false, not {value!r}.")
-            return bool(value)
+            return checked_flag(name, value)
         if self.kind is list and (
             isinstance(value, str | Mapping) or not isinstance(value, Iterable)
         ):
@@ -55,25 +55,16 @@ class Declaration:
         return value
 
 
-def checked_number(name: str, value: Any, kind: type, low: float, high: float = math.inf) -> Any:
-    """The value as an int or a float, if it is a number of that kind within the bounds."""
-    is_number = isinstance(value, Real) and not isinstance(value, bool)
-    if is_number and low <= value <= high and value < math.inf and kind(value) == value:
-        return kind(value)
-    what = "a whole number" if kind is int else "a number"
-    bounds = f"of at least {low:,}" if high == math.inf else f"from {low:,} to {high:,}"
-    raise LexiconError(f"`{name}` must be {what} {bounds}, not {value!r}.")
-
-
-def _declare(section: str) -> Any:
+def _declare(section: str, **shared: Any) -> Any:
     def setting(default: Any, kind: type, text: str, **details: Any) -> Any:
-        declaration = Declaration(kind, text, section, **details)
+        declaration = Declaration(kind, text, section, **shared, **details)
         return field(default=default, metadata={"declaration": declaration})
 
     return setting
 
 
 _game, _network, _ending = _declare("Game"), _declare("Network"), _declare("Ending")
+_size, _shape = _declare("Game", fixed=True), _declare("Network", fixed=True)
 _people = _declare("Population")
 
 
@@ -92,10 +83,10 @@ class Settings:
     rule_options: Mapping[str, float] | None = _game(
         None, dict, "The rule's own numbers, by name.", flag="--rule-option"
     )
-    n_objects: int | None = _game(
+    n_objects: int | None = _size(
         None, int, "N, the things to name. 16 by default.", flag="--objects", low=1, high=10**6
     )
-    n_words: int | None = _game(
+    n_words: int | None = _size(
         None,
         int,
         "H, the words. 8 by default; P x N where agents invent them.",
@@ -106,24 +97,24 @@ class Settings:
     context_size: int | None = _game(
         None, int, "C, the objects in view. 2 by default.", flag="--context", low=1, high=10**6
     )
-    resolution: int | None = _game(
+    resolution: int | None = _size(
         None, int, "M, the balls in a row. 10,000 by default.", low=1, high=10**9
     )
 
-    n_agents: int | None = _network(
+    n_agents: int | None = _shape(
         None, int, "P. 2 by default, or the graph's nodes.", flag="--agents", low=2, high=10**7
     )
-    graph: nx.Graph | None = _network(None, object, "Your own network.")
-    weighted: bool = _network(True, bool, "Use the graph's edge weights as meeting rates.")
-    topology: str | None = _network(
+    graph: nx.Graph | None = _shape(None, object, "Your own network.")
+    weighted: bool = _shape(True, bool, "Use the graph's edge weights as meeting rates.")
+    topology: str | None = _shape(
         None, str, "A network by name. Complete by default.", choices=TOPOLOGIES
     )
-    degree: int | None = _network(None, int, "Neighbours an agent has, on average.", low=1)
-    rewiring: float | None = _network(None, float, "Small-world: share of shortcuts.", high=1)
-    n_communities: int | None = _network(
+    degree: int | None = _shape(None, int, "Neighbours an agent has, on average.", low=1)
+    rewiring: float | None = _shape(None, float, "Small-world: share of shortcuts.", high=1)
+    n_communities: int | None = _shape(
         None, int, "Communities: how many.", flag="--communities", low=1, high=1000
     )
-    mixing: float | None = _network(None, float, "Communities: share of edges between.", high=1)
+    mixing: float | None = _shape(None, float, "Communities: share of edges between.", high=1)
     scheduler: str | Scheduler | None = _network(
         None,
         str,
@@ -142,7 +133,13 @@ class Settings:
     replaced: str | None = _people(
         None, str, "Whom a newborn replaces. Random by default.", choices=("random", "oldest")
     )
-    lessons: int = _people(0, int, "Episodes in which a newborn hears a parent.", high=10**6)
+    lessons: int = _people(0, int, "Episodes that a newborn hears at birth.", high=10**6)
+    learner: str | Learner | None = _people(
+        None,
+        str,
+        "A word learner that makes a newborn's matrix of its lessons.",
+        takes_objects=True,
+    )
     learning_age: int | None = _people(
         None, int, "The age, in episodes, at which an agent stops learning.", high=10**15
     )
@@ -151,15 +148,18 @@ class Settings:
         None, str, "How they are chosen. Random by default.", choices=("random", "degree")
     )
     committed_nodes: Sequence[Hashable] | None = _people(None, list, "Or those agents, by name.")
-    committed_lexicon: Sequence[int] | None = _people(None, list, "Their word for each object.")
+    committed_lexicon: Sequence[int | str] | None = _people(
+        None, list, "Their word for each object."
+    )
     groups: int | str | Mapping[Hashable, Hashable] | None = _people(
         None, str, "A node attribute that names each agent's group, or a number of equal groups."
     )
-    lexicons: str | Mapping[Hashable, Any] | None = _people(
+    lexicons: Any = _people(
         None,
         str,
         "What groups start with. Fresh by default.",
         choices=("fresh", "settled"),
+        fixed=True,
         takes_objects=True,
     )
 
@@ -177,6 +177,8 @@ class Settings:
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Settings:
         """Settings from a mapping, in which a misspelled name is an error that says so."""
+        if "seed" in values:
+            raise LexiconError("Mesa calls the seed `rng`: write rng= instead of seed=.")
         for name in values:
             if name not in DECLARATIONS:
                 raise unknown("setting", name, DECLARATIONS)

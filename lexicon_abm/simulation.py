@@ -1,6 +1,5 @@
 """One run of the game, without Mesa. The model wraps one, and batch runs use it bare."""
 
-import secrets
 import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -21,17 +20,14 @@ from lexicon_abm.game.stream import derive_seed
 from lexicon_abm.measures.snapshot import Roster, Snapshot
 from lexicon_abm.networks.network import Network
 from lexicon_abm.plan import Plan
+from lexicon_abm.population.acquisition import acquire
 from lexicon_abm.population.edge_changes import EdgeChange, changed, pending_changes
 from lexicon_abm.population.groups import assign_groups, choose_committed, shuffled_agents
 from lexicon_abm.population.lexicons import give_committed_lexicon, give_group_lexicons
-from lexicon_abm.population.turnover import begin_turnover, replace_agents
+from lexicon_abm.population.turnover import begin_turnover, next_birth, replace_agents
 from lexicon_abm.rules.settling import SETTLING
 
 _BURST_SECONDS = 0.05
-
-
-def fresh_seed() -> int:
-    return secrets.randbits(48)
 
 
 class Saved(NamedTuple):
@@ -100,7 +96,7 @@ class Simulation:
         game.stream[0] = derive_seed(self.seed, "game", n_bytes=8)
         deal(game)
         if plan.settings.lexicons is not None:
-            give_group_lexicons(game, plan, self.roster)
+            give_group_lexicons(game, plan, self.roster, self.seed)
         if plan.has_committed:
             give_committed_lexicon(game, plan, self.roster)
         self.roster.founding[:] = game.holders
@@ -139,8 +135,6 @@ class Simulation:
             saved.network, None if committed is None else committed.astype(bool), episodes
         )
         saving.restore(game, arrays, len(saved.network.outgoing.members))
-        if committed is None and self.plan.has_committed:
-            give_committed_lexicon(game, self.plan, self.roster)
         self.roster.founding[:] = saving.checked(arrays, "founding", game.holders.shape, n_agents)
         self._begin_turnover(None if order is None else order.astype(np.int64))
 
@@ -149,7 +143,17 @@ class Simulation:
             raise LexiconError("Edges cannot change in a run whose `until` is settled.")
         self._connect(changed(self.network, change))
 
-    def _apply_due_changes(self) -> None:
+    def _next_pause(self) -> int:
+        """The episode at which the loop must next hand over to `_between_episodes`."""
+        birth = (
+            next_birth(self.game, self.plan.settings.turnover) if self.plan.learner else state.NEVER
+        )
+        return min(birth, self._pending[0].at if self._pending else state.NEVER)
+
+    def _between_episodes(self) -> None:
+        """The events that are due and cannot be compiled."""
+        if self.plan.learner:
+            acquire(self.game, self._interlude_data, self.plan.learner, self.plan.labels)
         while self._pending and self._pending[0].at <= self.episodes:
             self.change_edges(self._pending.pop(0))
 
@@ -251,11 +255,10 @@ class Simulation:
         last = min(self.episodes + episodes, self.plan.settings.max_episodes)
         while True:
             loop, game = self.compile()
-            burst_end, started = min(last, self.episodes + self._burst), time.perf_counter()
-            if self._pending:
-                burst_end = min(burst_end, self._pending[0].at)
+            burst_end = min(last, self.episodes + self._burst, self._next_pause())
+            started = time.perf_counter()
             loop(game, self.contacts, self._interlude_data, burst_end)
-            self._apply_due_changes()
+            self._between_episodes()
             if burst_end >= last or self.stop_reason:
                 return
             pace = _BURST_SECONDS / max(time.perf_counter() - started, _BURST_SECONDS / 4)
@@ -274,14 +277,19 @@ class Simulation:
         episode = episode._replace(context=episode.context.copy())
         if game.tally[state.EPISODES] >= game.tally[state.NEXT_INTERLUDE]:
             self._interlude(game, self.contacts, turns, self._interlude_data)
-        self._apply_due_changes()
+        self._between_episodes()
         return episode
 
 
 def check_population(plan: Plan) -> None:
     """Raise now for a network, groups or lexicons that no run could be set up with."""
     settings = plan.settings
-    if plan.has_committed or settings.groups or settings.lexicons or settings.edge_changes:
+    if (
+        plan.has_committed
+        or settings.groups
+        or settings.edge_changes
+        or settings.lexicons is not None
+    ):
         Simulation(plan, 0)
     else:
         plan.network(0)

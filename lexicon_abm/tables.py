@@ -1,7 +1,7 @@
 """Tables written for people."""
 
+import csv
 from pathlib import Path
-from typing import TextIO
 
 import pandas as pd
 
@@ -12,9 +12,14 @@ def _as_text(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(_STARTS_A_FORMULA) else cell
 
 
-def write_csv(table: pd.DataFrame, path: str | Path | TextIO) -> None:
-    """Write a CSV file in which no text becomes a formula when a spreadsheet opens it."""
+def csv_bytes(table: pd.DataFrame) -> bytes:
+    """CSV in which text is quoted, and never becomes a formula when a spreadsheet opens it."""
     safe = table.copy(deep=False)
     for column in table.select_dtypes(exclude=["number", "bool"]):
         safe[column] = table[column].astype(object).map(_as_text)
-    safe.rename(columns=_as_text).to_csv(path, index=False)
+    text: str = safe.rename(columns=_as_text).to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC)
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")  # Excel needs the mark
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> None:
+    path.write_bytes(csv_bytes(table))

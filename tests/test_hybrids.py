@@ -90,7 +90,7 @@ def test_cross_validation_against_brute_force(seed):
     grid = {"n_neighbors": sizes, "powers": [1], "weights": weights}
     tuned = tune(Esa(), corpus, gold, first=Cooccurrence(), **grid)
     assert tuned.cv_matches == pytest.approx(totals[0])
-    assert tuned.cv_f == pytest.approx(2 * totals[1] / (totals[2] + len(gold)))
+    assert tuned.cv_f_gold_words == pytest.approx(2 * totals[1] / (totals[2] + len(gold)))
     expected = [evaluate(result, gold)[:2] for result in results]
     assert_allclose(tuned.trials[["matches", "f_gold_words"]], expected)
 
@@ -108,7 +108,10 @@ def test_pair_table_agrees_with_tuning_each_pair():
     table = pair_table(learned, gold)
     assert table.loc["cooc", "pmi"] == pytest.approx(tuned.scores.matches)
     assert table.loc["pmi", "pmi"] == pytest.approx(evaluate(learned["pmi"], gold).matches)
-    for measure, value in {"weight": tuned.learner.weight, "cv_f": tuned.cv_f}.items():
+    for measure, value in {
+        "weight": tuned.learner.weight,
+        "cv_f_gold_words": tuned.cv_f_gold_words,
+    }.items():
         assert pair_table(learned, gold, measure=measure).loc["cooc", "pmi"] == value
 
 

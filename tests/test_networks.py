@@ -42,7 +42,7 @@ def test_weights_can_be_turned_off():
     assert_rates(model, {"ab": 2, "ba": 1, "bc": 1, "cb": 2})
 
 
-@pytest.mark.parametrize("scheduler", SCHEDULERS)
+@pytest.mark.parametrize("scheduler", list(SCHEDULERS))
 def test_complete_and_directed_networks(scheduler):
     model = LexiconModel(n_agents=3, scheduler=scheduler, rng=1)
     assert_rates(model, dict.fromkeys(["01", "02", "10", "12", "20", "21"], 1))
@@ -50,7 +50,7 @@ def test_complete_and_directed_networks(scheduler):
     assert_rates(model, {"ab": 1, "bc": 1})
 
 
-@pytest.mark.parametrize("scheduler", SCHEDULERS)
+@pytest.mark.parametrize("scheduler", list(SCHEDULERS))
 def test_schedulers_compile_to_what_they_do_in_python(scheduler):
     settings = {"graph": nx.karate_club_graph(), "scheduler": scheduler, "resolution": 20, "rng": 1}
     compiled, by_agents = LexiconModel(**settings), LexiconModel(**settings, agent_class=InPython)

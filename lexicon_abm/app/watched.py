@@ -1,6 +1,5 @@
 """A run on the page, which remembers how it was stepped so that a script can repeat it."""
 
-import io
 import time
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -11,16 +10,14 @@ from lexicon_abm import mesa_compat
 from lexicon_abm.app.canvas import forget, history_of
 from lexicon_abm.app.episode import Replay, play_slowly
 from lexicon_abm.model import LexiconModel
-from lexicon_abm.tables import write_csv
+from lexicon_abm.tables import csv_bytes
 
 _LONGEST_STEP_SECONDS = 0.1
 _SAFE_FIRST_STEP = 20_000  # even at Python's speed
 
 
 def csv_text(table: pd.DataFrame) -> str:
-    file = io.StringIO()
-    write_csv(table, file)
-    return file.getvalue()
+    return csv_bytes(table).decode()
 
 
 class Watched:

@@ -20,7 +20,8 @@ _CURVES = {
 
 def _with_unheard(model: WordLearningModel) -> Learned:
     """Scores for the whole corpus's words and objects, so that the picture's rows stay put."""
-    words, objects, heard = model.corpus.words.names, model.corpus.objects.names, model.learned
+    words, objects = model.corpus.words.names, model.corpus.objects.names
+    heard = model.children[0].learned
     scores = np.full((len(words), len(objects)), -np.inf)
     if heard is not None:
         scores[: len(heard.words), : len(heard.objects)] = heard.scores
@@ -29,7 +30,7 @@ def _with_unheard(model: WordLearningModel) -> Learned:
 
 @solara.component
 def ConfusionPanel(model: WordLearningModel) -> Any:
-    """Each word's best object so far, with the gold pairs outlined."""
+    """Each word's best object for the first child, with the gold pairs outlined."""
 
     def draw(ax: Axes) -> None:
         plot_confusion(_with_unheard(model), model.gold, ax=ax)
@@ -42,7 +43,7 @@ def ConfusionPanel(model: WordLearningModel) -> Any:
 
 @solara.component
 def LearningCurvePanel(model: WordLearningModel) -> Any:
-    """The scores against the gold lexicon or, without one, the words held."""
+    """The children's mean scores against the gold lexicon or, without one, the words held."""
 
     def draw(ax: Axes) -> None:
         columns = model.datacollector.model_vars

@@ -69,7 +69,7 @@ class Listening:
         return csv_text(self.model.datacollector.get_model_vars_dataframe())
 
     def lexicon(self) -> str:
-        learned = self.model.learned
+        learned = self.model.children[0].learned
         return csv_text(learned.table() if learned else pd.DataFrame(columns=["word", "object"]))
 
     def close(self) -> None:
@@ -107,7 +107,7 @@ def _Status(model: WordLearningModel) -> Any:
     update_counter.get()
     text = f"The child has heard {model.situations:,} of {len(model.corpus):,} utterances"
     if model.gold:
-        text += f", and matches {model.matches:.1f} of {len(model.gold):,} gold pairs"
+        text += f", and matches {model.children[0].matches:.1f} of {len(model.gold):,} gold pairs"
     ending = "" if model.running else "Stopped: the corpus is at its end."
     return solara.Div(
         [solara.Text(f"{text}. "), solara.Text(ending, style={"font-weight": "bold"})],

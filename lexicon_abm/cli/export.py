@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from lexicon_abm.cli.options import check_writable, plain_errors
+from lexicon_abm.cli.options import check_outputs, plain_errors
 
 
 def export(
@@ -20,7 +20,7 @@ def export(
         from lexicon_abm.experiments.results import load_results, load_trajectories
         from lexicon_abm.tables import write_csv
 
-        check_writable("The file", file)
+        check_outputs({"The export": file})
         table = (load_trajectories if trajectories else load_results)(folder)
         write_csv(table, file)
         typer.echo(f"Wrote {len(table):,} rows to {file}", err=True)

@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
-from lexicon_abm.cli.options import Json, check_writable, plain_errors
+from lexicon_abm.cli.options import Json, check_outputs, plain_errors
 from lexicon_abm.learning.learners import DEFAULT_LEARNER, LEARNERS
 
 _LEARNER_HELP = (
     f"Repeat it to compare, or say all. One of: {', '.join(LEARNERS)}. "
-    "Also 'hal(window=3)' or 'cooc + 3 * beagle(n_neighbors=50)'."
+    "Also 'hal(window=3)', 'cooc + 3 * beagle(n_neighbors=50)', or your own as FILE.py:NAME."
 )
 
 
@@ -18,7 +18,7 @@ def learn(
     corpus: Annotated[
         str, typer.Option(help="A CSV, TSV or text file; or rollins; or generated.", metavar="FILE")
     ],
-    objects: Annotated[
+    objects_file: Annotated[
         Path | None, typer.Option(help="The objects in view, line for line with a text file.")
     ] = None,
     utterance_column: Annotated[str | None, typer.Option(help="By name or number.")] = None,
@@ -37,16 +37,18 @@ def learn(
     json: Json = False,
 ) -> None:
     """Learn which words name which objects, and score that if there is a gold lexicon."""
-    with plain_errors():
-        check_writable("--out", out)
+    with plain_errors(("learner", "seed", "utterance_column", "objects_column")):
+        check_outputs({"--out": out}, (Path(corpus), objects_file, gold))
 
         from lexicon_abm.cli import lexicons
-        from lexicon_abm.learning.notation import parse_learner
+        from lexicon_abm.learning.notation import as_learner
+        from lexicon_abm.own_files import OwnFiles
 
         names = [name for given in learner for name in (LEARNERS if given == "all" else [given])]
-        learners = {name: parse_learner(name) for name in names}
+        own_files = OwnFiles()
+        learners = {name: as_learner(own_files.look_up(name)) for name in names}
         columns = {"utterance_column": utterance_column, "objects_column": objects_column}
-        situations, pairs = lexicons.load(corpus, objects, gold, columns, seed)
+        situations, pairs = lexicons.load(corpus, objects_file, gold, columns, seed)
         results = {
             name: lexicons.run(one, situations, pairs, seed, tune) for name, one in learners.items()
         }

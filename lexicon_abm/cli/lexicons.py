@@ -38,7 +38,7 @@ def load(
         corpus = read_corpus(source, objects, **columns)
     elif objects or any(columns.values()):
         raise LexiconError(
-            f"--objects and the column flags describe a file, which {source} is not."
+            f"--objects-file and the column flags describe a file, which {source} is not."
         )
     else:
         corpus, pairs = (
@@ -66,7 +66,11 @@ def run(learner: Learner, corpus: Corpus, gold: Gold | None, seed: int, tune: bo
     if tune:
         found = _tuned(learner, corpus, gold, seed)
         learned = found.learned
-        scores = {"cv_matches": found.cv_matches, "cv_f": found.cv_f, "tuned": repr(found.learner)}
+        scores = {
+            "cv_matches": found.cv_matches,
+            "cv_f_gold_words": found.cv_f_gold_words,
+            "tuned": repr(found.learner),
+        }
     else:
         learned = learner.learn(corpus, seed)
     if gold is not None:

@@ -4,7 +4,7 @@ import inspect
 import json
 import re
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -12,6 +12,7 @@ from typing import Annotated, Any, TypeVar
 import typer
 
 from lexicon_abm.errors import LexiconError
+from lexicon_abm.own_files import OwnFiles
 from lexicon_abm.settings import DECLARATIONS, DEFAULTS
 
 Command = TypeVar("Command", bound=Callable[..., None])
@@ -44,6 +45,8 @@ def _parameter(name: str) -> inspect.Parameter:
     kinds: dict[type, Any] = {dict: list[str], list: list[str], int: float}
     if declared.choices:
         text, details["metavar"] = f"{text} One of: {', '.join(declared.choices)}.", "NAME"
+    if declared.takes_objects:
+        text += " Or your own, as FILE.py:NAME."
     if declared.kind is int:
         details.update(parser=number, metavar="INTEGER")
     elif declared.kind is dict:
@@ -74,35 +77,53 @@ def with_setting_flags(command: Command) -> Command:
     return command
 
 
-def named_numbers(flag: str, pairs: list[str] | None) -> dict[str, float] | None:
+def _named_numbers(name: str, pairs: list[str]) -> dict[str, float]:
     try:
-        return {name: float(value) for name, value in (p.split("=") for p in pairs or [])} or None
+        return {key: float(value) for key, value in (pair.split("=") for pair in pairs)}
     except ValueError:
-        raise LexiconError(f"{flag} takes NAME=NUMBER, not {' '.join(pairs or [])}.") from None
+        raise LexiconError(f"`{name}` takes NAME=NUMBER, not {' '.join(pairs)}.") from None
 
 
-def json_values(name: str, texts: list[str] | None) -> list[Any] | None:
+def _member(name: str, text: str) -> Any:
+    """A whole number or a JSON table as what it is, and anything else, such as 007, as text."""
     try:
-        return [json.loads(text) for text in texts or []] or None
+        return json.loads(text) if re.match(r"\s*\{|(0|[1-9][0-9]*)$", text) else text
     except json.JSONDecodeError as error:
-        raise LexiconError(f"`{name}` takes a number or JSON, not {error.doc} ({error}).") from None
+        raise LexiconError(f"`{name}` cannot read {text} as JSON ({error}).") from None
 
 
-def check_writable(flag: str, path: Path | None) -> None:
-    """Refuse an output file now, rather than after the work is done."""
-    if path is not None and (path.is_dir() or not path.parent.is_dir()):
-        problem = "is a folder" if path.is_dir() else "is in a folder that does not exist"
-        raise LexiconError(f"{flag} {path} {problem}: name a file in an existing folder.")
+def setting_value(name: str, typed: Any, own_files: OwnFiles) -> Any:
+    """A setting as Python would be given it, from what its flag held."""
+    kind = DECLARATIONS[name].kind
+    if kind is dict:
+        return _named_numbers(name, typed or []) or None
+    if kind is list:
+        return [_member(name, text) for text in typed or []] or None
+    return own_files.look_up(typed)
+
+
+def check_outputs(outputs: dict[str, Path | None], inputs: Iterable[Path | None] = ()) -> None:
+    """Refuse output files, given by their flags, now rather than after the work is done."""
+    taken = {path.resolve() for path in inputs if path}
+    for flag, path in outputs.items():
+        if path is None:
+            continue
+        if path.is_dir() or not path.parent.is_dir():
+            problem = "is a folder" if path.is_dir() else "is in a folder that does not exist"
+            raise LexiconError(f"{flag} {path} {problem}: name a file in an existing folder.")
+        if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".parquet", ".json", ".tsv"):
+            raise LexiconError(f"{flag} cannot write {path.suffix} files. Tables are .csv.")
+        if path.resolve() in taken:
+            raise LexiconError(f"{flag} {path} would overwrite another of this command's files.")
+        taken.add(path.resolve())
 
 
 @contextmanager
-def plain_errors(*, settings_are_flags: bool = False) -> Iterator[None]:
-    """Show bad input and warnings as one sentence each, without a traceback."""
+def plain_errors(flags: Collection[str] = ()) -> Iterator[None]:
+    """Show bad input and warnings as one sentence each, with these names written as flags."""
 
     def say(kind: str, message: object) -> None:
-        text = str(message)
-        if settings_are_flags:
-            text = re.sub(r"`(\w+)`", lambda name: flag_of(name[1]), text)
+        text = re.sub(r"`(\w+)`", lambda n: flag_of(n[1]) if n[1] in flags else n[0], str(message))
         typer.echo(f"{kind}: {text}", err=True)
 
     with warnings.catch_warnings():

@@ -16,15 +16,12 @@ from lexicon_abm import theory
 from lexicon_abm.describing import describe
 from lexicon_abm.errors import unknown
 from lexicon_abm.experiments.samples import Samples
-from lexicon_abm.measures import MEASURES
-from lexicon_abm.measures.annotation import annotated_graph
-from lexicon_abm.networks.files import write_graphml
-from lexicon_abm.simulation import Simulation
+from lexicon_abm.measures.selection import RESULT_COLUMNS
 from lexicon_abm.tables import write_csv
 
 
 def _measured(result: Samples) -> list[str]:
-    return [*(name for name in result.runs if name in MEASURES), "episodes"]
+    return [*(name for name in result.runs if name not in RESULT_COLUMNS), "episodes"]
 
 
 def _theory(result: Samples) -> dict[str, float]:
@@ -67,11 +64,20 @@ def _with_error(values: pd.Series) -> str:
     return f"{mean:{digits}} ± {error:{digits}}" if math.isfinite(error) else f"{mean:{digits}}"
 
 
-def _title(result: Samples) -> str:
+def _sizes(result: Samples) -> str:
     plan = result.plan
-    sizes = f"N={plan.n_objects}, H={plan.n_words}, C={plan.context_size}, M={plan.resolution:,}"
-    edges = round(result.runs["edges"].mean())
-    return f"{plan.n_agents:,} agents, {edges:,} edge{'s' * (edges != 1)}; {sizes}"
+    return f"N={plan.n_objects}, H={plan.n_words}, C={plan.context_size}, M={plan.resolution:,}"
+
+
+def _share_sizes(results: Sequence[Samples]) -> bool:
+    """Rules have their own default sizes, so that one command can play several."""
+    return len(set(map(_sizes, results))) == 1
+
+
+def _title(results: Sequence[Samples]) -> str:
+    first, edges = results[0], round(results[0].runs["edges"].mean())
+    network = f"{first.plan.n_agents:,} agents, {edges:,} edge{'s' * (edges != 1)}"
+    return f"{network}; {_sizes(first)}" if _share_sizes(results) else network
 
 
 def print_table(results: Sequence[Samples]) -> None:
@@ -79,6 +85,8 @@ def print_table(results: Sequence[Samples]) -> None:
     table = Table("mean ± standard error", box=box.SIMPLE_HEAD)
     for result in results:
         table.add_column(result.plan.rule.name, justify="right")
+    if not _share_sizes(results):
+        table.add_row("sizes", *map(_sizes, results))
     for name in _measured(first):
         table.add_row(name.replace("_", " "), *(_with_error(r.runs[name]) for r in results))
     reasons = (result.runs["stop_reason"].value_counts().items() for result in results)
@@ -87,7 +95,7 @@ def print_table(results: Sequence[Samples]) -> None:
     labels = ("optimal error", "error of random assignment", "the same for large N")
     for place, label in enumerate(labels):
         table.add_row(label, *(f"{list(_theory(r).values())[place]:.4f}" for r in results))
-    console.print(f"{_title(first)}; {len(first.runs):,} runs from seed {first.seed}", table)
+    console.print(f"{_title(results)}; {len(first.runs):,} runs from seed {first.seed}", table)
     ended = set().union(*(result.runs["stop_reason"] for result in results))
     if "max-episodes" in ended:
         console.print("Runs that reached --max-episodes are in the means, as they stood then.")
@@ -101,10 +109,18 @@ def write_trajectories(results: Sequence[Samples], path: Path) -> None:
     typer.echo(f"Wrote {path}", err=True)
 
 
-def write_final_state(result: Samples, path: Path) -> None:
-    first = Simulation(result.plan, int(result.runs["seed"].iloc[0]))
-    first.advance(result.plan.settings.max_episodes)
-    write_graphml(annotated_graph(first.snapshot()), path)
+def write_final_state(result: Samples, agent_class: Any, path: Path) -> None:
+    # Imported here, since other runs start faster without Mesa.
+    from lexicon_abm.agents import LexiconAgent
+    from lexicon_abm.model import LexiconModel
+
+    first = LexiconModel(
+        **result.plan.settings.as_dict(),
+        agent_class=agent_class or LexiconAgent,
+        rng=int(result.runs["seed"].iloc[0]),
+    )
+    first.play(result.plan.settings.max_episodes)
+    first.write_graphml(path)
     typer.echo(f"Wrote {path}", err=True)
 
 
@@ -123,9 +139,11 @@ def draw(results: Sequence[Samples], path: Path) -> None:
 
     figure, ax = plt.subplots(figsize=(6.4, 4.2), layout="constrained")
     for result in results:
-        plot_over_time(result.trajectories, label=result.plan.rule.name, ax=ax)
-    plot_theory(results[0].plan.n_objects, results[0].plan.n_words, ax=ax)
-    ax.set_title(f"{_title(results[0])}\nmean and middle 80% of {len(results[0].runs):,} runs")
+        label = result.plan.rule.name + f" ({_sizes(result)})" * (not _share_sizes(results))
+        plot_over_time(result.trajectories, label=label, ax=ax)
+    if _share_sizes(results):
+        plot_theory(results[0].plan.n_objects, results[0].plan.n_words, ax=ax)
+    ax.set_title(f"{_title(results)}\nmean and middle 80% of {len(results[0].runs):,} runs")
     figure.savefig(path, dpi=150)
     plt.close(figure)
     typer.echo(f"Wrote {path}", err=True)

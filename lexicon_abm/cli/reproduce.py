@@ -20,7 +20,7 @@ def reproduce(
     cluster: Cluster = None,
 ) -> None:
     """Reproduce a published result: its figure, its data, and published beside measured values."""
-    with plain_errors(settings_are_flags=True):
+    with plain_errors(("samples", "seed", "jobs", "cluster")):
         if name is None:
             for known in REPRODUCTIONS:
                 typer.echo(f"{known:<20}{REPRODUCTIONS[known].title}")

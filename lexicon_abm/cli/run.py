@@ -8,19 +8,20 @@ import typer
 from lexicon_abm.cli.options import (
     Jobs,
     Json,
-    check_writable,
-    json_values,
-    named_numbers,
+    check_outputs,
     plain_errors,
+    setting_value,
     with_setting_flags,
 )
 from lexicon_abm.errors import LexiconError
 from lexicon_abm.measures import MEASURES, STANDARD_MEASURES
+from lexicon_abm.own_files import OwnFiles
 from lexicon_abm.rules import RULES
-from lexicon_abm.settings import DEFAULTS, Settings
+from lexicon_abm.settings import DECLARATIONS, DEFAULTS, Settings
 
-_RULE_HELP = f"How agents learn; repeat it to compare. One of: {', '.join(RULES)}."
-_MEASURE_HELP = "One more measure; may be repeated. One of: " + ", ".join(
+_RULE_HELP = f"How agents learn; repeat it to compare. FILE.py:NAME, or one of: {', '.join(RULES)}."
+_FLAGS = (*DECLARATIONS, "samples", "seed", "jobs", "measures", "agent_class", "plot", "directed")
+_MEASURE_HELP = "One more measure; may be repeated. FILE.py:NAME, or one of: " + ", ".join(
     name for name in MEASURES if name not in STANDARD_MEASURES
 )
 
@@ -39,9 +40,11 @@ def _read_graph(path: Path | None, nodes: Path | None, directed: bool | None) ->
     from lexicon_abm.networks.files import read_network
 
     graph = read_network(path, nodes, directed=directed)
-    kind = "directed edges" if graph.is_directed() else "edges"
+    weighted = any(weight is not None for *_, weight in graph.edges(data="weight"))
+    kind = f"{'un' * (not graph.is_directed())}directed, {'un' * (not weighted)}weighted"
     typer.echo(
-        f"Read {len(graph):,} nodes and {graph.number_of_edges():,} {kind} from {path}", err=True
+        f"Read {len(graph):,} nodes and {graph.number_of_edges():,} edges from {path} ({kind})",
+        err=True,
     )
     return graph
 
@@ -55,11 +58,25 @@ def run(
     samples: Annotated[int, typer.Option(help="Independent runs.")] = 100,
     seed: Annotated[int | None, typer.Option(help="A fresh one by default.")] = None,
     jobs: Jobs = None,
-    measure: Annotated[list[str] | None, typer.Option(help=_MEASURE_HELP, metavar="NAME")] = None,
+    measures: Annotated[
+        list[str] | None,
+        typer.Option("--measure", "--measures", help=_MEASURE_HELP, metavar="NAME"),
+    ] = None,
+    agent_class: Annotated[
+        str | None,
+        typer.Option(
+            help="Your subclass of LexiconAgent.", metavar="FILE.py:NAME", rich_help_panel="Game"
+        ),
+    ] = None,
     json: Json = False,
     plot: Annotated[Path | None, typer.Option(help="Draw accuracy over time to this file.")] = None,
-    trajectory: Annotated[
-        Path | None, typer.Option(help="Write every run's measures over time to this CSV file.")
+    trajectories: Annotated[
+        Path | None,
+        typer.Option(
+            "--trajectories",
+            "--trajectory",
+            help="Write every run's measures over time to this CSV file.",
+        ),
     ] = None,
     graphml: Annotated[
         Path | None, typer.Option(help="Write the first run's final state to this file, for Gephi.")
@@ -72,35 +89,33 @@ def run(
     **settings: Any,
 ) -> None:
     """Play many games of one setting, and set the result beside the theory."""
-    with plain_errors(settings_are_flags=True):
-        settings["rule_options"] = named_numbers("--rule-option", settings["rule_options"])
-        for name in ("edge_changes", "committed_lexicon"):
-            settings[name] = json_values(name, settings[name])
-        for name in rule:
-            Settings.of({**settings, "rule": name})
-        check_writable("--plot", plot)
-        check_writable("--graphml", graphml)
-        check_writable("--trajectory", trajectory)
+    with plain_errors(_FLAGS):
+        own = OwnFiles()
+        settings = {name: setting_value(name, typed, own) for name, typed in settings.items()}
+        rules = [Settings.of({**settings, "rule": own.look_up(name)}).rule for name in rule]
+        outputs = {"--plot": plot, "--graphml": graphml, "--trajectories": trajectories}
+        check_outputs(outputs, (graph, nodes))
 
         from lexicon_abm.cli import report
         from lexicon_abm.experiments.samples import run_samples
         from lexicon_abm.experiments.times import log_times
-        from lexicon_abm.simulation import fresh_seed
+        from lexicon_abm.seeds import as_seed
 
         settings["graph"] = _read_graph(graph, nodes, directed)
         if plot:
             report.check_figure_format(plot)
         common: dict[str, Any] = {
-            "seed": fresh_seed() if seed is None else seed,
+            "seed": as_seed(seed, "seed"),
             "jobs": jobs,
-            "measures": measure or (),
-            "times": log_times(settings["max_episodes"]) if plot or trajectory else (),
+            "measures": [own.look_up(name) for name in measures or ()],
+            "agent_class": own.look_up(agent_class),
+            "times": log_times(settings["max_episodes"]) if plot or trajectories else (),
         }
-        results = [run_samples(samples, rule=name, **common, **settings) for name in rule]
+        results = [run_samples(samples, rule=one, **common, **settings) for one in rules]
         (report.print_json if json else report.print_table)(results)
-        if trajectory:
-            report.write_trajectories(results, trajectory)
+        if trajectories:
+            report.write_trajectories(results, trajectories)
         if graphml:
-            report.write_final_state(results[0], graphml)
+            report.write_final_state(results[0], common["agent_class"], graphml)
         if plot:
             report.draw(results, plot)

@@ -15,7 +15,7 @@ def sweep(
     cluster: Cluster = None,
 ) -> None:
     """Run a study, or what is left of it, and summarise it. Exits with 1 if a run failed."""
-    with plain_errors():
+    with plain_errors(("jobs", "cluster")):
         from lexicon_abm.cli.printing import print_summary
         from lexicon_abm.experiments import sweeps
         from lexicon_abm.experiments.results import settings_table
@@ -23,7 +23,11 @@ def sweep(
         from lexicon_abm.experiments.summary import summarize
         from lexicon_abm.tables import write_csv
 
-        outcome = sweeps.sweep(study, out, jobs=jobs, cluster=cluster)
+        try:
+            outcome = sweeps.sweep(study, out, jobs=jobs, cluster=cluster)
+        except KeyboardInterrupt:
+            typer.echo("Stopped. What was played is stored: the same command goes on.", err=True)
+            raise
         summary, settings = summarize(out), settings_table(Store(out)).drop(columns="setting")
         write_csv(summary, out / "summary.csv")
         print_summary(

@@ -7,7 +7,7 @@ from lexicon_abm.describing import Cell, describe, digest
 from lexicon_abm.game.stream import derive_seed
 from lexicon_abm.settings import DEFAULTS
 
-_ONLY_END_A_RUN = ("until", "max_episodes")
+_SAME_GAME = ("until", "max_episodes", "episodes_per_step")
 # What a game does when a setting is not given. A new setting whose default is filled in by
 # `resolve` must be listed here, or it would change every key and seed.
 _UNSAID = DEFAULTS | {"speaker": "strongest"}
@@ -18,25 +18,29 @@ def columns_of(parameters: Mapping[str, Any]) -> dict[str, Cell]:
     flat = dict(parameters)
     options = flat.pop("rule_options", None) or {}
     flat |= {f"rule_options.{name}": value for name, value in options.items()}
+    if flat.get("committed_nodes"):  # neither their order nor 1 against "1" matters
+        flat["committed_nodes"] = sorted(map(str, flat["committed_nodes"]))
     return {name: describe(value) for name, value in flat.items()}
 
 
-def setting_key(columns: Mapping[str, Cell], *, without: tuple[str, ...] = ()) -> str:
-    """A short name for a setting. Defaults are left out, so that a new option changes no key."""
-    kept = {
-        name: int(value) if isinstance(value, float) and value.is_integer() else value
-        for name, value in columns.items()
-        if name not in without
-        and not (name in DEFAULTS and value in (DEFAULTS[name], _UNSAID[name]))
-    }
-    return digest(sorted(kept.items()))
+class Identity:
+    """A setting's `key`, and its samples' seeds.
 
+    Settings that differ only in when they stop or pause share their seeds. Defaults are left out,
+    so that a new option changes no key; but not for a user's model class, which may have others.
+    """
 
-class Seeds:
-    """The seeds of one setting's samples. Settings that differ only in their ending share them."""
+    def __init__(self, study_seed: int, columns: Mapping[str, Cell], *, own_model: bool = False):
+        kept = {
+            name: int(value) if isinstance(value, float) and value.is_integer() else value
+            for name, value in columns.items()
+            if own_model or not (name in DEFAULTS and value in (DEFAULTS[name], _UNSAID[name]))
+        }
+        if isinstance(graph := kept.get("graph"), str):
+            kept["graph"] = graph.rpartition("#")[2]  # its content, whatever its file is called
+        self.key = "s" + digest(sorted(kept.items()))  # the letter keeps spreadsheets off "12e34"
+        game = sorted(item for item in kept.items() if item[0] not in _SAME_GAME)
+        self._base = derive_seed(study_seed, digest(game))
 
-    def __init__(self, study_seed: int, columns: Mapping[str, Cell]) -> None:
-        self._base = derive_seed(study_seed, setting_key(columns, without=_ONLY_END_A_RUN))
-
-    def __getitem__(self, sample: int) -> int:
+    def seed(self, sample: int) -> int:
         return derive_seed(self._base, sample)

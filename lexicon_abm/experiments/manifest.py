@@ -7,14 +7,12 @@ from lexicon_abm.errors import LexiconError
 from lexicon_abm.experiments.store import Store
 from lexicon_abm.experiments.study import Study
 from lexicon_abm.game import GAME_VERSION
-from lexicon_abm.game.jit import is_ours
 from lexicon_abm.game.user_code import fingerprint
 from lexicon_abm.measures.selection import select
 from lexicon_abm.version import VERSION
 
 
 def manifest_of(study: Study) -> dict[str, Any]:
-    own_code = {r.key: [c for c in r.code if not is_ours(c)] for r, _ in study.recipes}
     return {
         "package_version": VERSION,
         "study": {
@@ -25,7 +23,7 @@ def manifest_of(study: Study) -> dict[str, Any]:
             "measures": sorted(select(study.measures)),
             "times": list(study.times),
             "settings": {recipe.key: columns for recipe, columns in study.recipes},
-            "code": {key: fingerprint(*code) for key, code in own_code.items() if code},
+            "code": {r.key: fingerprint(*r.code) for r, _ in study.recipes if r.code},
         },
     }
 

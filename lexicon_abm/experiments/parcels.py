@@ -1,7 +1,6 @@
 """Recipes packed for another process or machine, with the user's own code inside."""
 
 import pickle
-import site
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -11,18 +10,15 @@ import cloudpickle
 
 from lexicon_abm.errors import LexiconError
 from lexicon_abm.experiments.runs import Batch, Recipe, play_samples
-from lexicon_abm.game.jit import is_ours
+from lexicon_abm.game.user_code import local_modules
 from lexicon_abm.version import VERSION
-
-_INSTALLED = (sys.prefix, sys.base_prefix, site.getusersitepackages())
 
 
 def pack(recipes: Sequence[Recipe]) -> bytes:
     """Code from modules that are not installed goes by value, since workers cannot import it."""
-    names = {code.__module__ for recipe in recipes for code in recipe.code if not is_ours(code)}
-    names -= cloudpickle.list_registry_pickle_by_value()
-    modules = [sys.modules[name] for name in names if name in sys.modules]
-    local = [m for m in modules if not str(getattr(m, "__file__", "")).startswith(_INSTALLED)]
+    code = {id(value): value for recipe in recipes for value in recipe.code}
+    names = local_modules(*code.values()) - cloudpickle.list_registry_pickle_by_value()
+    local = [sys.modules[name] for name in names if name in sys.modules]
     for module in local:
         cloudpickle.register_pickle_by_value(module)
     try:

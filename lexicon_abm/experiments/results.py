@@ -51,7 +51,7 @@ def load_results(folder: str | Path) -> pd.DataFrame:
     A run that raised has the stop reason "failed", its message in `failure`, and no measures.
     """
     store = Store(folder)
-    results = [*store.manifest()["study"]["measures"], "episodes", "stop_reason"]
+    results = [*store.manifest()["study"]["measures"], "episodes", "stop_reason", "finished"]
     runs = _with_settings(store, list(current_runs(store)), results)
     return runs.reindex(columns=[*runs.columns, *(name for name in results if name not in runs)])
 
@@ -63,5 +63,10 @@ def load_trajectories(folder: str | Path) -> pd.DataFrame:
     if not study["times"]:
         raise LexiconError(f"The study in {folder} recorded no trajectories: give it `times`.")
     parts = [part.to_pandas() for part in store.parts("trajectories") if part.num_rows]
-    filled = [carry_forward(pd.concat(parts), _RUN)] if parts else []
+    capped = {
+        setting
+        for runs in current_runs(store)
+        for setting in runs.loc[runs["stop_reason"] == "max-episodes", "setting"]
+    }
+    filled = [carry_forward(pd.concat(parts, ignore_index=True), capped)] if parts else []
     return _with_settings(store, filled, ["time", "episodes", *study["measures"]])

@@ -8,8 +8,10 @@ from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
 from typing import Any
 
-from lexicon_abm.experiments.identity import Seeds
+from lexicon_abm.experiments.identity import Identity
+from lexicon_abm.game.jit import is_ours
 from lexicon_abm.game.rule import Rule
+from lexicon_abm.learning.learner import Learner
 from lexicon_abm.measures import Measure
 from lexicon_abm.measures.selection import select
 from lexicon_abm.plan import Plan
@@ -18,10 +20,6 @@ from lexicon_abm.simulation import Simulation
 Row = dict[str, Any]
 Watch = Callable[[int], None]
 FAILED = "failed"
-RESULT_COLUMNS = (
-    *("setting", "sample", "seed", "time", "episodes", "edges"),
-    *("stop_reason", "failure", "freezing_time", "consensus_time"),
-)
 
 
 @dataclass(frozen=True)
@@ -32,8 +30,7 @@ class Recipe:
     `arguments`.
     """
 
-    key: str
-    seeds: Seeds
+    identity: Identity
     plan: Plan | None
     model_class: Any = None
     arguments: Mapping[str, Any] = field(default_factory=dict)
@@ -42,12 +39,18 @@ class Recipe:
     records_failures: bool = False
 
     @property
+    def key(self) -> str:
+        return self.identity.key
+
+    @property
     def code(self) -> list[Any]:
-        """The functions and classes that the runs depend on."""
-        found: list[Any] = []
-        for value in (self.model_class, *self.arguments.values(), *self.measures):
-            found += value.turns if isinstance(value, Rule) else [value] if callable(value) else []
-        return found
+        """The rules, learners, functions and classes of which results show only the name."""
+        arguments = (self.arguments[name] for name in sorted(self.arguments))
+        return [
+            value
+            for value in (self.model_class, *arguments, *self.measures)
+            if isinstance(value, Rule | Learner) or (callable(value) and not is_ours(value))
+        ]
 
 
 @dataclass
@@ -104,6 +107,10 @@ class _ModelRun:
         return None if model.running else str(model.stop_reason or "stopped")
 
 
+def _is_as_asked(reason: str | None, until: str | None) -> bool:
+    return reason in (until, "stopped") or (reason, until) == ("frozen", "settled")
+
+
 def _play(
     run: _BareRun | _ModelRun, measures: Mapping[str, Measure], times: Sequence[int]
 ) -> Iterator[Row]:
@@ -124,6 +131,7 @@ def _play(
         **state(),
         "episodes": simulation.episodes,
         "stop_reason": reason,
+        "finished": _is_as_asked(reason, simulation.plan.settings.until),
         "freezing_time": float(simulation.episodes) if reason == "frozen" else math.nan,
         "consensus_time": float(simulation.episodes) if reason == "consensus" else math.nan,
         "edges": simulation.network.n_edges,
@@ -141,7 +149,7 @@ def play_samples(recipe: Recipe, samples: Sequence[int], watch: Watch | None = N
     for sample in samples:
         if watch:
             watch(0)
-        name: Row = {"setting": recipe.key, "sample": sample, "seed": recipe.seeds[sample]}
+        name: Row = {"setting": recipe.key, "sample": sample, "seed": recipe.identity.seed(sample)}
         started = time.perf_counter()
         try:
             run.begin(name["seed"])

@@ -7,8 +7,9 @@ from typing import Any
 
 import pandas as pd
 
+from lexicon_abm.checks import checked_number
 from lexicon_abm.experiments.dispatch import dispatch, show
-from lexicon_abm.experiments.identity import Seeds, columns_of, setting_key
+from lexicon_abm.experiments.identity import Identity, columns_of
 from lexicon_abm.experiments.runs import Recipe, Row, play_samples
 from lexicon_abm.experiments.times import carry_forward, checked_times
 from lexicon_abm.experiments.workers import count_workers, threads
@@ -16,8 +17,8 @@ from lexicon_abm.limits import require_memory
 from lexicon_abm.measures import Measure
 from lexicon_abm.plan import Plan, resolve
 from lexicon_abm.progress import progress_bar
-from lexicon_abm.settings import Settings, checked_number
-from lexicon_abm.simulation import fresh_seed
+from lexicon_abm.seeds import as_seed
+from lexicon_abm.settings import Settings
 
 _BYTES_PER_ROW = 1500
 
@@ -52,6 +53,7 @@ def run_samples(
     jobs: int | None = None,
     times: Sequence[int] = (),
     measures: Sequence[str | Measure] = (),
+    agent_class: type | None = None,
     progress: bool = True,
     **settings: Any,
 ) -> Samples:
@@ -63,20 +65,24 @@ def run_samples(
         jobs: Threads; one a core by default. The results do not depend on it.
         times: Episode counts at which to record trajectories.
         measures: Measures to record besides the standard ones.
+        agent_class: A subclass of `LexiconAgent`. Threads do not speed up its Python; `sweep` does.
         progress: Whether to show a progress bar.
         **settings: The fields of `Settings`.
     """
     plan = resolve(Settings.of(settings))
     samples = checked_number("samples", samples, int, 1)
-    seed = fresh_seed() if seed is None else int(checked_number("seed", seed, int, 0))
+    seed = as_seed(seed, "seed")
     times = checked_times(times)
     require_memory(samples * (1 + len(times)) * _BYTES_PER_ROW, "The results", "lower `samples`")
     n_workers = count_workers(jobs, plan.n_bytes)
-    columns = columns_of(plan.settings.as_dict())
-    recipe = Recipe(
-        setting_key(columns), Seeds(seed, columns), plan, measures=measures, times=times
-    )
-    _warm_up(recipe, plan)
+    arguments = plan.settings.as_dict() | ({"agent_class": agent_class} if agent_class else {})
+    recipe = Recipe(Identity(seed, columns_of(arguments)), plan, measures=measures, times=times)
+    if agent_class is None:
+        _warm_up(recipe, plan)
+    else:
+        from lexicon_abm.model import LexiconModel  # bare runs start faster without Mesa
+
+        recipe = replace(recipe, plan=None, model_class=LexiconModel, arguments=arguments)
 
     runs: list[Row] = []
     trajectories: list[Row] = []
@@ -95,6 +101,6 @@ def run_samples(
         plan,
         seed,
         pd.DataFrame(runs).sort_values("sample", ignore_index=True),
-        carry_forward(pd.DataFrame(trajectories), ["sample"]),
+        carry_forward(pd.DataFrame(trajectories)),
         seconds,
     )

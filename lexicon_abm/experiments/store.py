@@ -19,6 +19,7 @@ _MANIFEST, _LOCK = "manifest.json", ".lock"
 _TYPES = {
     **dict.fromkeys(("setting", "stop_reason", "failure"), pa.string()),
     **dict.fromkeys(("sample", "seed", "time", "episodes", "edges"), pa.int64()),
+    "finished": pa.bool_(),
 }
 
 

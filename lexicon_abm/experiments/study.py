@@ -3,29 +3,34 @@
 import inspect
 import itertools
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
 import networkx as nx
 
+from lexicon_abm.checks import checked_number
 from lexicon_abm.describing import Cell
 from lexicon_abm.errors import LexiconError, unknown
-from lexicon_abm.experiments.identity import Seeds, columns_of, setting_key
-from lexicon_abm.experiments.runs import RESULT_COLUMNS, Recipe
+from lexicon_abm.experiments.identity import Identity, columns_of
+from lexicon_abm.experiments.runs import Recipe
 from lexicon_abm.experiments.times import checked_times
 from lexicon_abm.measures import Measure
-from lexicon_abm.measures.selection import listed, select
+from lexicon_abm.measures.selection import RESULT_COLUMNS, listed, select
 from lexicon_abm.plan import resolve
-from lexicon_abm.settings import DECLARATIONS, Settings, checked_number
+from lexicon_abm.settings import DECLARATIONS, Settings
 from lexicon_abm.simulation import check_population
 
 MAX_SETTINGS = 100_000
 MAX_RUNS = 10**9
 
-_OF_THE_STUDY = {"rng": "seed", "seed": "seed", "samples": "samples", "measures": "measures"}
+_OF_THE_STUDY = {"rng": "seed"} | {
+    n: n for n in ("seed", "samples", "measures", "times", "model_class")
+}
 _NOT_STORED = ("model_reporters", "agent_reporters")
 
 
@@ -72,6 +77,13 @@ def _nested(flat: Mapping[str, Any]) -> dict[str, Any]:
     return nested
 
 
+def _check_distinct(name: str, values: Iterable[Any]) -> None:
+    """A list typed with decimal commas, [0,1, 0,2], gives itself away by its repeats."""
+    for value, count in Counter(v for v in values if isinstance(v, Real)).most_common(1):
+        if count > 1:
+            raise LexiconError(f"`vary` lists {value} twice for {name}: write decimals as 0.5.")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Study:
     """Every entry of `settings`, with every combination from `vary`, on top of `model`.
@@ -101,7 +113,10 @@ class Study:
         object.__setattr__(self, "seed", checked_number("seed", self.seed, int, 0))
         object.__setattr__(self, "times", checked_times(self.times))
         object.__setattr__(self, "measures", tuple(listed(self.measures)))
-        select(self.measures)
+        for name in sorted(select(self.measures).keys() & DECLARATIONS.keys()):
+            raise LexiconError(f"One of `measures` is called {name}, as a setting is: rename it.")
+        if self.model_class is not None and self.model_class is _lexicon_model():
+            object.__setattr__(self, "model_class", None)
         kind = self.model_class
         if kind is not None and not (isinstance(kind, type) and issubclass(kind, _lexicon_model())):
             raise LexiconError(f"`model_class` must subclass LexiconModel, unlike {kind!r}.")
@@ -118,7 +133,12 @@ class Study:
     def _check_names(self, names: set[str]) -> None:
         for name in sorted(names & _OF_THE_STUDY.keys()):
             raise LexiconError(
-                f"{name!r} is not a setting: give the study its `{_OF_THE_STUDY[name]}`."
+                f"{name!r} is not a setting: give the study its `{_OF_THE_STUDY[name]}`, "
+                "which in TOML goes above the first [table]."
+            )
+        for name in sorted(names & {"nodes", "directed"}) if not self.model_class else ():
+            raise LexiconError(
+                f'{name!r} describes a file: graph = {{ path = "...", {name} = ... }}.'
             )
         for name in sorted(names.intersection(_NOT_STORED)):
             raise LexiconError(f"A study does not store `{name}`: list functions in `measures`.")
@@ -141,14 +161,17 @@ class Study:
                 or not len(values)
             ):
                 raise LexiconError(f"`vary` needs a list of values for {name}, not {values!r}.")
-            if any(name in entry for entry in entries):
-                raise LexiconError(f"{name} is in both `vary` and `settings`: keep one.")
+            for where, tables in (("model", [shared]), ("settings", entries)):
+                if any(name in table for table in tables):
+                    raise LexiconError(f"{name} is in both `vary` and `{where}`: keep one.")
         n_settings = len(entries) * math.prod(map(len, grid.values()))
         if n_settings > MAX_SETTINGS or n_settings * self.samples > MAX_RUNS:
             raise LexiconError(
                 f"A study holds at most {MAX_SETTINGS:,} settings and {MAX_RUNS:,} runs, not "
                 f"{n_settings:,} and {n_settings * self.samples:,}: split it."
             )
+        for name, values in grid.items():
+            _check_distinct(name, values)
         self._check_names(
             {name.split(".")[0] for table in (shared, grid, *entries) for name in table}
         )
@@ -166,8 +189,7 @@ class Study:
             columns = columns_of(arguments | plan.settings.as_dict())
         is_bare = plan is not None and len(given) == len(arguments)
         recipe = Recipe(
-            setting_key(columns),
-            Seeds(self.seed, columns),
+            Identity(self.seed, columns, own_model=bool(self.model_class)),
             plan if is_bare else None,
             None if is_bare else self.model_class or _lexicon_model(),
             arguments,
@@ -188,11 +210,13 @@ class Study:
                 own = [f"{k} = {v!r}" for k, v in flat.items() if k not in self.model]
                 raise LexiconError(f"With {', '.join(own)}: {error}" if own else error) from None
             if recipes.setdefault(recipe.key, (recipe, columns))[0].code != recipe.code:
-                raise LexiconError("Two rules or functions in the study share a name: rename one.")
+                raise LexiconError(
+                    "Two rules, learners or functions in the study share a name: rename one."
+                )
         return list(recipes.values())
 
     def replay(self, row: Any) -> Any:
-        """The model of one row of this study's results, ready to run."""
+        """The model of one row of this study's results, ready to run on the present code."""
         for recipe, _ in self.recipes:
             if recipe.key == row.setting:
                 return (recipe.model_class or _lexicon_model())(

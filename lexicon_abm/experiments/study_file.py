@@ -1,9 +1,7 @@
 """Studies as TOML files."""
 
-import runpy
 import tomllib
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +10,7 @@ import networkx as nx
 from lexicon_abm.errors import LexiconError, unknown
 from lexicon_abm.experiments.times import linear_times, log_times
 from lexicon_abm.networks.files import read_network
+from lexicon_abm.own_files import OwnFiles, names_code
 from lexicon_abm.settings import DEFAULTS
 
 
@@ -20,11 +19,11 @@ def _times(table: Any, cap: int) -> Sequence[int]:
         return table
     if not isinstance(table, dict):
         raise LexiconError("`times` is a list, or a table with `every` or `per_decade`.")
-    for key in table.keys() - {"every", "per_decade", "until"}:
-        raise unknown("key of `times`", key, ("every", "per_decade", "until"))
+    for key in table.keys() - {"every", "per_decade", "last"}:
+        raise unknown("key of `times`", key, ("every", "per_decade", "last"))
     if ("every" in table) == ("per_decade" in table):
         raise LexiconError("`times` takes either `every` or `per_decade`.")
-    return (linear_times if "every" in table else log_times)(**{"until": cap, **table})
+    return (linear_times if "every" in table else log_times)(**{"last": cap, **table})
 
 
 def _lower_case_keys(value: Any, depth: int = 2) -> Any:
@@ -43,13 +42,16 @@ def _lower_case_keys(value: Any, depth: int = 2) -> Any:
 
 
 def _graph(source: str | dict[str, Any], folder: Path) -> nx.Graph:
-    files: dict[str, Any] = {"edges": source} if isinstance(source, str) else source
-    for key in files.keys() - {"edges", "nodes", "directed"}:
-        raise unknown("key of `graph`", key, ("edges", "nodes", "directed"))
-    if "edges" not in files:
-        raise LexiconError("A `graph` table needs edges, the network's file.")
+    files: dict[str, Any] = {"path": source} if isinstance(source, str) else source
+    for key in files.keys() - {"path", "nodes", "directed"}:
+        raise unknown("key of `graph`", key, ("path", "nodes", "directed"))
+    if "path" not in files:
+        raise LexiconError("A `graph` table needs path, the network's file.")
+    for name in (files["path"], files.get("nodes", "")):
+        if not (isinstance(name, str) and name.isprintable()):
+            raise LexiconError(f"{name!r} is no file name: write it in quotes, with / for folders.")
     nodes = folder / files["nodes"] if "nodes" in files else None
-    return read_network(folder / files["edges"], nodes, directed=files.get("directed"))
+    return read_network(folder / files["path"], nodes, directed=files.get("directed"))
 
 
 def read_study(path: Path, keys: Sequence[str]) -> dict[str, Any]:
@@ -59,32 +61,26 @@ def read_study(path: Path, keys: Sequence[str]) -> dict[str, Any]:
     except UnicodeDecodeError:
         raise LexiconError(f"{path} is not UTF-8 text: save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
-        raise LexiconError(f"{path} is not valid TOML: {error}.") from None
+        cause = str(error)
+        if "Unescaped" in cause or "hex value" in cause:
+            cause += ": write paths with / instead of a backslash"
+        raise LexiconError(f"{path} is not valid TOML: {cause}.") from None
     for key in study:
         if key in DEFAULTS:
             raise LexiconError(f"In {path}, {key} belongs under [model] or [vary].")
         if key not in keys:
             raise unknown("key of a study", key, keys)
 
-    @cache
-    def names_in(file: str) -> dict[str, Any]:
-        if not (path.parent / file).is_file():
-            raise LexiconError(f"{path} names {file}, which is not beside it.")
-        return runpy.run_path(str(path.parent / file), run_name=f"study_code_{Path(file).stem}")
+    own_files = OwnFiles(path.parent)
 
     def loaded(value: Any, key: str = "") -> Any:
-        if key == "graph" and isinstance(value, str | dict) and ".py:" not in value:
+        if key == "graph" and isinstance(value, str | dict) and not names_code(value):
             return _graph(value, path.parent)
         if isinstance(value, dict):
             return {name: loaded(member, name) for name, member in value.items()}
         if isinstance(value, list):
             return [loaded(member, key) for member in value]
-        if isinstance(value, str) and ".py:" in value:
-            file, name = value.rsplit(":", 1)
-            if name not in names_in(file):
-                raise unknown(f"member of {file}", name, (n for n in names_in(file) if n[0] != "_"))
-            return names_in(file)[name]
-        return value
+        return own_files.look_up(value)
 
     study = loaded(study)
     if "times" in study:

@@ -28,29 +28,23 @@ def summarize(folder: str | Path) -> pd.DataFrame:
     """A row a setting: its parameters, counts of runs, and statistics of each measure.
 
     `NAME` is the mean, `NAME_se` its standard error, and `NAME_low` to `NAME_high` its 95%
-    Student interval. `unfinished` runs reached `max_episodes` before the ending that was asked
-    for, and are in the means as they stood. `failed` and `missing` ones have no values. A time to
-    an ending is given only if every run reached it.
+    Student interval. `unfinished` runs reached `max_episodes` or froze without the ending that
+    was asked for, and are in the means as they stood. `failed` and `missing` ones have no values.
+    A time to an ending is given only if every run reached it.
     """
     store = Store(folder)
     study, summary = store.manifest()["study"], settings_table(store).set_index("setting")
     names = [*study["measures"], "episodes", *_ENDING_TIMES]
-    moments, reasons = [], pd.DataFrame(index=summary.index)
+    moments, counts = [], pd.DataFrame(0, summary.index, COUNTS[:3])
     for runs in current_runs(store):
         values = runs.reindex(columns=["setting", *names]).groupby("setting")
         moments.append(values.agg(["count", "mean", "var"]))
-        counted = runs.groupby(["setting", "stop_reason"]).size().unstack()
-        reasons = reasons.add(counted, fill_value=0)
-    reasons = reasons.reindex(
-        summary.index, columns=reasons.columns.union([FAILED, "max-episodes"])
-    )
-    reasons = reasons.fillna(0).astype(int)
-    runs_to_the_cap = summary["until"] == "max-episodes" if "until" in summary else False
-    columns = {
-        "runs": reasons.sum(axis="columns") - reasons[FAILED],
-        "unfinished": reasons["max-episodes"] * (1 - runs_to_the_cap),
-        "failed": reasons[FAILED],
-        "missing": study["samples"] - reasons.sum(axis="columns"),
+        failed = runs["stop_reason"] == FAILED
+        unfinished = runs.reindex(columns=["finished"])["finished"].eq(False)
+        kinds = pd.DataFrame({"runs": ~failed, "unfinished": unfinished, "failed": failed})
+        counts += kinds.groupby(runs["setting"]).sum().reindex(summary.index, fill_value=0)
+    columns = dict(counts.items()) | {
+        "missing": study["samples"] - counts["runs"] - counts["failed"]
     }
     for name in names if moments else []:
         n, mean, error = (part.reindex(summary.index) for part in _pooled(moments, name))

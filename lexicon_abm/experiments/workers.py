@@ -11,11 +11,11 @@ from dataclasses import dataclass
 
 import psutil
 
+from lexicon_abm.checks import checked_number
 from lexicon_abm.errors import LexiconError
 from lexicon_abm.experiments import parcels
 from lexicon_abm.experiments.runs import Batch, Recipe, play_samples
 from lexicon_abm.limits import available_memory, require_memory
-from lexicon_abm.settings import checked_number
 
 _CONNECT_SECONDS = 10
 _KEPT = "What has finished is stored: run the same command again to go on."

@@ -54,7 +54,7 @@ class Rule:
         learn_as_speaker: (game, episode); it runs before the hearer learns.
         learn_as_hearer: (game, episode).
         freezes: Whether a row with one live word can never change again. This holds for any
-            rule that changes rows by `move` alone.
+            rule that changes rows by `move` alone, and never with `starts_empty`.
         starts_empty: Whether rows begin with no words, rather than with `resolution` balls.
         tracks_owners: Whether the game keeps track of which rows each word leads.
         defaults: The rule's own defaults for the game's sizes, such as `n_objects`.
@@ -76,6 +76,10 @@ class Rule:
     ignores: tuple[str, ...] = ()
     options: Mapping[str, float] = field(default_factory=dict)
     option_range: tuple[float, float] = (-math.inf, math.inf)
+
+    def __post_init__(self) -> None:
+        if self.starts_empty:
+            object.__setattr__(self, "freezes", False)
 
     @property
     def turns(self) -> Turns:

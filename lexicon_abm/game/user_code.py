@@ -2,7 +2,9 @@
 
 import hashlib
 import inspect
+import random
 from collections.abc import Callable, Iterator
+from dataclasses import fields, is_dataclass
 from itertools import takewhile
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -11,6 +13,7 @@ import numpy as np
 
 from lexicon_abm.errors import LexiconError
 from lexicon_abm.game.jit import compilable, is_ours
+from lexicon_abm.own_files import is_local
 
 _prepared: dict[Any, str] = {}
 _visited: set[Any] = set()
@@ -25,8 +28,18 @@ def _code_parts(code: CodeType) -> Iterator[object]:
             yield sorted(map(repr, constant)) if isinstance(constant, frozenset) else constant
 
 
-def _parts(value: Any, seen: set[int]) -> Iterator[object]:
-    """The code of a function or class, and the plain values and helpers that it reads."""
+def _reads(function: FunctionType) -> Iterator[Any]:
+    """The outside values that a function names; of a module, the members that it names."""
+    outside = inspect.getclosurevars(function)
+    for _, read in sorted({**outside.nonlocals, **outside.globals}.items()):
+        if isinstance(read, ModuleType):
+            yield from (vars(read)[n] for n in function.__code__.co_names if n in vars(read))
+        else:
+            yield read
+
+
+def _parts(value: Any, seen: dict[int, Any]) -> Iterator[object]:
+    """The code of a function, class or object, and the plain values and helpers that it reads."""
     value = getattr(value, "py_func", value)  # what a Numba dispatcher wraps
     if isinstance(value, FunctionType):
         value = inspect.unwrap(value)
@@ -39,48 +52,77 @@ def _parts(value: Any, seen: set[int]) -> Iterator[object]:
             yield from _parts(member, seen)
     elif isinstance(value, dict):
         yield from _parts(list(value.items()), seen)
-    elif isinstance(value, type) and id(value) not in seen:
-        seen.add(id(value))
-        for kind in takewhile(lambda base: not is_ours(base), value.__mro__[:-1]):
-            members = {k: v for k, v in vars(kind).items() if k == "__init__" or k[:2] != "__"}
-            yield from _parts(sorted(members.items()), seen)
     elif isinstance(value, property | staticmethod | classmethod):
         yield from _parts(value.fget if isinstance(value, property) else value.__func__, seen)
-    elif isinstance(value, FunctionType) and not is_ours(value) and id(value) not in seen:
-        seen.add(id(value))
-        yield from _code_parts(value.__code__)
-        yield from _parts((value.__defaults__, value.__kwdefaults__), seen)
-        outside = inspect.getclosurevars(value)
-        for _, read in sorted({**outside.nonlocals, **outside.globals}.items()):
-            if isinstance(read, ModuleType):
-                used = (vars(read).get(name) for name in value.__code__.co_names)
-                read = tuple(m for m in used if not callable(m) or hasattr(m, "compilable"))
-            if not isinstance(read, FunctionType | type) or _is_helper(read, value):
-                yield from _parts(read, seen)
-    elif isinstance(value, FunctionType):
+    elif isinstance(value, FunctionType | type) and (is_ours(value) or id(value) in seen):
         yield value.__name__
+    elif id(value) not in seen:
+        seen[id(value)] = value
+        if isinstance(value, FunctionType):
+            yield from _code_parts(value.__code__)
+        yield from _parts(list(_members(value)), seen)
 
 
-def _is_helper(function: FunctionType | type, caller: FunctionType) -> bool:
-    """Whether it is the user's or ours, rather than a library's, whose insides are its own."""
-    return function.__module__ == caller.__module__ or hasattr(function, "compilable")
+def _members(value: Any) -> Iterator[object]:
+    if isinstance(value, FunctionType):
+        yield value.__defaults__, value.__kwdefaults__
+        yield [read for read in _reads(value) if _is_value_or_helper(read, value)]
+    elif isinstance(value, type):
+        for kind in takewhile(lambda base: not is_ours(base), value.__mro__[:-1]):
+            yield sorted(i for i in vars(kind).items() if i[0] == "__init__" or i[0][:2] != "__")
+    elif is_dataclass(value):
+        yield type(value)
+        for field in fields(value):  # without defaults, so that a new field changes no digest
+            member = getattr(value, field.name)
+            if not is_ours(value) or (member is not field.default and member != {}):
+                yield field.name, member
+    elif is_local(type(value).__module__):
+        yield type(value), getattr(value, "__dict__", {})
+
+
+def _is_value_or_helper(read: Any, caller: FunctionType) -> bool:
+    """Anything but a library's function or class, whose insides are its own."""
+    return (
+        not isinstance(read, FunctionType | type)
+        or read.__module__ == caller.__module__
+        or is_local(read.__module__)
+        or hasattr(read, "compilable")
+    )
 
 
 def fingerprint(*values: Any) -> str:
-    """A digest that changes when these functions' code, or a number that they read, does."""
-    return hashlib.blake2b(repr(list(_parts(values, set()))).encode(), digest_size=8).hexdigest()
+    """A digest that changes when this code, or a number that it reads, does."""
+    return hashlib.blake2b(repr(list(_parts(values, {}))).encode(), digest_size=8).hexdigest()
 
 
-def _register(function: FunctionType) -> None:
+def local_modules(*values: Any) -> set[str]:
+    """The user's own modules from which this code, or a helper that it reads, comes."""
+    seen: dict[int, Any] = {}
+    list(_parts(values, seen))
+    names = {code.__module__ for code in seen.values() if isinstance(code, FunctionType | type)}
+    return set(filter(is_local, names))
+
+
+def _is_other_randomness(read: Any) -> bool:
+    generator = getattr(read, "__self__", None)
+    return read is np.random or isinstance(generator, random.Random | np.random.RandomState)
+
+
+def _register(function: FunctionType, callers: tuple[FunctionType, ...] = ()) -> None:
     """Tell Numba of the function and its helpers; a worker gets copies that it has never seen."""
-    if is_ours(function) or function in _visited:
+    if is_ours(function) or function in _visited or function in callers:
         return
+    reads = list(_reads(function))
+    if any(map(_is_other_randomness, reads)):
+        raise LexiconError(
+            f"{function.__name__} draws random numbers that would not follow the run's seed: use "
+            "rulekit's uniform(game.stream) or below(game.stream, n)."
+        )
+    for read in reads:
+        if isinstance(read, FunctionType) and hasattr(read, "compilable"):
+            _register(read, (*callers, function))
     _visited.add(function)
     compilable(function)
-    outside = inspect.getclosurevars(function)
-    for read in (*outside.nonlocals.values(), *outside.globals.values()):
-        if isinstance(read, FunctionType) and hasattr(read, "compilable"):
-            _register(read)
 
 
 def prepare(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -7,6 +7,7 @@ from .generator import generate_corpus as generate_corpus
 from .hybrids import Hybrid as Hybrid
 from .learner import Learned as Learned
 from .learner import Learner as Learner
+from .model import Child as Child
 from .model import WordLearningModel as WordLearningModel
 from .notation import parse_learner as parse_learner
 from .predication import Predication as Predication

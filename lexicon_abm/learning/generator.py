@@ -4,10 +4,10 @@ import itertools
 from collections.abc import Iterator
 from random import Random
 
+from lexicon_abm.checks import checked_number
 from lexicon_abm.errors import LexiconError
 from lexicon_abm.learning.corpus import Corpus, Tokens
 from lexicon_abm.progress import progress_bar
-from lexicon_abm.settings import checked_number
 
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprtvwz" for vowel in "aeiou"]
 _DETERMINERS = 3

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lexicon_abm.checks import check_field
 from lexicon_abm.errors import LexiconError
 from lexicon_abm.game.state import Floats
 from lexicon_abm.learning.corpus import Corpus
 from lexicon_abm.learning.learner import Learner
-from lexicon_abm.learning.spaces import check_field
 
 
 def combine(first: Floats, second: Floats, weight: float) -> Floats:

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from lexicon_abm.checks import checked_number
 from lexicon_abm.errors import LexiconError
 from lexicon_abm.game.state import Floats
 from lexicon_abm.learning.corpus import Corpus
 from lexicon_abm.limits import require_memory
-from lexicon_abm.settings import checked_number
 
 TIE = 1e-10
 """Scores this close, relative to their size, are equal."""
@@ -47,6 +47,19 @@ class Learner(ABC):
         return Learned(corpus.words.names, corpus.objects.names, scores, self.threshold)
 
 
+def _shares_by_rank(scores: Floats, cut: float, places: int) -> Floats:
+    shares, left, taken = np.zeros(len(scores)), scores > cut, 0
+    while taken < places and left.any():
+        best = scores[left].max()
+        tied = left & (scores >= best - TIE * abs(best))
+        if taken and taken + tied.sum() == len(scores):  # no word is worse, so these are no names
+            break
+        ranks = np.arange(taken, min(places, taken + tied.sum())) + 1
+        shares[tied] = (1 / ranks).sum() / tied.sum()
+        left, taken = left & ~tied, taken + tied.sum()
+    return shares / (shares.sum() or 1)
+
+
 @dataclass(frozen=True, eq=False)
 class Learned:
     """A learner's scores for every word and object. -inf rules a pair out."""
@@ -71,6 +84,19 @@ class Learned:
     def chosen(self) -> NDArray[np.bool_]:
         """The words that pass the learner's own cut; all of them if it has none."""
         return self.best > (-np.inf if self.threshold is None else self.threshold)
+
+    def verbalization(self, synonyms: int = 1) -> pd.DataFrame:
+        """An object x word table whose rows sum to 1, for a population's `lexicons`.
+
+        An object gets its best words among those that pass the cut, in proportion to 1 / rank,
+        since learners score on different scales. Words that tie share their places equally. An
+        object with no word has a row of zeros, and a word that no object gets is left out.
+        """
+        synonyms = checked_number("synonyms", synonyms, int, 1)
+        cut = -np.inf if self.threshold is None else self.threshold
+        shares = np.array([_shares_by_rank(scores, cut, synonyms) for scores in self.scores.T])
+        objects, words = pd.Index(self.objects, name="object"), pd.Index(self.words, name="word")
+        return pd.DataFrame(shares, objects, words).loc[:, shares.any(axis=0)]
 
     def table(self) -> pd.DataFrame:
         """Each word's winners, best first: `word`, `object`, `score`, `ties` and `chosen`.

@@ -1,68 +1,127 @@
-"""A child who hears a corpus, as a Mesa model."""
+"""Children who hear a corpus, as a Mesa model."""
+
+from __future__ import annotations
 
 import math
+from collections.abc import Iterable, Mapping
+from functools import partial
+from operator import attrgetter
+from statistics import fmean
 from typing import Any
 
 import mesa
 
 from lexicon_abm import mesa_compat
+from lexicon_abm.checks import checked_number
+from lexicon_abm.errors import LexiconError
+from lexicon_abm.game.stream import derive_seed
 from lexicon_abm.learning.corpus import Corpus
 from lexicon_abm.learning.learner import Learned, Learner
 from lexicon_abm.learning.learners import DEFAULT_LEARNER
-from lexicon_abm.learning.notation import parse_learner
-from lexicon_abm.learning.scoring import Gold, check_gold, evaluate
-from lexicon_abm.model import as_seed
-from lexicon_abm.settings import checked_number
+from lexicon_abm.learning.notation import as_learner
+from lexicon_abm.learning.scoring import Gold, as_pairs, check_gold, evaluate
+from lexicon_abm.seeds import as_seed
 
+Learners = Learner | str | Iterable[Learner | str] | Mapping[str, Learner | str]
 _SCORES = ("matches", "f_gold_words", "f_all_words")
 
 
-class WordLearningModel(mesa.Model):
-    """Each step the child hears more, and learns anew from all that it has heard.
-
-    The data collector holds the learning curve: `situations`, `words_learned` (those that pass the
-    learner's cut with a single best object) and, with a gold lexicon, the scores.
+class Child(mesa.Agent):
+    """One learner. At each step it learns anew from all that it has heard.
 
     Attributes:
         learned: What it has learned so far; None until it has met a word and an object.
+        words_learned: The words that pass its learner's cut with a single best object.
+        seed: `learner.learn(corpus, seed)` gives what it ends with.
+    """
+
+    model: WordLearningModel
+
+    def __init__(self, model: WordLearningModel, name: str, learner: Learner, seed: int) -> None:
+        super().__init__(model)
+        self.name, self.learner, self.seed = name, learner, seed
+        self.learned: Learned | None = None
+        self.words_learned, self.matches, self.f_gold_words, self.f_all_words = 0, 0.0, 0.0, 0.0
+
+    def hear(self, corpus: Corpus) -> None:
+        self.learned = learned = self.learner.learn(corpus, self.seed)
+        self.words_learned = int((learned.chosen & (learned.winners.sum(axis=1) == 1)).sum())
+        if self.model.gold is not None:
+            scores = evaluate(learned, self.model.gold, check=False)
+            self.matches, self.f_gold_words, self.f_all_words = scores[:3]
+
+
+def _named(learners: Learners) -> list[tuple[str, Learner | str]]:
+    if isinstance(learners, Mapping):
+        return list(learners.items())
+    listed = (
+        [learners] if isinstance(learners, str) or not isinstance(learners, Iterable) else learners
+    )
+    return [
+        (one if isinstance(one, str) else type(as_learner(one)).__name__, one) for one in listed
+    ]
+
+
+def _mean_over_children(name: str, model: WordLearningModel) -> float:
+    return fmean(model.agents.get(name))
+
+
+class WordLearningModel(mesa.Model):
+    """Each step the children hear more of the corpus, and the collector records their curves.
+
+    Its agent table has each child's `name`, `situations`, `words_learned` and, with a gold lexicon,
+    the scores. Its model table has their means.
+
+    Args:
+        corpus: What all children hear, in order.
+        gold: The right (word, object) pairs, if they are known.
+        learners: One for each child: a learner, a list of them, or a mapping from names to them.
+        situations_per_step: By default a fortieth of the corpus.
+        rng: The run's seed. Each child's derives from it.
+
+    Attributes:
+        children: The agents, in the order of `learners`.
     """
 
     def __init__(
         self,
         corpus: Corpus,
         gold: Gold | None = None,
-        learner: Learner | str = DEFAULT_LEARNER,
+        learners: Learners = DEFAULT_LEARNER,
         situations_per_step: int | None = None,
         rng: Any = None,
     ) -> None:
         self.seed = as_seed(rng)
         super().__init__(rng=self.seed)
         if gold is not None:
+            gold = as_pairs(gold)
             check_gold(gold, corpus.words.names, corpus.objects.names)
         if situations_per_step is None:
             situations_per_step = math.ceil(len(corpus) / 40)
         self.situations_per_step = checked_number(
             "situations_per_step", situations_per_step, int, 1
         )
-        self.corpus, self.gold = corpus, gold
-        self.learner = parse_learner(learner) if isinstance(learner, str) else learner
-        self.learned: Learned | None = None
-        self.situations, self.matches, self.f_gold_words, self.f_all_words = 0, 0.0, 0.0, 0.0
-        self.words_learned = 0
-        columns = ("situations", "words_learned", *(() if gold is None else _SCORES))
-        self.datacollector = mesa.DataCollector({name: name for name in columns})
+        self.corpus, self.gold, self.situations = corpus, gold, 0
+        self.children = [
+            Child(self, name, as_learner(learner), derive_seed(self.seed, "child", place))
+            for place, (name, learner) in enumerate(_named(learners))
+        ]
+        if not self.children:
+            raise LexiconError("`learners` is empty: give at least one.")
+        scores = ("words_learned", *(() if gold is None else _SCORES))
+        self.datacollector = mesa.DataCollector(
+            {"situations": "situations"}
+            | {name: partial(_mean_over_children, name) for name in scores},
+            {"situations": attrgetter("model.situations")}
+            | {name: attrgetter(name) for name in ("name", *scores)},
+        )
         self.datacollector.collect(self)
 
     def step(self) -> None:
         self.situations = min(self.situations + self.situations_per_step, len(self.corpus))
         heard = self.corpus.head(self.situations)
         if len(heard.words) and len(heard.objects):
-            self.learned = self.learner.learn(heard, self.seed)
-            is_sure = self.learned.winners.sum(axis=1) == 1
-            self.words_learned = int((self.learned.chosen & is_sure).sum())
-            if self.gold is not None:
-                scores = evaluate(self.learned, self.gold, check=False)
-                self.matches, self.f_gold_words, self.f_all_words = scores[:3]
+            self.agents.do("hear", heard)
         self.datacollector.collect(self)
         self.running = self.situations < len(self.corpus)
         if not self.running:

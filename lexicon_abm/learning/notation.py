@@ -50,3 +50,11 @@ def parse_learner(text: str) -> Learner:
     if second is None:
         return _one(first, of_first)
     return Hybrid(_one(first, of_first), _one(second, of_second), _value(weight or "1"))
+
+
+def as_learner(learner: Learner | type[Learner] | str) -> Learner:
+    if isinstance(learner, type) and issubclass(learner, Learner):
+        return learner()
+    if not isinstance(learner, Learner | str):
+        raise LexiconError(f"A `learner` is a name or a Learner, not {learner!r}.")
+    return parse_learner(learner) if isinstance(learner, str) else learner

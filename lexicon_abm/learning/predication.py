@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from lexicon_abm.checks import check_field
 from lexicon_abm.errors import LexiconError
 from lexicon_abm.game.state import Floats
 from lexicon_abm.learning.corpus import Corpus
 from lexicon_abm.learning.cosines import Cosines
 from lexicon_abm.learning.learner import TIE, Learner
-from lexicon_abm.learning.spaces import Space, check_field
+from lexicon_abm.learning.spaces import Space
 from lexicon_abm.progress import progress_bar
 
 

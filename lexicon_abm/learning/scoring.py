@@ -1,7 +1,7 @@
 """Scores against a gold lexicon, in which neither ties nor spelling can leak the answer."""
 
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -34,9 +34,14 @@ class Scores(NamedTuple):
     f: float | None
 
 
+def as_pairs(gold: Gold) -> set[tuple[str, str]]:
+    """The distinct pairs. A mapping is from each word to its object."""
+    return set(gold.items() if isinstance(gold, Mapping) else map(tuple, gold))
+
+
 def check_gold(gold: Gold, words: Collection[str], objects: Collection[str]) -> None:
     """Warn of gold words and objects that never occur; refuse a gold of which no pair does."""
-    known = {"words": set(words), "objects": set(objects)}
+    gold, known = as_pairs(gold), {"words": set(words), "objects": set(objects)}
     if not any(word in known["words"] and obj in known["objects"] for word, obj in gold):
         raise LexiconError(
             "No pair of the gold lexicon occurs in the corpus: each pair is a word and then its "
@@ -56,7 +61,7 @@ def credit(learned: Learned, gold: Gold) -> tuple[Floats, NDArray[np.bool_]]:
     words = {word: index for index, word in enumerate(learned.words)}
     objects = {obj: index for index, obj in enumerate(learned.objects)}
     earned, is_gold = np.zeros(len(words)), np.zeros(len(words), bool)
-    for word, obj in set(gold):
+    for word, obj in as_pairs(gold):
         if word in words:
             is_gold[words[word]] = True
             earned[words[word]] += obj in objects and learned.winners[words[word], objects[obj]]
@@ -78,14 +83,14 @@ def precision_recall(
     """A row for each cut of the ranked words. Cuts fall only between different scores."""
     earned, is_gold = credit(learned, gold)
     ranked = is_gold if gold_words_only else slice(None)
-    return _curve(learned.best[ranked], earned[ranked], len(set(gold)))
+    return _curve(learned.best[ranked], earned[ranked], len(as_pairs(gold)))
 
 
 def evaluate(learned: Learned, gold: Gold, *, check: bool = True) -> Scores:
     """Score what was learned. Without `check`, gold words that never occur pass quietly."""
     if check:
         check_gold(gold, learned.words, learned.objects)
-    (earned, is_gold), n_pairs = credit(learned, gold), len(set(gold))
+    (earned, is_gold), n_pairs = credit(learned, gold), len(as_pairs(gold))
     f_gold, f_all = (
         float(_curve(learned.best[ranked], earned[ranked], n_pairs)["f"].to_numpy().max(initial=0))
         for ranked in (is_gold, slice(None))

@@ -2,11 +2,11 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from math import inf
 
 import numpy as np
 from scipy import sparse
 
+from lexicon_abm.checks import checked_number
 from lexicon_abm.errors import LexiconError
 from lexicon_abm.game.state import Floats
 from lexicon_abm.learning.corpus import Corpus
@@ -14,7 +14,6 @@ from lexicon_abm.learning.cosines import Cosines, UnitVectors, Vectors
 from lexicon_abm.learning.learner import Learner
 from lexicon_abm.limits import require_memory
 from lexicon_abm.progress import progress_bar
-from lexicon_abm.settings import checked_number
 
 
 class Space(Learner):
@@ -54,15 +53,6 @@ class Space(Learner):
             f"{type(self).__name__}.vectors must return a matrix of finite numbers with "
             f"{n_tokens:,} rows: one for each word and then one for each object."
         )
-
-
-def check_field(learner: Learner, name: str, kind: type, low: float = 0, high: float = inf) -> None:
-    """Check a field of a frozen dataclass, and store it as its kind."""
-    value = getattr(learner, name)
-    if kind is not bool:
-        object.__setattr__(learner, name, checked_number(name, value, kind, low, high))
-    elif not isinstance(value, bool | np.bool_):
-        raise LexiconError(f"`{name}` must be True or False, not {value!r}.")
 
 
 def default_runs(corpus: Corpus) -> int:

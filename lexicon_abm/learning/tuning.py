@@ -10,22 +10,22 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from lexicon_abm.checks import checked_number
 from lexicon_abm.errors import LexiconError, unknown
 from lexicon_abm.game.state import Floats, Int64s
 from lexicon_abm.learning.corpus import Corpus
 from lexicon_abm.learning.hybrids import Hybrid, combine
 from lexicon_abm.learning.learner import TIE, Learned, Learner
 from lexicon_abm.learning.predication import Predication, activations
-from lexicon_abm.learning.scoring import Gold, Scores, check_gold, credit, evaluate
+from lexicon_abm.learning.scoring import Gold, Scores, as_pairs, check_gold, credit, evaluate
 from lexicon_abm.learning.spaces import Space
 from lexicon_abm.limits import require_memory
 from lexicon_abm.progress import progress_bar
-from lexicon_abm.settings import checked_number
 
 NEIGHBORS = (1, 2, 3, 5, 10, 20, 50, 100)
 POWERS = (1.0, 2.0, 4.0, 8.0)
 WEIGHTS = (0.0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0)
-MEASURES = ("matches", "f_gold_words", "cv_matches", "cv_f", "weight")
+MEASURES = ("matches", "f_gold_words", "cv_matches", "cv_f_gold_words", "weight")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,7 @@ class Tuned:
     Attributes:
         scores: Its scores on the gold that chose it, which are optimistic.
         cv_matches: The matches when each gold word is judged by parameters chosen on the others.
-        cv_f: The F over gold words when the cut, too, is chosen on the others.
+        cv_f_gold_words: The F over gold words when the cut, too, is chosen on the others.
         trials: The parameters, `matches` and `f_gold_words` of everything tried.
     """
 
@@ -43,7 +43,7 @@ class Tuned:
     learned: Learned
     scores: Scores
     cv_matches: float
-    cv_f: float
+    cv_f_gold_words: float
     trials: pd.DataFrame
 
 
@@ -52,7 +52,7 @@ class _Outcome(NamedTuple):
     matches: Floats
     f: Floats
     cv_matches: float
-    cv_f: float
+    cv_f_gold_words: float
 
 
 class _Judge:
@@ -60,7 +60,7 @@ class _Judge:
 
     def __init__(self, gold: Gold, words: list[str], objects: list[str]) -> None:
         check_gold(gold, words, objects)
-        self.gold, self.objects = set(gold), objects
+        self.gold, self.objects = as_pairs(gold), objects
         self.n_pairs = Counter(word for word, _ in self.gold)
         self.rows: Int64s = np.flatnonzero([word in self.n_pairs for word in words])
         self.words = [words[row] for row in self.rows]
@@ -92,8 +92,8 @@ class _Judge:
             passes = np.argmax(_is_top(curves) & is_cut[top], axis=1) >= ranks[top]
             # Candidates that the other words cannot tell apart count equally.
             totals += np.array([own, own * passes, passes])[:, _is_top(curves.max(axis=1))].mean(1)
-        cv_f = 2 * totals[1] / (totals[2] + len(self.gold))
-        return _Outcome(chosen, matches, f, float(totals[0]), float(cv_f))
+        cv_f_gold_words = 2 * totals[1] / (totals[2] + len(self.gold))
+        return _Outcome(chosen, matches, f, float(totals[0]), float(cv_f_gold_words))
 
 
 def _is_top(values: Floats) -> NDArray[np.bool_]:
@@ -129,7 +129,7 @@ def tune(
         grid = product(_grid("n_neighbors", n_neighbors, int, 1), _grid("powers", powers, float, 0))
         predications = [Predication(learner, int(n), power) for n, power in grid]
     elif first is None:
-        raise LexiconError("There is nothing to tune: give a semantic space, or `first` as well.")
+        raise LexiconError("There is nothing to tune: that needs a semantic space or two learners.")
     n_cells = len(objects) * (4 * len(words) + (len(predications) + 1) * len(judge.rows))
     require_memory(8 * n_cells, "The search", "try fewer values or drop rare words")
 
@@ -168,7 +168,7 @@ def tune(
     table = pd.DataFrame({**columns, "matches": outcome.matches, "f_gold_words": outcome.f})
     learned = Learned(words, objects, scores)
     tuned_scores = evaluate(learned, gold, check=False)
-    return Tuned(learner, learned, tuned_scores, outcome.cv_matches, outcome.cv_f, table)
+    return Tuned(learner, learned, tuned_scores, outcome.cv_matches, outcome.cv_f_gold_words, table)
 
 
 def pair_table(
@@ -193,7 +193,13 @@ def pair_table(
             tried = [0.0] if first == second else weights
             found = judge.choose(combine(scores[first], scores[second], c) for c in tried)
             best = found.chosen
-            values = found.matches[best], found.f[best], found.cv_matches, found.cv_f, tried[best]
+            values = (
+                found.matches[best],
+                found.f[best],
+                found.cv_matches,
+                found.cv_f_gold_words,
+                tried[best],
+            )
             table.loc[first, second] = values[MEASURES.index(measure)]
             bar.update()
     return table

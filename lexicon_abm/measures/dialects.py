@@ -47,7 +47,7 @@ def dialect_labels(now: Snapshot) -> Int64s:
     An agent belongs to the typical lexicon with which it shares most strongest words, if that is
     more than half of them. A dialect has at least two speakers.
     """
-    lexicons = now.lexicons
+    lexicons = now.strongest_words
     labels, best = np.full(len(lexicons), NONE), np.full(len(lexicons), lexicons.shape[1] / 2)
     for label, typical in enumerate(_typical_lexicons(lexicons, now.game.holders)):
         shared = _shared(lexicons, typical)

@@ -119,7 +119,7 @@ class Snapshot:
         return int(self.game.tally[EPISODES])
 
     @property
-    def lexicons(self) -> Int32s:
+    def strongest_words(self) -> Int32s:
         """Agent x object: the strongest word, or -1 where there is a tie or no word."""
         return self.game.rows[:, :, LEADER].copy()
 

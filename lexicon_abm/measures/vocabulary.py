@@ -25,7 +25,7 @@ def frozen_share(now: Snapshot) -> float:
 
 def homonymy(now: Snapshot) -> float:
     """Of the rows with a leader, the share whose word also leads another row of the same agent."""
-    leaders = np.sort(now.lexicons, axis=1)
+    leaders = np.sort(now.strongest_words, axis=1)
     repeats = np.pad(leaders[:, 1:] == leaders[:, :-1], ((0, 0), (1, 1)))
     shared = (repeats[:, 1:] | repeats[:, :-1])[leaders != NONE]
     return float(shared.mean()) if shared.size else math.nan

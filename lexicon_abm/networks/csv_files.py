@@ -1,6 +1,7 @@
 """Edge and node tables, as Gephi and spreadsheets save them."""
 
 import re
+import warnings
 from collections.abc import Collection
 from pathlib import Path
 
@@ -108,6 +109,14 @@ def parse_edge_table(path: Path, text: str) -> Listing:
     _check_not_matrix(table)
     direction_column, directions = _directions(table)
     attributes = _attributes(table, {"source", "target", direction_column})
+    numeric = [
+        name for name, value in (attributes or [{}])[0].items() if not isinstance(value, str)
+    ]
+    if "weight" not in table.columns and (unread := [n for n in numeric if n.lower() != "id"]):
+        warnings.warn(
+            f"{path} is read without weights. If {unread[0]} holds them, head it Weight.",
+            stacklevel=2,
+        )
     sources, targets = _ids(table, "source"), _ids(table, "target")
     return Listing(
         path, edges=list(map(Edge, table.lines, sources, targets, attributes, directions))

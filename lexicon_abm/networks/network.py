@@ -113,7 +113,8 @@ class Network:
             return self._indices[node]
         names = {str(known): index for known, index in self._indices.items()}
         if str(node) not in names:
-            raise LexiconError(f"The network has no node {node!r}.")
+            hint = ": name one node at a time" * (isinstance(node, str) and "," in node)
+            raise LexiconError(f"The network has no node {node!r}{hint}.")
         return names[str(node)]
 
     def neighbors(self, agent: int) -> Int64s:

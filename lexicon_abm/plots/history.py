@@ -58,7 +58,7 @@ class History:
         self.is_complete = now.network.is_complete
         self.graph = self._scattered if self.is_complete else model.graph
         self.dialects = keep_labels(self.dialects, now.dialect_labels)
-        self.lexicons = now.lexicons
+        self.lexicons = now.strongest_words
         row = {name: measure(now) for name, measure in select(()).items()} | {
             "episodes": model.episodes,
             "word_shares": now.word_shares.astype(np.float32),

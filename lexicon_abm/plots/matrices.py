@@ -1,13 +1,17 @@
 """Matrices as heat maps."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from lexicon_abm.plots.style import axes
+from lexicon_abm.plots.style import axes, literal
+
+MAX_NAMES = 40
 
 
 def heat_map(matrix: ArrayLike, scale: str | None, ax: Axes | None, **options: Any) -> Axes:
@@ -28,9 +32,16 @@ def heat_map(matrix: ArrayLike, scale: str | None, ax: Axes | None, **options: A
     return ax
 
 
-def plot_verbalization(matrix: ArrayLike, *, ax: Axes | None = None) -> Axes:
-    """Draw an agent's `verbalization`."""
+def name_ticks(ax: Axes, rows: Sequence[object], columns: Sequence[object]) -> None:
+    ax.set_yticks(range(len(rows)), map(literal, rows), fontsize=8)
+    ax.set_xticks(range(len(columns)), map(literal, columns), fontsize=8, rotation=90)
+
+
+def plot_verbalization(matrix: ArrayLike | pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """Draw an agent's `verbalization`. A table of up to 40 x 40 is drawn with its labels."""
     ax = heat_map(matrix, "share of the row", ax)
+    if isinstance(matrix, pd.DataFrame) and max(matrix.shape) <= MAX_NAMES:
+        name_ticks(ax, list(matrix.index), list(matrix.columns))
     ax.set(xlabel="word", ylabel="object")
     return ax
 
@@ -43,4 +54,10 @@ def plot_intelligibility(
     order = np.arange(len(matrix)) if groups is None else np.argsort(groups, kind="stable")
     ax = heat_map(matrix[np.ix_(order, order)], "accuracy", ax, aspect="equal")
     ax.set(xlabel="hearer", ylabel="speaker")
+    if groups is not None:  # places are no longer the agents' numbers
+        names, sizes = np.unique(groups, return_counts=True)
+        middles, wide = sizes.cumsum() - (sizes + 1) / 2, sizes >= len(matrix) / 25
+        for axis, role in ((ax.xaxis, "hearer"), (ax.yaxis, "speaker")):
+            axis.set_ticks(middles[wide], map(literal, names[wide]))
+            axis.set_label_text(f"{role}'s group")
     return ax

@@ -1,7 +1,11 @@
 """The network, coloured by dialect or by word."""
 
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
+
 import networkx as nx
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba_array
@@ -36,7 +40,7 @@ def _diameter(graph: nx.Graph, ax: Axes) -> float:
     return float(np.clip((0.72 if even else 0.4) * room / len(graph) ** 0.5, 1.5, 12))
 
 
-def _draw_legend(numbers: Int64s, name: str, ax: Axes) -> None:
+def _draw_legend(numbers: Int64s, name: str, texts: Sequence[Any], ax: Axes) -> None:
     labels, sizes = np.unique(numbers, return_counts=True)
     listed = np.sort(labels[np.argsort(-sizes, kind="stable")[: len(FILLS)]])
     n_listed, n_labels = (np.count_nonzero(some >= 0) for some in (listed, labels))
@@ -46,7 +50,7 @@ def _draw_legend(numbers: Int64s, name: str, ax: Axes) -> None:
     ]
     ax.legend(
         handles,
-        [f"{literal(name)} {label}" if label >= 0 else "none" for label in listed],
+        ["none" if n < 0 else literal(texts[n] if texts else f"{name} {n}") for n in listed],
         title=f"largest {n_listed} of {n_labels}" if n_labels > n_listed else None,
         frameon=False,
         loc="center left",
@@ -67,19 +71,26 @@ def _draw_edges(graph: nx.Graph, places: Floats, ax: Axes) -> None:
 
 
 def plot_network(
-    graph: nx.Graph, labels: ArrayLike, *, name: str = "dialect", ax: Axes | None = None
+    graph: nx.Graph,
+    labels: ArrayLike | Mapping[Hashable, Any],
+    *,
+    name: str = "dialect",
+    ax: Axes | None = None,
 ) -> Axes:
     """Draw each node in its label's colour and shape. Over 5,000 edges are left out.
 
     Args:
         graph: The network, such as `model.graph`.
-        labels: A number for each node, such as `model.dialect_labels`; -1 for none.
-        name: What the labels are, for the legend.
+        labels: For each node, in order or as a mapping: a name, or a number with -1 for none.
+        name: What the numbers are, for the legend.
         ax: Where to draw.
     """
-    numbers = np.asarray(labels)
+    numbers = np.asarray(list(map(labels.get, graph)) if isinstance(labels, Mapping) else labels)
     if numbers.shape != (len(graph),):
         raise LexiconError(f"The graph needs a label for each of its {len(graph)} nodes.")
+    texts: Sequence[Any] = ()
+    if numbers.dtype.kind not in "iu":
+        numbers, texts = pd.factorize(numbers, sort=True)
     ax, places = axes(ax), positions(graph)
     if 0 < graph.number_of_edges() <= _MAX_EDGES_DRAWN:
         _draw_edges(graph, places, ax)
@@ -91,5 +102,5 @@ def plot_network(
     ax.margins(max(0.05, 1 / len(graph)))
     ax.set_aspect("equal")
     ax.set_axis_off()
-    _draw_legend(numbers, name, ax)
+    _draw_legend(numbers, name, list(texts), ax)
     return ax

@@ -1,5 +1,7 @@
 """A measure against episodes."""
 
+from collections.abc import Hashable
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -71,23 +73,25 @@ def plot_theory(
     return ax
 
 
-def plot_word_shares(data: pd.DataFrame, obj: int | None = None, *, ax: Axes | None = None) -> Axes:
+def plot_word_shares(data: pd.DataFrame, obj: Hashable = None, *, ax: Axes | None = None) -> Axes:
     """Stack the shares of the words over episodes, for one object or over all.
 
     Args:
         data: The model table of a run with `model_reporters={"word_shares": "word_shares"}`.
+            A reporter that gives `model.labelled(model.word_shares)` names the words.
         obj: The object, or None for the mean over all.
         ax: Where to draw.
     """
     if "word_shares" not in data:
         raise LexiconError('Collect them first: model_reporters={"word_shares": "word_shares"}.')
-    shares = np.array(
-        [now.mean(axis=0) if obj is None else now[obj] for now in data["word_shares"]]
-    )
+    first, shares = pd.DataFrame(data["word_shares"].iloc[0]), np.stack(list(data["word_shares"]))
+    if obj is not None and obj not in first.index:
+        raise unknown("object", obj, map(str, first.index))
+    shares = shares.mean(axis=1) if obj is None else shares[:, first.index.get_loc(obj)]
     by_size = np.argsort(-shares.sum(axis=0), kind="stable")[: np.count_nonzero(shares.any(axis=0))]
     words = np.sort(by_size[: len(FILLS)])
     layers = [shares[:, word] for word in words]
-    labels = [f"word {word}" for word in words]
+    labels = [literal(w) if isinstance(w, str) else f"word {w}" for w in first.columns[words]]
     # A word looks the same in every figure and frame, so two may differ only in their hatching.
     colours = [FILLS[word % len(FILLS)] for word in words]
     hatches = [_HATCHES[word // len(FILLS) % len(_HATCHES)] for word in words] + [""]
@@ -108,6 +112,6 @@ def plot_word_shares(data: pd.DataFrame, obj: int | None = None, *, ax: Axes | N
         ax.legend(
             frameon=False, loc="center left", bbox_to_anchor=(1, 0.5), reverse=True, handlelength=1
         )
-    of_what = "all objects" if obj is None else f"object {obj}"
+    of_what = "all objects" if obj is None else f"object {literal(obj)}"
     ax.set(xlabel="episodes", ylabel=f"share of speakers, {of_what}", ylim=(0, 1), xmargin=0)
     return ax

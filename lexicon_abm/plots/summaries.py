@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from lexicon_abm import theory
-from lexicon_abm.errors import LexiconError
+from lexicon_abm.errors import LexiconError, unknown
 from lexicon_abm.plots.style import GREY, MARKERS, PALETTE, axes, literal
 
 
@@ -30,8 +30,13 @@ def plot_summary(
         joined: Whether lines join the points.
         ax: Where to draw.
     """
+    for name in (x, measure, by or x):
+        if name not in summary:
+            raise unknown("column", name, map(str, summary.columns))
+    if f"{measure}_high" not in summary or summary[measure].isna().all():
+        raise LexiconError(f"The summary has no means of {measure}: see its unfinished runs.")
     ax = axes(ax)
-    for value, points in summary.groupby(by, sort=False) if by else [(None, summary)]:
+    for value, points in summary.groupby(by, sort=False, dropna=False) if by else [(None, summary)]:
         if points[x].duplicated().any():
             raise LexiconError(f"Several settings share a value of {x}: select some, or give `by`.")
         points, drawn = points.sort_values(x), len(ax.containers)
@@ -48,7 +53,8 @@ def plot_summary(
         )
     ax.set(xlabel=literal(x.replace("_", " ")), ylabel=literal(measure.replace("_", " ")))
     if ax.get_legend_handles_labels()[0]:
-        ax.legend(frameon=False)
+        title = literal(by.replace("_", " ")) if by and label == "{}" else None
+        ax.legend(frameon=False, title=title)
     return ax
 
 

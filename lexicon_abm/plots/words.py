@@ -1,6 +1,6 @@
 """What learners make of a corpus."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -11,16 +11,13 @@ from lexicon_abm.catalog import spell
 from lexicon_abm.errors import LexiconError
 from lexicon_abm.game.state import Floats
 from lexicon_abm.learning.learner import Learned
-from lexicon_abm.learning.scoring import Gold, credit, precision_recall
-from lexicon_abm.plots.matrices import heat_map
+from lexicon_abm.learning.scoring import Gold, as_pairs, credit, precision_recall
+from lexicon_abm.plots.matrices import MAX_NAMES, heat_map, name_ticks
 from lexicon_abm.plots.style import PALETTE, axes, literal
 
-_MAX_WORDS = 40
 
-
-def _name_ticks(ax: Axes, rows: Sequence[object], columns: Sequence[object]) -> None:
-    ax.set_yticks(range(len(rows)), map(literal, rows), fontsize=8)
-    ax.set_xticks(range(len(columns)), map(literal, columns), fontsize=8, rotation=90)
+def _by_name(learned: Learned | Mapping[str, Learned]) -> Mapping[str, Learned]:
+    return {"learner": learned} if isinstance(learned, Learned) else learned
 
 
 def _words_to_show(learned: Learned, gold: Gold | None) -> list[int]:
@@ -28,7 +25,7 @@ def _words_to_show(learned: Learned, gold: Gold | None) -> list[int]:
     by_score = np.argsort(-learned.best, kind="stable").tolist()
     meaning = dict(sorted(gold or ()))
     shown = [word for word in by_score if gold is None or learned.words[word] in meaning][
-        :_MAX_WORDS
+        :MAX_NAMES
     ]
 
     def place(word: int) -> tuple[str, str]:
@@ -69,6 +66,7 @@ def plot_confusion(
         threshold is not None or learned.threshold is None
     ):
         raise LexiconError('`threshold` goes with the style "thresholded", which needs one.')
+    gold = None if gold is None else as_pairs(gold)
     words = _words_to_show(learned, gold)
     winners = learned.winners[words]
     shades = (
@@ -81,7 +79,7 @@ def plot_confusion(
     named = {obj for _, obj in gold or ()}
     weight = shades.sum(axis=0) + [len(words) * (name in named) for name in learned.objects]
     objects = sorted(
-        np.argsort(-weight, kind="stable")[:_MAX_WORDS], key=learned.objects.__getitem__
+        np.argsort(-weight, kind="stable")[:MAX_NAMES], key=learned.objects.__getitem__
     )
     ax = heat_map(shades[:, objects], None, ax, cmap="Blues", vmax=1)
     rows, columns = (
@@ -92,27 +90,29 @@ def plot_confusion(
         if word in rows and obj in columns:
             corner = (columns.index(obj) - 0.5, rows.index(word) - 0.5)
             ax.add_patch(Rectangle(corner, 1, 1, fill=False, edgecolor=PALETTE[1], linewidth=1.3))
-    _name_ticks(ax, rows, columns)
+    name_ticks(ax, rows, columns)
     ax.set(xlabel="object", ylabel="word")
     return ax
 
 
-def plot_word_grid(learned: Mapping[str, Learned], gold: Gold, *, ax: Axes | None = None) -> Axes:
+def plot_word_grid(
+    learned: Learned | Mapping[str, Learned], gold: Gold, *, ax: Axes | None = None
+) -> Axes:
     """Draw which learner gets which gold word right, with the means at the edges."""
     earned = {}
-    for name, one in learned.items():
+    for name, one in _by_name(learned).items():
         shares, is_gold = credit(one, gold)
         earned[name] = pd.Series(shares, one.words)[is_gold]
     grid = pd.DataFrame(earned)
     grid = grid.loc[grid.mean(axis=1).sort_values(ascending=False, kind="stable").index]
     framed = np.pad(grid.to_numpy(), (0, 1), mode="mean")
     ax = heat_map(framed, "credit", ax, cmap="Greys", vmax=1)
-    _name_ticks(ax, [*grid.index, "mean"], [*grid.columns, "mean"])
+    name_ticks(ax, [*grid.index, "mean"], [*grid.columns, "mean"])
     return ax
 
 
 def plot_precision_recall(
-    learned: Mapping[str, Learned],
+    learned: Learned | Mapping[str, Learned],
     gold: Gold,
     *,
     gold_words_only: bool = False,
@@ -120,7 +120,7 @@ def plot_precision_recall(
 ) -> Axes:
     """Draw each learner's precision against its recall, as its ranking is cut lower and lower."""
     ax = axes(ax)
-    for number, (name, one) in enumerate(learned.items()):
+    for number, (name, one) in enumerate(_by_name(learned).items()):
         curve = precision_recall(one, gold, gold_words_only=gold_words_only)
         colour, dashes = PALETTE[number % 7], ("-", "--", ":")[number // 7 % 3]
         ax.plot(curve["recall"], curve["precision"], dashes, color=colour, label=literal(name))
@@ -133,6 +133,7 @@ def plot_word_network(
     learned: Learned, gold: Gold | None = None, *, ax: Axes | None = None
 ) -> Axes:
     """Join up to 40 words to their winners; against the gold, wrong links are dashed."""
+    gold = None if gold is None else as_pairs(gold)
     ax, words = axes(ax), _words_to_show(learned, gold)
     links = [
         (
@@ -170,6 +171,6 @@ def plot_hybrids(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     for (row, column), value in np.ndenumerate(values):
         colour = "black" if value > (values.min() + values.max()) / 2 else "white"
         ax.text(column, row, f"{value:.3g}", ha="center", va="center", fontsize=7, color=colour)
-    _name_ticks(ax, list(table.index), list(table.columns))
+    name_ticks(ax, list(table.index), list(table.columns))
     ax.set(ylabel="first learner", xlabel="second learner, at a tuned weight")
     return ax

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from lexicon_abm.checks import checked_number
 from lexicon_abm.errors import LexiconError, unknown
 from lexicon_abm.networks.network import Network
-from lexicon_abm.settings import Settings, checked_number
+from lexicon_abm.settings import Settings
 
 
 class EdgeChange(NamedTuple):
@@ -30,12 +31,14 @@ def changed(network: Network, change: EdgeChange) -> Network:
         while graph.has_edge(*ends):
             graph.remove_edge(*ends)
     for edge in change.add:
-        graph.add_edge(*_ends(network, edge, (2, 3)), **({"weight": edge[2]} if edge[2:] else {}))
+        ends = _ends(network, edge, (2, 3))
+        if edge[2:] and not network.weighted:
+            raise LexiconError(f"The edge {tuple(ends)} is given a weight, but `weighted` is off.")
+        graph.add_edge(*ends, **({"weight": edge[2]} if edge[2:] else {}))
     return Network(network.n_agents, graph, weighted=network.weighted)
 
 
-def pending_changes(settings: Settings, network: Network, after: int) -> list[EdgeChange]:
-    """The changes to come, soonest first. They are tried out now, so that none fails late."""
+def planned_changes(settings: Settings) -> list[EdgeChange]:
     changes = []
     for entry in settings.edge_changes or ():
         if not isinstance(entry, Mapping) or "at" not in entry:
@@ -44,7 +47,12 @@ def pending_changes(settings: Settings, network: Network, after: int) -> list[Ed
             raise unknown("key of `edge_changes`", key, EdgeChange._fields)
         at = checked_number("edge_changes", entry["at"], int, 1, 10**15)
         changes.append(EdgeChange(**{**entry, "at": at}))
-    pending = sorted((change for change in changes if change.at > after), key=lambda c: c.at)
+    return sorted(changes, key=lambda change: change.at)
+
+
+def pending_changes(settings: Settings, network: Network, after: int) -> list[EdgeChange]:
+    """The changes to come, soonest first. They are tried out now, so that none fails late."""
+    pending = [change for change in planned_changes(settings) if change.at > after]
     for change in pending:
         network = changed(network, change)
     return pending

@@ -5,11 +5,12 @@ from collections.abc import Hashable, Mapping
 import numpy as np
 from numpy.typing import NDArray
 
+from lexicon_abm.checks import checked_number
 from lexicon_abm.errors import LexiconError
 from lexicon_abm.game.state import Int64s
 from lexicon_abm.game.stream import derive_seed
 from lexicon_abm.networks.network import Network
-from lexicon_abm.settings import Settings, checked_number
+from lexicon_abm.settings import Settings
 
 
 def _named_groups(groups: object, network: Network) -> list[Hashable]:
@@ -20,8 +21,13 @@ def _named_groups(groups: object, network: Network) -> list[Hashable]:
         attributes = {name for data in nodes for name in data}
         alike = [name for name in attributes if str(name).lower() == str(groups).lower()]
         key = alike[0] if len(alike) == 1 else groups
+        if not attributes:
+            raise LexiconError(
+                f"`groups` names the attribute {groups!r}, but the nodes have none: read the "
+                "network with its node table, or give a number of groups."
+            )
         if key not in attributes:
-            listed = ", ".join(sorted(map(str, attributes))) or "none"
+            listed = ", ".join(sorted(map(str, attributes)))
             raise LexiconError(
                 f"`groups` names the attribute {groups!r}, but nodes have: {listed}."
             )
@@ -35,8 +41,6 @@ def _named_groups(groups: object, network: Network) -> list[Hashable]:
 def assign_groups(settings: Settings, network: Network) -> tuple[Int64s, list[Hashable]]:
     """Each agent's group as a number, and the groups' names in order of first appearance."""
     groups = 1 if settings.groups is None else settings.groups
-    if isinstance(groups, str) and groups.isdecimal():
-        groups = int(groups)
     if isinstance(groups, str | Mapping):
         places: dict[Hashable, int] = {}
         numbers = [places.setdefault(name, len(places)) for name in _named_groups(groups, network)]

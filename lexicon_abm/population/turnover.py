@@ -18,6 +18,7 @@ from lexicon_abm.game.state import (
     NEVER,
     NEXT_INTERLUDE,
     NEXT_OLDEST,
+    NONE,
     Game,
     Int64s,
 )
@@ -31,10 +32,12 @@ class Turnover(NamedTuple):
     oldest_first: bool
     lessons: int
     learning_age: int  # negative for none
+    overheard: Int64s  # for a learner, a row a lesson: the word, then the context; else no rows
+    pupil: Int64s  # one cell: the newborn whose lessons await the learner, or NONE
 
 
 @compilable
-def _next_birth(game: Game, rate: float) -> int:
+def next_birth(game: Game, rate: float) -> int:
     # The allowance keeps 3 / 0.1 from rounding up to 31.
     return math.ceil(min((int(game.tally[BIRTHS]) + 1) / rate * (1 - 1e-15), 1e18))
 
@@ -48,20 +51,34 @@ def begin_turnover(game: Game, settings: Settings, mortals: Int64s) -> Turnover:
         mortals = mortals[np.argsort(game.born[mortals], kind="stable")]
     game.tally[NEXT_OLDEST] = game.tally[NEXT_INTERLUDE] = 0
     game.tally[BIRTHS] = max(0, int(now * settings.turnover) - 2)
-    while _next_birth(game, settings.turnover) <= now:
+    while next_birth(game, settings.turnover) <= now:
         game.tally[BIRTHS] += 1
     age = -1 if settings.learning_age is None else settings.learning_age
     game.learns_until[mortals] = NEVER if age < 0 else game.born[mortals] + age
-    return Turnover(mortals, settings.turnover, oldest_first, settings.lessons, age)
+    for_learner = 0 if settings.learner is None else settings.lessons
+    overheard, pupil = np.zeros((for_learner, 1 + game.context_size), np.int64), np.full(1, NONE)
+    return Turnover(
+        mortals, settings.turnover, oldest_first, settings.lessons, age, overheard, pupil
+    )
 
 
 @compilable
-def _teach(game: Game, contacts: Contacts, turns: Turns, child: int, lessons: int) -> None:
-    starts = contacts.incoming.starts
-    if lessons and (len(starts) == 0 or starts[child + 1] > starts[child]):
-        parent = random_partner(game, contacts.incoming, child)
-        for _ in range(lessons):
-            turns.learn_as_hearer(game, converse(game, turns, parent, child))
+def _teach(game: Game, contacts: Contacts, turns: Turns, child: int, turnover: Turnover) -> None:
+    """A parent teaches the child by the rule, or it overhears its neighbours for its learner."""
+    starts, overheard = contacts.incoming.starts, turnover.overheard
+    if turnover.lessons == 0 or (len(starts) and starts[child + 1] == starts[child]):
+        return
+    speaker = NONE
+    for lesson in range(turnover.lessons):
+        if speaker == NONE or len(overheard):
+            speaker = random_partner(game, contacts.incoming, child)
+        episode = converse(game, turns, speaker, child)
+        if len(overheard):
+            turnover.pupil[0], overheard[lesson, 0] = child, episode.heard
+            for place in range(game.context_size):
+                overheard[lesson, 1 + place] = episode.context[place]
+        else:
+            turns.learn_as_hearer(game, episode)
 
 
 @compilable
@@ -69,7 +86,7 @@ def replace_agents(game: Game, contacts: Contacts, turns: Turns, turnover: Turno
     """The interlude: a newborn takes the place of an agent every 1 / rate episodes."""
     out_of_line()
     tally, mortals = game.tally, turnover.mortals
-    while _next_birth(game, turnover.rate) <= tally[EPISODES]:
+    while next_birth(game, turnover.rate) <= tally[EPISODES]:
         place = tally[NEXT_OLDEST] if turnover.oldest_first else below(game.stream, len(mortals))
         child = int(mortals[place])
         tally[NEXT_OLDEST] = (place + 1) % len(mortals)
@@ -79,5 +96,5 @@ def replace_agents(game: Game, contacts: Contacts, turns: Turns, turnover: Turno
             game.learns_until[child] = tally[EPISODES] + turnover.learning_age
         for obj in range(game.n_objects):
             renew(game, child, obj)
-        _teach(game, contacts, turns, child, turnover.lessons)
-    tally[NEXT_INTERLUDE] = _next_birth(game, turnover.rate)
+        _teach(game, contacts, turns, child, turnover)
+    tally[NEXT_INTERLUDE] = next_birth(game, turnover.rate)

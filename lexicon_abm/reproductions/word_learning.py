@@ -22,7 +22,10 @@ IN_THE_PAPER = ("cooc", "pmi", "beagle", "esa", "fdtri", "hal", "lsa", "isa", "k
 
 
 def _row(tuned: Tuned) -> dict[str, float | None]:
-    return tuned.scores._asdict() | {"cv_matches": tuned.cv_matches, "cv_f": tuned.cv_f}
+    return tuned.scores._asdict() | {
+        "cv_matches": tuned.cv_matches,
+        "cv_f_gold_words": tuned.cv_f_gold_words,
+    }
 
 
 def _learn_all(corpus: Corpus, gold: Gold, bench: Bench) -> tuple[dict[str, Learned], pd.DataFrame]:
@@ -63,7 +66,9 @@ def _comparisons(table: pd.DataFrame, seeds: int) -> list[Comparison]:
         for name in LEARNERS
         if PREDICATED.format(name) in table.index
     )
-    held_out = f"{hybrid['cv_matches']:.1f} matches, F {hybrid['cv_f']:.3f} on gold words"
+    held_out = (
+        f"{hybrid['cv_matches']:.1f} matches, F {hybrid['cv_f_gold_words']:.3f} on gold words"
+    )
     return [
         *(Comparison(f"best F: {name}", value, both(name)) for name, value in published.items()),
         Comparison(f"best F: {DEFAULT_LEARNER}, our default", "", both(DEFAULT_LEARNER)),

@@ -6,11 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft, sparse
 
+from lexicon_abm.checks import check_field
 from lexicon_abm.errors import LexiconError
 from lexicon_abm.game.state import Floats
 from lexicon_abm.learning.corpus import Corpus
 from lexicon_abm.learning.episodes import Episodes
-from lexicon_abm.learning.spaces import Space, check_field, default_runs, require_vectors
+from lexicon_abm.learning.spaces import Space, default_runs, require_vectors
 from lexicon_abm.progress import progress_bar
 
 LONGEST_WITH_ORDER = 300_000
@@ -39,6 +40,8 @@ class Beagle(Space):
         check_field(self, "order", bool)
         check_field(self, "max_ngram", int, 2)
         check_field(self, "runs", int)
+        if self.max_ngram != Beagle.max_ngram and not self.order:
+            raise LexiconError("`max_ngram` has no effect without `order`: set order=true.")
 
     def n_runs(self, corpus: Corpus) -> int:
         return self.runs or max(default_runs(corpus) // (10 if self.order else 1), 1)

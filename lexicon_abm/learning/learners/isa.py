@@ -5,6 +5,7 @@ from math import exp
 
 import numpy as np
 
+from lexicon_abm.checks import check_field
 from lexicon_abm.errors import LexiconError
 from lexicon_abm.game.jit import compiled
 from lexicon_abm.game.state import Floats, Int64s
@@ -12,7 +13,6 @@ from lexicon_abm.learning.corpus import Corpus
 from lexicon_abm.learning.episodes import Episodes
 from lexicon_abm.learning.spaces import (
     Space,
-    check_field,
     default_runs,
     require_vectors,
     ternary_vectors,
