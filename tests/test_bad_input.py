@@ -4,8 +4,9 @@ import sys
 import networkx as nx
 import numpy as np
 import pytest
+from helpers import invoke
 
-from lexicon_abm import LexiconError, LexiconModel, UnusedSettingWarning
+from lexicon_abm import LexiconAgent, LexiconError, LexiconModel, UnusedSettingWarning
 
 
 @pytest.mark.parametrize(
@@ -92,3 +93,27 @@ def test_a_memory_cap_is_respected_before_anything_is_allocated():
     ended = subprocess.run(["sh", "-c", command], capture_output=True, text=True)
     assert ended.returncode == 2
     assert "would take 4.7 GB of memory" in ended.stderr
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("run --trajectories runs.xlsx", "cannot write .xlsx"),
+        ("run --graph in.csv --trajectories in.csv", "would overwrite"),
+        ("learn --corpus in.csv --out in.csv", "would overwrite"),
+    ],
+)
+def test_outputs_are_checked_before_any_work(flags, cause, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "in.csv").write_text("source,target\na,b\n")
+    assert cause in invoke(*flags.split()).stderr
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["source,target\na,b\n"]
+
+
+def test_an_override_that_nothing_calls_gives_a_warning():
+    class Stepping(LexiconAgent):
+        def step(self):
+            raise AssertionError
+
+    with pytest.warns(UserWarning, match=r"never calls the agents' own step"):
+        LexiconModel(agent_class=Stepping).play(1)

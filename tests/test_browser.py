@@ -157,7 +157,7 @@ def test_word_learning(tab):
     tab.button("Play").click()
     expect(tab.status).to_contain_text("matches 2.0 of 2 gold pairs. Stopped")
     assert tab.colourful("confusion") > 0.003
-    assert "dog,dog,2" in tab.download("Lexicon")
+    assert '"dog","dog",2' in tab.download("Lexicon")
 
 
 def test_an_own_rule_and_panel(browser, tmp_path):

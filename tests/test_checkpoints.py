@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import networkx as nx
@@ -11,8 +12,10 @@ from lexicon_abm import (
     LexiconError,
     LexiconModel,
     Rule,
+    Study,
     load_results,
     load_trajectories,
+    sweep,
 )
 
 EVENTFUL = {
@@ -172,3 +175,14 @@ def test_files_of_format_1_still_open():
         trajectories.groupby(["n_words", "sample"])["error"].last().tolist()
         == runs["error"].tolist()
     )
+
+
+def test_a_study_of_format_1_goes_on(tmp_path):
+    folder = shutil.copytree(Path(__file__).parent / "stored/results-1", tmp_path / "stored")
+    study = Study(
+        samples=3, model={"resolution": 20}, vary={"n_words": [4, 8]}, times=[0, 100, 10**8]
+    )
+    outcome = sweep(study, folder, jobs=1)
+    assert (outcome.reused, outcome.played) == (4, 2)
+    sweep(study, tmp_path / "new", jobs=1)
+    pd.testing.assert_frame_equal(load_results(folder), load_results(tmp_path / "new"))

@@ -26,6 +26,7 @@ EVENTS = [
     {"relearning": True},
     {"turnover": 0.2, "lessons": 2, "learning_age": 15},
     {"turnover": 0.2, "replaced": "oldest", "committed": 0.3, "committed_by": "degree"},
+    {"turnover": 0.07, "lessons": 3, "learner": "cooc"},
     {"committed_nodes": [1]},
     {"groups": 2, "lexicons": "settled", "until": "max-episodes"},
     {"edge_changes": [{"at": 10, "add": [(0, 8)]}, {"at": 20, "remove": [(0, 8)]}]},

@@ -163,7 +163,7 @@ def test_edges_change_on_time_and_a_run_waits_for_them(more):
         ({"committed_nodes": ["x"]}, "no node 'x'"),
         ({"committed_nodes": "x"}, "must be a list"),
         ({"committed": 0.5, "committed_lexicon": [9] * 16}, "from 0 to 7"),
-        ({"groups": "club"}, "nodes have: none"),
+        ({"groups": "club"}, "nodes have none"),
         ({"groups": {0: "a"}}, "leaves out the node 1"),
         ({"lexicons": {"x": [0] * 16}}, "Unknown group"),
         ({"lexicons": {0: [0]}}, "each of the 16 objects"),

@@ -119,7 +119,7 @@ def test_a_network_file_from_the_command_line_to_gephi(tmp_path):
     assert (final.nodes["Zoë"]["side"], final.nodes["007"]["abm_committed"]) == ("y", True)
 
     (tmp_path / "s.toml").write_text(
-        '[vary]\ngraph = ["e.csv", { edges = "e.csv", nodes = "n.csv" }]'
+        '[vary]\ngraph = ["e.csv", { path = "e.csv", nodes = "n.csv" }]'
     )
     graphs = [
         recipe.plan.settings.graph for recipe, _ in Study.from_file(tmp_path / "s.toml").recipes

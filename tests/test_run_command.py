@@ -100,4 +100,8 @@ def test_ctrl_c_ends_a_run_that_would_take_days():
 
 def test_exported_text_stays_text(tmp_path):
     write_csv(pd.DataFrame({"=name": ["=1+1", "plain"], "number": [-1, 2]}), tmp_path / "t.csv")
-    assert (tmp_path / "t.csv").read_text().split() == ["'=name,number", "'=1+1,-1", "plain,2"]
+    assert (tmp_path / "t.csv").read_text().split() == [
+        '''"'=name","number"''',
+        """"'=1+1",-1""",
+        '"plain",2',
+    ]

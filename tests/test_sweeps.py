@@ -238,7 +238,7 @@ def test_the_commands_with_a_study_as_people_save_it(tmp_path, text):
         ("[vary]\nn_words = 3", "a list of values for n_words"),
         ("[vary]\ncontext_size = [2, 99]", "With context_size = 99: `context_size` (99) cannot"),
         ("[model]\ntopology = 'lattice'\nn_agents = 7", "try 9"),
-        ("[model]\nrule = 'none.py:RULE'", "not beside it"),
+        ("[model]\nrule = 'none.py:RULE'", "There is no file"),
         ("samples = 1e12", "at most"),
         ("samples = ", "not valid TOML"),
     ],
@@ -249,3 +249,29 @@ def test_mistakes_in_a_study_are_named_before_anything_is_written(tmp_path, text
     assert result.exit_code == 2
     assert message in result.stderr
     assert not (tmp_path / "out").exists()
+
+
+def test_freezing_without_the_consensus_that_was_asked_for_is_unfinished(tmp_path):
+    model = {"n_agents": 4, "resolution": 1, "until": "consensus"}  # frozen from the start
+    runs = results_of(Study(samples=3, model=model), tmp_path)
+    assert runs[["stop_reason", "finished"]].to_numpy().tolist() == [["frozen", False]] * 3
+    assert summarize(tmp_path)[["runs", "unfinished"]].to_numpy().tolist() == [[3, 3]]
+
+
+def test_a_quick_setting_has_rows_at_the_times_that_a_slow_one_reached(tmp_path):
+    study = Study(samples=2, vary={"resolution": [2, 500]}, times=[0, 5000, 10_000])
+    runs, over_time = results_of(study, tmp_path), load_trajectories(tmp_path)
+    assert runs["episodes"][:2].max() < 5000
+    assert over_time.query("time == 10_000")["error"][:2].tolist() == runs["error"][:2].tolist()
+    assert over_time.groupby("time").size().tolist() == [4, 4, 4]
+
+
+def test_the_same_game_spelled_otherwise_is_the_same_setting(tmp_path):
+    def study(name, committed):
+        graph = nx.path_graph(4)
+        graph.name = name
+        model = {"graph": graph, "committed_nodes": committed, "max_episodes": 10}
+        return Study(samples=2, model=model)
+
+    sweep(study("a.csv", [0, 3]), tmp_path, jobs=1)
+    assert sweep(study("renamed.csv", ["3", "0"]), tmp_path, jobs=1).played == 0

@@ -109,7 +109,7 @@ def test_the_mesa_model_ends_where_the_learner_does():
     model.run_model()
     curve = model.datacollector.get_model_vars_dataframe()
     assert curve["situations"].tolist() == [0, 100, 200, 250]
-    assert tuple(curve.iloc[-1][1:]) == evaluate(parse_learner("g2").learn(corpus), gold)[:3]
+    assert tuple(curve.iloc[-1][2:]) == evaluate(parse_learner("g2").learn(corpus), gold)[:3]
 
 
 @pytest.mark.parametrize(
