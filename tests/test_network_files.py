@@ -205,3 +205,8 @@ def test_round_trip(tmp_path_factory, weighted_edges, directed):
 def test_real_files(real_data, names, counts):
     graph = read_network(*(real_data / "graphs" / name for name in names))
     assert (type(graph), len(graph), graph.number_of_edges()) == (nx.Graph, *counts)
+
+
+def test_a_node_table_that_composes_accents_otherwise_is_told_so(save):
+    with pytest.raises(LexiconError, match=r"line 2: .*look alike"):
+        read_network(save("e.csv", "source,target\né,a"), save("n.csv", "id\ne\u0301\na"))

@@ -241,6 +241,7 @@ def test_the_commands_with_a_study_as_people_save_it(tmp_path, text):
         ("[model]\nrule = 'none.py:RULE'", "There is no file"),
         ("samples = 1e12", "at most"),
         ("samples = ", "not valid TOML"),
+        ("", "the file is empty"),
     ],
 )
 def test_mistakes_in_a_study_are_named_before_anything_is_written(tmp_path, text, message):

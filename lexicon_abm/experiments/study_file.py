@@ -12,6 +12,7 @@ from lexicon_abm.experiments.times import linear_times, log_times
 from lexicon_abm.networks.files import read_network
 from lexicon_abm.own_files import OwnFiles, names_code
 from lexicon_abm.settings import DEFAULTS
+from lexicon_abm.text_files import read_text
 
 
 def _times(table: Any, cap: int) -> Sequence[int]:
@@ -57,9 +58,7 @@ def _graph(source: str | dict[str, Any], folder: Path) -> nx.Graph:
 def read_study(path: Path, keys: Sequence[str]) -> dict[str, Any]:
     """The arguments of a `Study`, with each "file.py:name" replaced by what it names."""
     try:
-        study = _lower_case_keys(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except UnicodeDecodeError:
-        raise LexiconError(f"{path} is not UTF-8 text: save it as UTF-8.") from None
+        study = _lower_case_keys(tomllib.loads(read_text(path)))
     except tomllib.TOMLDecodeError as error:
         cause = str(error)
         if "Unescaped" in cause or "hex value" in cause:

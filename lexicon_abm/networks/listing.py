@@ -50,6 +50,7 @@ class Listing:
                 if end is None or end == "":
                     raise file_error(self.path, edge.line, "this edge lacks a source or a target")
                 if self.nodes_path and end not in self.nodes:
+                    self._refuse_look_alikes(dict.fromkeys([*self.nodes, end], edge.line))
                     cause = f"node {end!r} is not among the nodes of {self.nodes_path.name}"
                     raise file_error(self.path, edge.line, f"{cause}: add it, or correct the edge")
 
@@ -59,8 +60,11 @@ class Listing:
         for edge in self.edges:
             first_lines.setdefault(edge.source, edge.line)
             first_lines.setdefault(edge.target, edge.line)
+        self._refuse_look_alikes(first_lines)
+
+    def _refuse_look_alikes(self, lines: dict[Hashable, int]) -> None:
         seen: dict[str, Hashable] = {}
-        for node, line in first_lines.items():
+        for node, line in lines.items():
             look = " ".join(unicodedata.normalize("NFC", str(node)).strip("\ufeff\u200b").split())
             if (other := seen.setdefault(look, node)) != node:
                 cause = f"{node!a} and {other!a} look alike but are different ids: use one of them"
