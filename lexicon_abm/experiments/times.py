@@ -47,7 +47,7 @@ def carry_forward(trajectories: pd.DataFrame, capped: Collection[str] = ()) -> p
         return trajectories
     run = ["setting", "sample"]
     last = trajectories.sort_values("time").groupby(run, sort=False).tail(1)
-    horizon = last.groupby("setting")["time"].transform("max")
+    horizon = last.groupby("setting")["time"].transform("max").astype(float)
     last = last.assign(_horizon=horizon.where(last["setting"].isin(capped), np.inf))
     times = trajectories[["time"]].drop_duplicates()
     repeated = last.rename(columns={"time": "_ended"}).merge(times, how="cross")
