@@ -86,7 +86,10 @@ def test_help_loads_nothing_heavy():
 def test_ctrl_c_ends_a_run_that_would_take_days():
     endless = ["run", "--until", "max-episodes", "--max-episodes", "1e14", "--samples", "2"]
     with subprocess.Popen(
-        [sys.executable, "-m", "lexicon_abm", *endless], stderr=subprocess.PIPE
+        [sys.executable, "-m", "lexicon_abm", *endless],
+        stderr=subprocess.PIPE,
+        # As in a terminal: a shell's background job would pass on that Ctrl-C is ignored.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         try:
             process.stderr.read(1)  # the progress bar: the games are under way
