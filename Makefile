@@ -15,10 +15,10 @@ test: $(VENV)/.installed-test
 
 # The same tests, on a wheel that is built from the sdist, away from the package's sources.
 test-wheel: | $(BIN)/python
-	$(BIN)/pip install --quiet --no-compile build
+	$(BIN)/pip install --quiet build
 	rm -rf dist && $(BIN)/python -m build >/dev/null
 	$(BIN)/pip uninstall --quiet --yes lexicon-abm
-	$(BIN)/pip install --quiet --no-compile "$$(echo dist/*.whl)[test]"
+	$(BIN)/pip install --quiet "$$(echo dist/*.whl)[test]"
 	away=$$(mktemp -d) && trap 'rm -rf "$$away"' EXIT \
 	  && cp -r tests docs examples visualization benchmarks README.md pyproject.toml "$$away" \
 	  && cd "$$away" && "$(abspath $(BIN))/pytest" -q -n auto --dist loadgroup
@@ -33,11 +33,10 @@ $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: name one with make PYTHON=...")'
 	$(PYTHON) -m venv $(VENV)
 
-# Python compiles a module when it is first imported; doing so for all of them doubles the wait.
 $(VENV)/.installed: setup.cfg | $(BIN)/python
-	$(BIN)/pip install --quiet --no-compile --editable .
+	$(BIN)/pip install --quiet --editable .
 	touch $@
 
 $(VENV)/.installed-%: setup.cfg | $(BIN)/python
-	$(BIN)/pip install --quiet --no-compile --editable '.[$*]'
+	$(BIN)/pip install --quiet --editable '.[$*]'
 	touch $@
