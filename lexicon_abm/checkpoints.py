@@ -17,6 +17,7 @@ from lexicon_abm.describing import describe
 from lexicon_abm.errors import LexiconError
 from lexicon_abm.files import atomic
 from lexicon_abm.game import GAME_VERSION
+from lexicon_abm.game.user_code import fingerprint
 from lexicon_abm.limits import require_memory
 from lexicon_abm.mesa_compat import ResumableCollector
 from lexicon_abm.networks.network import Network
@@ -24,6 +25,7 @@ from lexicon_abm.simulation import Saved
 from lexicon_abm.version import VERSION
 
 FORMAT = 1
+_SHAPES_THE_RUN = ("rule", "scheduler", "agent_class", "learner")
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
@@ -93,6 +95,7 @@ def _header(model: Any) -> dict[str, Any]:
         "model_class": type(model).__name__,
         "arguments": data | {"rng": model.seed, "episodes_per_step": model.episodes_per_step},
         "code": code,
+        "fingerprints": {n: fingerprint(arguments[n]) for n in _SHAPES_THE_RUN if n in code},
         "graph": None if network.is_complete else network.graph,
         "graph_was_given": model.plan.given.graph is not None,
         "steps": model.steps,
@@ -149,7 +152,15 @@ def _check_code(header: Mapping[str, Any], model_class: type, code: Mapping[str,
     for name, described in header["code"].items():
         if name not in code or _split_off_code({name: code[name]})[1].get(name) != described:
             raise LexiconError(
-                f"A checkpoint holds no code: give load() its `{name}`, {described}."
+                f"A checkpoint holds no code: give load() its `{name}`, {described}, as the Python "
+                "object."
+            )
+    for name, saved in header.get("fingerprints", {}).items():
+        if fingerprint(code[name]) != saved:
+            warnings.warn(
+                f"The code of this `{name}` is not what was saved, or Python's version differs: "
+                "the run may go on differently.",
+                stacklevel=4,
             )
 
 

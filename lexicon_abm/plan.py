@@ -133,6 +133,11 @@ def _resolve_rule(chosen: _Choices) -> Rule:
     rule = chosen["rule"]
     if isinstance(rule, str):
         rule = RULES[rule]
+    if inspect.isfunction(rule):
+        name = rule.__name__
+        raise LexiconError(
+            f"`rule` is a function: give it a turn, as Rule(name={name!r}, learn_as_hearer={name})."
+        )
     if not isinstance(rule, Rule):
         raise LexiconError(f"`rule` must be a rule's name or a Rule, not {rule!r}.")
     if rule.speak is strongest_word and not rule.starts_empty:

@@ -1,6 +1,7 @@
 """What rules and schedulers are written with. Every function works compiled and in Python."""
 
 from lexicon_abm.game.rows import (
+    age,
     count,
     invent,
     keep_only,
@@ -19,6 +20,7 @@ from lexicon_abm.game.stream import below, uniform
 
 __all__ = [
     "NONE",
+    "age",
     "below",
     "count",
     "invent",

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from lexicon_abm.catalog import spell
@@ -30,7 +31,6 @@ class Declaration:
 
     kind: type  # of a value as it is typed; `object` if it cannot be typed
     help: str
-    section: str
     flag: str = ""
     low: float = 0
     high: float = math.inf
@@ -50,43 +50,42 @@ class Declaration:
             raise LexiconError(f"`{name}` must be a list, not {value!r}.")
         if self.kind is list:
             return sorted(value, key=repr) if isinstance(value, set) else list(value)
+        if self.takes_objects and isinstance(value, str) and value.endswith(".py"):
+            raise LexiconError(f"`{name}` names a file, but nothing in it: write {value}:NAME.")
         if self.choices and (isinstance(value, str) or not self.takes_objects):
             return spell(f"`{name}`", value, self.choices)
         return value
 
 
-def _declare(section: str, **shared: Any) -> Any:
-    def setting(default: Any, kind: type, text: str, **details: Any) -> Any:
-        declaration = Declaration(kind, text, section, **shared, **details)
-        return field(default=default, metadata={"declaration": declaration})
-
-    return setting
+def _setting(default: Any, kind: type, text: str, **details: Any) -> Any:
+    return field(default=default, metadata={"declaration": Declaration(kind, text, **details)})
 
 
-_game, _network, _ending = _declare("Game"), _declare("Network"), _declare("Ending")
-_size, _shape = _declare("Game", fixed=True), _declare("Network", fixed=True)
-_people = _declare("Population")
+_fixed = partial(_setting, fixed=True)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     """The settings of one game. Where one is None, `resolve` chooses it from the others."""
 
-    rule: str | Rule = _game(
+    rule: str | Rule = _setting(
         "unsupervised", str, "How agents learn.", choices=RULES, takes_objects=True
     )
-    speaker: str | None = _game(
-        None, str, "How the paper's rules choose a word. Strongest by default.", choices=SPEAKERS
+    speaker: str | None = _setting(
+        None,
+        str,
+        "How a rule with no speaker of its own chooses. Strongest by default.",
+        choices=SPEAKERS,
     )
-    relearning: bool = _game(False, bool, "Let a word whose count is zero be learned again.")
-    noise: float = _game(0.0, float, "The chance that a word is heard as another.", high=1)
-    rule_options: Mapping[str, float] | None = _game(
+    relearning: bool = _setting(False, bool, "Let a word whose count is zero be learned again.")
+    noise: float = _setting(0.0, float, "The chance that a word is heard as another.", high=1)
+    rule_options: Mapping[str, float] | None = _setting(
         None, dict, "The rule's own numbers, by name.", flag="--rule-option"
     )
-    n_objects: int | None = _size(
+    n_objects: int | None = _fixed(
         None, int, "N, the things to name. 16 by default.", flag="--objects", low=1, high=10**6
     )
-    n_words: int | None = _size(
+    n_words: int | None = _fixed(
         None,
         int,
         "H, the words. 8 by default; P x N where agents invent them.",
@@ -94,28 +93,28 @@ class Settings:
         low=1,
         high=10**6,
     )
-    context_size: int | None = _game(
+    context_size: int | None = _setting(
         None, int, "C, the objects in view. 2 by default.", flag="--context", low=1, high=10**6
     )
-    resolution: int | None = _size(
+    resolution: int | None = _fixed(
         None, int, "M, the balls in a row. 10,000 by default.", low=1, high=10**9
     )
 
-    n_agents: int | None = _shape(
+    n_agents: int | None = _fixed(
         None, int, "P. 2 by default, or the graph's nodes.", flag="--agents", low=2, high=10**7
     )
-    graph: nx.Graph | None = _shape(None, object, "Your own network.")
-    weighted: bool = _shape(True, bool, "Use the graph's edge weights as meeting rates.")
-    topology: str | None = _shape(
+    graph: nx.Graph | None = _fixed(None, object, "Your own network.")
+    weighted: bool = _fixed(True, bool, "Use the graph's edge weights as meeting rates.")
+    topology: str | None = _fixed(
         None, str, "A network by name. Complete by default.", choices=TOPOLOGIES
     )
-    degree: int | None = _shape(None, int, "Neighbours an agent has, on average.", low=1)
-    rewiring: float | None = _shape(None, float, "Small-world: share of shortcuts.", high=1)
-    n_communities: int | None = _shape(
+    degree: int | None = _fixed(None, int, "Neighbours an agent has, on average.", low=1)
+    rewiring: float | None = _fixed(None, float, "Small-world: share of shortcuts.", high=1)
+    n_communities: int | None = _fixed(
         None, int, "Communities: how many.", flag="--communities", low=1, high=1000
     )
-    mixing: float | None = _shape(None, float, "Communities: share of edges between.", high=1)
-    scheduler: str | Scheduler | None = _network(
+    mixing: float | None = _fixed(None, float, "Communities: share of edges between.", high=1)
+    scheduler: str | Scheduler | None = _setting(
         None,
         str,
         "Who speaks to whom. Round-robin for a pair, else random-speaker.",
@@ -123,50 +122,49 @@ class Settings:
         takes_objects=True,
     )
 
-    edge_changes: Sequence[Mapping[str, Any]] | None = _network(
+    edge_changes: Sequence[Mapping[str, Any]] | None = _setting(
         None, list, 'Edges to add or remove, as JSON: {"at": 1000, "add": [[0, 5]]}.'
     )
 
-    turnover: float = _people(
+    turnover: float = _setting(
         0.0, float, "Newborns for each episode; each replaces an agent.", high=1
     )
-    replaced: str | None = _people(
+    replaced: str | None = _setting(
         None, str, "Whom a newborn replaces. Random by default.", choices=("random", "oldest")
     )
-    lessons: int = _people(0, int, "Episodes that a newborn hears at birth.", high=10**6)
-    learner: str | Learner | None = _people(
+    lessons: int = _setting(0, int, "Episodes that a newborn hears at birth.", high=10**6)
+    learner: str | Learner | None = _setting(
         None,
         str,
         "A word learner that makes a newborn's matrix of its lessons.",
         takes_objects=True,
     )
-    learning_age: int | None = _people(
+    learning_age: int | None = _setting(
         None, int, "The age, in episodes, at which an agent stops learning.", high=10**15
     )
-    committed: float = _people(0.0, float, "The share of agents who never learn.", high=1)
-    committed_by: str | None = _people(
+    committed: float = _setting(0.0, float, "The share of agents who never learn.", high=1)
+    committed_by: str | None = _setting(
         None, str, "How they are chosen. Random by default.", choices=("random", "degree")
     )
-    committed_nodes: Sequence[Hashable] | None = _people(None, list, "Or those agents, by name.")
-    committed_lexicon: Sequence[int | str] | None = _people(
+    committed_nodes: Sequence[Hashable] | None = _setting(None, list, "Or those agents, by name.")
+    committed_lexicon: Sequence[int | str] | None = _setting(
         None, list, "Their word for each object."
     )
-    groups: int | str | Mapping[Hashable, Hashable] | None = _people(
+    groups: int | str | Mapping[Hashable, Hashable] | None = _setting(
         None, str, "A node attribute that names each agent's group, or a number of equal groups."
     )
-    lexicons: Any = _people(
+    lexicons: Any = _fixed(
         None,
         str,
         "What groups start with. Fresh by default.",
         choices=("fresh", "settled"),
-        fixed=True,
         takes_objects=True,
     )
 
-    until: str | None = _ending(
+    until: str | None = _setting(
         None, str, "When a run ends. Frozen, if it can freeze.", choices=ENDINGS
     )
-    max_episodes: int = _ending(10**8, int, "The cap on a run's episodes.", low=0, high=10**15)
+    max_episodes: int = _setting(10**8, int, "The cap on a run's episodes.", low=0, high=10**15)
 
     def __post_init__(self) -> None:
         for name, declaration in DECLARATIONS.items():

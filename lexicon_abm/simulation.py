@@ -1,11 +1,11 @@
 """One run of the game, without Mesa. The model wraps one, and batch runs use it bare."""
 
+import copy
 import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.core.errors import NumbaError
 
 from lexicon_abm.errors import LexiconError
 from lexicon_abm.game import SCHEDULERS, books, saving, state
@@ -13,6 +13,7 @@ from lexicon_abm.game.dealing import deal
 from lexicon_abm.game.episode import Interlude, is_agreed, is_frozen, no_interlude, play_episode
 from lexicon_abm.game.jit import is_ours
 from lexicon_abm.game.loop import Loop, Scheduler, loop_for
+from lexicon_abm.game.mistakes import explain
 from lexicon_abm.game.rule import Episode, Turns, learn_nothing
 from lexicon_abm.game.schedulers import Contacts, alternate
 from lexicon_abm.game.state import Game
@@ -37,11 +38,13 @@ class Saved(NamedTuple):
 
 def _empty_game(plan: Plan) -> Game:
     settings, rule = plan.settings, plan.rule
+    options = np.array(list((settings.rule_options or {}).values()), float)
+    options.flags.writeable = False  # a change would outlive the run, and miss its checkpoints
     return Game(
         **state.allocate(plan.n_agents, plan.n_objects, plan.n_words, owners=rule.tracks_owners),
         context_size=plan.context_size,
         resolution=plan.resolution,
-        options=np.array(list((settings.rule_options or {}).values()), float),
+        options=options,
         checked=True,
         starts_empty=rule.starts_empty,
         relearning=settings.relearning,
@@ -203,6 +206,10 @@ class Simulation:
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_compiled": None}
 
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        vars(self).update(saved)
+        self.game.options.flags.writeable = False  # copies of arrays are writeable again
+
     @property
     def episodes(self) -> int:
         return int(self.game.tally[state.EPISODES])
@@ -235,16 +242,21 @@ class Simulation:
             rule = self.plan.rule
             game = self.game._replace(checked=not all(map(is_ours, (*rule.turns, self._scheduler))))
             loop = loop_for(game, rule.turns, self._scheduler, self._interlude)
-            try:
-                loop(game, self.contacts, self._interlude_data, 0)
-            except NumbaError as error:
-                raise LexiconError(
-                    f"Numba cannot compile the `rule` {rule.name} or the `scheduler`: keep to "
-                    "numbers, arrays and @compilable helpers, or override a method of LexiconAgent "
-                    "instead."
-                ) from error
+            self._run(loop, game, 0)
             self._compiled = loop, game
         return self._compiled
+
+    def _run(self, loop: Loop, game: Game, last: int) -> None:
+        try:
+            loop(game, self.contacts, self._interlude_data, last)
+        except Exception as error:
+            if not game.checked:
+                raise
+            rule, spare = self.plan.rule, copy.deepcopy(self)
+            own = [] if all(map(is_ours, rule.turns)) else [f"`rule` {rule.name}"]
+            own += [] if is_ours(self._scheduler) else ["`scheduler`"]
+            cause = explain(error, lambda: spare.play(*spare.next_pair(), rule.turns))
+            raise LexiconError(f"The {' or the '.join(own)} {cause}") from error
 
     def advance(self, episodes: int, watch: Callable[[int], None] | None = None) -> None:
         """Play so many episodes in the compiled loop, or fewer if the run ends.
@@ -257,7 +269,7 @@ class Simulation:
             loop, game = self.compile()
             burst_end = min(last, self.episodes + self._burst, self._next_pause())
             started = time.perf_counter()
-            loop(game, self.contacts, self._interlude_data, burst_end)
+            self._run(loop, game, burst_end)
             self._between_episodes()
             if burst_end >= last or self.stop_reason:
                 return

@@ -110,6 +110,8 @@ def test_own_code_is_asked_for_and_own_data_is_kept(tmp_path):
         each.step()
     assert loaded.draws == model.draws
     assert loaded.agents.get("spoken") == model.agents.get("spoken")
+    with pytest.warns(UserWarning, match="`rule` is not what was saved"):
+        Village.load(path, agent_class=Counting, rule=Rule(name="mute", speak=lambda *_: 0))
     model.helper = object()
     with pytest.raises(LexiconError, match=r"Village\.helper"):
         model.save(path)

@@ -1,10 +1,12 @@
 """Users' rules and schedulers in the compiled loop."""
 
+import copy
+
 import pytest
 from helpers import InPython, all_counts, state_of
 
 from lexicon_abm import LexiconAgent, LexiconError, LexiconModel, Rule, compilable
-from lexicon_abm.game.rows import move, random_live_word, set_count
+from lexicon_abm.game.rows import age, move, random_live_word, set_count
 
 BALLS = 1
 
@@ -46,7 +48,7 @@ def test_an_own_scheduler_and_its_mistakes():
     before = all_counts(model)
     model.play(100)
     assert (all_counts(model) != before).any(axis=(1, 2)).tolist() == [False, False, True]
-    with pytest.raises(IndexError, match="two different agents"):
+    with pytest.raises(LexiconError, match=r"`scheduler` raised .*two different agents"):
         LexiconModel(n_agents=2, scheduler=lecture).play(1)
 
 
@@ -60,8 +62,9 @@ def test_compiled_mistakes_raise_instead_of_writing_out_of_bounds():
             set_count(game, episode.hearer, 0, 0, 1)
 
     rule = Rule(name="careless", learn_as_hearer=careless, options={"fault": 0})
-    for fault, message in enumerate(["objects below", "out of bounds", "freezes=False"]):
-        with pytest.raises((IndexError, ValueError), match=message):
+    the_line = r"test_own_rules.py, line \d+ \(move.*context\[7\].*out of bounds"
+    for fault, message in enumerate(["objects below", the_line, "freezes=False"]):
+        with pytest.raises(LexiconError, match=message):
             LexiconModel(rule=rule, rule_options={"fault": fault}).play(1)
 
 
@@ -69,8 +72,47 @@ def test_a_rule_that_cannot_compile_says_what_to_do():
     def chatty(game, episode):
         open(__file__).close()  # noqa: PTH123
 
-    with pytest.raises(LexiconError, match="override a method"):
+    with pytest.raises(LexiconError, match=r"line \d+ \(open.*override a method"):
         LexiconModel(rule=Rule(name="chatty", learn_as_hearer=chatty)).play(1)
+
+
+def mistyped(game, episode):
+    reinforce(game, episode.listener, episode.topic, episode.heard)
+
+
+def changes_its_option(game, episode):
+    game.options[0] *= 0.99
+
+
+def changes_the_context(game, episode):
+    episode.context[0] = episode.topic
+
+
+@pytest.mark.parametrize(
+    ("learn", "message"),
+    [
+        (mistyped, r"line \d+ .*no attribute 'listener'"),
+        (changes_its_option, "read-only"),
+        (changes_the_context, "read-only"),
+    ],
+)
+def test_slips_and_hidden_state_are_refused_at_their_line(learn, message):
+    model = LexiconModel(rule=Rule(name="slip", learn_as_hearer=learn, options={"rate": 1}))
+    with pytest.raises(LexiconError, match=message):
+        copy.deepcopy(model).play(1)
+
+
+def test_a_rule_can_depend_on_age():
+    def while_young(game, episode):
+        if age(game, episode.hearer) < 40:
+            reinforce(game, episode.hearer, episode.topic, episode.heard)
+
+    settings = {"n_agents": 4, "turnover": 0.02, "resolution": 30, "rng": 1}
+    own = LexiconModel(rule=Rule(name="young", learn_as_hearer=while_young), **settings)
+    built_in = LexiconModel(rule=POINTING, learning_age=40, agent_class=InPython, **settings)
+    for model in (own, built_in):
+        model.play(500)
+    assert state_of(own) == state_of(built_in)
 
 
 def test_a_changed_global_is_not_silently_stale(monkeypatch):

@@ -51,6 +51,11 @@ def test_group_measures_equal_brute_force(seed, episodes, empty):
     )
 
 
+def test_group_measures_do_not_apply_without_groups():
+    model = LexiconModel(n_agents=4, rng=1)
+    assert np.isnan([model.within_group_accuracy, model.between_group_accuracy]).all()
+
+
 def test_vocabulary_by_hand():
     model = speaking([[0, 0, 1], [0, 2, 1]], n_words=3)
     assert (model.homonymy, model.synonymy) == pytest.approx((2 / 6, 4 / 3))

@@ -89,6 +89,23 @@ def test_another_study_is_refused_and_nothing_changes(tmp_path, change, message)
     assert contents(tmp_path) == before
 
 
+def test_a_changed_network_and_other_slips_are_named(tmp_path):
+    before, after = (
+        Study(samples=2, model={"graph": nx.Graph([(0, 1, {"weight": weight})]), "resolution": 5})
+        for weight in (1, 2)
+    )
+    runs = results_of(before, tmp_path)
+    with pytest.raises(LexiconError, match="network has other nodes, edges or attributes"):
+        sweep(after, tmp_path)
+    with pytest.raises(LexiconError, match="its network has changed"):
+        after.replay(runs.iloc[0])
+    for not_a_run in (runs, summarize(tmp_path).iloc[0]):
+        with pytest.raises(LexiconError, match="one row of load_results"):
+            before.replay(not_a_run)
+    with pytest.raises(LexiconError, match=r"write rule_options\.reward"):
+        sweep(Study(model={"rule": "lateral-inhibition"}, vary={"reward": [0.1]}), tmp_path / "x")
+
+
 def test_a_folder_in_use_is_refused(tmp_path):
     with Store(tmp_path / "busy").locked(), pytest.raises(LexiconError, match="Another sweep"):
         sweep(STUDY, tmp_path / "busy")

@@ -144,6 +144,9 @@ def test_the_command(tmp_path):
     assert [line.split()[0] for line in table.splitlines()[4:6]] == ["g2", "reference"]
     assert "Tuned on the gold" in invoke(*files, "--learner", "cooc + esa", "--tune").stdout
     assert "above its own cut" in invoke("learn", "--corpus", "generated").stdout
+    nothing_chosen = invoke(*files[:3]).stdout
+    assert "no pair passes its cut" in nothing_chosen
+    assert "dog" in nothing_chosen
     assert "give --gold" in invoke(*files[:3], "--learner", "esa", "--tune").stderr
 
 

@@ -14,6 +14,8 @@ import pytest
 from lexicon_abm import LexiconError, Study, load_results, sweep
 from lexicon_abm.experiments import workers
 
+pytestmark = pytest.mark.xdist_group("workers")  # groups start first, so these slow ones do
+
 STUDY = """
 samples = 150
 measures = ["own.py:slowly"]

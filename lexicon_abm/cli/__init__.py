@@ -13,7 +13,12 @@ from lexicon_abm.cli.sweep import sweep
 from lexicon_abm.cli.viz import viz
 from lexicon_abm.version import VERSION
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
 for _command in (run, sweep, export, reproduce, learn, viz):
     app.command()(_command)
 

@@ -103,8 +103,12 @@ def print_tables(corpus: Corpus, results: Mapping[str, Result]) -> None:
     ]
     for name, result in results.items() if len(results) == 1 or not scored else ():
         kept = "the pairs above its own cut" if result.has_cut else "its best pairs; it has no cut"
+        pairs = _held(result)
+        if pairs.empty:
+            kept = "no pair passes its cut, which takes more evidence; these come nearest"
+            pairs = result.lexicon.dropna(subset="object")[pairs.columns][:_SHOWN_WITHOUT_A_CUT]
         typer.echo(f"\n{name}: {kept}")
-        print_frame(_held(result))
+        print_frame(pairs)
     if scored:
         table = pd.DataFrame(scored).dropna(axis="columns", how="all")
         print_frame(table.drop(columns="tuned", errors="ignore").round(3))

@@ -56,7 +56,7 @@ def _parameter(name: str) -> inspect.Parameter:
     elif declared.kind is bool:
         flag = f"{flag}/--no-{flag[2:]}"
     spellings = dict.fromkeys([flag, *[_as_flag(name)] * bool(declared.flag)])
-    option = typer.Option(*spellings, help=text, rich_help_panel=declared.section, **details)
+    option = typer.Option(*spellings, help=text, **details)
     annotation = Annotated[kinds.get(declared.kind, declared.kind) | None, option]  # type: ignore[valid-type]
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation

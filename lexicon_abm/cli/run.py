@@ -26,10 +26,6 @@ _MEASURE_HELP = "One more measure; may be repeated. FILE.py:NAME, or one of: " +
 )
 
 
-def _network_option(text: str, *flags: str) -> Any:
-    return typer.Option(*flags, help=text, rich_help_panel="Network")
-
-
 def _read_graph(path: Path | None, nodes: Path | None, directed: bool | None) -> Any:
     if path is None:
         if nodes is not None or directed is not None:
@@ -52,9 +48,7 @@ def _read_graph(path: Path | None, nodes: Path | None, directed: bool | None) ->
 @with_setting_flags
 def run(
     *,
-    rule: Annotated[
-        list[str], typer.Option(help=_RULE_HELP, metavar="NAME", rich_help_panel="Game")
-    ] = [DEFAULTS["rule"]],  # noqa: B006 (Typer copies it)
+    rule: Annotated[list[str], typer.Option(help=_RULE_HELP, metavar="NAME")] = [DEFAULTS["rule"]],  # noqa: B006 (Typer copies it)
     samples: Annotated[int, typer.Option(help="Independent runs.")] = 100,
     seed: Annotated[int | None, typer.Option(help="A fresh one by default.")] = None,
     jobs: Jobs = None,
@@ -64,9 +58,7 @@ def run(
     ] = None,
     agent_class: Annotated[
         str | None,
-        typer.Option(
-            help="Your subclass of LexiconAgent.", metavar="FILE.py:NAME", rich_help_panel="Game"
-        ),
+        typer.Option(help="Your subclass of LexiconAgent.", metavar="FILE.py:NAME"),
     ] = None,
     json: Json = False,
     plot: Annotated[Path | None, typer.Option(help="Draw accuracy over time to this file.")] = None,
@@ -81,10 +73,10 @@ def run(
     graphml: Annotated[
         Path | None, typer.Option(help="Write the first run's final state to this file, for Gephi.")
     ] = None,
-    graph: Annotated[Path | None, _network_option("A network file.")] = None,
-    nodes: Annotated[Path | None, _network_option("A table of that network's nodes.")] = None,
+    graph: Annotated[Path | None, typer.Option(help="A network file.")] = None,
+    nodes: Annotated[Path | None, typer.Option(help="A table of that network's nodes.")] = None,
     directed: Annotated[
-        bool | None, _network_option("For a file that does not say.", "--directed/--undirected")
+        bool | None, typer.Option("--directed/--undirected", help="For a file that does not say.")
     ] = None,
     **settings: Any,
 ) -> None:

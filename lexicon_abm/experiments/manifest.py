@@ -11,6 +11,8 @@ from lexicon_abm.game.user_code import fingerprint
 from lexicon_abm.measures.selection import select
 from lexicon_abm.version import VERSION
 
+_HINTS = {"times": " (in TOML they run to [model]'s max_episodes, unless you give their last)"}
+
 
 def manifest_of(study: Study) -> dict[str, Any]:
     return {
@@ -53,10 +55,12 @@ def check_compatible(store: Store, manifest: dict[str, Any], last_samples: dict[
 
     for name in ("seed", "model_class", "measures", "times", "game_version"):
         if old[name] != new[name] and last_samples:
-            raise refuse(f"that differs in its `{name}`")
+            raise refuse(f"that differs in its `{name}`{_HINTS.get(name, '')}")
     for key, last in last_samples.items():
         if key not in new["settings"]:
             setting = _nearest_difference(old["settings"][key], list(new["settings"].values()))
+            if setting.startswith("graph = "):
+                raise refuse(f"whose network has other nodes, edges or attributes ({setting})")
             raise refuse(f"with a setting that this one lacks ({setting})")
         if last >= new["samples"]:
             raise refuse(f"with more than {new['samples']:,} `samples`")

@@ -22,6 +22,7 @@ from lexicon_abm.experiments.times import checked_times
 from lexicon_abm.measures import Measure
 from lexicon_abm.measures.selection import RESULT_COLUMNS, listed, select
 from lexicon_abm.plan import resolve
+from lexicon_abm.rules import RULES
 from lexicon_abm.settings import DECLARATIONS, Settings
 from lexicon_abm.simulation import check_population
 
@@ -130,6 +131,11 @@ class Study:
 
         return cls(**read_study(Path(path), list(cls.__dataclass_fields__)))
 
+    def _rule_options(self) -> list[str]:
+        given = [table.get("rule") for table in (self.model, *self.settings)]
+        rules = [*given, *self.vary.get("rule", ()), *(RULES[name] for name in RULES)]
+        return [name for rule in rules for name in getattr(rule, "options", ())]
+
     def _check_names(self, names: set[str]) -> None:
         for name in sorted(names & _OF_THE_STUDY.keys()):
             raise LexiconError(
@@ -145,6 +151,8 @@ class Study:
         if self.model_class or not names <= DECLARATIONS.keys():
             known = list(_parameters_of(self.model_class or _lexicon_model()))
             for name in sorted(names.difference(known)):
+                if name in self._rule_options():
+                    raise LexiconError(f"{name!r} is a rule's option: write rule_options.{name}.")
                 raise unknown("setting", name, known)
         for name in sorted(names & {*RESULT_COLUMNS, *select(self.measures)}):
             raise LexiconError(f"The parameter {name!r} has the name of a result: rename it.")
@@ -216,10 +224,15 @@ class Study:
         return list(recipes.values())
 
     def replay(self, row: Any) -> Any:
-        """The model of one row of this study's results, ready to run on the present code."""
+        """The model of a row of `load_results`, by its `setting` and `seed`, on today's code."""
+        if not isinstance(getattr(row, "seed", None), Real):
+            raise LexiconError("`replay` takes one row of load_results, such as runs.iloc[0].")
         for recipe, _ in self.recipes:
             if recipe.key == row.setting:
                 return (recipe.model_class or _lexicon_model())(
                     **recipe.arguments, rng=int(row.seed)
                 )
-        raise LexiconError(f"The study has no setting {row.setting}.")
+        raise LexiconError(
+            f"The study has no setting {row.setting}: the row is another study's, or this one or "
+            "its network has changed since."
+        )

@@ -70,9 +70,11 @@ def at(index: Any) -> int:
     return int(index)
 
 
-def prefix(array: Value, length: int) -> Value:
-    """`array[:length]` for a length known to fit, borrowed and without the clipping."""
-    return array[:length]  # type: ignore[index, no-any-return]
+def prefix(array: Any, length: int) -> Any:
+    """`array[:length]` for a length known to fit: read-only, borrowed and without the clipping."""
+    view = array[:length]
+    view.flags.writeable = False
+    return view
 
 
 def prefetch(row: Any, index: int) -> None:
@@ -130,7 +132,7 @@ type_callable(rarely)(lambda _: lambda condition: types.boolean)
 type_callable(at)(
     lambda _: lambda index: types.uint64 if isinstance(index, types.Integer) else None
 )
-type_callable(prefix)(lambda _: lambda array, length: array)
+type_callable(prefix)(lambda _: lambda array, length: array.copy(readonly=True))
 type_callable(out_of_line)(lambda _: lambda: types.none)
 lower_builtin(out_of_line)(_lower_out_of_line)
 type_callable(choose)(lambda _: lambda condition, if_so, if_not: _CHOOSE)

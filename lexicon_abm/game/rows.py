@@ -9,6 +9,7 @@ from lexicon_abm.game.machine import at, choose, out_of_line, rarely
 from lexicon_abm.game.state import (
     COUNTS,
     DIVIDE,
+    EPISODES,
     FIRST_UNUSED,
     LEADER,
     N_LIVE,
@@ -33,6 +34,13 @@ def row_of(game: Game, agent: int, obj: int) -> Int32s:
 def check_word(game: Game, word: int) -> None:
     if game.checked and rarely(not 0 <= word < game.n_words):
         raise IndexError("Words are numbered from 0 to n_words - 1.")
+
+
+@compilable
+def age(game: Game, agent: int) -> int:
+    """Episodes since the agent was born. For a founder, those of the run so far."""
+    row_of(game, agent, 0)  # checks the index
+    return int(game.tally[EPISODES] - game.born[agent])
 
 
 @compilable

@@ -22,7 +22,7 @@ def error(now: Snapshot) -> float:
 
 
 def neighbor_accuracy(now: Snapshot) -> float:
-    """Accuracy over the network's edges, weighted by their meeting rates."""
+    """Accuracy over the network's edges, by their weights, whatever the scheduler."""
     return now.neighbor_accuracy
 
 

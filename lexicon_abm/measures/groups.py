@@ -39,14 +39,15 @@ def _within(now: Snapshot) -> tuple[float, int]:
 
 def within_group_accuracy(now: Snapshot) -> float:
     total, pairs = _within(now)
-    return total / pairs if pairs else math.nan
+    return total / pairs if pairs and len(now.roster.group_names) > 1 else math.nan
 
 
 def between_group_accuracy(now: Snapshot) -> float:
     (total, pairs), all_pairs = _within(now), now.game.n_agents * (now.game.n_agents - 1)
     if pairs == all_pairs:
         return math.nan
-    return max(0.0, now.census.accuracy * all_pairs - total) / (all_pairs - pairs)
+    rest = max(0.0, now.census.accuracy * all_pairs - total)
+    return round(rest / (all_pairs - pairs), 12)  # a difference of sums leaves rounding error
 
 
 def conversion(now: Snapshot) -> float:

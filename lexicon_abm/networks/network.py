@@ -4,6 +4,7 @@ import math
 from collections.abc import Hashable, Sequence
 from functools import cached_property
 from numbers import Real
+from os import PathLike
 from typing import Any
 
 import networkx as nx
@@ -18,6 +19,8 @@ MAX_DRAWN_COMPLETE = 2000
 
 
 def check_graph(graph: object) -> None:
+    if isinstance(graph, str | PathLike):
+        raise LexiconError(f"`graph` must be a networkx graph: use read_network({str(graph)!r}).")
     if not isinstance(graph, nx.Graph):
         raise LexiconError(
             f"`graph` must be a networkx graph, not {type(graph).__name__} (mesa.batch_run sweeps "

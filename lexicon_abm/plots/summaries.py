@@ -9,6 +9,10 @@ from lexicon_abm.errors import LexiconError, unknown
 from lexicon_abm.plots.style import GREY, MARKERS, PALETTE, axes, literal
 
 
+def _in_words(column: str) -> str:
+    return literal(column.removeprefix("rule_options.").replace("_", " "))
+
+
 def plot_summary(
     summary: pd.DataFrame,
     x: str,
@@ -51,9 +55,9 @@ def plot_summary(
             linewidth=1,
             label=literal(label.format(value)) if by or label != "{}" else None,
         )
-    ax.set(xlabel=literal(x.replace("_", " ")), ylabel=literal(measure.replace("_", " ")))
+    ax.set(xlabel=_in_words(x), ylabel=_in_words(measure))
     if ax.get_legend_handles_labels()[0]:
-        title = literal(by.replace("_", " ")) if by and label == "{}" else None
+        title = _in_words(by) if by and label == "{}" else None
         ax.legend(frameon=False, title=title)
     return ax
 

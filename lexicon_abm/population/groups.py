@@ -1,6 +1,6 @@
 """Who belongs to which group, and who is committed."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,12 +38,22 @@ def _named_groups(groups: object, network: Network) -> list[Hashable]:
     return [named[agent] for agent in range(network.n_agents)]
 
 
+def _check_spellings(names: Iterable[Hashable]) -> None:
+    first_as: dict[str, Hashable] = {}
+    for name in names:
+        if (first := first_as.setdefault(str(name).strip().casefold(), name)) is not name:
+            raise LexiconError(
+                f"`groups` has both {first!r} and {name!r}: spell them alike, or rename one."
+            )
+
+
 def assign_groups(settings: Settings, network: Network) -> tuple[Int64s, list[Hashable]]:
     """Each agent's group as a number, and the groups' names in order of first appearance."""
     groups = 1 if settings.groups is None else settings.groups
     if isinstance(groups, str | Mapping):
         places: dict[Hashable, int] = {}
         numbers = [places.setdefault(name, len(places)) for name in _named_groups(groups, network)]
+        _check_spellings(places)
         return np.array(numbers, np.int64), list(places)
     count = checked_number("groups", groups, int, 1, network.n_agents)
     return np.arange(network.n_agents, dtype=np.int64) * count // network.n_agents, list(
