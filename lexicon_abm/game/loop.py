@@ -40,7 +40,7 @@ def _build(checked: bool, usual: bool, *parts: Any) -> Loop:
     pair = scheduler is alternate
 
     def play(game: Game, contacts: Contacts, plan: Any, last: int) -> None:
-        game, contacts = borrowed(game), borrowed(contacts)
+        game, contacts, plan = borrowed(game), borrowed(contacts), borrowed(plan)
         # Past this test the compiler knows these values, and drops every branch on them.
         if (
             game.checked != checked

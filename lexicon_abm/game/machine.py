@@ -24,8 +24,8 @@ def _disown(context: Any, builder: Any, kind: Any, value: Any) -> Any:
     return value
 
 
-def _borrowed(_: Any, kind: Any) -> Any:
-    return kind(kind), lambda context, builder, _, args: _disown(context, builder, kind, args[0])
+def _lower_borrowed(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return _disown(context, builder, signature.args[0], args[0])
 
 
 def _wide_product(_: Any, left: Any, right: Any) -> Any:
@@ -43,16 +43,18 @@ def _bit_count(_: Any, bits: Any) -> Any:
     return types.int64(types.uint64), lambda _, builder, __, args: builder.ctpop(args[0])
 
 
-borrowed: Callable[[Value], Value] = intrinsic(_borrowed)
-"""The same arrays without reference counts, which would cost more than an episode does.
-
-Only for an argument that came from Python: the caller keeps that alive.
-"""
-
 wide_product: Callable[[Any, Any], tuple[Any, Any]] = intrinsic(_wide_product)
 """The upper and the lower 64 bits of a 128-bit product."""
 
 bit_count: Callable[[Any], int] = intrinsic(_bit_count)
+
+
+def borrowed(value: Value) -> Value:
+    """The same arrays without reference counts, which would cost more than an episode does.
+
+    Only for an argument that came from Python: the caller keeps that alive.
+    """
+    return value
 
 
 def rarely(condition: Any) -> bool:
@@ -128,6 +130,8 @@ def _lower_prefix(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 # Lowered directly. Numba's own inlining (inline="always") is followed by a pass that drops
 # writes to a row which it takes to be unused.
+type_callable(borrowed)(lambda _: lambda value: value)
+lower_builtin(borrowed, types.Any)(_lower_borrowed)
 type_callable(rarely)(lambda _: lambda condition: types.boolean)
 type_callable(at)(
     lambda _: lambda index: types.uint64 if isinstance(index, types.Integer) else None

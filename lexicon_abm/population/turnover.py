@@ -9,7 +9,7 @@ from lexicon_abm.errors import LexiconError
 from lexicon_abm.game.dealing import renew
 from lexicon_abm.game.episode import converse
 from lexicon_abm.game.jit import compilable
-from lexicon_abm.game.machine import out_of_line
+from lexicon_abm.game.machine import borrowed, out_of_line
 from lexicon_abm.game.rule import Turns
 from lexicon_abm.game.schedulers import Contacts, random_partner
 from lexicon_abm.game.state import (
@@ -85,6 +85,7 @@ def _teach(game: Game, contacts: Contacts, turns: Turns, child: int, turnover: T
 def replace_agents(game: Game, contacts: Contacts, turns: Turns, turnover: Turnover) -> None:
     """The interlude: a newborn takes the place of an agent every 1 / rate episodes."""
     out_of_line()
+    game, contacts, turnover = borrowed(game), borrowed(contacts), borrowed(turnover)
     tally, mortals = game.tally, turnover.mortals
     while next_birth(game, turnover.rate) <= tally[EPISODES]:
         place = tally[NEXT_OLDEST] if turnover.oldest_first else below(game.stream, len(mortals))
