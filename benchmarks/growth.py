@@ -56,7 +56,7 @@ JOBS = {  # the usual size, what prepares it, and the work
     "runs: sweep and summarise": (
         20_000,
         "",
-        "sweep(Study(samples=size, model={'resolution': 5}), f'{size}', jobs=1); "
+        "sweep(Study(samples=size, model={'resolution': 100}), f'{size}', jobs=1); "
         "summarize(f'{size}')",
     ),
     "utterances: read and learn": (
