@@ -20,6 +20,7 @@ from lexicon_abm import LexiconModel
 from lexicon_abm.app import StatusLine
 
 model = LexiconModel(rule="lateral-inhibition", topology="lattice", n_agents=400, n_objects=5)
+model.play(0)  # compiles before the frames are counted
 page = SolaraViz(model, components=[make_plot_component("accuracy"), StatusLine], play_interval=1)
 """
 COUNT_FRAMES = """selector => {
