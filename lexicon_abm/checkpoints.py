@@ -13,13 +13,13 @@ import mesa
 import numpy as np
 
 from lexicon_abm import plain_data
+from lexicon_abm.collector import Collector
 from lexicon_abm.describing import describe
 from lexicon_abm.errors import LexiconError
 from lexicon_abm.files import atomic
 from lexicon_abm.game import GAME_VERSION
 from lexicon_abm.game.user_code import fingerprint
 from lexicon_abm.limits import require_memory
-from lexicon_abm.mesa_compat import ResumableCollector
 from lexicon_abm.networks.network import Network
 from lexicon_abm.simulation import Saved
 from lexicon_abm.version import VERSION
@@ -79,7 +79,7 @@ def _split_off_code(arguments: Mapping[str, Any]) -> tuple[dict[str, Any], dict[
 
 def _header(model: Any) -> dict[str, Any]:
     base, collector, network = _base_of(type(model)), model.datacollector, model.simulation.network
-    if not isinstance(collector, ResumableCollector):
+    if not isinstance(collector, Collector):
         raise LexiconError(
             "A checkpoint cannot rebuild a data collector of your own: pass `model_reporters` and "
             "`agent_reporters` instead, or pickle the model."

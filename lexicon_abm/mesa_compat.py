@@ -6,7 +6,6 @@ from random import Random
 
 import mesa
 import networkx as nx
-import pandas as pd
 from mesa.discrete_space import Network
 
 _BEFORE_3_4 = tuple(map(int, mesa.__version__.split(".")[:2])) < (3, 4)
@@ -29,22 +28,6 @@ def expose_last_state(model: mesa.Model) -> None:
         callers = (frame.f_globals.get("__name__") for frame, _ in traceback.walk_stack(None))
         if "mesa.batchrunner" in callers:
             model.steps += 1
-
-
-class ResumableCollector(mesa.DataCollector):
-    """Mesa's collector, which has no public way to take in agents' records from a checkpoint."""
-
-    earlier_agent_vars: pd.DataFrame | None = None
-
-    def get_agent_vars_dataframe(self) -> pd.DataFrame:
-        since = super().get_agent_vars_dataframe()
-        if self.earlier_agent_vars is None:
-            return since
-        return (
-            pd.concat([self.earlier_agent_vars, since])
-            if len(since)
-            else self.earlier_agent_vars.copy()
-        )
 
 
 def release(model: mesa.Model) -> None:

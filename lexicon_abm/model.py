@@ -20,6 +20,7 @@ from numpy.typing import ArrayLike
 from lexicon_abm import checkpoints, forks, mesa_compat
 from lexicon_abm.agents import TURN_METHODS, AgentTurns, LexiconAgent, overridden_methods
 from lexicon_abm.checks import checked_number
+from lexicon_abm.collector import Collector
 from lexicon_abm.describing import describe
 from lexicon_abm.errors import LexiconError
 from lexicon_abm.game.rule import Turns
@@ -111,7 +112,7 @@ class LexiconModel(mesa.Model):
         self.agent_class = agent_class
         self._held_snapshot: Snapshot | None = None
         self._tally_at_last_record = (0, 0)
-        self.datacollector = mesa_compat.ResumableCollector(
+        self.datacollector = Collector(
             {
                 "episodes": "episodes",
                 **reporters,

@@ -46,9 +46,7 @@ def LearningCurvePanel(model: WordLearningModel) -> Any:
     """The children's mean scores against the gold lexicon or, without one, the words held."""
 
     def draw(ax: Axes) -> None:
-        columns = model.datacollector.model_vars
-        rows = min(map(len, columns.values()))  # a step may be adding one
-        data = {name: np.array(values[:rows]) for name, values in columns.items()}
+        data = model.datacollector.get_model_vars_dataframe()
         if model.gold:
             share = data["matches"] / len(model.gold)
             ax.plot(data["situations"], share, ":", label="share of the gold pairs matched")

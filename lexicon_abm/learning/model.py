@@ -13,6 +13,7 @@ import mesa
 
 from lexicon_abm import mesa_compat
 from lexicon_abm.checks import checked_number
+from lexicon_abm.collector import Collector
 from lexicon_abm.errors import LexiconError
 from lexicon_abm.game.stream import derive_seed
 from lexicon_abm.learning.corpus import Corpus
@@ -109,7 +110,7 @@ class WordLearningModel(mesa.Model):
         if not self.children:
             raise LexiconError("`learners` is empty: give at least one.")
         scores = ("words_learned", *(() if gold is None else _SCORES))
-        self.datacollector = mesa.DataCollector(
+        self.datacollector = Collector(
             {"situations": "situations"}
             | {name: partial(_mean_over_children, name) for name in scores},
             {"situations": attrgetter("model.situations")}
