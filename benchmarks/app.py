@@ -21,7 +21,8 @@ from lexicon_abm.app import StatusLine
 
 model = LexiconModel(rule="lateral-inhibition", topology="lattice", n_agents=400, n_objects=5)
 model.play(0)  # compiles before the frames are counted
-page = SolaraViz(model, components=[make_plot_component("accuracy"), StatusLine], play_interval=1)
+# With a pause of 1 ms, the Play of SolaraViz often never starts, whatever the model.
+page = SolaraViz(model, components=[make_plot_component("accuracy"), StatusLine], play_interval=30)
 """
 COUNT_FRAMES = """selector => {
     window.frames_seen = 0;
