@@ -9,10 +9,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import mesa
 import numpy as np
 
-from lexicon_abm import plain_data
+from lexicon_abm import mesa_compat, plain_data
 from lexicon_abm.collector import Collector
 from lexicon_abm.describing import describe
 from lexicon_abm.errors import LexiconError
@@ -41,7 +40,7 @@ def _base_of(model_class: type) -> Any:
     return next(
         kind
         for kind in model_class.__mro__
-        if mesa.Model in kind.__bases__ and hasattr(kind, "fork")
+        if mesa_compat.Model in kind.__bases__ and hasattr(kind, "fork")
     )
 
 

@@ -11,6 +11,18 @@ from mesa.discrete_space import Network
 _BEFORE_3_4 = tuple(map(int, mesa.__version__.split(".")[:2])) < (3, 4)
 
 
+class Model(mesa.Model):
+    """A model that can go on after Ctrl-C or an error in a step."""
+
+    def _do_step(self) -> None:
+        # Mesa 3.5 books each step at the end of the last, so after a failed one none would come.
+        try:
+            super()._do_step()
+        except BaseException:
+            self._default_schedule._schedule_next(self.time + 1)
+            raise
+
+
 def network_space(graph: nx.Graph, random: Random) -> Network:
     """Mesa's space, without the spring layout that takes Mesa 3.5 minutes on a large graph."""
     takes_layout = "layout" in inspect.signature(Network).parameters

@@ -11,7 +11,6 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any, Self, TypeVar, cast
 
-import mesa
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -62,7 +61,7 @@ def _then_record_first_state(init: Init) -> Init:
     return cast("Init", initialise)
 
 
-class LexiconModel(mesa.Model):
+class LexiconModel(mesa_compat.Model):
     """A population that plays the language game on a network.
 
     Settings and measures can be read as attributes: `model.n_words`, `model.accuracy`.

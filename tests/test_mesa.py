@@ -145,3 +145,19 @@ def test_changes_that_would_be_lost_are_refused():
         model.population[0].counts[0, 0] = 3
     with pytest.raises(LexiconError, match="removed"):
         model.population[0].remove()
+
+
+def test_a_run_goes_on_after_ctrl_c():
+    class Interrupted(LexiconModel):
+        def step(self):
+            if self.steps == 2:
+                raise KeyboardInterrupt
+            super().step()
+
+    model, undisturbed = Interrupted(resolution=100, rng=1), LexiconModel(resolution=100, rng=1)
+    undisturbed.run_model()
+    with pytest.raises(KeyboardInterrupt):
+        model.run_model()
+    for _ in range(undisturbed.steps - 1):  # not run_model, which would hang if steps did nothing
+        model.step()
+    assert (model.stop_reason, model.episodes) == ("frozen", undisturbed.episodes)

@@ -67,7 +67,7 @@ def _mean_over_children(name: str, model: WordLearningModel) -> float:
     return fmean(model.agents.get(name))
 
 
-class WordLearningModel(mesa.Model):
+class WordLearningModel(mesa_compat.Model):
     """Each step the children hear more of the corpus, and the collector records their curves.
 
     Its agent table has each child's `name`, `situations`, `words_learned` and, with a gold lexicon,
