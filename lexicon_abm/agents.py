@@ -78,7 +78,7 @@ class LexiconAgent(mesa.Agent):
     @property
     def age(self) -> int:
         """Episodes since this place's present holder was born."""
-        return self.model.episodes - int(self._game.born[self.index])
+        return rows.age(self._game, self.index)
 
     @property
     def group(self) -> Hashable:

@@ -3,15 +3,16 @@
 import networkx as nx
 import numpy as np
 
-from lexicon_abm.game.state import EPISODES, NONE
+from lexicon_abm.game.state import NONE
 from lexicon_abm.labels import Labels
 from lexicon_abm.measures.dialects import dialect_labels
+from lexicon_abm.measures.generations import ages
 from lexicon_abm.measures.snapshot import Snapshot
 
 
 def annotated_graph(now: Snapshot, labels: Labels) -> nx.Graph:
     """A copy whose nodes have attributes that begin with "abm_", beside the user's own."""
-    game, roster, graph = now.game, now.roster, now.network.graph.copy()
+    roster, graph = now.roster, now.network.graph.copy()
     none = NONE if isinstance(labels.words, range) else ""
     said = np.array([*labels.words, none], object)[now.strongest_words]
     columns = {
@@ -19,7 +20,7 @@ def annotated_graph(now: Snapshot, labels: Labels) -> nx.Graph:
         "accuracy": now.census.understood.tolist(),
         "group": [str(roster.group_names[group]) for group in roster.groups],
         "committed": roster.committed.tolist(),
-        "age": (game.tally[EPISODES] - game.born).tolist(),
+        "age": ages(now).tolist(),
         **{f"word_{name}": said[:, obj].tolist() for obj, name in enumerate(labels.objects)},
     }
     for name, values in columns.items():

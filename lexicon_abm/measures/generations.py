@@ -11,7 +11,7 @@ from lexicon_abm.measures.snapshot import Snapshot
 _AGE_CLASSES = 10
 
 
-def _ages(now: Snapshot) -> Int64s:
+def ages(now: Snapshot) -> Int64s:
     return int(now.game.tally[EPISODES]) - now.game.born
 
 
@@ -24,8 +24,8 @@ def retention(now: Snapshot) -> float:
 
 
 def _accuracy_of(now: Snapshot, side: int) -> float:
-    ages = _ages(now)
-    understood = now.census.understood[np.sign(ages - ages.mean()) == side]
+    lived = ages(now)
+    understood = now.census.understood[np.sign(lived - lived.mean()) == side]
     return float(understood.mean()) if understood.size else math.nan
 
 
@@ -41,7 +41,7 @@ def old_accuracy(now: Snapshot) -> float:
 
 def accuracy_by_age(now: Snapshot) -> pd.DataFrame:
     """Mean `age`, mean `accuracy` as hearers and number of `agents`, in up to ten age classes."""
-    agents = pd.DataFrame({"age": _ages(now), "accuracy": now.census.understood})
+    agents = pd.DataFrame({"age": ages(now), "accuracy": now.census.understood})
     classes = (agents["age"].rank(method="min") - 1) * _AGE_CLASSES // len(agents)
     grouped = agents.groupby(classes.to_numpy())
     return grouped.mean().assign(agents=grouped.size()).reset_index(drop=True)
