@@ -177,6 +177,7 @@ class World:
             learning = (rule.learn_as_hearer for rule in self.plan.rules)
             guesses = not all(hasattr(learn, "ignores_guess") for learn in learning)
             self._turnover = begin_turnover(self.game, self.plan.settings, mortals, guesses)
+            self._loop = None  # which holds the births of the run before
 
     def _note_founders(self) -> None:
         if self.episodes == 0 and self.observer.is_plain(self.game) and not self.game.state:
