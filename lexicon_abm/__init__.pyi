@@ -4,6 +4,7 @@ from . import rulekit as rulekit
 from . import rules as rules
 from . import theory as theory
 from ._jit.compiling import compilable as compilable
+from ._utils.checks import parameter as parameter
 from ._utils.errors import LexiconError as LexiconError
 from ._utils.errors import UnknownBehaviourWarning as UnknownBehaviourWarning
 from ._utils.errors import UnusedSettingWarning as UnusedSettingWarning

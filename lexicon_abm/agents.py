@@ -10,21 +10,27 @@ import mesa
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lexicon_abm._jit.intrinsics import whole_number
 from lexicon_abm._utils.arrays import Floats, Int32s, Int64s
 from lexicon_abm._utils.errors import LexiconError
-from lexicon_abm.game import rows
-from lexicon_abm.game.chances import chances_of, draw_object, draw_word
+from lexicon_abm.features.lexicons import checked_counts
+from lexicon_abm.game import by_counts, rows
+from lexicon_abm.game.chances import Pattern, draw_object, draw_word
 from lexicon_abm.game.rule import Episode, Rule
-from lexicon_abm.game.rule_state import named_arrays, read_only
+from lexicon_abm.game.rule_state import named_arrays, named_tuple, read_only
 from lexicon_abm.game.schedulers import random_partner
-from lexicon_abm.game.speech import UNKNOWN, new_sheet, on_trial, teller_of
+from lexicon_abm.game.speech import new_sheet, teller_of
 from lexicon_abm.game.state import LEADER, Game
 from lexicon_abm.game.whole_rows import read_counts
-from lexicon_abm.measures.observer import BY_COLUMNS
-from lexicon_abm.simulation.lexicons import checked_counts
 
 if TYPE_CHECKING:
     from lexicon_abm.model import LexiconModel
+
+TURN_METHODS = frozenset(
+    {"speak", "interpret", "learn_as_speaker", "learn_as_hearer", "at_birth", "talk_to"}
+    | {"speak_chances", "interpret_chances"}
+)
+METHODS = TURN_METHODS | {"step", "move", "random_live_word"}
 
 
 class LexiconAgent(mesa.Agent):
@@ -32,6 +38,7 @@ class LexiconAgent(mesa.Agent):
 
     Override `speak` or `speak_chances`, `interpret` or `interpret_chances`, `learn_as_speaker`,
     `learn_as_hearer`, `talk_to` or `at_birth`, and the model calls your method, at Python's speed.
+    Measures follow a `speak` or an `interpret` of yours only if its class also gives its chances.
 
     Attributes:
         node: The agent's label in the graph.
@@ -40,19 +47,24 @@ class LexiconAgent(mesa.Agent):
 
     model: LexiconModel
     _own_cell: Any = None
-    _game_on_trial: Game | None = None  # of a copy that is asked what it would say
 
     def __init__(self, model: LexiconModel, node: Hashable) -> None:
         super().__init__(model)
         self.node = node
         self.index = model.simulation.network.index(node)
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in METHODS or name == "__class__":  # which spares a search of all at every step
+            self.model.population.has_exceptions = True
+        super().__setattr__(name, value)
+
     @property
     def _game(self) -> Game:
-        game = self._game_on_trial or self.model.simulation.game
+        game: Game = self.model.simulation.game
         if len(game.options_by_kind) == 1:
             return game
-        return game._replace(options=game.options_by_kind[game.kinds[self.index]])
+        kind = self.model.plan.kinds[game.kinds[self.index]]
+        return game._replace(options=named_tuple(kind.options))
 
     @property
     def _rule(self) -> Rule:
@@ -65,18 +77,26 @@ class LexiconAgent(mesa.Agent):
         self.model.simulation.note_edit()
         return answer
 
+    def _learn(self, change: Any, *arguments: Any) -> None:
+        self._take_turn(change, *arguments)
+        self.model.simulation.edits += 1
+
     def _overrides(self, name: str) -> bool:
         return getattr(getattr(self, name), "__func__", None) is not vars(LexiconAgent)[name]
 
     @property
     def counts(self) -> Int32s:
         """A read-only copy of the object x word counts. Assign a whole matrix to change them."""
-        return read_only(read_counts(self._game, self.index, self.index + 1)[0].copy())
+        return read_only(read_counts(self._game, self.index, self.index + 1)[0])
 
     @counts.setter
     def counts(self, counts: ArrayLike) -> None:
         simulation, agents = self.model.simulation, np.array([self.index])
-        simulation.give(agents, checked_counts(counts, simulation, agents))
+        counts = checked_counts(counts, simulation, agents)
+        if self.model.population.is_talking or simulation.is_in_episode:
+            simulation.note_assignment(revives=bool(counts[self.counts == 0].any()))
+        simulation.give(agents, counts)
+        simulation.edits += 1
 
     @property
     def verbalization(self) -> Floats:
@@ -147,19 +167,23 @@ class LexiconAgent(mesa.Agent):
 
     def speak_chances(self, topic: int) -> Floats:
         """For each word, the chance of saying it. Override it with any weights of at least 0."""
-        game = on_trial(self._game)
+        game, speaker = self._game, self._rule.speak
         rows.row_of(game, self.index, topic)  # checks the topic
-        tell, sheet = teller_of(self._rule.speak, game.max_count), new_sheet(game)
-        return sheet.chances + (np.nan if tell(game, self.index, topic, sheet) == UNKNOWN else 0)
+        if speaker.chances is None:
+            return np.full(game.n_words, np.nan)
+        chances, sheet = np.zeros(rows.words_so_far(game)), new_sheet(rows.words_so_far(game))
+        found = teller_of(speaker.chances, speaker.invents)(game, self.index, topic, sheet)
+        chances[sheet.items[:found]] = sheet.chances[:found]
+        return chances
 
     def interpret_chances(self, word: int) -> Floats:
         """For each object, the chance of taking the word for it with no context. Likewise."""
-        game, interpret = on_trial(self._game), self._rule.interpret
+        game, weigh = self._game, self._rule.interpret.chances
         weights = np.full(game.n_objects, np.nan)
-        if interpret in BY_COLUMNS:
+        if isinstance(weigh, Pattern):
             column = np.array([rows.count(game, self.index, o, word) for o in range(len(weights))])
             weights = (column == max(column.max(), 1)).astype(float)
-        elif weigh := chances_of(interpret):
+        elif weigh:
             weights = np.array(weigh(game, self.index, word), float)
         chances: Floats = weights / (weights.sum() or 1)
         return chances
@@ -167,24 +191,26 @@ class LexiconAgent(mesa.Agent):
     def speak(self, topic: int) -> int:
         """The word that this agent says for an object."""
         if self._overrides("speak_chances"):
-            return draw_word(self._game, np.asarray(self.speak_chances(topic), float))
-        return int(self._take_turn(self._rule.speak, self.index, topic))
+            weights = np.asarray(self.speak_chances(topic), float)
+            if weights.any() or not self._rule.speak.invents:
+                return draw_word(self._game, weights)
+        return whole_number(self._take_turn(self._rule.speak, self.index, topic), "speak")
 
     def interpret(self, word: int, context: Sequence[int] | Int64s) -> int:
         """The object in the context that this agent takes the word to name."""
         objects = np.asarray(context, np.int64)
         if self._overrides("interpret_chances"):
             return draw_object(self._game, np.asarray(self.interpret_chances(word), float), objects)
-        if not self.model.simulation.has_drawn(objects):
+        if not self.model.population.has_drawn(objects):
             # Rules break ties by the random order in which an episode's context comes.
             objects = self.model.rng.permutation(objects)
-        return int(self._take_turn(self._rule.interpret, self.index, word, objects))
+        return whole_number(self._take_turn(self._rule.interpret, self.index, word, objects), "interpret")
 
     def learn_as_speaker(self, episode: Episode) -> None:
-        self._take_turn(self._rule.learn_as_speaker, episode._replace(speaker=self.index))
+        self._learn(self._rule.learn_as_speaker, episode._replace(speaker=self.index))
 
     def learn_as_hearer(self, episode: Episode) -> None:
-        self._take_turn(self._rule.learn_as_hearer, episode._replace(hearer=self.index))
+        self._learn(self._rule.learn_as_hearer, episode._replace(hearer=self.index))
 
     def at_birth(self) -> None:
         """Called for a founder, and when a newborn takes this place: set its own memory here."""
@@ -193,22 +219,23 @@ class LexiconAgent(mesa.Agent):
         """Play one episode as the speaker."""
         if hearer.model is not self.model:
             raise LexiconError("Agents of different models cannot talk to each other.")
+        self.model._note_rows()
         return self.model.simulation.play(self.index, hearer.index, self.model.turns)
 
     def step(self) -> None:
         """Talk to a random neighbour, if there is one: for `model.agents.shuffle_do("step")`."""
         simulation = self.model.simulation
         if simulation.network.degree(self.index) and not simulation.stop_reason:
-            hearer = random_partner(self._game, simulation.contacts.outgoing, self.index)
+            hearer = random_partner(self._game, simulation.network.outgoing, self.index)
             self.model.population.let_talk(self, self.model.population[hearer])
 
     def random_live_word(self, obj: int) -> int:
         """A uniform draw from the words whose count for the object is above zero."""
-        return rows.random_live_word(self._game, self.index, obj)
+        return int(by_counts.random_live_word(self._game, self.index, obj))
 
     def move(self, obj: int, source: int, target: int) -> None:
         """Move one of the object's balls from one word to another, unless either count is zero."""
-        self._take_turn(rows.move, self.index, obj, source, target)
+        self._learn(rows.move, self.index, obj, source, target)
 
     def remove(self) -> None:
         self.model.deregister_agent(self)

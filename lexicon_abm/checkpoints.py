@@ -1,7 +1,6 @@
 """A model in a file: NumPy arrays and a JSON header, and never pickle."""
 
 import json
-import warnings
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,8 +10,7 @@ import numpy as np
 
 from lexicon_abm._io import plain_data
 from lexicon_abm._io.atomic import atomic
-from lexicon_abm._jit.fingerprints import Fingerprint
-from lexicon_abm._jit.first_fingerprint import first_fingerprint
+from lexicon_abm._io.sources import source_digest
 from lexicon_abm._mesa.collector import Collector
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.limits import require_memory
@@ -24,12 +22,13 @@ from lexicon_abm.measures.selection import listed
 from lexicon_abm.networks.network import Network
 from lexicon_abm.population import own_attributes
 from lexicon_abm.simulation.describing import describe
-from lexicon_abm.simulation.plan import resolve
+from lexicon_abm.simulation.resolving import resolve
 from lexicon_abm.simulation.run import Simulation
-from lexicon_abm.simulation.settings import Settings
-from lexicon_abm.simulation.world import Saved
+from lexicon_abm.simulation.settings import DEFAULTS, Settings
+from lexicon_abm.features.section import is_default
+from lexicon_abm.features.part import Saved
 
-FORMAT = 2
+FORMAT = 3
 _SHAPES_THE_RUN = ("rule", "kinds", "scheduler", "agent_class", "learner", "until", "topic")
 
 
@@ -69,10 +68,15 @@ def _split_off_code(arguments: Mapping[str, Any]) -> tuple[dict[str, Any], dict[
     return data, code
 
 
-def _header(model: Any) -> dict[str, Any]:
+def _header(model: Any, values: Mapping[str, Any]) -> dict[str, Any]:
     collector, network = model.datacollector, model.simulation.network
     if len(model.agents) != len(model.population):
         raise LexiconError("A checkpoint cannot rebuild other agents of yours: pickle the model.")
+    if model.has_own_events():
+        raise LexiconError(
+            "A checkpoint cannot hold events that are scheduled with Mesa: cancel them and "
+            "schedule them again after loading, or pickle the model."
+        )
     if not isinstance(collector, Collector):
         raise LexiconError(
             "A checkpoint cannot rebuild a data collector of your own: pass `model_reporters` and "
@@ -89,12 +93,14 @@ def _header(model: Any) -> dict[str, Any]:
         "arguments": data
         | {"rng": model.simulation.seed, "episodes_per_step": model.episodes_per_step},
         "code": code,
-        "fingerprints": {n: Fingerprint(arguments[n]).digest for n in _SHAPES_THE_RUN if n in code},
+        "chosen": list(model.plan.given.as_chosen()),
+        "values": dict(values),
+        "sources": {n: source_digest(arguments[n]) for n in _SHAPES_THE_RUN if n in code},
         "graph": None if network.is_complete else network.graph,
         "graph_was_given": model.plan.given.graph is not None,
         "steps": model.steps,
         "allowed_to_run": model._allowed_to_run,
-        "tally_at_last_record": model._tally_at_last_record,
+        "tally_at_last_record": model._recent.tally_at_last_row,
         "random": model.random.getstate(),
         "rng": model.rng.bit_generator.state,
         "model_vars": collector.model_vars,
@@ -104,8 +110,11 @@ def _header(model: Any) -> dict[str, Any]:
 
 
 def save(model: Any, path: Path) -> None:
+    values = model.simulation.save()
+    arrays = {name: values.pop(name) for name in list(values) if isinstance(values[name], np.ndarray)}
+    model._note_rows()
     try:
-        encoded = plain_data.encode(_header(model))
+        encoded = plain_data.encode(_header(model, values))
     except TypeError as kind:
         raise LexiconError(
             f"A checkpoint cannot hold the {kind} in the graph or the collected data."
@@ -114,7 +123,6 @@ def save(model: Any, path: Path) -> None:
     header = json.dumps(encoded)
     if not path.parent.is_dir():
         raise LexiconError(f"The folder {path.parent} does not exist: make it first.")
-    arrays = model.simulation.save().arrays
     with atomic(path) as file:
         np.savez_compressed(
             file, format=FORMAT, header=np.frombuffer(header.encode(), np.uint8), **arrays
@@ -139,6 +147,11 @@ def _from_format_1(header: dict[str, Any], arrays: dict[str, Any]) -> None:
         )
 
 
+def _from_format_2(header: dict[str, Any]) -> None:
+    """It told code apart by its bytecode, which is not compared, and worked out the groups anew."""
+    header |= {"chosen": [], "values": {}, "sources": {}}
+
+
 def _read(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
     with zipfile.ZipFile(path) as archive:
         require_memory(
@@ -153,6 +166,8 @@ def _read(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
     header = plain_data.decode(json.loads(arrays.pop("header").tobytes()), {})
     if arrays["format"] == 1:
         _from_format_1(header, arrays)
+    if arrays["format"] <= 2:
+        _from_format_2(header)
     return header, arrays
 
 
@@ -161,9 +176,9 @@ def _check_code(header: Mapping[str, Any], model_class: type, code: Mapping[str,
         raise LexiconError(
             f"This checkpoint is of a {header['model_class']}: load it with that class."
         )
-    for name in code.keys() - header["code"].keys():
+    if needless := code.keys() - header["code"].keys():
         raise LexiconError(
-            f"The checkpoint needs no `{name}`: load it without, and then `fork` it."
+            f"The checkpoint needs no `{min(needless)}`: load it without, and then `fork` it."
         )
     for name, described in header["code"].items():
         if name not in code or _split_off_code({name: code[name]})[1].get(name) != described:
@@ -171,13 +186,14 @@ def _check_code(header: Mapping[str, Any], model_class: type, code: Mapping[str,
                 f"A checkpoint holds no code: give load() its `{name}`, {described}, as the Python "
                 "object."
             )
-    for name, saved in header.get("fingerprints", {}).items():
-        is_first = header["game_version"] == 1
-        if (first_fingerprint(code[name]) if is_first else Fingerprint(code[name]).digest) != saved:
-            warnings.warn(
-                f"The code of this `{name}` is not what was saved, or Python's version differs: "
-                "the run may go on differently.",
-                stacklevel=4,
+
+
+def _require_same_sources(header: Mapping[str, Any], code: Mapping[str, Any]) -> None:
+    for name, saved in header["sources"].items():
+        if source_digest(code[name]) != saved:
+            raise LexiconError(
+                f"The code of this `{name}` is not what the checkpoint was saved with: give that, "
+                "or load with code_has_changed=True to go on under the new one."
             )
 
 
@@ -192,23 +208,20 @@ def _build(
     recording = {n: arguments.pop(n) for n in ("measures", "model_reporters", "agent_reporters")}
     recording["measures"] = listed(recording["measures"])
     agent_class = arguments.pop("agent_class", LexiconAgent)
-    for name in ("committed", *["death_order"] * bool(arguments["turnover"])):
-        if name not in arrays:
-            raise ValueError(f"it lacks {name}")
-    saved = Saved(Network(n_agents, graph, weighted=arguments["weighted"]), arrays)
+    named = {n: v for n, v in arguments.items() if n in header["chosen"] or not is_default(v, DEFAULTS[n])}
+    plan = resolve(Settings.of(named), allow_unused=True)
+    saved = Saved(Network(n_agents, graph, weighted=arguments["weighted"]), arrays | header["values"])
     model = model_class.__new__(model_class)
     vars(model).update(header["model_attributes"])  # `create_agent` may read them
     model._set_up(
-        Simulation(resolve(Settings.of(arguments)), seed, saved), step, agent_class, recording
+        Simulation(plan, seed, saved), step, agent_class, recording
     )
     model.set_clock(header["steps"])
-    model.running, model._tally_at_last_record = (
-        header["allowed_to_run"],
-        header["tally_at_last_record"],
-    )
+    model.running = header["allowed_to_run"]
     model.random.setstate(header["random"])
     model.rng.bit_generator.state = header["rng"]
     model.datacollector.model_vars.update(header["model_vars"])
+    model._recent.note(model.datacollector, *header["tally_at_last_record"])
     model.datacollector.earlier_agent_vars = header["agent_vars"]
     model.datacollector.agent_moments = header["agent_moments"]
     for agent, attributes in zip(model.population, header["agent_attributes"], strict=True):
@@ -217,13 +230,14 @@ def _build(
     return model
 
 
-def load(model_class: type, path: Path, code: Mapping[str, Any]) -> Any:
+def load(model_class: type, path: Path, code: Mapping[str, Any], code_has_changed: bool) -> Any:
     try:
         header, arrays = _read(path)
         _check_code(header, model_class, code)
+        if not code_has_changed:
+            _require_same_sources(header, code)
         if header["game_version"] > GAME_VERSION:
-            message = f"{path} is from a later version of the game, and will go on differently."
-            warnings.warn(message, stacklevel=3)
+            raise LexiconError(f"{path} is from a later version of the game: upgrade lexicon_abm.")
         return _build(model_class, header, arrays, code)
     except (LexiconError, FileNotFoundError, PermissionError, MemoryError, Warning):
         raise

@@ -6,6 +6,7 @@ import math
 import warnings
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from copy import deepcopy
+from numbers import Integral
 from pathlib import Path
 from typing import Any, Self, cast
 
@@ -16,22 +17,26 @@ from numpy.typing import ArrayLike
 
 from lexicon_abm import checkpoints
 from lexicon_abm._mesa import compat
-from lexicon_abm._mesa.recording import checked_reporters, collector_of, then_begin
+from lexicon_abm._mesa.recording import RecentSuccess, checked_reporters, collector_of, then_begin, watched_step
 from lexicon_abm._utils.checks import checked_number
-from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm._utils.errors import LexiconError, UnusedSettingWarning
 from lexicon_abm._utils.seeds import as_seed
-from lexicon_abm.agents import LexiconAgent
+from lexicon_abm.agents import TURN_METHODS, LexiconAgent
+from lexicon_abm.features.edge_changes import EdgeChange, change_edges
+from lexicon_abm.model_settings import ModelKeywords, SettingsAsAttributes, require_no_other_values, takes_keywords_of
+from lexicon_abm.simulation.clock import ClockWatch
+from lexicon_abm.simulation.endings import require_an_ending
+from lexicon_abm.simulation.resolving import resolve
 from lexicon_abm.game.rule import Turns
 from lexicon_abm.game.state import SUCCESSES
-from lexicon_abm.measures import MEASURES, PROFILES, Measure
+from lexicon_abm.measures import Measure, Measured
 from lexicon_abm.measures.selection import listed, select
 from lexicon_abm.measures.snapshot import Snapshot
 from lexicon_abm.networks.files import write_graphml
-from lexicon_abm.population import TURN_METHODS, Population
+from lexicon_abm.population import Population
 from lexicon_abm.simulation import forks
 from lexicon_abm.simulation.annotation import annotated_graph, summary_html
-from lexicon_abm.simulation.edge_changes import EdgeChange
-from lexicon_abm.simulation.plan import Plan, resolve
+from lexicon_abm.simulation.plan import Plan
 from lexicon_abm.simulation.run import Simulation
 from lexicon_abm.simulation.settings import DECLARATIONS, Settings
 
@@ -39,10 +44,10 @@ _PLAYED_IN_PYTHON = TURN_METHODS | {"next_pair"}
 
 
 _NOT_REMOVED = "A population keeps its size: an agent cannot be removed. See `turnover`."
-_SET_BY_ALL = {"seed", "rng", "random", "agent_class", "episodes_per_step", "_standard_attributes"}
+_SET_BY_ALL = {"rng", "random", "agent_class", "episodes_per_step", "_standard_attributes"}
 
 
-class LexiconModel(compat.Model):
+class LexiconModel(Measured, SettingsAsAttributes, compat.Model):
     """A population that plays the language game on a network.
 
     Settings and measures can be read as attributes: `model.n_words`, `model.accuracy`.
@@ -62,6 +67,7 @@ class LexiconModel(compat.Model):
 
     _own_space: tuple[Any, ...] = ()
 
+    @takes_keywords_of(ModelKeywords)
     @then_begin
     def __init__(
         self,
@@ -79,6 +85,7 @@ class LexiconModel(compat.Model):
             "model_reporters": checked_reporters("model_reporters", model_reporters),
             "agent_reporters": checked_reporters("agent_reporters", agent_reporters),
         }
+        compat.require_seed_passed_on(rng)
         simulation = Simulation(resolve(Settings.of(kwargs)), as_seed(rng))
         self._set_up(simulation, episodes_per_step, agent_class, recording)
 
@@ -94,7 +101,7 @@ class LexiconModel(compat.Model):
             raise LexiconError(f"`agent_class` must subclass LexiconAgent, unlike {agent_class!r}.")
         users = set(vars(self))
         super().__init__(rng=simulation.seed)
-        self.seed, self.simulation = simulation.seed, simulation
+        self.simulation = simulation
         if episodes_per_step is None:
             episodes_per_step = simulation.plan.usual_step(is_ours=type(self).step is _OWN_STEP)
         self.episodes_per_step: int = checked_number("episodes_per_step", episodes_per_step, int, 1)
@@ -102,13 +109,16 @@ class LexiconModel(compat.Model):
         self._at_the_end: Callable[[LexiconModel], None] | None = None
         self._grid: Any = None
         self._held_snapshot: Snapshot | None = None
-        self._tally_at_last_record = (0, 0)
+        self._recent, self._clock = RecentSuccess(), ClockWatch()
         self.datacollector = collector_of(select(recording["measures"]), recording)
         self.population = Population()
         self._standard_attributes = (vars(self).keys() - users) | _SET_BY_ALL
-        list.extend(self.population, map(self.create_agent, simulation.network.nodes))
+        for node in simulation.network.nodes:
+            self.population.admit(self.create_agent(node))
 
     def _begin(self) -> None:
+        if type(self) is not LexiconModel:
+            require_no_other_values(self)
         if "at_birth" in self._admit_overrides():
             for founder in self.population:
                 founder.at_birth()
@@ -119,23 +129,19 @@ class LexiconModel(compat.Model):
         super().__init_subclass__(**kwargs)
         if "__init__" in vars(cls):
             cls.__init__ = then_begin(cls.__init__)  # type: ignore[method-assign]
+        if "step" in vars(cls):
+            cls.step = watched_step(cls.step)  # type: ignore[method-assign]
 
-    def __getattr__(self, name: str) -> Any:
-        if "simulation" in vars(self):
-            if name == "n_words":  # which grows if words never run out
-                return self.simulation.game.n_words
-            if name in DECLARATIONS and not hasattr(type(self), name):
-                return getattr(self.plan.settings, name)
-            if name in MEASURES or name in PROFILES:
-                if self._held_snapshot is None:
-                    self._admit_overrides()
-                return getattr(self.snapshot(), name)
-        return super().__getattribute__(name)
+    @property
+    def seed(self) -> int:
+        """The run's. `LexiconModel(..., rng=seed)` plays it again."""
+        return self.simulation.seed
 
-    def __setattr__(self, name: str, value: Any) -> None:
-        if "simulation" in vars(self) and (name in DECLARATIONS or name == "seed"):
-            forks.check_assignment(self.simulation, name, value, type(self) is not LexiconModel)
-        super().__setattr__(name, value)
+    @seed.setter
+    def seed(self, seed: Any) -> None:
+        """A subclass may keep what it was given, as is usual in Mesa."""
+        if "simulation" in vars(self) and isinstance(seed, Integral) and seed != self.seed:
+            raise LexiconError("Setting `seed` would not change the game: use reset_rng or `fork`.")
 
     def register_agent(self, agent: Any) -> None:
         if isinstance(agent, LexiconAgent) and len(self.population) == self.plan.n_agents:
@@ -158,8 +164,9 @@ class LexiconModel(compat.Model):
         super().reset_randomizer(self.seed)
 
     def _reseed_game(self, rng: Any) -> None:
-        forks.reseed(self.simulation, self.simulation.seed if rng is None else as_seed(rng))
-        self.seed = self.simulation.seed
+        run = self.simulation
+        run.seed = run.seed if rng is None else as_seed(rng)
+        run.game.stream[0] = forks.stream_of(run.seed)
 
     @property
     def turns(self) -> Turns:
@@ -218,27 +225,34 @@ class LexiconModel(compat.Model):
         self, *, add: Iterable[Sequence[Any]] = (), remove: Iterable[Sequence[Any]] = ()
     ) -> None:
         """Remove edges (a, b), then add edges (a, b) or (a, b, weight), from this episode on."""
-        self.simulation.change_edges(EdgeChange(self.episodes, add, remove))
+        change_edges(self.simulation, EdgeChange(self.episodes, add, remove))
 
     def save(self, path: str | Path) -> None:
         """Write a checkpoint, from which `load` goes on exactly. It holds data and no code."""
         checkpoints.save(self, Path(path))
 
     @classmethod
-    def load(cls, path: str | Path, **code: Any) -> Self:
-        """Open a checkpoint. Give any code of your own that it used, such as `rule`, again."""
-        return cast("Self", checkpoints.load(cls, Path(path), code))
+    def load(cls, path: str | Path, *, code_has_changed: bool = False, **code: Any) -> Self:
+        """Open a checkpoint. Give any code of your own that it used, such as `rule`, again.
+
+        Code that differs from what was saved is refused, unless you say that it has changed.
+        """
+        return cast("Self", checkpoints.load(cls, Path(path), code, code_has_changed))
 
     def fork(self, *, rng: Any = None, **changes: Any) -> Self:
         """A copy that goes on from here, with other random numbers or settings if you give them."""
         simulation = forks.branch(self.simulation, None if rng is None else as_seed(rng), changes)
         twin = deepcopy(self, {id(self.simulation): simulation})
+        for name in changes:  # a subclass's own copy of a setting
+            vars(twin).pop(name, None)
         twin.running, twin._at_the_end = True, None
         twin._admit_overrides()
         if rng is not None:
-            twin.seed = simulation.seed
             twin.random.seed(twin.seed)
             twin.rng.bit_generator.state = np.random.default_rng(twin.seed).bit_generator.state
+        if changes and twin.stop_reason:
+            ended = f"The fork has ended already, as {twin.stop_reason}"
+            warnings.warn(f"{ended}: change `until` or `max_episodes`.", UnusedSettingWarning, 2)
         return twin
 
     def write_graphml(self, path: str | Path) -> None:
@@ -255,18 +269,24 @@ class LexiconModel(compat.Model):
         """Why the run is over, such as "consensus" or "max-episodes". Else None."""
         return self.simulation.stop_reason
 
+    def _note_rows(self) -> None:
+        """Before any play: rows that were collected since the last are of the present moment."""
+        self._recent.note(self.datacollector, self.episodes, self._successes)
+
     @property
-    def _tally(self) -> tuple[int, int]:
-        return self.episodes, int(self.simulation.game.tally[SUCCESSES])
+    def _successes(self) -> int:
+        return int(self.simulation.game.tally[SUCCESSES])
 
     @property
     def recent_success_rate(self) -> float:
         """The share of right guesses since data was last collected."""
-        episodes, successes = np.subtract(self._tally, self._tally_at_last_record)
-        return float(successes / episodes) if episodes else math.nan
+        self._note_rows()
+        return self._recent.rate(self.episodes, self._successes)
 
     def snapshot(self) -> Snapshot:
         """The present state, as measures read it."""
+        if self._held_snapshot is None:
+            self._admit_overrides()
         return self._held_snapshot or self.simulation.snapshot()
 
     @property
@@ -280,12 +300,11 @@ class LexiconModel(compat.Model):
 
     def collect(self) -> None:
         """Record the present state in the data collector."""
-        self._held_snapshot = self.simulation.snapshot()
+        self._held_snapshot = self.snapshot()
         try:
             self.datacollector.collect(self)
         finally:
             self._held_snapshot = None
-        self._tally_at_last_record = self._tally
         if not self.running:
             compat.expose_last_state(self)
 
@@ -304,43 +323,52 @@ class LexiconModel(compat.Model):
 
     def _admit_overrides(self) -> set[str]:
         """Tell the simulation which turns are a user's, and return every overridden method."""
-        overridden, observer = self.overridden_methods(), self.simulation.observer
-        self.simulation.admit_overrides(overridden & _PLAYED_IN_PYTHON)
-        observer.own_speakers, observer.own_hearers = (
-            list(self.population.overrides_of(draw))
-            if overridden & {draw, f"{draw}_chances"}
-            else []
+        overridden = self.overridden_methods()
+        speakers, hearers = (
+            self.population.overrides_of(draw) if overridden & {draw, f"{draw}_chances"} else None
             for draw in ("speak", "interpret")
         )
+        self.simulation.admit_overrides(_PLAYED_IN_PYTHON & overridden, speakers, hearers)
         return overridden
 
-    def _warn_of_uncalled(self, overridden: set[str]) -> None:
+    def _require_all_called(self, overridden: set[str]) -> None:
         # A user's own turns may call the helpers, but nothing calls an agent's step.
         uncalled = overridden & {"step"} if overridden & _PLAYED_IN_PYTHON else overridden
         if uncalled and type(self).step is _OWN_STEP:
-            warnings.warn(
-                f"The model never calls the agents' own {min(uncalled)}(): override "
-                f"{', '.join(sorted(TURN_METHODS))} or the model's step.",
-                stacklevel=3,
+            raise LexiconError(
+                f"The model would never call the agents' own {min(uncalled)}(): override "
+                f"{', '.join(sorted(TURN_METHODS))}, or call it from the model's step."
             )
 
     def play(self, episodes: int) -> None:
-        """Play so many episodes, or fewer if the run ends, and collect nothing."""
+        """Play so many episodes, or fewer if the run ends, and collect nothing.
+
+        `play(0)` compiles the game now, rather than once it has proved long.
+        """
         episodes = checked_number("episodes", episodes, int, 0)
         if len(self.agents) < len(self.population):
             raise LexiconError(_NOT_REMOVED)
         overridden = self._admit_overrides()
-        self._warn_of_uncalled(overridden)
+        self._require_all_called(overridden)
+        self._note_rows()
         if overridden & _PLAYED_IN_PYTHON:
             for _ in range(episodes):
                 if self.stop_reason:
                     break
                 self.population.let_talk(*self.next_pair())
-        else:
+        elif episodes:
             self.simulation.advance(episodes)
+        else:
+            self.simulation.compile()
         if self._at_the_end and self.stop_reason:
             finish, self._at_the_end = self._at_the_end, None
             finish(self)
+
+    def run_model(self) -> None:
+        """Step until the run is over."""
+        self._admit_overrides()
+        require_an_ending(self.plan)
+        super().run_model()
 
     def step(self) -> None:
         """Play `episodes_per_step` episodes and record the state."""

@@ -2,30 +2,20 @@
 
 from __future__ import annotations
 
-import copy
-import warnings
-from collections import defaultdict
-from collections.abc import Iterator
 from typing import Any, NoReturn
 
 import numpy as np
 
-from lexicon_abm._mesa.overrides import only_computes, passes_on
 from lexicon_abm._utils.arrays import Floats, Int64s
 from lexicon_abm._utils.errors import LexiconError
-from lexicon_abm.agents import LexiconAgent
-from lexicon_abm.game.rule import Episode, Turns
-from lexicon_abm.game.speech import Sheet, tell_by_trials, tell_weights
+from lexicon_abm.agents import METHODS, LexiconAgent
+from lexicon_abm.game.rule import Episode
 from lexicon_abm.game.state import Game
-from lexicon_abm.measures.observer import Override
+from lexicon_abm.measures.observer import Overrides
 
-TURN_METHODS = {*Turns._fields, "speak_chances", "interpret_chances", "talk_to"} - {"choose_topic"}
-_OWN = {
-    name: getattr(LexiconAgent, name)
-    for name in (*TURN_METHODS, "step", "move", "random_live_word")
-}
+_OWN = {name: getattr(LexiconAgent, name) for name in METHODS}
 _OF_EVERY_AGENT = {"model", "unique_id", "pos", "node", "index"}
-_SUSPICIOUS_SILENCE = 1000
+_LONGEST_SILENCE = 10**6
 
 
 def own_attributes(agent: LexiconAgent) -> dict[str, Any]:
@@ -33,25 +23,31 @@ def own_attributes(agent: LexiconAgent) -> dict[str, Any]:
     return {name: value for name, value in vars(agent).items() if name not in _OF_EVERY_AGENT}
 
 
-def _how_it_is_known(agent: LexiconAgent, draw: str) -> str:
-    """Whether an agent's chances are its "rule"'s, "declared", found by "trials" or "unknown"."""
-    drawers = []  # the overrides that stand between a caller and the chances
+def _source_of_chances(agent: LexiconAgent, draw: str) -> str:
+    """Whether they are the "rule"'s, "declared" or "unknown". They must not be older than the draw."""
     for members in (vars(agent), *map(vars, type(agent).__mro__)):
         if (chances := members.get(f"{draw}_chances")) is not None:
+            return "rule" if chances is _OWN[f"{draw}_chances"] else "declared"
+        if draw in members:
             break
-        drawers += [members[draw]] if draw in members else []
-    is_declared = chances is not _OWN[f"{draw}_chances"]
-    if all(map(passes_on, drawers)):
-        return "declared" if is_declared else "rule"
-    can_be_tried = draw == "speak" and not is_declared and all(map(only_computes, drawers))
-    return "trials" if can_be_tried else "unknown"
+    return "unknown"
 
 
 class Population(list[LexiconAgent]):
     """The agents by their `index`, so it cannot be changed. It answers a rule's turns by them."""
 
+    has_exceptions = False  # whether some agent has been given a method or a class of its own
+    is_talking = False
     _silent_talks = 0
-    _has_warned_of_heirs = False
+    _context: Int64s | None = None
+
+    def __init__(self, agents: Any = ()) -> None:
+        super().__init__(agents)
+        self._classes: set[type] = set()
+
+    def admit(self, agent: LexiconAgent) -> None:
+        list.append(self, agent)
+        self._classes.add(type(agent))
 
     def _refuse(self, *_: Any, **__: Any) -> NoReturn:
         raise LexiconError(
@@ -66,74 +62,72 @@ class Population(list[LexiconAgent]):
 
     def overridden_methods(self) -> set[str]:
         """The methods that some of the agents replace, in their class or on themselves."""
+        classes = set(map(type, self)) if self.has_exceptions else self._classes
         changed = {
-            name
-            for kind in set(map(type, self))
-            for name, own in _OWN.items()
-            if getattr(kind, name) is not own
+            name for kind in classes for name, own in _OWN.items() if getattr(kind, name) is not own
         }
-        return changed | (_OWN.keys() & set().union(*map(vars, self)))
+        if self.has_exceptions:
+            changed |= METHODS & set().union(*map(vars, self))
+        return changed
 
-    def overrides_of(self, draw: str) -> Iterator[Override]:
-        """The agents whose "speak" or "interpret" is not their rule's, and how to ask them."""
-        found = defaultdict(list)
-        for agent in self:
-            found[type(agent).__name__, _how_it_is_known(agent, draw)].append(agent.index)
-        declared = self._tell_declared if draw == "speak" else self._weigh_declared
-        ways: dict[str, Any] = {"declared": declared, "trials": self._tell_tried, "unknown": None}
-        for (owner, way), agents in found.items():
-            if way != "rule":
-                yield Override(owner, np.array(agents), ways[way])
+    def overrides_of(self, draw: str) -> Overrides | None:
+        """The agents whose "speak" or "interpret" has other chances than their rule's."""
+        sources = [_source_of_chances(agent, draw) for agent in self]
+        agents = frozenset(index for index, source in enumerate(sources) if source != "rule")
+        undeclared = type(self[sources.index("unknown")]).__name__ if "unknown" in sources else None
+        chances = self._speak_chances if draw == "speak" else self._interpret_chances
+        return Overrides(agents, len(agents) == len(self), chances, undeclared) if agents else None
 
-    def _tell_declared(self, game: Game, agent: int, topic: int, sheet: Sheet) -> int:
-        return tell_weights(game, np.asarray(self[agent].speak_chances(topic), float), sheet)
+    def _speak_chances(self, game: Game, agent: int, topic: int) -> Floats:
+        return np.asarray(self[agent].speak_chances(topic), float)
 
-    def _weigh_declared(self, game: Game, agent: int, word: int) -> Floats:
+    def _interpret_chances(self, game: Game, agent: int, word: int) -> Floats:
         return np.asarray(self[agent].interpret_chances(word), float)
 
-    def _tell_tried(self, game: Game, agent: int, topic: int, sheet: Sheet) -> int:
-        double = copy.copy(self[agent])
-        double._game_on_trial = game
-        return tell_by_trials(lambda *_: double.speak(topic), game, agent, topic, sheet)
+    def has_drawn(self, context: Int64s) -> bool:
+        """Whether this is the context of an episode or a lesson, rather than a user's own list."""
+        return self._context is not None and np.may_share_memory(context, self._context)
 
     def let_talk(self, speaker: LexiconAgent, hearer: LexiconAgent) -> None:
         """Call the speaker's `talk_to`, and notice if a user's plays no episodes."""
         model, before = speaker.model, speaker.model.episodes
-        speaker.talk_to(hearer)
+        self.is_talking = True
+        try:
+            with model._clock.watching(model.simulation, f"{type(speaker).__name__}.talk_to"):
+                speaker.talk_to(hearer)
+        finally:
+            self.is_talking = False
         self._silent_talks = 0 if model.episodes > before else self._silent_talks + 1
-        message = (
-            f"{type(speaker).__name__}.talk_to has played no episode {self._silent_talks:,} times "
-            "running, so the run cannot reach its end: call super().talk_to(hearer) in it."
-        )
-        if self._silent_talks > max(model.max_episodes, _SUSPICIOUS_SILENCE // 10):
-            raise LexiconError(message)
-        if self._silent_talks == _SUSPICIOUS_SILENCE:
-            warnings.warn(message, stacklevel=3)
+        if self._silent_talks > min(max(model.plan.settings.max_episodes, 100), _LONGEST_SILENCE):
+            raise LexiconError(
+                f"{type(speaker).__name__}.talk_to has played no episode {self._silent_talks:,} "
+                "times running, so the run cannot reach its end: call super().talk_to(hearer) in it."
+            )
 
     def choose_topic(self, game: Game, speaker: int) -> int:
-        return int(self[speaker].model.simulation.turns.choose_topic(game, speaker))
+        return int(self[speaker].model.simulation.wired.turns.choose_topic(game, speaker))
 
     def speak(self, game: Game, speaker: int, topic: int) -> int:
         return self[speaker].speak(topic)
 
     def interpret(self, game: Game, hearer: int, word: int, context: Int64s) -> int:
+        self._context = context
         return self[hearer].interpret(word, context)
 
     def learn_as_speaker(self, game: Game, episode: Episode) -> None:
         self[episode.speaker].learn_as_speaker(episode)
 
     def learn_as_hearer(self, game: Game, episode: Episode) -> None:
+        self._context = episode.context
         self[episode.hearer].learn_as_hearer(episode)
 
     def at_birth(self, game: Game, child: int) -> None:
         agent = self[child]
-        agent.model.simulation.turns.at_birth(game, child)
+        agent.model.simulation.wired.turns.at_birth(game, child)
         agent.at_birth()
         kept = sorted(own_attributes(agent).keys() - {*_OWN, "_own_cell"})
-        if kept and not (agent._overrides("at_birth") or self._has_warned_of_heirs):
-            self._has_warned_of_heirs = True
-            warnings.warn(
-                f"A newborn {type(agent).__name__} keeps the {', '.join(kept)} of the agent whom "
-                "it replaces: define at_birth(), if only to say that it should.",
-                stacklevel=2,
+        if kept and not agent._overrides("at_birth"):
+            raise LexiconError(
+                f"A newborn {type(agent).__name__} would keep the {', '.join(kept)} of the agent "
+                "whom it replaces: define at_birth(), which sets them anew or leaves them."
             )

@@ -1,1 +1,1 @@
-"""Compiling with Numba: ours and users' code, and the cache of machine code."""
+"""Running plain functions as machine code. Only `backend/` imports Numba, and only when needed."""

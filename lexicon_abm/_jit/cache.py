@@ -1,66 +1,86 @@
-"""Machine code on disk. A cache that is damaged, or cannot be written, only costs time."""
+"""Compiled code on disk. A cache that is damaged, or cannot be written, only costs time.
+
+An entry is one file, named after all that its code depends on, the processor included. It appears
+whole or not at all, so processes and unlike machines can share the folder without a lock.
+"""
 
 import hashlib
-import itertools
-import re
+import os
 import sys
-import time
+import uuid
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from numba.core.bytecode import FunctionIdentity
-from numba.core.caching import FunctionCache
-from numba.core.funcdesc import _dynamic_module
+import platformdirs
 
-_ROOT = Path(__file__).parents[2]
-_IMPORT = re.compile(rb"^from (lexicon_abm[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+MAX_BYTES = 200_000_000
+_PACKAGE = Path(__file__).parents[1]
+_WITH_COMPILED_CODE = ("_jit", "game", "rules", "measures", "features", "learning")
+_CHECKSUM_BYTES = 16
 
-# Numba numbers functions from 1 in every process. Two cached versions of a user's helper could
-# then share a symbol, and the one loaded first would run for both.
-FunctionIdentity._unique_ids = itertools.count(time.time_ns())
-# Loading imports each function's module. Numba files one that cannot be imported, as a user's
-# FILE.py:NAME, under this stand-in, which it then fails to find.
-sys.modules.setdefault(_dynamic_module.__name__, _dynamic_module)
+
+def _digest(content: bytes) -> bytes:
+    return hashlib.blake2b(content, digest_size=_CHECKSUM_BYTES).digest()
 
 
 @cache
-def _source(module: str) -> bytes:
-    path = _ROOT.joinpath(*module.split("."))
-    files = (path.with_suffix(".py"), path / "__init__.py")
-    return b"".join(file.read_bytes() for file in files if file.is_file())
+def _our_sources() -> bytes:
+    files = sorted(file for part in _WITH_COMPILED_CODE for file in (_PACKAGE / part).rglob("*.py"))
+    return _digest(b"".join(file.read_bytes() for file in files))
 
 
-@cache
-def sources_digest(*modules: str) -> str:
-    """A digest of these modules of ours, and of all that they import from the package."""
-    found, waiting = set(), set(modules)
-    while waiting:
-        found.add(module := waiting.pop())
-        for parent, names in _IMPORT.findall(_source(module)):
-            members = (b"%s.%s" % (parent, name) for name in re.findall(rb"\w+", names))
-            waiting |= {name.decode() for name in (parent, *members)} - found
-    return hashlib.blake2b(b"".join(map(_source, sorted(found))), digest_size=8).hexdigest()
+def folder() -> Path:
+    if chosen := os.environ.get("NUMBA_CACHE_DIR"):
+        return Path(chosen, "lexicon_abm")
+    return platformdirs.user_cache_path("lexicon_abm") / "compiled"
 
 
-class _Cache(FunctionCache):  # type: ignore[misc]
-    def _index_key(self, signature: Any, codegen: Any) -> Any:
-        return signature, codegen.magic_tuple()  # the function's name stands for all the rest
+def name_for(function: Callable[..., Any], parts: str = "") -> str:
+    """The subfolder of a function of ours. `parts` tells the closures of one function apart."""
+    identity = (function.__module__, function.__code__.co_qualname, parts, sys.version)
+    return f"{function.__name__}-{_digest(repr(identity).encode() + _our_sources()).hex()}"
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            return super().load_overload(signature, context)
-        except Exception:  # unpickling a damaged file can raise anything
+
+def _path(name: str, variant: str) -> Path:
+    return folder() / name / _digest(variant.encode()).hex()
+
+
+def holds(name: str) -> bool:
+    return os.path.isdir(folder() / name)  # noqa: PTH112 (Path.is_dir raises if it may not look)
+
+
+def load(name: str, variant: str) -> bytes | None:
+    path = _path(name, variant)
+    try:
+        stored = path.read_bytes()
+    except OSError:
+        return None
+    with suppress(OSError):
+        os.utime(path)  # for `trim`
+    checksum, content = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+    return content if checksum == _digest(content) else None
+
+
+def save(name: str, variant: str, content: bytes) -> None:
+    path = _path(name, variant)
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_name(uuid.uuid4().hex)
+        draft.write_bytes(_digest(content) + content)
+        draft.replace(path)
+
+
+def trim() -> None:
+    """Delete what was used longest ago, down to `MAX_BYTES`."""
+    files, total = {}, 0
+    with suppress(OSError):  # as when another process is trimming
+        files = {path: path.stat() for path in folder().glob("*/*")}
+    for path in sorted(files, key=lambda path: -files[path].st_mtime):
+        total += files[path].st_size
+        if total > MAX_BYTES:
             with suppress(OSError):
-                self.flush()
-            return None
-
-    def save_overload(self, signature: Any, code: Any) -> None:
-        with suppress(Exception):
-            super().save_overload(signature, code)
-
-
-def keep_on_disk(dispatcher: Any) -> None:
-    with suppress(RuntimeError):  # Numba found no folder that it can write to
-        dispatcher._cache = _Cache(dispatcher.py_func)
+                path.unlink()
+                path.parent.rmdir()

@@ -1,18 +1,44 @@
-"""How functions get compiled."""
+"""When a function runs as machine code, and when as the plain Python that it is.
 
-import hashlib
-from collections.abc import Callable
+Both give the same result. A function stays Python until that has cost about as much as a user
+would notice, so a short job never waits for the compiler, or even imports it.
+"""
+
+import logging
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
-import numba
-from numba.extending import register_jitable
-
-from lexicon_abm._jit.cache import keep_on_disk, sources_digest
-from lexicon_abm._jit.fragments import FragmentCompiler
+from lexicon_abm._jit import cache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_registered: set[Any] = set()
+_WORTH_LOADING, _WORTH_COMPILING = 0.01, 0.3  # seconds in Python
+_SECONDS_A_STEP = 2e-6
+_SECONDS_BETWEEN_NOTICES = 60
+
+
+class CompileError(Exception):
+    """Numba cannot compile a function. The message is its own account."""
+
+
+class Wrapped:
+    """A value that Python and compiled code can both call, as they would its `function`."""
+
+    @property
+    def function(self) -> Any:
+        raise NotImplementedError
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        return self.function(*arguments, **keywords)
+
+
+class _Compiler:
+    is_eager = False
+    seconds = 0.0  # spent on loading and compiling
+    last_notice = -float("inf")
 
 
 def is_ours(code: Any) -> bool:
@@ -21,27 +47,117 @@ def is_ours(code: Any) -> bool:
 
 def compilable(function: Function) -> Function:
     """Let compiled code call this function. Called from Python, it stays plain Python."""
-    if function not in _registered:
-        _registered.add(function)
-        care = {"error_model": "numpy"} if is_ours(function) else {"boundscheck": True}
-        register_jitable(
-            forceinline=True, no_cfunc_wrapper=True, pipeline_class=FragmentCompiler, **care
-        )(function)
-        function.compilable = True  # type: ignore[attr-defined]
+    function.compilable = True  # type: ignore[attr-defined]
     return function
 
 
-def compiled(function: Function, *, variant: str | None = "") -> Function:
-    """Compile on first use, keep the machine code on disk, and run without the GIL.
+def is_compilable(function: Any) -> bool:
+    return hasattr(function, "compilable")
 
-    Numba notices edits only in the function's own file, not in those that it calls. So the name
-    under which it is kept holds a digest of the sources that it imports, and of a closure's
-    `variant`. A variant of None is one that cannot be told from others, and is not kept.
+
+def is_switched_off() -> bool:
+    return os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0")
+
+
+@contextmanager
+def compiling_at_once(is_eager: bool = True) -> Iterator[None]:
+    """Run nothing as Python first: for checks and benchmarks of the compiled code."""
+    before, _Compiler.is_eager = _Compiler.is_eager, is_eager
+    try:
+        yield
+    finally:
+        _Compiler.is_eager = before
+
+
+def compiler_seconds() -> float:
+    """The time that this process has waited for machine code."""
+    return _Compiler.seconds
+
+
+@contextmanager
+def compiler_at_work() -> Iterator[Callable[[], None]]:
+    """Count the time. It yields a function that tells the user why there is a wait."""
+
+    def announce() -> None:
+        if started > _Compiler.last_notice + _SECONDS_BETWEEN_NOTICES:
+            _Compiler.last_notice = started
+            logging.getLogger("lexicon_abm").warning(
+                "Compiling, for a few seconds. The next start will load the result."
+            )
+
+    started = time.perf_counter()
+    try:
+        yield announce
+    finally:
+        _Compiler.seconds += time.perf_counter() - started
+
+
+class Compiled(Wrapped):
+    """A function that runs without the GIL once it is compiled.
+
+    Args:
+        function: One of ours.
+        parts: What tells a closure from its siblings; None if nothing does, so that it is not kept.
+        steps: From the arguments, about how many steps a call takes. Without it, every call is
+            worth machine code.
     """
-    identity = f"{sources_digest(function.__module__)}{variant}".encode()
-    digest = hashlib.blake2b(identity, digest_size=8).hexdigest()
-    function.__qualname__ = f"{function.__name__}_{digest}"
-    dispatcher = numba.njit(function, nogil=True, error_model="numpy")
-    if variant is not None:
-        keep_on_disk(dispatcher)
-    return cast("Function", dispatcher)
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        parts: str | None = "",
+        steps: Callable[..., float] | None = None,
+    ) -> None:
+        self._function, self._parts, self._steps = function, parts, steps
+        self._machine_code: Any = None
+        self._seconds_in_python = 0.0
+
+    @property
+    def function(self) -> Any:
+        return self._function
+
+    @property
+    def _kept_as(self) -> str | None:
+        return None if self._parts is None else cache.name_for(self.function, self._parts)
+
+    @property
+    def has_run(self) -> bool:
+        return self._seconds_in_python > 0
+
+    def is_worth_compiling(self, steps_ahead: float) -> bool:
+        if self._machine_code is not None or _Compiler.is_eager:
+            return not is_switched_off()
+        seconds = self._seconds_in_python + steps_ahead * _SECONDS_A_STEP
+        if seconds < _WORTH_LOADING or is_switched_off():
+            return False
+        return seconds > _WORTH_COMPILING or bool((name := self._kept_as) and cache.holds(name))
+
+    def in_python(self, *arguments: Any) -> Any:
+        started = time.thread_time()
+        try:
+            return self.function(*arguments)
+        finally:
+            self._seconds_in_python += time.thread_time() - started
+
+    def as_machine_code(self, *arguments: Any) -> Any:
+        if self._machine_code is None:
+            with compiler_at_work():
+                from lexicon_abm._jit.backend import machine_code_of
+
+                self._machine_code = machine_code_of(self.function, self._kept_as)
+        return self._machine_code(*arguments)
+
+    def __call__(self, *arguments: Any) -> Any:
+        steps = self._steps(*arguments) if self._steps else float("inf")
+        run = self.as_machine_code if self.is_worth_compiling(steps) else self.in_python
+        return run(*arguments)
+
+
+def compiled(function: Function) -> Function:
+    """Compile it when Python first calls it."""
+    return cast("Function", Compiled(function))
+
+
+def compiled_when_large(steps: Callable[..., float]) -> Callable[[Function], Function]:
+    """Compile it once that pays. `steps` tells from the arguments about how long a call is."""
+    return lambda function: cast("Function", Compiled(function, steps=steps))

@@ -3,10 +3,13 @@
 import inspect
 import traceback
 from random import Random
+from types import FrameType
 
 import mesa
 import networkx as nx
 from mesa.discrete_space import Network
+
+from lexicon_abm._utils.errors import LexiconError
 
 _BEFORE_3_4 = tuple(map(int, mesa.__version__.split(".")[:2])) < (3, 4)
 
@@ -21,6 +24,13 @@ class Model(mesa.Model):
         except BaseException:
             self._default_schedule._schedule_next(self.time + 1)
             raise
+
+    def has_own_events(self) -> bool:
+        """Whether Mesa 3.5 has more in store than the next step."""
+        if _BEFORE_3_4:
+            return False
+        waiting = (event for event in self._event_list._events if not event.CANCELED)
+        return any(event is not self._default_schedule._current_event for event in waiting)
 
     def set_clock(self, steps: int) -> None:
         """Be as if so many steps had been taken."""
@@ -37,17 +47,30 @@ def network_space(graph: nx.Graph, random: Random) -> Network:
     return Network(graph, random=random, **({"layout": None} if takes_layout else {}))
 
 
+def _frames_of_batch_run() -> list[FrameType]:
+    """It tells a model nothing of itself, and each version has a trap that only it should meet."""
+    frames = (frame for frame, _ in traceback.walk_stack(inspect.currentframe()))
+    return [frame for frame in frames if frame.f_globals.get("__name__") == "mesa.batchrunner"]
+
+
+def require_seed_passed_on(rng: object) -> None:
+    """Mesa 3.5's `batch_run` puts None in the place of an `rng` among its `parameters`."""
+    if rng is None and not _BEFORE_3_4:
+        frames = _frames_of_batch_run()
+        if any("rng" in frame.f_locals.get("parameters", ()) for frame in frames):
+            raise LexiconError("Mesa's batch_run drops these seeds: give them as its rng=[...].")
+
+
 def expose_last_state(model: mesa.Model) -> None:
     """Keep `mesa.batch_run` from losing the state in which a run ended.
 
     Mesa 3.3's reports the step before the model's last. It, and no other caller, is shown a step
     count that is one higher.
     """
-    recorded = max(map(len, model.datacollector.model_vars.values()), default=model.steps + 1)
-    if _BEFORE_3_4 and recorded > model.steps:
-        callers = (frame.f_globals.get("__name__") for frame, _ in traceback.walk_stack(None))
-        if "mesa.batchrunner" in callers:
-            model.steps += 1
+    columns = getattr(model.datacollector, "model_vars", {}).values()
+    recorded = max(map(len, columns), default=model.steps + 1)
+    if _BEFORE_3_4 and recorded > model.steps and _frames_of_batch_run():
+        model.steps += 1
 
 
 def release(model: mesa.Model) -> None:

@@ -1,10 +1,12 @@
 """What a model's data collector records, and from when."""
 
+import math
 from collections.abc import Callable, Mapping
 from functools import partial, wraps
 from operator import attrgetter
 from typing import Any, TypeVar, cast
 
+from lexicon_abm._mesa import compat
 from lexicon_abm._mesa.collector import Collector
 from lexicon_abm._utils.errors import LexiconError
 
@@ -47,3 +49,36 @@ def then_begin(init: Init) -> Init:
             model._begin()
 
     return cast("Init", initialise)
+
+
+def watched_step(step: Callable[..., Any]) -> Callable[..., Any]:
+    """A subclass's own step, which may collect its data and play its episodes in any way."""
+
+    @wraps(step)
+    def take_step(model: Any, *args: Any, **kwargs: Any) -> Any:
+        if type(model).step is not take_step:
+            return step(model, *args, **kwargs)
+        with model._clock.watching(model.simulation, f"{type(model).__name__}.step"):
+            result = step(model, *args, **kwargs)
+        if not model.running:
+            compat.expose_last_state(model)
+        return result
+
+    return take_step
+
+
+class RecentSuccess:
+    """Success since a data collector's last row, whichever collector it is and whoever calls it."""
+
+    def __init__(self) -> None:
+        self.tally_at_last_row = (0, 0)
+        self._n_rows = 0
+
+    def note(self, collector: Any, episodes: int, successes: int) -> None:
+        n_rows = min(map(len, getattr(collector, "model_vars", {}).values()), default=0)
+        if n_rows != self._n_rows:  # by the shortest column, since a row may be half filled
+            self._n_rows, self.tally_at_last_row = n_rows, (episodes, successes)
+
+    def rate(self, episodes: int, successes: int) -> float:
+        played = episodes - self.tally_at_last_row[0]
+        return (successes - self.tally_at_last_row[1]) / played if played else math.nan

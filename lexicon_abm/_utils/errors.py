@@ -1,6 +1,6 @@
 """What users see when their input cannot be used."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from importlib import import_module
 from typing import Any
@@ -36,6 +36,12 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> LexiconError:
         return LexiconError(f"Unknown {kind} {name!r}: {choices}.")
     others = f" Otherwise {choices}." if 1 < len(names) <= 12 else ""
     return LexiconError(f"Unknown {kind} {name!r}: did you mean {nearest[0]!r}?{others}")
+
+
+def require_known(kind: str, names: Iterable[object], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise unknown(kind, name, known)
 
 
 def missing_extra(extra: str, purpose: str) -> LexiconError:

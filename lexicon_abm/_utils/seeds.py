@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from lexicon_abm._utils.arrays import Int64s
 from lexicon_abm._utils.checks import checked_number
 
 
@@ -22,3 +23,8 @@ def as_seed(rng: Any, name: str = "rng") -> int:
 def derive_seed(*parts: object, n_bytes: int = 6) -> int:
     """A seed that depends on every part. Six bytes survive a spreadsheet's 15 digits."""
     return int.from_bytes(hashlib.blake2b(repr(parts).encode(), digest_size=n_bytes).digest())
+
+
+def shuffled(length: int, seed: int, purpose: str) -> Int64s:
+    """An order that takes nothing from the game's own stream."""
+    return np.random.default_rng(derive_seed(seed, purpose)).permutation(length)

@@ -12,7 +12,7 @@ from lexicon_abm.agents import LexiconAgent
 from lexicon_abm.game.rule import Episode
 from lexicon_abm.game.state import NONE
 from lexicon_abm.model import LexiconModel
-from lexicon_abm.simulation.labels import Labels
+from lexicon_abm.features.labels import Labels
 
 STAGES = ("Context", "Topic", "Word", "Guess", "Learning")
 _TOPIC, _WORD, _GUESS, _LEARNING = range(1, 5)

@@ -164,9 +164,9 @@ class PopulationForm:
         notes = list(read.notes) if read else []
         if self._model_class.__init__ is LexiconModel.__init__:  # or else only it knows its plan
             settings = {name: given for name, given in arguments.items() if name in DECLARATIONS}
-            _check_limits(plan := resolve(Settings.of(settings), warn=False))
+            _check_limits(plan := resolve(Settings.of(settings), allow_unused=True))
             for name in plan.unused.keys() & value.keys():
-                notes.append(f"{plan.unused[name]} It is cleared.")
+                notes.append(f"{plan.unused[name].why}. It is cleared.")
                 value = with_entry(value, name, "")
                 del arguments[name]
         return Watched(self._model_class, arguments, value, notes, read.summary if read else "")

@@ -38,7 +38,7 @@ def _describe_state(model: LexiconModel) -> str:
         words += f", in {counted(n_dialects, 'dialect')}" + " or more" * (
             n_dialects == MAX_DIALECTS
         )
-    if plan.has_committed and not math.isnan(now.conversion):
+    if not math.isnan(now.conversion):
         words += f"; {now.conversion:.0%} have taken the committed agents' words"
     return f"{understood}; {best:.0%} is the best possible. {words}."
 

@@ -40,10 +40,10 @@ class Watched:
         self.steps: list[int] = []
         self.replay: Replay | None = None
         self.stage, self._quickest = 0, math.inf
-        model.play(0)  # compiles now, rather than in the first step
         scene_of(model)
         plan = model.plan
-        self.notes = [*notes, *plan.unused.values(), *sorted(plan.warned)]
+        absent = filter(None, [model.simulation.observer.absent_measures])
+        self.notes = [*notes, *(f"{unused.why}." for unused in plan.unused.values()), *absent]
         self._start = min(12 * plan.n_agents * plan.n_objects, plan.last_episode / 30)
         self._affordable = self._safe = 20_000 / (
             1 + plan.settings.turnover * (1 + plan.settings.lessons)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from lexicon_abm._utils.catalog import Catalog
 
 if TYPE_CHECKING:
-    from lexicon_abm.game.loop import Scheduler
+    from lexicon_abm.game.schedulers import Scheduler
 
 SCHEDULERS: "Catalog[Scheduler]" = Catalog(
     "`scheduler`",

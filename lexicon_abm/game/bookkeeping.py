@@ -4,9 +4,10 @@ It is what lets the loop know, without a search, when a run is frozen or agreed.
 checked their indices.
 """
 
-from lexicon_abm._jit.compiling import compilable, compiled
+import numpy as np
+
+from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import at, choose, out_of_line
-from lexicon_abm._jit.references import borrowed
 from lexicon_abm.game.layout import count_at, live_in, put, strike
 from lexicon_abm.game.state import (
     AGREED_OBJECTS,
@@ -151,18 +152,12 @@ def _hand_over(game: Game, agent: int, obj: int, former: int, leader: int) -> No
         first_led[leader] = obj
 
 
-@compiled
 def recount(game: Game) -> None:
-    """Count open rows and agreed objects anew, after roles have changed."""
-    game = borrowed(game)
-    game.leader_sums.fill(0)
-    game.tally[OPEN_ROWS] = game.tally[AGREED_OBJECTS] = game.tally[PLAYERS] = 0
-    for agent in range(game.n_agents):
-        game.tally[PLAYERS] += (game.roles[agent] & PLAYS) != 0
-    for agent in range(game.n_agents):
-        for obj in range(game.n_objects):
-            row = game.rows[at(agent), at(obj)]
-            if game.roles[agent] & CHANGES:
-                game.tally[OPEN_ROWS] += row[N_LIVE] > 1
-            if game.roles[agent] & PLAYS:
-                _sum_leaders(game, obj, NONE, int(row[LEADER]))
+    """Count players, open rows and agreed objects anew, after roles have changed."""
+    plays = game.roles & PLAYS > 0
+    game.tally[PLAYERS] = np.count_nonzero(plays)
+    if game.tally[WORDS_HELD]:
+        leaders = game.rows[plays, :, LEADER].astype(np.int64) + 1
+        game.leader_sums[:, 0], game.leader_sums[:, 1] = leaders.sum(0), (leaders**2).sum(0)
+        game.tally[AGREED_OBJECTS] = np.count_nonzero((leaders == leaders[0]).all(0) * leaders[0])
+        game.tally[OPEN_ROWS] = np.count_nonzero(game.rows[game.roles & CHANGES > 0, :, N_LIVE] > 1)

@@ -1,15 +1,17 @@
-"""Speakers and hearers who give their chances beside their draw, so that measures are exact.
+"""A speaker or a hearer: its draw, and the chances of that draw, from which measures are exact.
 
 Chances are weights of at least 0, which need not sum to 1: a speaker's over the words, and a
-hearer's over all the objects. They belong to the function that draws, so a rule that is given
-another speaker cannot keep the old one's.
+hearer's over all the objects.
 """
 
+import sys
 from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum
 from functools import cache
 from typing import Any
 
-from lexicon_abm._jit.compiling import Function, compilable
+from lexicon_abm._jit.compiling import Wrapped, compilable
 from lexicon_abm._jit.intrinsics import at, rarely
 from lexicon_abm._utils.arrays import Floats, Int64s
 from lexicon_abm.game.state import NONE, Game
@@ -20,28 +22,63 @@ Interpret = Callable[[Game, int, int, Int64s], int]
 Chances = Callable[[Game, int, int], Any]
 
 
-def with_chances(chances: Chances) -> Callable[[Function], Function]:
-    """Say with what chances a `speak` or an `interpret` draws.
+class Pattern(Enum):
+    """Chances that measures read from the live words alone, however many words there are."""
 
-    `chances(game, speaker, topic)` returns a weight for each word, and
-    `chances(game, hearer, word)` one for each object.
+    STRONGEST = "even over the highest counts"
+    LIVE = "even over the live words"
+
+
+@dataclass(frozen=True)
+class Declared(Wrapped):
+    """One of a rule's functions, with facts that hold for it and not for one put in its place."""
+
+    given: Any
+
+    @property
+    def function(self) -> Any:
+        return self.given
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        # Pickle finds a function by its name, under which a decorator has left this value.
+        name = getattr(self.given, "__qualname__", "")
+        if getattr(sys.modules.get(getattr(self.given, "__module__", "")), name, None) is self:
+            self.given.__qualname__ += ".given"
+        return super().__reduce_ex__(protocol)
+
+
+@dataclass(frozen=True)
+class Chooser(Declared):
+    """A speaker or a hearer.
+
+    Attributes:
+        chances: None if they are not known. The measures that need them are then absent.
+        invents: Whether a speaker makes up a word where none has a chance, rather than say any.
+        takes_any_order: Whether the order of the context means nothing to a hearer.
+        tracks_owners: Whether it needs to know which rows each word leads.
     """
 
-    def declare(draw: Function) -> Function:
-        draw.chances = chances  # type: ignore[attr-defined]
-        return draw
+    chances: Chances | Pattern | None = None
+    invents: bool = False
+    takes_any_order: bool = False
+    tracks_owners: bool = False
+
+
+def with_chances(chances: Chances | Pattern, **facts: bool) -> Callable[[Any], Chooser]:
+    """Declare with what chances a `speak` or an `interpret` draws.
+
+    Args:
+        chances: `chances(game, speaker, topic)` returns a weight for each word, and
+            `chances(game, hearer, word)` one for each object. Or give a speaker or hearer that
+            has the same chances, such as `strongest_word`.
+        **facts: `invents=True` for a speaker that makes up a word where none has a chance.
+    """
+    own = chances.chances if isinstance(chances, Chooser) else chances
+
+    def declare(draw: Any) -> Chooser:
+        return Chooser(draw.function if isinstance(draw, Wrapped) else draw, own, **facts)
 
     return declare
-
-
-def in_any_order(interpret: Function) -> Function:
-    """Mark a hearer to whom the order of the context means nothing."""
-    interpret.takes_any_order = True  # type: ignore[attr-defined]
-    return interpret
-
-
-def chances_of(draw: Speak | Interpret) -> Chances | None:
-    return getattr(draw, "chances", None)
 
 
 @compilable
@@ -91,37 +128,36 @@ def draw_object(game: Game, weights: Floats, context: Int64s) -> int:
 
 
 @cache
-def speak_by(chances: Chances) -> Speak:
-    """A rule's `speak`, which draws by `chances(game, speaker, topic)`: a weight for each word."""
-
-    @with_chances(chances)
+def _speaking(chances: Chances) -> Speak:
     @compilable
     def speak(game: Game, speaker: int, topic: int) -> int:
         return draw_word(game, chances(game, speaker, topic))
 
-    speak.made_by = speak_by  # type: ignore[attr-defined]
     return speak
 
 
 @cache
-def interpret_by(chances: Chances) -> Interpret:
-    """A rule's `interpret`, by `chances(game, hearer, word)`: a weight for each object."""
-
-    @in_any_order
-    @with_chances(chances)
+def _interpreting(chances: Chances) -> Interpret:
     @compilable
     def interpret(game: Game, hearer: int, word: int, context: Int64s) -> int:
         return draw_object(game, chances(game, hearer, word), context)
 
-    interpret.made_by = interpret_by  # type: ignore[attr-defined]
     return interpret
 
 
-class Remade:
-    """Stands in for such a function in a pickle, which cannot hold a closure."""
+class _ByChances(Chooser):
+    """One whose draw is made on demand, since a pickle could not hold that closure."""
 
-    def __init__(self, draw: Any) -> None:
-        self._draw = draw
+    @property
+    def function(self) -> Any:
+        return self.given(self.chances)
 
-    def __reduce__(self) -> Any:
-        return self._draw.made_by, (self._draw.chances,)
+
+def speak_by(chances: Chances) -> Chooser:
+    """A rule's `speak`, which draws by `chances(game, speaker, topic)`: a weight for each word."""
+    return _ByChances(_speaking, chances)
+
+
+def interpret_by(chances: Chances) -> Chooser:
+    """A rule's `interpret`, by `chances(game, hearer, word)`: a weight for each object."""
+    return _ByChances(_interpreting, chances, takes_any_order=True)

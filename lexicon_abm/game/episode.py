@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from lexicon_abm._jit.compiling import compilable
-from lexicon_abm._jit.intrinsics import at, prefetch, prefix, rarely
+from lexicon_abm._jit.intrinsics import as_guess, at, prefetch, prefix, rarely, whole_number
+from lexicon_abm._utils.arrays import Int64s
 from lexicon_abm.game.rows import check_word
 from lexicon_abm.game.rule import Episode, Turns
 from lexicon_abm.game.scenes import draw_scene
@@ -12,8 +13,6 @@ from lexicon_abm.game.schedulers import Contacts
 from lexicon_abm.game.state import (
     AGREED_OBJECTS,
     EPISODES,
-    NEVER,
-    NEXT_EVENT,
     NONE,
     OPEN_ROWS,
     PEAK_WORDS_HELD,
@@ -25,13 +24,10 @@ from lexicon_abm.game.stream import below, uniform
 
 CACHED_AGENTS = 1000  # about as many as a processor's cache holds
 
-Event = Callable[[Game, Contacts, Turns, Any], None]
-"""Work between episodes. It is called when `NEXT_EVENT` is reached, and sets that anew."""
+Event = Callable[[Game, Contacts, Turns, Any], int]
+"""Work between episodes, with its own data. It does what is due, and returns when it is next."""
 
-
-@compilable
-def no_event(game: Game, contacts: Contacts, turns: Turns, data: Any) -> None:
-    game.tally[NEXT_EVENT] = NEVER
+AfterEpisode = Callable[[Game, Contacts, Episode, Any], None]
 
 
 @compilable
@@ -53,9 +49,22 @@ def _hear(game: Game, word: int) -> int:
 @compilable
 def say(game: Game, turns: Turns, speaker: int, topic: int) -> tuple[int, int]:
     """The word said, and the word heard."""
-    word = turns.speak(game, speaker, topic)
+    word = whole_number(turns.speak(game, speaker, topic), "speak")
     check_word(game, word)
-    return int(word), _hear(game, int(word))
+    return word, _hear(game, word)
+
+
+@compilable
+def _checked_guess(game: Game, guess: int) -> int:
+    if game.checked and rarely(not NONE <= guess < game.n_objects):
+        raise IndexError("A guess is an object, numbered from 0 to n_objects - 1, or NONE.")
+    return as_guess(guess)
+
+
+@compilable
+def guess_of(game: Game, turns: Turns, hearer: int, word: int, context: Int64s) -> int:
+    guess = turns.interpret(game, hearer, word, context)
+    return _checked_guess(game, whole_number(guess, "interpret"))
 
 
 @compilable
@@ -73,7 +82,7 @@ def converse(game: Game, turns: Turns, speaker: int, hearer: int) -> Episode:
         for place in range(game.context_size):
             _fetch_row(game, hearer, context[place])
     word, heard = say(game, turns, speaker, topic)
-    guess = turns.interpret(game, hearer, heard, context)
+    guess = guess_of(game, turns, hearer, heard, context)
     return Episode(speaker, hearer, context, topic, word, heard, guess)
 
 

@@ -1,13 +1,13 @@
 """Fresh rows: one multinomial draw each, in about M log(H) / 64 random numbers instead of M."""
 
-from lexicon_abm._jit.compiling import compilable, compiled
+from lexicon_abm._jit.compiling import compilable, compiled_when_large
 from lexicon_abm._jit.intrinsics import at, out_of_line
-from lexicon_abm._jit.references import borrowed
+from lexicon_abm._jit.intrinsics import borrowed
 from lexicon_abm._utils.arrays import Int32s
 from lexicon_abm._utils.progress import progress_bar
 from lexicon_abm.game.bookkeeping import resize, set_leader, set_n_live
 from lexicon_abm.game.layout import clear
-from lexicon_abm.game.state import BORN_EMPTY, COUNTS, NONE, RESET_CELLS, Game, without_state
+from lexicon_abm.game.state import BORN_EMPTY, COUNTS, NONE, Game, without_rule
 from lexicon_abm.game.stream import Stream, below, heads
 
 
@@ -59,27 +59,24 @@ def renew(game: Game, agent: int, obj: int) -> None:
         _fill(game, agent, obj)
 
 
-@compiled
+def _steps_a_row(game: Game) -> int:
+    return game.resolution // 30 + 20 * game.n_words
+
+
+@compiled_when_large(lambda game, first, last: (last - first) * _steps_a_row(game))
 def _renew_rows(game: Game, first: int, last: int) -> None:
     game = borrowed(game)
-    if first == 0:
-        game.tally[:RESET_CELLS] = 0
-        game.born.fill(0)
-        game.ever_held.fill(False)
-        for obj in range(game.n_objects):
-            game.scene[obj] = obj
     for index in range(first, last):
         renew(game, index // game.n_objects, index % game.n_objects)
 
 
 def deal(game: Game) -> None:
-    """Set the clock back and renew every row, returning to Python often enough for Ctrl-C."""
-    n_rows = game.n_agents * game.n_objects
-    at_once = max(1, 10**8 // (100 if game.sparse else game.resolution + 100 * game.n_words))
+    """Fill a new game's rows, returning to Python often enough for Ctrl-C."""
+    n_rows, at_once = game.n_agents * game.n_objects, 1 + 10**7 // _steps_a_row(game)
     if n_rows <= at_once:  # a bar would take longer than a small game
-        _renew_rows(without_state(game), 0, n_rows)
+        _renew_rows(without_rule(game), 0, n_rows)
         return
     with progress_bar(n_rows, "row", shown=False) as bar:
         for first in range(0, n_rows, at_once):
-            _renew_rows(without_state(game), first, last := min(first + at_once, n_rows))
+            _renew_rows(without_rule(game), first, last := min(first + at_once, n_rows))
             bar.update(last - first)

@@ -1,27 +1,32 @@
-"""The compiled loop, put together from a rule's turns, a scheduler, its events and an ending."""
+"""The loop, put together from a rule's turns, a scheduler, hooks and an ending."""
 
-import threading
 from collections.abc import Callable
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
-from lexicon_abm._jit.compiling import compilable, compiled
-from lexicon_abm._jit.intrinsics import at, prefetch, rarely
-from lexicon_abm._jit.references import borrowed
-from lexicon_abm._jit.user_code import prepare
+from lexicon_abm._jit.compiling import Compiled, compilable
+from lexicon_abm._jit.intrinsics import at, borrowed, is_compiled, prefetch, rarely
+from lexicon_abm._jit.user_code import assemble
 from lexicon_abm._utils.arrays import Int64s
-from lexicon_abm.game.episode import CACHED_AGENTS, Event, is_frozen, leaders_agree, play_episode
+from lexicon_abm.game.episode import (
+    CACHED_AGENTS,
+    AfterEpisode,
+    Event,
+    is_frozen,
+    leaders_agree,
+    play_episode,
+)
 from lexicon_abm.game.layout import holds_sets
-from lexicon_abm.game.moving_links import AfterEpisode, keep_links
-from lexicon_abm.game.rule import Turns
+from lexicon_abm.game.rule import Episode, Turns
 from lexicon_abm.game.rule_state import Hook
-from lexicon_abm.game.schedulers import Contacts, alternate
-from lexicon_abm.game.speech import Inquiry, Teller, consensus, first_player
+from lexicon_abm.game.schedulers import Contacts, Scheduler, alternate
+from lexicon_abm.game.speech import Sheet, Teller, consensus, first_player
 from lexicon_abm.game.state import (
     CRAMPED,
     DISSENTER,
     EPISODES,
     N_LIVE,
+    NEVER,
     NEXT_EVENT,
     NONE,
     SETTLED,
@@ -30,41 +35,57 @@ from lexicon_abm.game.state import (
 )
 from lexicon_abm.game.stream import foresee
 
-Scheduler = Callable[[Game, Contacts], tuple[int, int]]
-Ending = Callable[[Game, Any, int, int], bool]
-"""(game, inquiry, the two who have just talked or NONE) -> whether there is consensus."""
-Loop = Callable[[Game, Contacts, Any, Any, int], None]
-
-_building = threading.Lock()
-
-
-@lru_cache(maxsize=256)
-def _build(make: Any, facts: tuple[Any, ...], parts: tuple[Any, ...], variant: str | None) -> Any:
-    return compiled(make(*parts), variant=variant and repr((facts, variant)))
-
-
-def assemble(make: Any, game: Game, *parts: Any, facts: tuple[bool, ...] = ()) -> Any:
-    """Compile the closure `make(*parts)`, whose parts may be a user's functions."""
-    arrays = type(game.state).__qualname__, *((a.ndim, a.dtype.name) for a in game.state)
-    with _building:
-        functions, variant = prepare(parts)
-        return _build(make, (*facts, *arrays), (*facts, *functions), variant)
+Ending = Callable[[Game, Sheet, int, int], bool]
+"""(game, sheet, the two who have just talked or NONE) -> whether there is consensus."""
 
 
 @compilable
-def _is_plain(game: Game) -> bool:
-    return not (game.relearning or game.anyone_stops_learning or game.noise > 0)
+def nothing_after(game: Game, contacts: Contacts, episode: Episode, data: Any) -> None:
+    """Leave all as it is."""
 
 
-def _facts(game: Game) -> tuple[bool, ...]:
-    """What a loop is built for. Each combination is compiled once, so they are few."""
-    return (
-        game.checked,
-        game.sparse,
-        _is_plain(game) and game.context_size == 2 and not game.starts_empty,  # as in the paper
-        game.n_objects == 1 and game.starts_empty,
-        _is_plain(game) and game.n_objects == 1 and holds_sets(game) and game.sparse,
-    )
+@compilable
+def no_event(game: Game, contacts: Contacts, turns: Turns, data: Any) -> int:
+    return NEVER
+
+
+@lru_cache(maxsize=64)
+def then_after(first: AfterEpisode, second: AfterEpisode, place: int) -> AfterEpisode:
+    """One hook more, whose data is at this place."""
+
+    @compilable
+    def after_both(game: Game, contacts: Contacts, episode: Episode, data: Any) -> None:
+        first(game, contacts, episode, data)
+        second(game, contacts, episode, data[place])
+
+    return after_both
+
+
+@lru_cache(maxsize=16)
+def then_event(first: Event, second: Event, place: int) -> Event:
+    @compilable
+    def both_events(game: Game, contacts: Contacts, turns: Turns, data: Any) -> int:
+        return min(first(game, contacts, turns, data), second(game, contacts, turns, data[place]))
+
+    return both_events
+
+
+@compilable
+def by_leaders(game: Game, sheet: Sheet, speaker: int, hearer: int) -> bool:
+    return leaders_agree(game)
+
+
+@cache
+def by_speech(tell: Teller) -> Ending:
+    @compilable
+    def speech_agrees(game: Game, sheet: Sheet, speaker: int, hearer: int) -> bool:
+        if speaker != NONE and not game.checked:  # our rules change only those who talk
+            witnesses = game.tally[DISSENTER], first_player(game)
+            if speaker not in witnesses and hearer not in witnesses:
+                return False
+        return game.stops_at_consensus and consensus(tell, game, sheet)
+
+    return speech_agrees
 
 
 @compilable
@@ -75,8 +96,8 @@ def _fetch_ahead(game: Game, contacts: Contacts, stride: Any) -> None:
     """
     if len(contacts.outgoing.starts) == 0:
         following, n_agents = game.stream[0] + stride, game.n_agents
-        for draw, among in ((1, n_agents), (2, n_agents - 1)):
-            prefetch(game.rows[at(foresee(following + stride, draw, among)), 0], 0)
+        prefetch(game.rows[at(foresee(following + stride, 1, n_agents)), 0], 0)
+        prefetch(game.rows[at(foresee(following + stride, 2, n_agents - 1)), 0], 0)
         speaker, other = foresee(following, 1, n_agents), foresee(following, 2, n_agents - 1)
         row = game.rows[at(speaker), 0]
         prefetch(game.pool, row[START] + foresee(following, 5, int(row[N_LIVE])))
@@ -86,96 +107,95 @@ def _fetch_ahead(game: Game, contacts: Contacts, stride: Any) -> None:
         prefetch(game.pool, row[START] + row[N_LIVE])
 
 
+class _Facts(NamedTuple):
+    """What a loop is built for. Each combination is compiled once, so they are few."""
+
+    checked: bool
+    sparse: bool
+    as_in_the_paper: bool
+    one_object: bool
+    one_set: bool
+
+
 @compilable
-def by_leaders(game: Game, inquiry: Any, speaker: int, hearer: int) -> bool:
-    return leaders_agree(game)
-
-
-@cache
-def by_speech(tell: Teller) -> Ending:
-    @compilable
-    def speech_agrees(game: Game, inquiry: Inquiry, speaker: int, hearer: int) -> bool:
-        if speaker != NONE and not game.checked:  # our rules change only those who talk
-            witnesses = game.tally[DISSENTER], first_player(game)
-            if speaker not in witnesses and hearer not in witnesses:
-                return False
-        return game.stops_at_consensus and consensus(tell, inquiry) == 1
-
-    return speech_agrees
-
-
-def loop_for(
-    game: Game,
-    turns: Turns,
-    scheduler: Scheduler,
-    after: AfterEpisode,
-    event: Event,
-    ending: Ending,
-) -> Loop:
-    """A function that plays until the game is over or cramped, or has had `last` episodes."""
-    loop: Loop = assemble(_loop, game, *turns, scheduler, after, event, ending, facts=_facts(game))
-    return loop
+def _facts_of(game: Game) -> _Facts:
+    is_plain = not (game.relearning or game.anyone_stops_learning or game.noise > 0)
+    one_object = game.n_objects == 1 and game.context_size == 1 and game.starts_empty
+    return _Facts(
+        game.checked,
+        game.sparse,
+        is_plain and game.context_size == 2 and not game.starts_empty,
+        one_object,
+        is_plain and one_object and holds_sets(game) and game.sparse,
+    )
 
 
 def _loop(
-    checked: bool, sparse: bool, usual: bool, one_object: bool, one_set: bool, *parts: Any
-) -> Loop:
-    speak, interpret, learn_as_speaker, learn_as_hearer, at_birth, choose_topic = parts[:-4]
-    scheduler, after, event, agrees = parts[-4:]
-    may_cramp = sparse or after is not keep_links
-    pair = scheduler is alternate
+    facts: _Facts, scheduler: Scheduler, after: AfterEpisode, event: Event, agrees: Ending, *own: Any
+) -> Callable[[Game, Contacts, Any, Sheet, int], None]:
+    checked, sparse, as_in_the_paper, one_object, one_set = facts
+    speak, interpret, learn_as_speaker, learn_as_hearer, at_birth, choose_topic = own
+    may_cramp = sparse or after is not nothing_after
+    is_pair, looks_ahead = scheduler is alternate, sparse and one_object
 
-    def play(game: Game, contacts: Contacts, data: Any, inquiry: Any, last: int) -> None:
+    def play(game: Game, contacts: Contacts, data: Any, sheet: Sheet, last: int) -> None:
         game, contacts = borrowed(game), borrowed(contacts)
-        data, inquiry = borrowed(data), borrowed(inquiry)
+        data, sheet = borrowed(data), borrowed(sheet)
         # Past this test the compiler knows these values, and drops every branch on them.
+        known = _facts_of(game)
         if (
-            game.checked != checked
-            or game.sparse != sparse
-            or len(game.stream) != 1
-            or (
-                usual and not (_is_plain(game) and game.context_size == 2 and not game.starts_empty)
-            )
-            or (one_object and not (game.n_objects == 1 and game.context_size == 1))
-            or (one_set and not (_is_plain(game) and holds_sets(game) and game.starts_empty))
-            or (pair and game.n_agents != 2)
+            (known.checked != checked)
+            | (known.sparse != sparse)
+            | (as_in_the_paper > known.as_in_the_paper)
+            | (one_object > known.one_object)
+            | (one_set > known.one_set)
+            | (is_pair > (game.n_agents == 2))
         ):
             raise AssertionError("This loop was built for another kind of game.")
         turns = Turns(speak, interpret, learn_as_speaker, learn_as_hearer, at_birth, choose_topic)
         tally = game.tally
         while tally[EPISODES] < last and not (
-            tally[SETTLED] or tally[CRAMPED] or is_frozen(game) or agrees(game, inquiry, NONE, NONE)
+            tally[SETTLED] or tally[CRAMPED] or is_frozen(game) or agrees(game, sheet, NONE, NONE)
         ):
             before = game.stream[0]
             for _ in range(min(last, tally[NEXT_EVENT]) - tally[EPISODES]):
-                if sparse and one_object and game.n_agents > CACHED_AGENTS:
+                if looks_ahead and is_compiled() and game.n_agents > CACHED_AGENTS:
                     _fetch_ahead(game, contacts, game.stream[0] - before)
                     before = game.stream[0]
                 speaker, hearer = scheduler(game, contacts)
-                after(game, contacts, play_episode(game, turns, speaker, hearer))
+                after(game, contacts, play_episode(game, turns, speaker, hearer), data)
                 if rarely(
                     (may_cramp and tally[CRAMPED] != 0)  # first: a new word has no cell yet
                     or is_frozen(game)
-                    or agrees(game, inquiry, speaker, hearer)
+                    or agrees(game, sheet, speaker, hearer)
                 ):
                     break
             if tally[EPISODES] >= tally[NEXT_EVENT]:
-                event(game, contacts, turns, data)
+                tally[NEXT_EVENT] = event(game, contacts, turns, data)
 
     return play
 
 
-def for_each(hook: Hook) -> Callable[[Game, Int64s], None]:
+def loop_for(
+    game: Game, scheduler: Scheduler, after: AfterEpisode, event: Event, ending: Ending, turns: Turns
+) -> Compiled:
+    """A function that plays until the game is over or cramped, or has had `last` episodes."""
+    return assemble(_loop, scheduler, after, event, ending, *turns, facts=_facts_of(game))
+
+
+def _for_each(hook: Hook) -> Callable[[Game, Int64s], None]:
     def call_for_each(game: Game, agents: Int64s) -> None:
         game = borrowed(game)
         for agent in agents:
-            hook(game, agent)
+            hook(game, int(agent))
 
     return call_for_each
 
 
-def consensus_test(tell: Teller) -> Callable[[Inquiry], int]:
-    def test_consensus(inquiry: Inquiry) -> int:
-        return consensus(tell, borrowed(inquiry))
+def _cells_of(game: Game, agents: Int64s) -> int:
+    return len(agents) * game.n_objects * (game.n_words + 2)
 
-    return test_consensus
+
+def for_each(hook: Hook) -> Compiled:
+    """A function that calls the hook for some agents."""
+    return assemble(_for_each, hook, steps=_cells_of)

@@ -6,8 +6,9 @@ from typing import Any
 
 from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import at
-from lexicon_abm._jit.references import with_options
+from lexicon_abm._jit.intrinsics import with_options
 from lexicon_abm.game.rule import Episode, Turns
+from lexicon_abm.game.rule_state import OptionTypes, named_tuple
 from lexicon_abm.game.state import Game
 
 Turn = Callable[..., Any]
@@ -38,23 +39,33 @@ def _either(kinds: tuple[int, ...], theirs: Turn, others: Turn, whose: Turn) -> 
     return either
 
 
-@cache
-def by_kind(turns: tuple[Turn, ...], whose: Turn = _the_agent) -> Turn:
-    """`whose` finds the agent in the argument that follows the game."""
-    if len(turns) == 1:
-        return turns[0]
-    chosen, *rest = dict.fromkeys(turns)
-    for turn in rest:
-        kinds = tuple(kind for kind, other in enumerate(turns) if other is turn)
-        chosen = _either(kinds, turn, chosen, whose)
+def _with_its_options(turn: Turn, options: OptionTypes, whose: Turn) -> Turn:
+    like = named_tuple({name: kind() for name, kind in options})
 
     @compilable
     def with_its_options(game: Game, *arguments: Any) -> Any:
-        return chosen(with_options(game, game.kinds[at(whose(arguments[0]))]), *arguments)
+        return turn(with_options(game, game.kinds[at(whose(arguments[0]))], like), *arguments)
 
     return with_its_options
 
 
-def mixed(turns: Sequence[Turns]) -> Turns:
-    whose = (_the_agent, _the_agent, _the_speaker, _the_hearer, _the_agent, _the_agent)
-    return Turns(*map(by_kind, zip(*turns, strict=True), whose))
+@cache
+def by_kind(
+    turns: tuple[Turn, ...], options: tuple[OptionTypes, ...], whose: Turn = _the_agent
+) -> Turn:
+    """Each kind's turn and options. `whose` finds the agent in the argument after the game."""
+    if len(turns) == 1:
+        return turns[0]
+    ways = list(zip(turns, options, strict=True))
+    first, *others = dict.fromkeys(ways)
+    chosen = _with_its_options(*first, whose)
+    for way in others:
+        kinds = tuple(kind for kind, own in enumerate(ways) if own == way)
+        chosen = _either(kinds, _with_its_options(*way, whose), chosen, whose)
+    return chosen
+
+
+def mixed(turns: Sequence[Turns], options: tuple[OptionTypes, ...]) -> Turns:
+    whose = (_the_agent, _the_agent, _the_speaker, _the_hearer, _the_agent)
+    each = zip(zip(*turns, strict=True), whose, strict=False)  # the topic is no kind's own
+    return Turns._make((*(by_kind(own, options, who) for own, who in each), turns[0].choose_topic))

@@ -22,7 +22,6 @@ from lexicon_abm.game.state import (
     Game,
 )
 from lexicon_abm.game.stream import below
-from lexicon_abm.game.trials import INVENTED, SPOILT, is_script
 
 
 @compilable
@@ -75,89 +74,7 @@ def live_word(game: Game, agent: int, obj: int, place: int) -> int:
 
 
 @compilable
-def random_live_word(game: Game, agent: int, obj: int) -> int:
-    """A uniform draw from the row's live words."""
-    row = row_of(game, agent, obj)
-    if game.checked and rarely(row[N_LIVE] == 0):
-        raise IndexError("The row has no live word.")
-    return live_in(game, row, below(game.stream, int(row[N_LIVE])))
-
-
-@compilable
-def strongest_word(game: Game, agent: int, obj: int) -> int:
-    """The word with the row's highest count, ties drawn uniformly."""
-    row = row_of(game, agent, obj)
-    if not rarely(row[LEADER] == NONE):
-        return int(row[LEADER])
-    return _draw_among_tied(game, row)
-
-
-@compilable
-def strongest_or_any_word(game: Game, agent: int, obj: int) -> int:
-    word = strongest_word(game, agent, obj)
-    return below(game.stream, game.n_words) if rarely(word == NONE) else word
-
-
-@compilable
-def _nth_tied(game: Game, row: Int32s, wanted: int) -> tuple[int, int]:
-    """One of the words with a tied row's highest count, and how many they are."""
-    chosen, ties = NONE, 0
-    for place in range(row[N_LIVE]):
-        if count_at(game, row, place) == row[DIVIDE]:
-            chosen = live_in(game, row, place) if ties == wanted else chosen
-            ties += 1
-    return chosen, ties
-
-
-@compilable
-def _draw_among_tied(game: Game, row: Int32s) -> int:
-    out_of_line()
-    if is_script(game.stream) and row[N_LIVE]:  # in one draw, or k words would take k! trials
-        return _nth_tied(game, row, below(game.stream, _nth_tied(game, row, 0)[1]))[0]
-    strongest, top, ties = NONE, 0, 0
-    for place in range(row[N_LIVE]):
-        strength = count_at(game, row, place)
-        if strength > top:
-            strongest, top, ties = live_in(game, row, place), strength, 1
-        elif strength == top:
-            ties += 1
-            if below(game.stream, ties) == 0:
-                strongest = live_in(game, row, place)
-    return strongest
-
-
-@compilable
-def _strongest_in_view(game: Game, agent: int, word: int, context: Int64s) -> tuple[int, int]:
-    # Contexts come in random order, so the first of several tied objects is a uniform draw.
-    strongest = int(context[0])
-    top = count(game, agent, strongest, word)
-    for place in range(1, len(context)):
-        obj = int(context[place])
-        strength = count(game, agent, obj, word)
-        strongest = choose(strength > top, obj, strongest)
-        top = max(top, strength)
-    return strongest, top
-
-
-@compilable
-def strongest_object(game: Game, agent: int, word: int, context: Int64s) -> int:
-    """The object in the context with the highest count for the word, ties drawn uniformly."""
-    return _strongest_in_view(game, agent, word, context)[0]
-
-
-@compilable
-def known_object(game: Game, agent: int, word: int, context: Int64s) -> int:
-    """As `strongest_object`, but NONE if the agent ties the word to nothing in the context."""
-    guess, strength = _strongest_in_view(game, agent, word, context)
-    return choose(strength > 0, guess, NONE)
-
-
-@compilable
-def _stays_as_it_is(game: Game, agent: int) -> bool:
-    """Whether the agent is committed, or the game is on trial."""
-    if is_script(game.stream):
-        game.stream[SPOILT] = 1
-        return True
+def _is_committed(game: Game, agent: int) -> bool:
     return game.anyone_stops_learning and bool(game.roles[at(agent)] & COMMITTED)
 
 
@@ -194,7 +111,7 @@ def shift(game: Game, agent: int, obj: int, source: int, target: int, revives: b
     check_word(game, source)
     check_word(game, target)
     row = row_of(game, agent, obj)
-    if game.checked and _stays_as_it_is(game, agent):
+    if game.checked and _is_committed(game, agent):
         return
     has = count_in(game, row, target)
     if game.sparse:
@@ -227,7 +144,7 @@ def transfer(game: Game, agent: int, obj: int, source: int, target: int, balls: 
     """Move so many balls, or all that the source has, to a target that need not be live."""
     had, has = count(game, agent, obj, source), count(game, agent, obj, target)
     moved = min(balls, had)
-    if source != target and moved and not (game.checked and _stays_as_it_is(game, agent)):
+    if source != target and moved and not (game.checked and _is_committed(game, agent)):
         row = game.rows[at(agent), at(obj)]
         if has:
             recount_word(game, row, target, has + moved)
@@ -260,7 +177,7 @@ def set_count(game: Game, agent: int, obj: int, word: int, value: int) -> None:
     """Set one count, for rules whose rows keep no fixed sum."""
     check_word(game, word)
     _check_setting(game, agent, obj, value)
-    if not (game.checked and _stays_as_it_is(game, agent)):
+    if not (game.checked and _is_committed(game, agent)):
         _set(game, agent, obj, int(word), int(value))
 
 
@@ -284,7 +201,7 @@ def keep_only_as(game: Game, agent: int, obj: int, word: int, kept: int) -> None
     """The same without its search, for a word whose count is known."""
     _check_setting(game, agent, obj, kept)
     row = row_of(game, agent, obj)
-    if row[N_LIVE] > int(kept > 0) and not (game.checked and _stays_as_it_is(game, agent)):
+    if row[N_LIVE] > int(kept > 0) and not (game.checked and _is_committed(game, agent)):
         clear(game, row)
         put(game, row, 0, word, kept)
         set_n_live(game, agent, obj, 1 if kept else 0)
@@ -292,25 +209,28 @@ def keep_only_as(game: Game, agent: int, obj: int, word: int, kept: int) -> None
 
 
 @compilable
+def first_unused_word(game: Game) -> int:
+    """The lowest that nobody has held; `n_words` or more if there is none."""
+    word = int(game.tally[FIRST_UNUSED])
+    while word < game.n_words and game.ever_held[word]:
+        word += 1
+    return word
+
+
+@compilable
 def invent(game: Game, agent: int, obj: int, value: int) -> int:
     """Give the object a word that nobody has held; any word, once `n_words` have all been."""
     out_of_line()
     _check_setting(game, agent, obj, value)
-    if is_script(game.stream):
-        game.stream[INVENTED] = 1
-        return 0
     tally = game.tally
-    word = int(tally[FIRST_UNUSED])
-    while word < game.n_words and game.ever_held[word]:
-        word += 1
-    tally[FIRST_UNUSED] = word
+    tally[FIRST_UNUSED] = word = first_unused_word(game)
     if word >= game.n_words and game.words_run_out:
         word = below(game.stream, game.n_words)
     else:
         tally[WORDS_INVENTED] += 1
         if word >= game.n_words:
             tally[FIRST_UNUSED], tally[CRAMPED] = word + 1, 1
-    if not _stays_as_it_is(game, agent):
+    if not _is_committed(game, agent):
         _set(game, agent, obj, word, int(value))
     elif word < game.n_words:
         game.ever_held[word] = True

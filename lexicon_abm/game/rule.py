@@ -1,17 +1,17 @@
 """What a rule is: a few small functions, and a few facts about them."""
 
 import keyword
-import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from dataclasses import Field, dataclass, field
+from functools import partial
+from typing import Any, NamedTuple
 
-from lexicon_abm._jit.compiling import compilable
+from lexicon_abm._jit.compiling import Wrapped, compilable
 from lexicon_abm._utils.arrays import Int64s
 from lexicon_abm._utils.errors import LexiconError
-from lexicon_abm.game.chances import Interpret, Remade, Speak
-from lexicon_abm.game.rows import strongest_object, strongest_word
-from lexicon_abm.game.rule_state import Hook, State
+from lexicon_abm.game.by_counts import strongest_object, strongest_word
+from lexicon_abm.game.chances import Chooser, Declared, Interpret, Speak
+from lexicon_abm.game.rule_state import Hook, Option, State
 from lexicon_abm.game.scenes import ChooseTopic, any_topic
 from lexicon_abm.game.state import Game
 
@@ -42,10 +42,8 @@ class Turns(NamedTuple):
     choose_topic: ChooseTopic
 
 
-def ignoring_the_guess(learn: Learn) -> Learn:
-    """Mark a hearer's learning that never reads `episode.guess`."""
-    learn.ignores_guess = True  # type: ignore[attr-defined]
-    return learn
+class IgnoringTheGuess(Declared):
+    """A hearer's learning that never reads `episode.guess`, so that lessons need not make one."""
 
 
 @compilable
@@ -79,18 +77,17 @@ class Rule:
         starts_empty: Whether rows begin with no words, rather than with `resolution` balls.
         invents: Whether, if so, speakers make up words. If not, an empty row says any word.
         keeps_counts: False if all that an agent knows is in its `state`. Its rows are then empty.
-        tracks_owners: Whether the game keeps track of which rows each word leads.
         defaults: The rule's own defaults for the game's sizes and `until`. `n_words` and
             `context_size` may be "n_objects".
         ignores: The sizes that mean nothing to it, and that stay at its defaults.
-        options: The rule's own numbers with their defaults. Users change them with
-            `rule_options`; the functions read them from `game.options`, in this order.
-        option_range: The lowest and the highest value that any option may take.
+        options: The rule's own numbers: for each name a default, or a `parameter` with bounds.
+            Users change them with `rule_options`, and the functions read `game.options.NAME`.
+        bounds: What those `parameter`s declared. A rule that is varied with `replace` keeps it.
     """
 
     name: str
-    speak: Speak = strongest_word
-    interpret: Interpret = strongest_object
+    speak: Any = strongest_word  # a plain function becomes a `Chooser` with no chances
+    interpret: Any = strongest_object
     learn_as_speaker: Learn = learn_nothing
     learn_as_hearer: Learn = learn_nothing
     state: Mapping[str, State] = field(default_factory=dict)
@@ -100,35 +97,41 @@ class Rule:
     starts_empty: bool = False
     invents: bool = True
     keeps_counts: bool = True
-    tracks_owners: bool = False
     defaults: Mapping[str, int | str] = field(default_factory=dict)
     ignores: tuple[str, ...] = ()
     options: Mapping[str, float] = field(default_factory=dict)
-    option_range: tuple[float, float] = (-math.inf, math.inf)
+    bounds: Mapping[str, Option] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        assign = partial(object.__setattr__, self)
+        for name in ("speak", "interpret", "learn_as_speaker", "learn_as_hearer", "at_birth", "adopt"):
+            if not callable(getattr(self, name)):
+                raise LexiconError(f"The rule {self.name} needs a function as `{name}`, or none.")
         for name, array in self.state.items():
             if not (name.isidentifier() and name[0] != "_") or keyword.iskeyword(name):
                 raise LexiconError(f"{name!r} cannot name a rule's state: use a variable's name.")
             if not isinstance(array, State):
                 raise LexiconError(f"Declare the state {name} as State(shape), not {array!r}.")
+        for name in ("speak", "interpret"):
+            if not isinstance(getattr(self, name), Chooser):
+                assign(name, Chooser(getattr(self, name)))
+        declared: dict[str, Any] = {n: v for n, v in self.options.items() if isinstance(v, Field)}
+        assign("bounds", {**self.bounds, **{name: Option.of(v) for name, v in declared.items()}})
+        assign("options", {**self.options, **{name: v.default for name, v in declared.items()}})
         if not self.keeps_counts:
-            object.__setattr__(self, "starts_empty", True)
-            object.__setattr__(self, "invents", False)
+            assign("starts_empty", True)
+            assign("invents", False)
         if self.starts_empty or self.state:
-            object.__setattr__(self, "freezes", False)
-
-    def __getstate__(self) -> dict[str, object]:
-        return {name: Remade(v) if hasattr(v, "made_by") else v for name, v in vars(self).items()}
-
-    def __copy__(self) -> "Rule":
-        return replace(self)
+            assign("freezes", False)
 
     @property
     def makes_up_words(self) -> bool:
         return self.starts_empty and self.invents
 
+    def option(self, name: str) -> Option:
+        return self.bounds.get(name, Option())
+
     @property
     def turns(self) -> Turns:
-        learning = self.learn_as_speaker, self.learn_as_hearer
-        return Turns(self.speak, self.interpret, *learning, self.at_birth, any_topic)
+        own = self.speak, self.interpret, self.learn_as_speaker, self.learn_as_hearer, self.at_birth
+        return Turns._make((*(f.function if isinstance(f, Wrapped) else f for f in own), any_topic))

@@ -1,11 +1,11 @@
-"""The arrays that a rule keeps for each agent beside its rows."""
+"""What a rule brings to a game: its options, and the arrays that it keeps for each agent."""
 
 import math
 from collections import namedtuple
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,24 @@ from lexicon_abm.game.state import Game
 Hook = Callable[[Game, int], None]
 Layout = dict[str, tuple[tuple[int, ...], type]]  # each array's shape for one agent, and its kind
 
-_TUPLE = "State:"
+OptionTypes = tuple[tuple[str, type], ...]  # by name
+
+_TUPLE = "Named:"
+
+
+class Option(NamedTuple):
+    """What values one of a rule's options may take, and within which it is fitted, if any."""
+
+    kind: type = float
+    low: float = -math.inf
+    high: float = math.inf
+    fit: tuple[float, float] | bool = False
+
+    @classmethod
+    def of(cls, parameter: Any) -> "Option":
+        low, high = parameter.metadata["bounds"]
+        kind = float if isinstance(parameter.default, float) else int
+        return cls(kind, low, high, parameter.metadata["fit"])
 
 
 @dataclass(frozen=True)
@@ -54,17 +71,25 @@ class State:
 
 @cache
 def __getattr__(name: str) -> Any:
-    """The named tuple of a state's arrays, made on demand: pickle finds classes by their names."""
+    """A class of named tuples, made on demand: pickle finds classes by their names."""
     if not name.startswith(_TUPLE):
         raise AttributeError(name)
-    kind = namedtuple("Arrays", name.removeprefix(_TUPLE), module=__name__)  # type: ignore[misc]
-    kind.__qualname__ = name
+    fields = name.removeprefix(_TUPLE)
+    kind = namedtuple("Named", fields, rename=True, module=__name__)  # type: ignore[misc]
+    kind.__name__ = kind.__qualname__ = name  # which is also how the compiler tells them apart
     return kind
 
 
+def named_tuple(values: Mapping[str, Any]) -> Any:
+    """A name that no variable could have is left to its position."""
+    names = ",".join(name if name.isidentifier() else "_" for name in values)
+    return __getattr__(_TUPLE + names)(*values.values()) if values else ()
+
+
 def allocate_state(n_agents: int, layout: Layout) -> Any:
-    arrays = (np.zeros((n_agents, *shape), np.dtype(kind)) for shape, kind in layout.values())
-    return __getattr__(_TUPLE + ",".join(layout))(*arrays) if layout else ()
+    return named_tuple(
+        {name: np.zeros((n_agents, *shape), kind) for name, (shape, kind) in layout.items()}
+    )
 
 
 def named_arrays(game: Game) -> dict[str, NDArray[Any]]:

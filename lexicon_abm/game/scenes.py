@@ -4,10 +4,8 @@ from collections.abc import Callable
 
 from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import at
-from lexicon_abm.game.layout import count_at
-from lexicon_abm.game.rows import row_of
-from lexicon_abm.game.state import N_LIVE, NONE, Game
-from lexicon_abm.game.stream import below, two_and_a_coin, weighted
+from lexicon_abm.game.state import NONE, Game
+from lexicon_abm.game.stream import below, two_and_a_coin
 
 ChooseTopic = Callable[[Game, int], int]
 """(game, speaker) -> an object, or NONE for any."""
@@ -16,27 +14,6 @@ ChooseTopic = Callable[[Game, int], int]
 @compilable
 def any_topic(game: Game, speaker: int) -> int:
     return NONE
-
-
-@compilable
-def weighted_topic(game: Game, speaker: int) -> int:
-    return weighted(game.stream, game.object_shares, 0, game.n_objects)
-
-
-@compilable
-def least_known_topic(game: Game, speaker: int) -> int:
-    """The object whose strongest word has the smallest share of its row, ties drawn."""
-    chosen, lowest, ties = NONE, 2.0, 0
-    for obj in range(game.n_objects):
-        row, top, total = row_of(game, speaker, obj), 0, 0
-        for place in range(row[N_LIVE]):
-            top, total = max(top, count_at(game, row, place)), total + count_at(game, row, place)
-        share = top / max(total, 1)
-        if share <= lowest:
-            lowest, ties = share, ties + 1 if share == lowest else 1
-            if ties == 1 or below(game.stream, ties) == 0:
-                chosen = obj
-    return chosen
 
 
 @compilable

@@ -1,5 +1,6 @@
 """Who speaks to whom. A scheduler is a function (game, contacts) -> (speaker, hearer)."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import at
 from lexicon_abm._utils.arrays import Floats, Int32s, Int64s
 from lexicon_abm.game import SCHEDULERS
-from lexicon_abm.game.state import EPISODES, PLACE_IN_ROUND, Game
+from lexicon_abm.game.state import PLACE_IN_ROUND, Game
 from lexicon_abm.game.stream import below, weighted
 
 
@@ -29,13 +30,11 @@ class Contacts(NamedTuple):
 
     outgoing: Links
     incoming: Links
-    scheduler: int  # or one of the two below
-    meetings: Int32s  # measured contacts in their order; else empty
-    relinking: float
-    swapping: float
+    scheduler: int
+    meetings: Int32s  # for a scheduler that follows a list; else empty
 
 
-EITHER_SPEAKS, FIRST_SPEAKS = -1, -2
+Scheduler = Callable[[Game, Contacts], tuple[int, int]]
 
 
 @compilable
@@ -96,10 +95,6 @@ def built_in(game: Game, contacts: Contacts) -> tuple[int, int]:
         speaker = below(game.stream, game.n_agents)  # as below, with nothing to look up
         other = below(game.stream, game.n_agents - 1)
         return speaker, other + int(other >= speaker)
-    if contacts.scheduler < 0:
-        pair = contacts.meetings[at(game.tally[EPISODES] % len(contacts.meetings))]
-        side = below(game.stream, 2) if contacts.scheduler == EITHER_SPEAKS else 0
-        return int(pair[at(side)]), int(pair[at(1 - side)])
     if contacts.scheduler == _ROUND_ROBIN:
         speaker = int(links.members[at(_next_place(game, links))])
     elif contacts.scheduler == _RANDOM_SPEAKER:

@@ -25,7 +25,7 @@ COUNTS = 4
 START = 4
 ROOM = 5  # for so many words
 
-# The cells of `Game.tally`: first those that begin at zero, then those that follow the rows.
+# The cells of `Game.tally`.
 EPISODES = 0
 SUCCESSES = 1
 PLACE_IN_ROUND = 2  # the scheduler's
@@ -40,7 +40,6 @@ PEAK_WORDS_HELD = 10
 DISSENTER = 11  # an agent who stood against consensus when that was last tested
 DISPUTED = 12  # and the object
 LINK_CHANGES = 13  # since the network last took note of them
-RESET_CELLS = 14
 OPEN_ROWS = 14  # rows that can still change
 AGREED_OBJECTS = 15  # objects for which every player has the same leader
 PLAYERS = 16
@@ -64,8 +63,6 @@ class Game(NamedTuple):
     n_words: int
     context_size: int
     resolution: int
-    options: Floats  # the rule's, in the order in which it declares them
-    state: Any  # the rule's own arrays, by name, each with the agent as its first index
     stream: Stream
     checked: bool  # whether indices are checked: always, but for our own rules once compiled
     sparse: bool
@@ -92,11 +89,14 @@ class Game(NamedTuple):
     scene: Int64s  # the objects in some order; a context is its beginning
     round_order: Int64s  # the speakers of the scheduler's current round
     tally: Int64s
+    # These come last, so that what does not read them is compiled once for all rules.
+    options: Any  # the rule's, by name
+    state: Any  # the rule's own arrays, by name, each with the agent as its first index
 
 
-def without_state(game: Game) -> Game:
-    """The same type for every rule, so that what only works on rows is compiled once."""
-    return game._replace(state=()) if game.state else game
+def without_rule(game: Game) -> Game:
+    """The same type for every rule, for a compiled function that only works on rows."""
+    return Game._make((*game[:-2], (), ())) if game.options or game.state else game
 
 
 def _row_width(n_words: int, sparse: bool) -> int:

@@ -5,80 +5,74 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lexicon_abm._jit.compiling import compilable, compiled
-from lexicon_abm._jit.intrinsics import at, bit_count, choose, rarely, wide_product
+from lexicon_abm._jit.compiling import compilable
+from lexicon_abm._jit.intrinsics import at, bit_count, choose, signed, wide_product, wrapped_sum
 from lexicon_abm._utils.arrays import Floats
-from lexicon_abm.game.trials import SPOILT, is_script, scripted
 
 Stream = NDArray[np.uint64]
+Bits = Any  # 64 of them, unsigned
 
-
-_STEP = np.uint64(0x2D358DCCAA6C78A5)
+_STEP, _MIX = np.uint64(0x2D358DCCAA6C78A5), np.uint64(0x8BB84B93962EACC9)
+_SPLIT_MIX = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
 
 
 @compilable
-def _bits_at(counter: np.uint64) -> np.uint64:
-    upper, lower = wide_product(counter, counter ^ np.uint64(0x8BB84B93962EACC9))
-    return np.uint64(upper ^ lower)
+def _bits_at(counter: Bits) -> Bits:
+    upper, lower = wide_product(counter, counter ^ _MIX)
+    return upper ^ lower
 
 
-@compiled
-def next_bits(stream: Stream) -> np.uint64:
+@compilable
+def next_bits(stream: Stream) -> Bits:
     """64 random bits from Wang Yi's generator, with the constants of its final version."""
-    stream[0] += _STEP
-    return _bits_at(stream[0])
+    stream[0] = counter = wrapped_sum(stream[0], _STEP)
+    return _bits_at(counter)
 
 
 @compilable
-def foresee(counter: np.uint64, draw: int, n: int) -> int:
-    """What `below` would give at a later draw of a stream that stood here. Compiled code only."""
-    bits = _bits_at(counter + np.uint64(draw) * _STEP)
-    return np.int64(wide_product(bits, np.uint64(n))[0])  # type: ignore[return-value]
+def foresee(counter: Bits, draw: int, n: int) -> int:
+    """What `below` would give at a later draw of a stream that stood here."""
+    bits = _bits_at(wrapped_sum(counter, wide_product(at(draw), _STEP)[1]))
+    return signed(wide_product(bits, at(n))[0])
 
 
-@compiled
+@compilable
 def below(stream: Stream, n: int) -> int:
     """A uniform whole number from 0 to n - 1."""
-    drawn: Any = np.int64(wide_product(next_bits(stream), np.uint64(n))[0])
-    return scripted(stream, n, drawn) if rarely(is_script(stream)) else int(drawn)
+    return signed(wide_product(next_bits(stream), at(int(n)))[0])
 
 
-@compiled
+@compilable
 def two_and_a_coin(stream: Stream, n: int) -> tuple[int, int, int]:
     """Two different numbers below n, and 0 or 1, all cut from one draw."""
-    upper, rest = wide_product(next_bits(stream), np.uint64(n))
-    lower, rest = wide_product(rest, np.uint64(n - 1))
-    first, second, coin = np.int64(upper), np.int64(lower), np.int64(rest >> np.uint64(63))
-    return first, second + (second >= first), coin  # type: ignore[return-value]
+    upper, rest = wide_product(next_bits(stream), at(n))
+    lower, rest = wide_product(rest, at(n - 1))
+    first, second = signed(upper), signed(lower)
+    return first, second + (second >= first), signed(rest >> at(63))
 
 
-@compiled
+@compilable
 def uniform(stream: Stream) -> float:
     """A uniform number from 0 up to, but not including, 1."""
-    if rarely(is_script(stream)):
-        stream[SPOILT] = 1
-    return float(next_bits(stream) >> np.uint64(11)) * 2.0**-53
+    return float(next_bits(stream) >> at(11)) * 2.0**-53
 
 
-@compiled
+@compilable
 def shared_uniform(stream: Stream) -> float:
     """Another such number, the same for all who ask before the next draw: one coin for two."""
-    if rarely(is_script(stream)):
-        stream[SPOILT] = 1
     bits = stream[0]  # mixed as in SplitMix64, which has nothing in common with the stream's way
-    bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return float((bits ^ bits >> np.uint64(31)) >> np.uint64(11)) * 2.0**-53
+    bits = wide_product(bits ^ bits >> at(30), _SPLIT_MIX[0])[1]
+    bits = wide_product(bits ^ bits >> at(27), _SPLIT_MIX[1])[1]
+    return float((bits ^ bits >> at(31)) >> at(11)) * 2.0**-53
 
 
-@compiled
+@compilable
 def heads(stream: Stream, tosses: int) -> int:
     """The number of heads in so many tosses of a fair coin, 64 tosses to a draw."""
     total = 0
     for _ in range(tosses >> 6):
         total += bit_count(next_bits(stream))
-    rest = (np.uint64(1) << np.uint64(tosses & 63)) - np.uint64(1)
-    return total + bit_count(next_bits(stream) & rest)
+    return total + bit_count(next_bits(stream) & at((1 << (tosses & 63)) - 1))
 
 
 @compilable

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexicon_abm._jit.compiling import compiled
-from lexicon_abm._jit.references import borrowed
+from lexicon_abm._jit.compiling import compiled_when_large
+from lexicon_abm._jit.intrinsics import borrowed
 from lexicon_abm._utils.arrays import Int32s, Int64s
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.limits import require_memory
@@ -20,7 +20,7 @@ from lexicon_abm.game.state import (
     ROOM,
     START,
     Game,
-    without_state,
+    without_rule,
 )
 
 _MAX_INDEX = 2**31 - 1
@@ -40,7 +40,7 @@ class Lists(NamedTuple):
         return cls(*(np.ascontiguousarray(part, np.int32) for part in parts))
 
 
-@compiled
+@compiled_when_large(lambda game, first, lists: lists.n_live.size + len(lists.words))
 def _read(game: Game, first: int, lists: Lists) -> None:
     game, entry = borrowed(game), 0
     for agent in range(first, first + len(lists.n_live)):
@@ -55,12 +55,12 @@ def _read(game: Game, first: int, lists: Lists) -> None:
 def read_lists(game: Game, first: int, last: int) -> Lists:
     n_live = game.rows[first:last, :, N_LIVE].copy()
     words, counts = np.empty((2, n_live.sum()), np.int32)
-    _read(without_state(game), first, lists := Lists(n_live, words, counts))
+    _read(without_rule(game), first, lists := Lists(n_live, words, counts))
     return lists
 
 
 def read_counts(game: Game, first: int, last: int) -> Int32s:
-    """Agent x object x word, read-only. For dense rows it is a view."""
+    """Agent x object x word, as a copy."""
     if game.sparse:
         shape = (last - first, game.n_objects, game.n_words)
         require_memory(4 * np.prod(shape, dtype=float), "All counts", "read each agent's in turn")
@@ -68,19 +68,20 @@ def read_counts(game: Game, first: int, last: int) -> Int32s:
         rows = np.repeat(np.arange(lists.n_live.size), lists.n_live.ravel())
         counts.reshape(-1, game.n_words)[rows, lists.words] = lists.counts
     else:
-        counts = game.rows[first:last, :, COUNTS : COUNTS + game.n_words]
-    counts.flags.writeable = False
+        counts = game.rows[first:last, :, COUNTS : COUNTS + game.n_words].copy()
     return counts
 
 
-@compiled
+@compiled_when_large(
+    lambda game, agents, lists: len(agents) * (8 * game.n_objects + 2 * lists.n_live[0].sum())
+)
 def _write(game: Game, agents: Int64s, lists: Lists) -> None:
     game, entry, seen = borrowed(game), 0, np.zeros(game.n_words, np.bool_)
     for number, agent in enumerate(agents):
-        own = number % len(lists.n_live)
+        agent, own = int(agent), number % len(lists.n_live)
         entry = entry if own else 0
         for obj in range(game.n_objects):
-            row, words = game.rows[agent, obj], lists.words[entry : entry + lists.n_live[own, obj]]
+            row, words = game.rows[agent, obj], lists.words[entry : entry + int(lists.n_live[own, obj])]
             clear(game, row)
             for place, word in enumerate(words):
                 if seen[word] or lists.counts[entry + place] == 0:
@@ -98,17 +99,18 @@ def write_lists(game: Game, agents: Int64s, lists: Lists) -> Game:
     if game.sparse:
         wanted = np.maximum(lists.n_live, FIRST_ROOM) * (lists.n_live > game.rows[agents, :, ROOM])
         game = with_room(game, 8 * int(wanted.sum()))
-    _write(without_state(game), agents, lists)
+    _write(without_rule(game), agents, lists)
     return game
 
 
-@compiled
+@compiled_when_large(lambda rows, old, new, cells_a_word: len(rows) + rows[:, ROOM].sum() // 8)
 def _move_blocks(rows: Int32s, old: Int32s, new: Int32s, cells_a_word: int) -> None:
     used = 0
     for row in rows:
-        for cell in range(cells_a_word * row[ROOM]):
-            new[used + cell] = old[row[START] + cell]
-        row[START], used = used, used + cells_a_word * row[ROOM]
+        start, n_cells = int(row[START]), cells_a_word * int(row[ROOM])
+        for cell in range(n_cells):
+            new[used + cell] = old[start + cell]
+        row[START], used = used, used + n_cells
 
 
 def with_room(game: Game, spare: int) -> Game:
@@ -129,7 +131,8 @@ def with_room(game: Game, spare: int) -> Game:
         if size > _MAX_INDEX:
             raise LexiconError("The agents hold too many words: lower `n_agents` or `n_objects`.")
         pool = np.zeros(size, np.int32)
-        _move_blocks(game.rows.reshape(-1, ROOM + 1), game.pool, pool, cells_for(game, 1))
+        if used:
+            _move_blocks(game.rows.reshape(-1, ROOM + 1), game.pool, pool, cells_for(game, 1))
         game.tally[POOL_USED], game = used, game._replace(pool=pool)
     game.tally[CRAMPED] = 0
     return game

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from lexicon_abm._jit.compiling import Compiled
 from lexicon_abm._utils.arrays import Floats, Int64s
 from lexicon_abm._utils.limits import require_memory
 from lexicon_abm._utils.progress import progress_bar
@@ -63,16 +64,13 @@ class CompiledLearner(TrialLearner):
 
 @cache
 def _loop_over(kernel: Kernel) -> Callable[..., None]:
-    from lexicon_abm._jit.cache import sources_digest  # a user's learner needs no compiler
-    from lexicon_abm._jit.compiling import compiled
-
     def hear_trials(
         memory: Any, words: Int64s, said: Int64s, objects: Int64s, seen: Int64s, low: int, high: int
     ) -> None:
         for at in range(low, high):
             kernel(memory, words[said[at] : said[at + 1]], objects[seen[at] : seen[at + 1]])
 
-    return compiled(hear_trials, variant=sources_digest(kernel.__module__) + kernel.__qualname__)
+    return Compiled(hear_trials, f"{kernel.__module__}.{kernel.__qualname__}")
 
 
 def goes_trial_by_trial(learner: Learner) -> bool:

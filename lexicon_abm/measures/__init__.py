@@ -1,61 +1,87 @@
 """Numbers that describe a population. A new one is a function of a `Snapshot` and a line here."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from __future__ import annotations
 
-from lexicon_abm._utils.catalog import Catalog
+from collections.abc import Callable
+from functools import cached_property
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from lexicon_abm._utils.errors import unknown
 
 if TYPE_CHECKING:
+    import pandas as pd
+
+    from lexicon_abm._utils.arrays import Floats, Int64s
     from lexicon_abm.measures.snapshot import Snapshot
 
 Measure = Callable[["Snapshot"], float]
+Value = TypeVar("Value")
 
-_STANDARD = {
-    "accuracy": "communication:accuracy",
-    "error": "communication:error",
-    "neighbor_accuracy": "communication:neighbor_accuracy",
-    "neighbor_error": "communication:neighbor_error",
-    "success_rate": "communication:success_rate",
-    "agreement": "vocabulary:agreement",
-    "words_in_use": "vocabulary:words_in_use",
-    "frozen_share": "vocabulary:frozen_share",
-}
-_ON_REQUEST = {
-    "within_group_accuracy": "groups:within_group_accuracy",
-    "between_group_accuracy": "groups:between_group_accuracy",
-    "conversion": "groups:conversion",
-    "weighted_accuracy": "communication:weighted_accuracy",
-    "payoff": "payoffs:payoff",
-    "dialects": "dialects:dialects",
-    "dialect_match": "dialects:dialect_match",
-    "homonymy": "vocabulary:homonymy",
-    "synonymy": "vocabulary:synonymy",
-    "words_held": "vocabulary:words_held",
-    "peak_words_held": "vocabulary:peak_words_held",
-    "words_invented": "vocabulary:words_invented",
-    "retention": "generations:retention",
-    "young_accuracy": "generations:young_accuracy",
-    "old_accuracy": "generations:old_accuracy",
-}
 
-STANDARD_MEASURES = tuple(_STANDARD)
-MEASURES: Catalog[Measure] = Catalog("measure", __name__, _STANDARD | _ON_REQUEST)
-OF_A_GROUP = (
-    *("accuracy", "error", "agreement", "words_in_use", "frozen_share", "conversion"),
-    *("dialects", "homonymy", "synonymy", "words_held", "retention", "payoff"),
-)
-"""Those that can be taken among the members of one group."""
+class _Reading(Generic[Value]):
+    """An attribute that is worked out by the like-named function of a module here."""
 
-PROFILES: Catalog[Callable[["Snapshot"], Any]] = Catalog(
-    "profile",
-    __name__,
-    {
-        "word_shares": "vocabulary:word_shares",
-        "dialect_labels": "dialects:dialect_labels",
-        "accuracy_by_age": "generations:accuracy_by_age",
-        "accuracy_by_group": "groups:accuracy_by_group",
-        "payoffs": "payoffs:payoffs",
-        "intelligibility": "communication:intelligibility",
-    },
-)
-"""Descriptions that are arrays or tables rather than single numbers."""
+    def __init__(self, module: str, *, standard: bool = False, of_a_group: bool = False) -> None:
+        self._module, self.is_standard, self.is_of_a_group = module, standard, of_a_group
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    @cached_property
+    def _function(self) -> Any:
+        """Imported when first used, so that `--help` is quick."""
+        return resolve_name(f"{__name__}.{self._module}:{self._name}")
+
+    def __call__(self, now: Snapshot) -> Value:
+        if now.is_of_a_group and not self.is_of_a_group:
+            raise unknown("measure of a group", self._name, OF_A_GROUP)
+        value: Value = self._function(now)
+        return value
+
+    def __get__(self, owner: Any, kind: type | None = None) -> Value:
+        return self if owner is None else self(owner.snapshot())  # type: ignore[return-value]
+
+
+class _Number(_Reading[float]):
+    """One that results can record."""
+
+
+class Measured:
+    """The measures, as attributes of a model or a snapshot."""
+
+    accuracy = _Number("communication", standard=True, of_a_group=True)
+    error = _Number("communication", standard=True, of_a_group=True)
+    neighbor_accuracy = _Number("communication", standard=True)
+    neighbor_error = _Number("communication", standard=True)
+    success_rate = _Number("communication", standard=True)
+    agreement = _Number("vocabulary", standard=True, of_a_group=True)
+    words_in_use = _Number("vocabulary", standard=True, of_a_group=True)
+    frozen_share = _Number("vocabulary", standard=True, of_a_group=True)
+    within_group_accuracy = _Number("groups")
+    between_group_accuracy = _Number("groups")
+    conversion = _Number("groups", of_a_group=True)
+    weighted_accuracy = _Number("communication")
+    payoff = _Number("payoffs", of_a_group=True)
+    dialects = _Number("dialects", of_a_group=True)
+    dialect_match = _Number("dialects")
+    homonymy = _Number("vocabulary", of_a_group=True)
+    synonymy = _Number("vocabulary", of_a_group=True)
+    words_held = _Number("vocabulary", of_a_group=True)
+    peak_words_held = _Number("vocabulary")
+    words_invented = _Number("vocabulary")
+    retention = _Number("generations", of_a_group=True)
+    young_accuracy = _Number("generations")
+    old_accuracy = _Number("generations")
+
+    word_shares: _Reading[Floats] = _Reading("vocabulary")
+    dialect_labels: _Reading[Int64s] = _Reading("dialects")
+    accuracy_by_age: _Reading[pd.DataFrame] = _Reading("generations")
+    accuracy_by_group: _Reading[pd.DataFrame] = _Reading("groups")
+    payoffs: _Reading[Floats] = _Reading("payoffs")
+    intelligibility: _Reading[Floats] = _Reading("communication")
+
+
+MEASURES = {name: one for name, one in vars(Measured).items() if isinstance(one, _Number)}
+STANDARD_MEASURES = tuple(name for name, one in MEASURES.items() if one.is_standard)
+OF_A_GROUP = tuple(name for name, one in MEASURES.items() if one.is_of_a_group)

@@ -12,7 +12,7 @@ from lexicon_abm.measures.snapshot import Snapshot, shared
 
 
 def accuracy(now: Snapshot) -> float:
-    """The chance that one agent, with no context, understands which object another names."""
+    """The chance that one agent, with no context and through any noise, understands another."""
     return now.census.accuracy
 
 
@@ -25,7 +25,7 @@ def neighbor_accuracy(now: Snapshot) -> float:
     """Accuracy over the network's edges, by their weights, whatever the scheduler."""
     if now.network.is_complete:
         return now.census.accuracy
-    (says, hears, pairs), links = now.behaviour, now.network.incoming
+    (says, hears, pairs), links = now.transmission, now.network.incoming
     if says is None or hears is None:
         return math.nan
     heard = with_neighbors(hears, says, links, len(pairs)) / now.game.n_objects
@@ -38,12 +38,12 @@ def neighbor_error(now: Snapshot) -> float:
 
 def weighted_accuracy(now: Snapshot) -> float:
     """Accuracy with each object counted by its weight."""
-    (says, hears, pairs), shares = now.behaviour, now.game.object_shares
+    (says, hears, pairs), shares = now.transmission, now.game.object_shares
     if says is None or hears is None or len(shares) == 0:
         return now.census.accuracy
-    weights = np.diff(shares, prepend=0)[pairs // now.game.n_words] / shares[-1]
+    weights = np.diff(shares, prepend=0)[pairs // (now.game.n_words + 1)] / shares[-1]
     says = says._replace(chances=says.chances * weights[says.cells])
-    understood = with_all_others(hears, says, now.census.speech * weights)
+    understood = with_all_others(hears, says, len(pairs))
     return float(understood.mean()) / (now.n_agents - 1) if now.n_agents > 1 else math.nan
 
 
@@ -55,7 +55,7 @@ def success_rate(now: Snapshot) -> float:
 
 def intelligibility(now: Snapshot) -> Floats:
     """Speaker x hearer: the accuracy of every pair. The only measure that is quadratic in P."""
-    (says, hears, pairs), n_agents = now.behaviour, now.n_agents
+    (says, hears, pairs), n_agents = now.transmission, now.n_agents
     require_memory(
         24 * n_agents**2, "The intelligibility matrix", "use `groups` and their measures"
     )

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from lexicon_abm._jit.compiling import compilable, compiled
+from lexicon_abm._jit.compiling import compilable, compiled_when_large
 from lexicon_abm._utils.arrays import Bools, Int32s, Int64s
 from lexicon_abm.game.state import NONE, PLAYS
 from lexicon_abm.measures.snapshot import Snapshot, needs_speech, shared
@@ -21,7 +21,7 @@ def _in_common(lexicon: Int32s, typical: Int32s) -> int:
     return common
 
 
-@compiled
+@compiled_when_large(lambda lexicons, agents, _: len(agents) * lexicons.shape[1] / 2)
 def _near(lexicons: Int32s, agents: Int64s, typical: Int32s) -> Bools:
     near = np.empty(len(agents), np.bool_)
     for place, agent in enumerate(agents):
@@ -29,7 +29,7 @@ def _near(lexicons: Int32s, agents: Int64s, typical: Int32s) -> Bools:
     return near
 
 
-@compiled
+@compiled_when_large(lambda lexicons, agents, _: len(agents) * lexicons.shape[1] / 2)
 def _most_common(lexicons: Int32s, agents: Int64s, votes: Int64s) -> Int32s:
     """The lowest of tied words. `votes` has a zero for each word and for NONE, and keeps them."""
     typical = np.full(lexicons.shape[1], NONE, np.int32)
@@ -44,7 +44,7 @@ def _most_common(lexicons: Int32s, agents: Int64s, votes: Int64s) -> Int32s:
     return typical
 
 
-@compiled
+@compiled_when_large(lambda lexicons, typicals: lexicons.size * len(typicals) / 2)
 def _nearest(lexicons: Int32s, typicals: Int32s) -> Int64s:
     labels = np.full(len(lexicons), NONE)
     for agent in range(len(lexicons)):

@@ -23,10 +23,11 @@ def retention(now: Snapshot) -> float:
     if now.episodes == 0 or founding is None:
         founding = now.whole.words_had
     pairs = now.behaviour.pairs
-    founded = (np.arange(now.game.n_objects) * now.game.n_words + founding)[founding != NONE]
-    cells = np.minimum(np.searchsorted(pairs, founded), len(pairs) - 1)
-    speakers = now.census.speech[cells] * (pairs[cells] == founded)
-    return float(speakers.mean()) / now.n_agents if speakers.size else math.nan
+    founded = np.arange(now.game.n_objects) * (now.game.n_words + 1) + founding
+    founded = np.sort(founded[founding != NONE])
+    founders = founded.searchsorted(pairs, "right") - founded.searchsorted(pairs, "left")
+    kept = float((now.census.speech * founders).sum())
+    return kept / len(founded) / now.n_agents if len(founded) else math.nan
 
 
 def _accuracy_of(now: Snapshot, side: int) -> float:

@@ -8,13 +8,14 @@ from scipy import sparse
 
 from lexicon_abm._utils.arrays import Floats
 from lexicon_abm._utils.limits import require_memory
+from lexicon_abm.game.state import NONE
 from lexicon_abm.measures.snapshot import Snapshot, needs_speech, shared
 
 
 @shared
 def _by_group(now: Snapshot) -> tuple[sparse.csr_array, sparse.csr_array, Floats] | None:
     """Each group's sums of S and of R, and its members' sum of S x R with themselves."""
-    (says, hears, pairs), groups = now.behaviour, now.roster.groups
+    (says, hears, pairs), groups = now.transmission, now.roster.groups
     if says is None or hears is None:
         return None
     members = sparse.csr_array((np.ones(len(groups)), (groups, np.arange(len(groups)))))
@@ -59,9 +60,14 @@ def accuracy_by_group(now: Snapshot) -> pd.DataFrame:
 
 @needs_speech
 def conversion(now: Snapshot) -> float:
-    """The share of the other agents' rows whose likeliest word is the committed agents'."""
+    """The share of the other agents' rows whose likeliest word is the committed agents'.
+
+    An object for which they have no likeliest word is left out.
+    """
     committed = now.roster.committed
     others = now.likeliest_words[~committed[now.members]]
     if not (committed.any() and others.size):
         return math.nan
-    return float((others == now.whole.likeliest_words[committed.argmax()]).mean())
+    theirs = now.whole.likeliest_words[committed.argmax()]
+    has_one = theirs != NONE
+    return float((others == theirs)[:, has_one].mean()) if has_one.any() else math.nan

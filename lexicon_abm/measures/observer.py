@@ -1,209 +1,188 @@
-"""Finding out what a run's agents would do: by their rules, or by a user's Python methods."""
+"""Finding out what a run's agents would do, from the chances that they declare."""
 
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
-from lexicon_abm._jit.compile_errors import explain
-from lexicon_abm._jit.user_code import is_all_ours
-from lexicon_abm._utils.arrays import Int64s
+from lexicon_abm._jit.compile_errors import blame
+from lexicon_abm._jit.compiling import Compiled
+from lexicon_abm._jit.intrinsics import borrowed
+from lexicon_abm._jit.user_code import assemble
 from lexicon_abm._utils.errors import LexiconError, UnknownBehaviourWarning
-from lexicon_abm.game.chances import Chances, chances_of
-from lexicon_abm.game.loop import Ending, assemble, by_leaders, by_speech, consensus_test
+from lexicon_abm.game.chances import Chances, Pattern
 from lexicon_abm.game.mixing import by_kind
-from lexicon_abm.game.rows import known_object, strongest_object
 from lexicon_abm.game.rule import Rule
+from lexicon_abm.game.rule_state import OptionTypes, read_only
 from lexicon_abm.game.speech import (
-    BY_LEADERS,
-    UNKNOWN,
-    Inquiry,
     Sheet,
     Teller,
     consensus,
     new_sheet,
-    on_trial,
-    tell_nothing,
-    tell_strongest,
+    says_its_leader,
+    tell_blank,
+    tell_weights,
     teller_of,
 )
-from lexicon_abm.game.state import Game, without_state
-from lexicon_abm.measures.behaviour import Behaviour, Table, joined
-from lexicon_abm.measures.tabulating import (
-    hearing_table,
-    highest_in_column,
-    speech_table,
-    strongest_hearing,
+from lexicon_abm.game.state import WORDS_HELD, Game, without_rule
+from lexicon_abm.measures.behaviour import Behaviour
+from lexicon_abm.measures.tabulating import Lister, Tabulate, lister_of, listing, tabulation
+
+_HOW_A_RULE_DECLARES = "make its `{0}` with rulekit.{0}_by, or mark it with_chances"
+_HOW_A_CLASS_DECLARES = (
+    "define its {0}_chances, or write {0}_chances = LexiconAgent.{0}_chances beside a `{0}` that "
+    "keeps those of the rule"
 )
 
-BY_COLUMNS = (strongest_object, known_object)
-_NO_SPEECH = (
-    "Measures of what agents say are NaN, and no consensus can be seen, since the chances with "
-    "which {} speaks are not known: "
-)
-_NO_HEARING = "Accuracy is NaN, since the chances with which {} interprets are not known: "
+
+class Overrides(NamedTuple):
+    """The agents who speak, or who interpret, by other chances than their rule's."""
+
+    agents: frozenset[int]
+    are_all: bool
+    chances: Chances  # a user's Python
+    undeclared: str | None  # a class that does not give them
 
 
-class Override(NamedTuple):
-    """Agents who speak, or who interpret, in a user's Python."""
+def _steps_to_tabulate(game: Game, noise: float) -> int:
+    n_rows = game.n_agents * game.n_objects
+    return 8 * n_rows + 2 * int(game.tally[WORDS_HELD] if game.sparse else n_rows * game.n_words)
 
-    owner: str
-    agents: Int64s
-    chances: Any  # a teller, or a hearer's weights; None if they cannot be known
+
+def _consensus_test(tell: Teller) -> Callable[[Game], bool]:
+    def test_consensus(game: Game) -> bool:
+        return consensus(tell, borrowed(game), new_sheet(game.n_words))
+
+    return test_consensus
+
+
+def _steps_to_test(game: Game) -> int:
+    return game.n_words  # as a rule, the first row that it looks at decides
 
 
 class Observer:
-    """It warns once of what it cannot know; `warned` may be shared by several runs."""
+    """It never changes, so all runs of a plan may share one."""
 
-    def __init__(self, rules: Sequence[Rule], warned: set[str]) -> None:
-        self._rules, self._warned = rules, warned
-        self.own_speakers: list[Override] = []
-        self.own_hearers: list[Override] = []
-        self._ready: dict[tuple[Any, Any], Any] = {}
+    def __init__(
+        self,
+        rules: Sequence[Rule],
+        options: tuple[OptionTypes, ...],
+        max_count: int,
+        speakers: Overrides | None = None,
+        hearers: Overrides | None = None,
+    ) -> None:
+        self._rules, self._options, self._max_count = rules, options, max_count
+        self._speakers, self._hearers = speakers, hearers
+        self.has_own_speakers, self.has_overrides = bool(speakers), bool(speakers or hearers)
+        self.goes_by_leaders = not speakers and all(
+            says_its_leader(rule.speak, max_count) for rule in rules
+        )
+        self.unknown_speech = self._unknown("speak", speakers)
+        self.unknown_hearing = self._unknown("interpret", hearers)
+        self._has_warned = False
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_ready": {}}
+    def with_overrides(self, speakers: Overrides | None, hearers: Overrides | None) -> "Observer":
+        return Observer(self._rules, self._options, self._max_count, speakers, hearers)
 
-    def _warn(self, message: str) -> None:
-        if message not in self._warned:
-            self._warned.add(message)
-            warnings.warn(message, UnknownBehaviourWarning, stacklevel=2)
-
-    def _unknown_speech(self, owner: Rule | str) -> None:
-        if isinstance(owner, str):
-            self._warn(_NO_SPEECH.format(owner) + "define its speak_chances(topic).")
+    def _unknown(self, turn: str, overrides: Overrides | None) -> str | None:
+        """If some agent's chances at this turn are not declared, a clause that names the mend."""
+        if overrides and overrides.undeclared:
+            owner, mend = overrides.undeclared, _HOW_A_CLASS_DECLARES
+        elif overrides and overrides.are_all:
+            return None
+        elif names := [rule.name for rule in self._rules if getattr(rule, turn).chances is None]:
+            owner, mend = f"the rule {names[0]}", _HOW_A_RULE_DECLARES
         else:
-            fix = "make its `speak` with rulekit.speak_by, or mark it with_chances."
-            self._warn(_NO_SPEECH.format(f"the rule {owner.name}") + fix)
+            return None
+        return f"{owner} does not declare the chances with which it {turn}s: {mend.format(turn)}."
 
-    def _call(self, make: Callable[..., Any], part: Any, game: Game, *arguments: Any) -> Any:
-        if (make, part) not in self._ready:
-            self._ready[make, part] = assemble(make, game, part)
-        try:
-            return self._ready[make, part](*arguments)
-        except Exception as error:
-            if is_all_ours(part):
-                raise
-            cause = explain(error, lambda: make(part)(*arguments), rehearsals=1)
-            raise LexiconError(f"Asked for its chances, the `rule` {cause}") from error
+    @cached_property
+    def tell(self) -> Teller:
+        """How any agent is asked what it would say."""
+        speakers, overrides = [rule.speak for rule in self._rules], self._speakers
+        tellers = (teller_of(s.chances or Pattern.STRONGEST, s.invents) for s in speakers)
+        by_rule = by_kind(tuple(tellers), self._options)
+        if overrides is None:
+            return by_rule
 
-    def _tellers(self, game: Game) -> tuple[Teller, ...]:
-        if ("tellers", None) not in self._ready:
-            self._ready["tellers", None] = tuple(self._teller(rule, game) for rule in self._rules)
-        tellers: tuple[Teller, ...] = self._ready["tellers", None]
-        return tellers
+        def tell(game: Game, agent: int, topic: int, sheet: Sheet) -> int:
+            if agent not in overrides.agents:
+                return int(by_rule(game, agent, topic, sheet))
+            found = tell_weights(game, overrides.chances(game, agent, topic), sheet)
+            return found or tell_blank(game, speakers[game.kinds[agent]].invents, sheet)
 
-    def _teller(self, rule: Rule, game: Game) -> Teller:
-        tell = teller_of(rule.speak, game.max_count)
-        if not (is_all_ours(tell) or chances_of(rule.speak)):
-            try:
-                assemble(speech_table, game, tell)(on_trial(game), np.zeros(0, np.int64))
-            except (NumbaError, UnsupportedBytecodeError):  # as when it writes to its state
-                return tell_nothing
         return tell
 
-    def goes_by_leaders(self, game: Game) -> bool:
-        """Whether every agent says its strongest word, as the bookkeeping of rows assumes."""
-        return not self.own_speakers and all(tell in BY_LEADERS for tell in self._tellers(game))
+    @cached_property
+    def _lister(self) -> Lister:
+        if self.unknown_hearing:
+            return lister_of(None)
+        listers = (lister_of(rule.interpret.chances) for rule in self._rules)
+        by_rule, overrides = by_kind(tuple(listers), self._options), self._hearers
+        if overrides is None:
+            return by_rule
+        own = listing(overrides.chances)
 
-    def is_plain(self, game: Game) -> bool:
-        """Whether all agents say and take words as in the paper, by their highest counts."""
-        rule, *others = self._rules
-        is_own = others or self.own_speakers or self.own_hearers
-        return (
-            not is_own and rule.interpret in BY_COLUMNS and self._tellers(game)[0] is tell_strongest
-        )
+        def lister(game: Game, agent: int, *rest: Any) -> int:
+            return int((own if agent in overrides.agents else by_rule)(game, agent, *rest))
 
-    def _kinds(self, game: Game, own: list[Override]) -> Iterator[tuple[int, Game, Int64s]]:
-        """Each kind, the game with its options, and its agents who leave it to the rule."""
-        if len(self._rules) == 1 and not own:
-            yield 0, game, np.arange(game.n_agents)
-            return
-        kinds = game.kinds.copy()
-        for override in own:
-            kinds[override.agents] = -1
-        for kind, options in enumerate(game.options_by_kind):
-            if len(agents := np.flatnonzero(kinds == kind)):
-                yield kind, game._replace(options=options), agents
+        return lister
 
-    def _says(self, game: Game) -> Table | None:
-        parts: list[tuple[Rule | str, Int64s, Table]] = []
-        for kind, own_game, agents in self._kinds(game, self.own_speakers):
-            tell = self._tellers(game)[kind]
-            asked = without_state(own_game) if tell in BY_LEADERS else on_trial(own_game)
-            table = Table(*self._call(speech_table, tell, asked, asked, agents))
-            parts.append((self._rules[kind], agents, table))
-        for name, agents, own_tell in self.own_speakers:
-            table = Table(*speech_table(own_tell or tell_nothing)(on_trial(game), agents))
-            parts.append((name, agents, table))
-        for owner, _, table in parts:
-            if not len(table.starts):
-                self._unknown_speech(owner)
-                return None
-        return joined([part[1:] for part in parts])
+    @cached_property
+    def tabulate(self) -> Tabulate:
+        """For compiled code too, unless there are overrides."""
+        if self.has_overrides:
+            return tabulation(self.tell, self._lister)
+        return assemble(tabulation, self.tell, self._lister, steps=_steps_to_tabulate)
 
-    def _hears(self, game: Game, says: Table) -> Table | None:
-        def said() -> Int64s:
-            return np.unique(says.cells % game.n_words)
+    @cached_property
+    def _test_consensus(self) -> Callable[[Game], bool]:
+        if self._speakers:
+            return _consensus_test(self.tell)
+        return assemble(_consensus_test, self.tell, steps=_steps_to_test)
 
-        parts = []
-        for kind, own_game, agents in self._kinds(game, self.own_hearers):
-            rule = self._rules[kind]
-            if rule.interpret in BY_COLUMNS:
-                table = strongest_hearing(without_state(game), agents)
-            elif weigh := chances_of(rule.interpret):
-                asked = on_trial(own_game)
-                table = self._call(hearing_table, weigh, asked, asked, agents, said())
-            else:
-                fix = "make its `interpret` with rulekit.interpret_by, or mark it with_chances."
-                self._warn(_NO_HEARING.format(f"the rule {rule.name}") + fix)
-                return None
-            parts.append((agents, Table(*table)))
-        for owner, agents, own_weigh in self.own_hearers:
-            if own_weigh is None:
-                self._warn(_NO_HEARING.format(owner) + "define its interpret_chances(word).")
-                return None
-            parts.append((agents, Table(*hearing_table(own_weigh)(game, agents, said()))))
-        return joined(parts)
+    @cached_property
+    def _reads_counts_alone(self) -> bool:
+        (rule, *others), has_overrides = self._rules, self.has_overrides
+        are_patterns = (isinstance(turn.chances, Pattern) for turn in (rule.speak, rule.interpret))
+        return all(are_patterns) and not (others or has_overrides)
 
-    def behaviour(self, game: Game) -> Behaviour:
-        says = self._says(game)
-        hears = None if says is None else self._hears(game, says)
-        return Behaviour.numbered(says, hears, game.n_objects * game.n_words)
+    def _ask(self, question: Any, game: Game, *arguments: Any) -> Any:
+        """Users' code is held to changing nothing, or measuring would change the run."""
+        if self._reads_counts_alone:
+            return question(without_rule(game), *arguments)
+        state = type(game.state)(*map(read_only, game.state)) if game.state else ()
+        game, counter = game._replace(state=state), game.stream[0]
+        try:
+            answer = question(game, *arguments)
+        except Exception as error:
+            if not isinstance(question, Compiled):
+                raise
+            again = question.function
+            blame("`rule`, asked for its chances,", error, lambda: again(game, *arguments))
+        if game.stream[0] != counter:
+            game.stream[0] = counter
+            raise LexiconError("A function that gives chances must draw no random numbers.")
+        return answer
 
-    def chances(self, game: Game) -> tuple[Teller, Chances]:
-        """How compiled code asks any agent what it would say, and what it would take a word for."""
-        weighers = []
-        for rule in self._rules:
-            weigh = (
-                highest_in_column if rule.interpret in BY_COLUMNS else chances_of(rule.interpret)
-            )
-            if weigh is None:
-                raise LexiconError(f"Payoffs need the chances with which {rule.name} interprets.")
-            weighers.append(weigh)
-        return by_kind(self._tellers(game)), by_kind(tuple(weighers))
+    @property
+    def absent_measures(self) -> str | None:
+        """A sentence on those that are NaN for want of chances."""
+        if self.unknown_speech:
+            return f"Measures of what agents say are NaN, since {self.unknown_speech}"
+        return self.unknown_hearing and f"Accuracy is NaN, since {self.unknown_hearing}"
 
-    def ending(self, game: Game) -> tuple[Ending, Inquiry | int]:
-        """How the compiled loop tells consensus, and what it has to be given for that."""
-        if not game.stops_at_consensus or self.goes_by_leaders(game):
-            return by_leaders, 0
-        return by_speech(by_kind(self._tellers(game))), Inquiry(on_trial(game), new_sheet(game))
+    def behaviour(self, game: Game, noise: float) -> Behaviour:
+        if self.absent_measures and not self._has_warned:
+            self._has_warned = True
+            warnings.warn(self.absent_measures, UnknownBehaviourWarning, stacklevel=2)
+        if self.unknown_speech:
+            return Behaviour(None, None, np.zeros(0, np.int64))
+        says, hears, pairs = self._ask(self.tabulate, game, noise)
+        return Behaviour(says, None if self.unknown_hearing else hears, pairs)
 
     def sees_consensus(self, game: Game) -> bool:
         """Whether all players are sure to say the same words, where leaders do not tell."""
-        tell, inquiry = by_kind(self._tellers(game)), Inquiry(on_trial(game), new_sheet(game))
-
-        def tell_in_python(game: Game, agent: int, topic: int, sheet: Sheet) -> int:
-            own = (o.chances or tell_nothing for o in self.own_speakers if agent in o.agents)
-            chosen: Any = next(own, tell)
-            return int(chosen(game, agent, topic, sheet))
-
-        if self.own_speakers:
-            verdict = consensus(tell_in_python, inquiry)
-        else:
-            verdict = self._call(consensus_test, tell, game, inquiry)
-        if verdict == UNKNOWN and not self._warned:
-            self._says(game)  # which says whose chances are missing
-        return bool(verdict == 1)
+        return bool(self._ask(self._test_consensus, game))

@@ -1,51 +1,74 @@
 """An agent's payoff: the mean of its accuracy as speaker and as hearer, over its neighbours."""
 
+from functools import lru_cache
+
 import numpy as np
 
-from lexicon_abm._jit.compiling import compiled
-from lexicon_abm._jit.intrinsics import at
+from lexicon_abm._jit.compiling import compilable, compiled_when_large
+from lexicon_abm._jit.intrinsics import with_n_words
 from lexicon_abm._utils.arrays import Floats
-from lexicon_abm.game.schedulers import Links
+from lexicon_abm.game.births import Assess
+from lexicon_abm.game.rows import words_so_far
+from lexicon_abm.game.schedulers import Contacts, Links
+from lexicon_abm.game.speech import NEGLIGIBLE
+from lexicon_abm.game.state import Game
 from lexicon_abm.measures.behaviour import Table, with_all_others, with_neighbors
 from lexicon_abm.measures.snapshot import Snapshot
+from lexicon_abm.measures.tabulating import Tabulate
 
 
-@compiled
-def _column_sums(table: Table, n_cells: int) -> Floats:
-    sums = np.zeros(n_cells)
-    for entry in range(len(table.cells)):
-        sums[at(table.cells[entry])] += table.chances[entry]
-    return sums
+@compilable
+def _add_role(
+    own: Table, theirs: Table, links: Links, n_cells: int, totals: Floats, roles: Floats
+) -> None:
+    if len(links.starts):
+        means, others = with_neighbors(own, theirs, links, n_cells), 1
+    else:
+        means, others = with_all_others(own, theirs, n_cells), len(totals) - 1
+    for member in range(len(links.members)):
+        totals[links.members[member]] += means[member] / others
+        roles[links.members[member]] += 1
 
 
-@compiled
-def summed_payoffs(
+@compiled_when_large(lambda says, *_: len(says.starts))
+def _summed_payoffs(
     says: Table, hears: Table, outgoing: Links, incoming: Links, n_cells: int
 ) -> Floats:
     """N times each agent's; NaN for one with no neighbour."""
-    n_agents = len(says.starts) - 1
-    totals, roles = np.zeros(n_agents), np.zeros(n_agents)
-    for own, theirs, links in ((says, hears, outgoing), (hears, says, incoming)):
-        if len(links.starts):
-            means, others = with_neighbors(own, theirs, links, n_cells), 1
-        else:
-            means, others = (
-                with_all_others(own, theirs, _column_sums(theirs, n_cells)),
-                n_agents - 1,
-            )
-        for member in range(len(links.members)):
-            totals[links.members[member]] += means[member] / others
-            roles[links.members[member]] += 1
-    for agent in range(n_agents):
-        totals[agent] /= roles[agent]
+    totals, roles = np.zeros(len(says.starts) - 1), np.zeros(len(says.starts) - 1)
+    _add_role(says, hears, outgoing, n_cells, totals, roles)
+    _add_role(hears, says, incoming, n_cells, totals, roles)
+    for agent in range(len(totals)):
+        totals[agent] = totals[agent] / roles[agent] if roles[agent] else np.nan
     return totals
 
 
+@compilable
+def _write_running_sum(summed: Floats, running: Floats) -> None:
+    total = 0.0
+    for agent in range(len(running)):
+        total += summed[agent] if summed[agent] > NEGLIGIBLE else 0.0  # not NaN, or rounding error
+        running[agent] = total
+
+
+@lru_cache(maxsize=16)
+def by_payoff(tabulate: Tabulate) -> Assess:
+    """How births find the payoffs, amid an episode whose new words the stock has yet to take in."""
+
+    @compilable
+    def assess(game: Game, contacts: Contacts, running: Floats) -> None:
+        says, hears, pairs = tabulate(with_n_words(game, words_so_far(game)), game.noise)
+        summed = _summed_payoffs(says, hears, contacts.outgoing, contacts.incoming, len(pairs))
+        _write_running_sum(summed, running)
+
+    return assess
+
+
 def payoffs(now: Snapshot) -> Floats:
-    (says, hears, pairs), network = now.behaviour, now.network
+    (says, hears, pairs), network = now.transmission, now.network
     if says is None or hears is None:
         return np.full(now.n_agents, np.nan)
-    summed = summed_payoffs(says, hears, network.outgoing, network.incoming, len(pairs))
+    summed = _summed_payoffs(says, hears, network.outgoing, network.incoming, len(pairs))
     return summed / now.game.n_objects
 
 

@@ -10,21 +10,13 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from lexicon_abm._utils.arrays import Bools, Floats, Int32s, Int64s
-from lexicon_abm._utils.errors import unknown
-from lexicon_abm.game.rule import Rule
+from lexicon_abm._utils.errors import LexiconError, unknown
 from lexicon_abm.game.rule_state import named_arrays, read_only
-from lexicon_abm.game.state import EPISODES, LEADER, NONE, Game, without_state
+from lexicon_abm.game.state import EPISODES, LEADER, NONE, Game
 from lexicon_abm.game.whole_rows import read_counts
-from lexicon_abm.measures import MEASURES, OF_A_GROUP, PROFILES
-from lexicon_abm.measures.behaviour import (
-    FEW_CELLS,
-    Behaviour,
-    likeliest,
-    sum_speech,
-    with_all_others,
-)
+from lexicon_abm.measures import Measured
+from lexicon_abm.measures.behaviour import Behaviour, likeliest, with_all_others
 from lexicon_abm.measures.observer import Observer
-from lexicon_abm.measures.tabulating import plain_sums
 from lexicon_abm.networks.network import Network
 
 Value = TypeVar("Value")
@@ -40,6 +32,17 @@ class Roster:
     keeps_counts: Bools
     founding: Int32s | None = None  # founder x object: its word, once play has begun
 
+    @classmethod
+    def of_strangers(cls, n_agents: int) -> "Roster":
+        """One group, in which nobody is committed."""
+        return cls(np.zeros(n_agents, np.int64), [0], np.zeros(n_agents, bool), np.ones(n_agents, bool))
+
+
+class Moment:
+    """What a run shares with its snapshots, so that they know when it has gone on."""
+
+    has_passed = False
+
 
 class Census(NamedTuple):
     """Sums over the population. They are NaN where its behaviour is not known."""
@@ -48,7 +51,6 @@ class Census(NamedTuple):
     understood: Floats  # for each agent, its mean accuracy as hearer of all the others
     accuracy: float
     agreement: float
-    words_in_use: float
 
 
 def shared(compute: Callable[["Snapshot"], Value]) -> Callable[["Snapshot"], Value]:
@@ -56,6 +58,7 @@ def shared(compute: Callable[["Snapshot"], Value]) -> Callable[["Snapshot"], Val
 
     @wraps(compute)
     def look_up(now: "Snapshot") -> Any:
+        now.require_present()
         if compute not in now._shared:
             now._shared[compute] = compute(now)
         return now._shared[compute]
@@ -71,33 +74,43 @@ def needs_speech(measure: Callable[["Snapshot"], float]) -> Callable[["Snapshot"
     return measure_if_known
 
 
-class Snapshot:
-    """The population as it is now. It reads the live arrays, so take a new one after any play."""
+class Snapshot(Measured):
+    """The population as it is now. What it returns is yours to keep. It is void once play goes on."""
 
     def __init__(
-        self, game: Game, network: Network, roster: Roster, observer: Observer | None = None
+        self, game: Game, network: Network, roster: Roster, observer: Observer, moment: Moment
     ) -> None:
-        self.game, self.network, self.roster = game, network, roster
-        self.observer = observer or Observer([Rule(name="strongest")], set())
+        self._game, self.network, self.roster = game, network, roster
+        self.observer, self._moment = observer, moment
         self.members: Any = slice(None)
         self._of_all: Snapshot | None = None
         self._shared: dict[Any, Any] = {}
 
-    def __getattr__(self, name: str) -> Any:
-        """Every measure and profile, by its name."""
-        for catalog in (MEASURES, PROFILES):
-            if name in catalog:
-                if self._of_all and name not in OF_A_GROUP:
-                    raise unknown("measure of a group", name, OF_A_GROUP)
-                return catalog[name](self)
-        return super().__getattribute__(name)
+    def require_present(self) -> None:
+        if self._moment.has_passed:
+            raise LexiconError(
+                "The run has gone on since this snapshot was taken: keep what you read from it, "
+                "or a `fork` of the model, instead."
+            )
+
+    @property
+    def game(self) -> Game:
+        self.require_present()
+        return self._game
+
+    @property
+    def is_of_a_group(self) -> bool:
+        return self._of_all is not None
+
+    def snapshot(self) -> "Snapshot":
+        return self
 
     def group(self, name: Hashable) -> "Snapshot":
         """The same moment, for the measures of one group among its own members."""
         names = [str(known) for known in self.roster.group_names]
         if str(name) not in names:
             raise unknown("group", name, names)
-        part = Snapshot(self.game, self.network, self.roster, self.observer)
+        part = Snapshot(self.game, self.network, self.roster, self.observer, self._moment)
         part.members = np.flatnonzero(self.roster.groups == names.index(str(name)))
         part._of_all = self.whole
         return part
@@ -126,54 +139,69 @@ class Snapshot:
     def likeliest_words(self) -> Int32s:
         """Agent x object: the word that it is likeliest to say, or -1 for a tie or none known."""
         game = self.game
-        if self.observer.goes_by_leaders(game):
+        if self.observer.goes_by_leaders:
             return game.rows[self.members, :, LEADER].copy()
-        says, _, pairs = self.behaviour
-        if says is None:
+        if (says := self.behaviour.says) is None:
             return np.full((self.n_agents, game.n_objects), NONE, np.int32)
-        return likeliest(says, pairs, game.n_objects, game.n_words)
+        return likeliest(says, *self.cells, game.n_objects)
 
     @property
     def words_had(self) -> Int32s:
         """The strongest words; the likeliest, if agents may know theirs by more than counts."""
-        has_memory = self.game.state or self.observer.own_speakers
+        has_memory = self.game.state or self.observer.has_own_speakers
         return self.likeliest_words if has_memory else self.strongest_words
 
     @property
     def counts(self) -> Int32s:
         """Agent x object x word, read-only."""
-        counts: Int32s = read_counts(self.game, 0, self.game.n_agents)[self.members]
-        return counts
+        return read_only(read_counts(self.game, 0, self.game.n_agents)[self.members])
 
     @property
     def rule_state(self) -> SimpleNamespace:
         """The arrays that the rule declares, by name and read-only, with the agent first."""
         arrays = named_arrays(self.game).items()
-        return SimpleNamespace(**{name: read_only(array[self.members]) for name, array in arrays})
+        return SimpleNamespace(**{name: read_only(array[self.members].copy()) for name, array in arrays})
+
+    def _of_members(self, behaviour: Behaviour) -> Behaviour:
+        says, hears = (table and table.of(self.members) for table in behaviour[:2])
+        return Behaviour(says, hears, behaviour.pairs)
 
     @property
     @shared
     def behaviour(self) -> Behaviour:
-        if self._of_all is None:
-            return self.observer.behaviour(self.game)
-        *tables, pairs = self._of_all.behaviour
-        says, hears = (table and table.of(self.members) for table in tables)
-        return Behaviour(says, hears, pairs)
+        """What agents would say, and take words for."""
+        if self._of_all:
+            return self._of_members(self._of_all.behaviour)
+        return self.observer.behaviour(self.game, 0.0)
+
+    @property
+    @shared
+    def transmission(self) -> Behaviour:
+        """The same with noise, for what passes between agents."""
+        if not (noise := self.game.noise):
+            return self.behaviour
+        if self._of_all:
+            return self._of_members(self._of_all.transmission)
+        return self.observer.behaviour(self.game, noise)
+
+    @property
+    def cells(self) -> tuple[Int64s, Int64s]:
+        """The object and the word of each cell of `behaviour`."""
+        return np.divmod(self.behaviour.pairs, self.game.n_words + 1)
 
     @property
     @shared
     def census(self) -> Census:
-        game, n_agents = self.game, self.n_agents
-        is_small = n_agents * game.n_objects * game.n_words <= FEW_CELLS
-        if is_small and self._of_all is None and self.observer.is_plain(game):
-            speech, matches, words_in_use, heard = plain_sums(without_state(game))
+        (says, _, pairs), n_agents = self.behaviour, self.n_agents
+        sent, hears, heard_pairs = self.transmission
+        meetings = (n_agents - 1) * self.game.n_objects or math.nan
+        if sent is None or hears is None:
+            understood = np.full(n_agents, np.nan)
         else:
-            (says, hears, pairs), heard = self.behaviour, np.full(n_agents, np.nan)
-            if says is None:
-                return Census(np.zeros(0), heard, math.nan, math.nan, math.nan)
-            speech, matches, words_in_use = sum_speech(says, pairs, game.n_words)
-            heard = heard if hears is None else with_all_others(hears, says, speech)
-        meetings = (n_agents - 1) * game.n_objects or math.nan
-        understood = heard / meetings
+            understood = with_all_others(hears, sent, len(heard_pairs)) / meetings
+        if says is None:
+            return Census(np.zeros(0), understood, math.nan, math.nan)
+        speech = np.bincount(says.cells, says.chances, len(pairs)).astype(float, copy=False)
+        matches = float((says.chances * (speech[says.cells] - says.chances)).sum())
         accuracy = float(understood.sum()) / n_agents
-        return Census(speech, understood, accuracy, matches / (n_agents * meetings), words_in_use)
+        return Census(speech, understood, accuracy, matches / (n_agents * meetings))

@@ -1,91 +1,43 @@
-"""Some agents' tables S and R. Each function here also runs as plain Python."""
+"""Asking every agent for its chances, to fill the tables of a `Behaviour`.
+
+A *lister* is for a hearer what a teller is for a speaker: it lists on a sheet, as pairs, what one
+agent would take some words for. Each function here also runs as plain Python.
+"""
 
 from collections.abc import Callable
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from lexicon_abm._jit.compiling import compilable, compiled
-from lexicon_abm._jit.intrinsics import at
-from lexicon_abm._jit.references import borrowed
+from lexicon_abm._jit.compiling import compilable
+from lexicon_abm._jit.intrinsics import at, borrowed, signed, wide_product
 from lexicon_abm._utils.arrays import Floats, Int32s, Int64s
-from lexicon_abm.game.chances import Chances, checked_total
-from lexicon_abm.game.layout import count_at, count_in, live_in
-from lexicon_abm.game.speech import UNKNOWN, Teller, new_sheet, tell_strongest
-from lexicon_abm.game.state import LEADER, N_LIVE, SETTLED, Game
-from lexicon_abm.measures.behaviour import Table, sum_speech, with_all_others
+from lexicon_abm.game.chances import Chances, Pattern, checked_total
+from lexicon_abm.game.layout import count_at, live_in
+from lexicon_abm.game.speech import Sheet, Teller, new_sheet
+from lexicon_abm.game.state import LEADER, N_LIVE, NONE, SETTLED, WORDS_HELD, Game
+from lexicon_abm.measures.behaviour import Table
 
-Parts = tuple[Int64s, Int64s, Floats]  # of a `Table`, which has no rows if it cannot be known
-
-
-@compilable
-def _new_table(game: Game, agents: Int64s) -> Parts:
-    room = len(agents) * game.n_objects
-    return np.zeros(len(agents) + 1, np.int64), np.empty(room, np.int64), np.empty(room)
+_SCATTER = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing
 
 
-@compilable
-def _larger(array: Any, used: int, needed: int) -> Any:
-    larger = np.empty(2 * needed, array.dtype)
-    for place in range(used):  # assigning a slice would take seconds to compile
-        larger[place] = array[place]
-    return larger
+class Question(NamedTuple):
+    """What a lister is asked about, and its working space: two cells a word, set as needed."""
+
+    words: Int64s
+    top: Int64s
+    ties: Int64s
 
 
-def speech_table(tell: Teller) -> Callable[[Game, Int64s], Parts]:
-    def tabulate_speech(game: Game, agents: Int64s) -> Parts:
-        game, owned, used = borrowed(game), new_sheet(game), 0
-        (starts, cells, chances), sheet = _new_table(game, agents), borrowed(owned)
-        for number in range(len(agents)):
-            for topic in range(game.n_objects):
-                found = tell(game, int(agents[number]), topic, sheet)
-                if found == UNKNOWN:
-                    return starts[:0], cells[:0], chances[:0]
-                if used + found > len(cells):
-                    cells = _larger(cells, used, used + found)
-                    chances = _larger(chances, used, used + found)
-                for place in range(found):
-                    word = sheet.words[at(place)]
-                    cells[at(used)] = topic * game.n_words + word
-                    chances[at(used)], sheet.chances[at(word)] = sheet.chances[at(word)], 0
-                    used += 1
-            starts[number + 1] = used
-        owned.chances[0] = 0  # keeps the borrowed sheet alive until here
-        return starts, cells[:used], chances[:used]
-
-    return tabulate_speech
-
-
-def hearing_table(weigh: Chances) -> Callable[[Game, Int64s, Int64s], Parts]:
-    def tabulate_hearing(game: Game, agents: Int64s, words: Int64s) -> Parts:
-        game, used = borrowed(game), 0
-        starts, cells, chances = _new_table(game, agents)
-        for number in range(len(agents)):
-            for word in words:
-                weights = weigh(game, int(agents[number]), int(word))
-                total = checked_total(weights, game.n_objects)
-                if used + game.n_objects > len(cells):
-                    cells = _larger(cells, used, used + game.n_objects)
-                    chances = _larger(chances, used, used + game.n_objects)
-                for obj in range(game.n_objects if total else 0):  # with no branch to mispredict
-                    cells[at(used)] = obj * game.n_words + word
-                    chances[at(used)] = weights[at(obj)] / total
-                    used += int(weights[at(obj)] > 0)
-            starts[number + 1] = used
-        return starts, cells[:used], chances[:used]
-
-    return tabulate_hearing
+Lister = Callable[[Game, int, Question, Sheet], int]
+Tabulate = Callable[[Game, float], tuple[Table, Table, Int64s]]
 
 
 @compilable
-def highest_in_column(game: Game, hearer: int, word: int) -> Floats:
-    """The strongest hearer's weights, a word at a time."""
-    weights, top = np.empty(game.n_objects), 1
-    for obj in range(game.n_objects):
-        top = max(top, count_in(game, game.rows[at(hearer), at(obj)], word))
-    for obj in range(game.n_objects):
-        weights[obj] = count_in(game, game.rows[at(hearer), at(obj)], word) == top
-    return weights
+def pair_of(game: Game, obj: int, word: int) -> int:
+    """One number for both. The word `n_words` stands for whichever is heard by mistake."""
+    return obj * (game.n_words + 1) + word
 
 
 @compilable
@@ -96,45 +48,188 @@ def _strength(game: Game, row: Int32s, place: int) -> int:
     return count_at(game, row, place)
 
 
-@compiled
-def strongest_hearing(game: Game, agents: Int64s) -> Parts:
+@compilable
+def _list_strongest(game: Game, agent: int, question: Question, sheet: Sheet) -> int:
     """All work runs over live words, so its cost follows the words held rather than N x H."""
-    game, used = borrowed(game), 0
-    starts, cells, chances = _new_table(game, agents)
-    top, ties = np.empty(game.n_words, np.int64), np.empty(game.n_words, np.int64)  # set as needed
-    for number, agent in enumerate(agents):
-        rows, winners = game.rows[agent], 0
-        for row in rows:
-            for place in range(row[N_LIVE]):
-                top[at(live_in(game, row, place))] = 0
-        for row in rows:
-            for place in range(row[N_LIVE]):
-                word, strength = live_in(game, row, place), _strength(game, row, place)
-                if strength >= top[word]:
-                    ties[word] = ties[word] + 1 if strength == top[word] else 1
-                    top[word], winners = strength, winners + 1
-        if used + winners > len(cells):
-            cells = _larger(cells, used, used + winners)
-            chances = _larger(chances, used, used + winners)
-        for obj, row in enumerate(rows):
-            for place in range(row[N_LIVE]):
-                word = live_in(game, row, place)
-                if 0 < _strength(game, row, place) == top[at(word)]:
-                    cells[at(used)] = obj * game.n_words + word
-                    chances[at(used)] = 1 / ties[at(word)]
-                    used += 1
-        starts[number + 1] = used
-    return starts, cells[:used], chances[:used]
+    top, ties, found = question.top, question.ties, 0
+    for obj in range(game.n_objects):
+        row = game.rows[at(agent), at(obj)]
+        for place in range(row[N_LIVE]):
+            word = live_in(game, row, place)
+            top[at(word)] = 0
+            sheet.items[at(found)], sheet.chances[at(found)] = word, _strength(game, row, place)
+            found += 1
+    for place in range(found):
+        word, strength = sheet.items[at(place)], int(sheet.chances[at(place)])
+        if strength >= top[at(word)]:
+            ties[at(word)] = ties[at(word)] + 1 if strength == top[at(word)] else 1
+            top[at(word)] = strength
+    first, found = 0, 0
+    for obj in range(game.n_objects):
+        last = first + int(game.rows[at(agent), at(obj), N_LIVE])
+        for place in range(first, last):
+            word = sheet.items[at(place)]
+            if 0 < sheet.chances[at(place)] == top[at(word)]:
+                sheet.items[at(found)] = pair_of(game, obj, word)
+                sheet.chances[at(found)] = 1 / ties[at(word)]
+                found += 1
+        first = last
+    return found
 
 
-_strongest_speech = compilable(speech_table(tell_strongest))
+@compilable
+def list_nothing(game: Game, agent: int, question: Question, sheet: Sheet) -> int:
+    return 0
 
 
-@compiled
-def plain_sums(game: Game) -> tuple[Floats, float, int, Floats]:
-    """What a census needs, in one call: the calls would take longer than a tiny game."""
-    agents, pairs = np.arange(game.n_agents), np.arange(game.n_objects * game.n_words)
-    says = Table(*_strongest_speech(borrowed(game), agents))
-    speech, matches, words_in_use = sum_speech(says, pairs, game.n_words)
-    hears = Table(*strongest_hearing(game, agents))
-    return speech, matches, words_in_use, with_all_others(hears, says, speech)
+@compilable
+def list_weights(game: Game, word: int, weights: Floats, sheet: Sheet, found: int) -> int:
+    """Add a hearer's weights for one word to those that were found."""
+    total = checked_total(weights, game.n_objects)
+    if total:
+        for obj in range(game.n_objects):  # with no branch to mispredict
+            sheet.items[at(found)] = pair_of(game, obj, word)
+            sheet.chances[at(found)] = weights[at(obj)] / total
+            found += int(weights[at(obj)] > 0)
+    return found
+
+
+def listing(chances: Chances) -> Lister:
+    @compilable
+    def list_declared(game: Game, agent: int, question: Question, sheet: Sheet) -> int:
+        found = 0
+        for word in question.words:
+            found = list_weights(game, int(word), chances(game, agent, int(word)), sheet, found)
+        return found
+
+    return list_declared
+
+
+@cache
+def lister_of(chances: Chances | Pattern | None) -> Lister:
+    if chances is None:
+        return list_nothing
+    return _list_strongest if isinstance(chances, Pattern) else listing(chances)
+
+
+@compilable
+def _new_table(game: Game) -> Table:
+    room = game.n_agents * game.n_objects
+    return Table(np.zeros(game.n_agents + 1, np.int64), np.empty(room, np.int64), np.empty(room))
+
+
+@compilable
+def _larger(table: Table, used: int, room: int) -> Table:
+    cells, chances = np.empty(room, np.int64), np.empty(room)
+    for entry in range(used):  # assigning a slice would take seconds to compile
+        cells[entry], chances[entry] = table.cells[entry], table.chances[entry]
+    return Table(table.starts, cells, chances)
+
+
+@compilable
+def _note(table: Table, used: int, sheet: Sheet, found: int, offset: int) -> None:
+    for place in range(found):
+        table.cells[at(used + place)] = offset + sheet.items[at(place)]
+        table.chances[at(used + place)] = sheet.chances[at(place)]
+
+
+@compilable
+def _mishear(game: Game, noise: float, sheet: Sheet, found: int) -> int:
+    """Each other word is heard with one chance, so a hearer's part in that is a sum an object."""
+    each_other = noise / (game.n_words - 1)
+    for obj in range(game.n_objects):
+        sheet.items[found + obj], sheet.chances[found + obj] = pair_of(game, obj, game.n_words), 0
+    for place in range(found):
+        obj = sheet.items[place] // (game.n_words + 1)
+        sheet.chances[found + obj] += each_other * sheet.chances[place]
+        sheet.chances[place] *= 1 - noise - each_other
+    return found + game.n_objects
+
+
+@compilable
+def _slot(slots: Int64s, pairs: Int64s, pair: int) -> int:
+    """Where the pair's cell is in a hash table, or where it would go."""
+    slot = signed(wide_product(wide_product(at(pair), _SCATTER)[1], at(len(slots)))[0])
+    while slots[at(slot)] and pairs[at(slots[at(slot)] - 1)] != pair:
+        slot = slot + 1 if slot + 1 < len(slots) else 0
+    return slot
+
+
+@compilable
+def _number_cells(game: Game, says: Table) -> tuple[Int64s, Int64s]:
+    """Replace each pair by a number among those that are said, which may be few of very many."""
+    most, n_cells = min(says.starts[game.n_agents], game.n_objects * (game.n_words + 1)), 0
+    slots, pairs = np.zeros(4 * most + 1, np.int64), np.empty(most, np.int64)
+    for entry in range(says.starts[game.n_agents]):
+        slot = _slot(slots, pairs, says.cells[entry])
+        if slots[at(slot)] == 0:
+            pairs[n_cells], slots[at(slot)] = says.cells[entry], n_cells + 1
+            n_cells += 1
+        says.cells[entry] = slots[at(slot)] - 1
+    return slots, pairs[:n_cells]
+
+
+@compilable
+def _keep_said(slots: Int64s, pairs: Int64s, sheet: Sheet, found: int) -> int:
+    kept = 0
+    for place in range(found):
+        cell = slots[at(_slot(slots, pairs, sheet.items[at(place)]))] - 1
+        sheet.items[at(kept)], sheet.chances[at(kept)] = cell, sheet.chances[at(place)]
+        kept += int(cell != NONE)
+    return kept
+
+
+@compilable
+def _question(game: Game, pairs: Int64s, noise: float) -> Question:
+    """About the words that can be heard."""
+    n_words, found = game.n_words, 0
+    words, top, ties = np.empty(n_words, np.int64), np.empty(n_words + 1, np.int64), np.empty(n_words, np.int64)
+    for pair in pairs:
+        top[pair % (n_words + 1)] = 0
+    for place in range(n_words if noise else len(pairs)):
+        word = place if noise else pairs[place] % (n_words + 1)
+        if noise or top[word] == 0:
+            words[found], top[word] = word, 1
+            found += 1
+    return Question(words[:found], top, ties)
+
+
+@compilable
+def _trimmed(table: Table, used: int) -> Table:
+    return Table(table.starts, table.cells[:used], table.chances[:used])
+
+
+def tabulation(tell: Teller, lister: Lister) -> Tabulate:
+    def tabulate(game: Game, noise: float) -> tuple[Table, Table, Int64s]:
+        game = borrowed(game)
+        says, sheet, used = _new_table(game), new_sheet(game.n_words + 1), 0
+        for agent in range(game.n_agents):
+            for topic in range(game.n_objects):
+                found = tell(game, agent, topic, sheet)
+                if noise:
+                    sheet.items[found], sheet.chances[found] = game.n_words, 1
+                    found += 1
+                if used + found > len(says.cells):
+                    says = _larger(says, used, 2 * (used + found))
+                _note(says, used, sheet, found, pair_of(game, topic, 0))
+                used += found
+            says.starts[agent + 1] = used
+        says = _trimmed(says, used)
+
+        slots, pairs = _number_cells(game, says)
+        hears, question, used = _new_table(game), _question(game, pairs, noise), 0
+        most: Any = min(game.tally[WORDS_HELD], game.n_objects * game.n_words)
+        sheet = new_sheet(most + game.n_objects * (len(question.words) + 1))
+        for agent in range(game.n_agents):
+            found = lister(game, agent, question, sheet)
+            if noise:
+                found = _mishear(game, noise, sheet, found)
+            found = _keep_said(slots, pairs, sheet, found)
+            if used + found > len(hears.cells):
+                hears = _larger(hears, used, 2 * (used + found))
+            _note(hears, used, sheet, found, 0)
+            used += found
+            hears.starts[agent + 1] = used
+        return says, _trimmed(hears, used), pairs
+
+    return tabulate

@@ -21,9 +21,10 @@ def agreement(now: Snapshot) -> float:
     return now.census.agreement
 
 
+@needs_speech
 def words_in_use(now: Snapshot) -> float:
     """How many words somebody would say for something."""
-    return now.census.words_in_use
+    return len(set(now.cells[1][now.census.speech > 0].tolist()))
 
 
 def frozen_share(now: Snapshot) -> float:
@@ -68,6 +69,6 @@ def word_shares(now: Snapshot) -> Floats:
     """Object x word: the share of the agents who would say it."""
     game, is_known = now.game, now.behaviour.says is not None
     require_memory(8 * game.n_objects * game.n_words, "A table of all words", "set `n_words`")
-    shares = np.zeros(game.n_objects * game.n_words)
-    shares[now.behaviour.pairs] = now.census.speech / now.n_agents
-    return shares.reshape(game.n_objects, -1) + (0 if is_known else math.nan)
+    shares = np.full((game.n_objects, game.n_words), 0.0 if is_known else math.nan)
+    shares[now.cells] = now.census.speech / now.n_agents
+    return shares

@@ -1,6 +1,6 @@
 """Measured contacts: who met whom, in order of time."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -10,11 +10,6 @@ from lexicon_abm._utils.arrays import Int32s
 from lexicon_abm._utils.errors import LexiconError
 
 UNDIRECTED, DIRECTED = ["time", "i", "j"], ["time", "speaker", "hearer"]
-
-
-class Meetings(NamedTuple):
-    graph: nx.Graph  # the people in order of appearance, with each pair's contacts as its weight
-    pairs: Int32s  # contact x 2, in order of time
 
 
 def as_table(contacts: Any) -> pd.DataFrame:
@@ -39,11 +34,17 @@ def as_table(contacts: Any) -> pd.DataFrame:
     return table.sort_values("time", kind="stable", ignore_index=True)
 
 
-def meetings_of(table: pd.DataFrame) -> Meetings:
+def pairs_of(table: pd.DataFrame) -> tuple[Int32s, Any]:
+    """Contact x 2, as places in a list of the people in order of appearance; and that list."""
     numbers, people = pd.factorize(table.iloc[:, 1:].to_numpy(object).ravel())
-    pairs, is_directed = numbers.reshape(-1, 2).astype(np.int32), list(table) == DIRECTED
+    return numbers.reshape(-1, 2).astype(np.int32), people
+
+
+def graph_of(table: pd.DataFrame) -> nx.Graph:
+    """Those people, with each pair's contacts as its weight."""
+    (pairs, people), is_directed = pairs_of(table), list(table) == DIRECTED
     edges, counts = np.unique(pairs if is_directed else np.sort(pairs), axis=0, return_counts=True)
     graph = nx.DiGraph() if is_directed else nx.Graph()
     graph.add_nodes_from(people)
     graph.add_weighted_edges_from(zip(*people[edges].T, counts.tolist(), strict=True))
-    return Meetings(graph, pairs)
+    return graph

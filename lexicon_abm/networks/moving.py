@@ -5,6 +5,7 @@ import numpy as np
 
 from lexicon_abm._utils.arrays import Floats, Int64s
 from lexicon_abm.game.schedulers import Links
+from lexicon_abm.game.state import CRAMPED, LINK_CHANGES, Game
 from lexicon_abm.networks.network import Network
 
 _SPARE_LINKS = 8  # for each agent, beyond as many as it has
@@ -50,9 +51,14 @@ class MovingNetwork(Network):
             strengths=degrees[old.members].cumsum().astype(float),
         )
 
-    @property
-    def is_cramped(self) -> bool:
-        return bool((self._links.ends == self._links.limits).any())
+    def catch_up(self, game: Game) -> bool:
+        if game.tally[LINK_CHANGES]:
+            game.tally[LINK_CHANGES] = 0
+            self.note_change()
+        is_full = bool(game.tally[CRAMPED] and (self._links.ends == self._links.limits).any())
+        if is_full:
+            self.make_room()
+        return is_full
 
     def note_change(self) -> None:
         self._is_stale, self._shown = True, None

@@ -16,6 +16,7 @@ from scipy import sparse
 from lexicon_abm._utils.arrays import Floats, Int64s
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.game.schedulers import Links
+from lexicon_abm.game.state import Game
 from lexicon_abm.networks.fixed_graphs import with_fixed_attributes
 
 MAX_DRAWN_COMPLETE = 2000
@@ -89,6 +90,9 @@ class Network:
         self.outgoing = _links(rates)
         self.incoming = _links(rates.T.tocsr()) if graph.is_directed() else self.outgoing
         self.n_edges = int(rates.nnz) // (1 if graph.is_directed() else 2)
+
+    def with_graph(self, graph: nx.Graph) -> "Network":
+        return Network(len(graph), graph, weighted=self.weighted)
 
     def _rates(self, weighted: bool) -> sparse.csr_array:
         index = self._indices
@@ -170,6 +174,10 @@ class Network:
     def strengths(self) -> Floats:
         """For each agent that can hear, the summed weight of its links."""
         return np.diff(self.incoming.strengths, prepend=0)
+
+    def catch_up(self, game: Game) -> bool:
+        """Take in what play has changed of the links. True if they now lie in other arrays."""
+        return False
 
     def degree(self, agent: int) -> int:
         return self.n_agents - 1 if self.is_complete else len(self.neighbors(agent))

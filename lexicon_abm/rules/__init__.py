@@ -31,7 +31,7 @@ SPEAKERS: "Catalog[Callable[[Rule], Rule]]" = Catalog(
     __name__,
     {
         "strongest": "speakers:with_strongest_speaker",
-        "exclusive": "exclusive:with_exclusive_speaker",
+        "exclusive": "speakers:with_exclusive_speaker",
         "matching": "speakers:with_matching_speaker",
         "obverter": "speakers:with_obverter",
     },

@@ -4,12 +4,9 @@ An agent says the commonest of the last `memory` words that it heard for the obj
 them, and its state keeps their order.
 """
 
-from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import at, choose, out_of_line, rarely
-from lexicon_abm.game.rows import count, set_count, shift
-from lexicon_abm.game.rule import Episode, Rule
-from lexicon_abm.game.rule_state import State
-from lexicon_abm.game.state import NONE, Game
+from lexicon_abm.game.rows import shift
+from lexicon_abm.rulekit import NONE, Episode, Game, Rule, State, compilable, count, parameter, set_count
 
 
 @compilable
@@ -23,7 +20,7 @@ def learn_as_hearer(game: Game, episode: Episode) -> None:
     hearer, topic, word = episode.hearer, episode.topic, episode.heard
     memory = game.state.heard[at(hearer), at(topic)]
     place = int(game.state.oldest[at(hearer), at(topic)])
-    game.state.oldest[at(hearer), at(topic)] = choose(place + 1 < game.options[0], place + 1, 0)
+    game.state.oldest[at(hearer), at(topic)] = choose(place + 1 < game.options.memory, place + 1, 0)
     forgotten, memory[at(place)] = int(memory[at(place)]), word
     if rarely(forgotten == NONE):
         _count_one_more(game, hearer, topic, word)
@@ -34,15 +31,15 @@ def learn_as_hearer(game: Game, episode: Episode) -> None:
 @compilable
 def adopt(game: Game, agent: int) -> None:
     """Remember the given words; in proportion, if they are more than a memory holds."""
-    size = int(game.options[0])
+    size = game.options.memory
     for obj in range(game.n_objects):
         memory, total = game.state.heard[agent, obj], 0
         for word in range(game.n_words):
             total += count(game, agent, obj, word)
         memory[:], kept, running, filled = NONE, min(size, total), 0, 0
-        for word in range(game.n_words if total else 0):
+        for word in range(game.n_words):
             running += count(game, agent, obj, word)
-            end = (2 * running * kept + total) // (2 * total)
+            end = (2 * running * kept + total) // max(1, 2 * total)
             memory[filled:end] = word
             set_count(game, agent, obj, word, end - filled)
             filled = end
@@ -61,6 +58,5 @@ BEST_RESPONSE = Rule(
     invents=False,
     defaults={"n_objects": 1, "resolution": 10_000},
     ignores=("resolution",),
-    options={"memory": 12},
-    option_range=(1, 10_000),
+    options={"memory": parameter(12, 1, 10_000)},
 )

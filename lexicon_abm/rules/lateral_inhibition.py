@@ -5,28 +5,13 @@ A score is a count over the resolution, from 0 to 1.
 
 import math
 
-from lexicon_abm._jit.compiling import compilable
-from lexicon_abm.game.rows import (
-    count,
-    invent,
-    known_object,
-    live_word,
-    n_live,
-    set_count,
-    strongest_word,
-)
-from lexicon_abm.game.rule import Episode, Rule
-from lexicon_abm.game.speech import says_strongest
-from lexicon_abm.game.state import Game
-
-OPTIONS = {"initial": 0.5, "reward": 0.1, "inhibition": 0.1, "penalty": 0.1}
-_INITIAL, _REWARD, _INHIBITION, _PENALTY = range(len(OPTIONS))
+from lexicon_abm.rulekit import Episode, Game, Rule, compilable, count, invent, known_object, live_word, n_live, parameter, set_count, strongest_word, with_chances
 
 
 @compilable
-def _balls(game: Game, option: int) -> int:
-    """The option in counts, rounded up so that a coarse resolution does not switch it off."""
-    return math.ceil(float(game.options[option]) * game.resolution - 1e-6)
+def _balls(game: Game, score: float) -> int:
+    """The score in counts, rounded up so that a coarse resolution does not switch it off."""
+    return math.ceil(score * game.resolution - 1e-6)
 
 
 @compilable
@@ -37,8 +22,8 @@ def _add(game: Game, agent: int, obj: int, word: int, balls: int) -> None:
 
 @compilable
 def _succeed(game: Game, agent: int, topic: int, word: int) -> None:
-    _add(game, agent, topic, word, _balls(game, _REWARD))
-    inhibition = _balls(game, _INHIBITION)
+    _add(game, agent, topic, word, _balls(game, game.options.reward))
+    inhibition = _balls(game, game.options.inhibition)
     for place in range(n_live(game, agent, topic) - 1, -1, -1):  # backwards, since words may die
         synonym = live_word(game, agent, topic, place)
         if synonym != word:
@@ -48,11 +33,10 @@ def _succeed(game: Game, agent: int, topic: int, word: int) -> None:
             _add(game, agent, homonym, word, -inhibition)
 
 
-@says_strongest
-@compilable
+@with_chances(strongest_word, invents=True)
 def speak(game: Game, speaker: int, topic: int) -> int:
     if n_live(game, speaker, topic) == 0:
-        return invent(game, speaker, topic, _balls(game, _INITIAL))
+        return invent(game, speaker, topic, _balls(game, game.options.initial))
     return strongest_word(game, speaker, topic)
 
 
@@ -61,7 +45,7 @@ def learn_as_speaker(game: Game, episode: Episode) -> None:
     if episode.guess == episode.topic:
         _succeed(game, episode.speaker, episode.topic, episode.word)
     else:
-        _add(game, episode.speaker, episode.topic, episode.word, -_balls(game, _PENALTY))
+        _add(game, episode.speaker, episode.topic, episode.word, -_balls(game, game.options.penalty))
 
 
 @compilable
@@ -71,19 +55,17 @@ def learn_as_hearer(game: Game, episode: Episode) -> None:
         _succeed(game, hearer, topic, word)
         return
     if episode.guess >= 0:
-        _add(game, hearer, episode.guess, word, -_balls(game, _PENALTY))
+        _add(game, hearer, episode.guess, word, -_balls(game, game.options.penalty))
     if count(game, hearer, topic, word) == 0:  # the speaker points, and the hearer adopts the word
-        set_count(game, hearer, topic, word, _balls(game, _INITIAL))
+        set_count(game, hearer, topic, word, _balls(game, game.options.initial))
 
 
-LATERAL_INHIBITION = Rule(
+LATERALgame.options.inhibition = Rule(
     name="lateral-inhibition",
     speak=speak,
     interpret=known_object,
     learn_as_speaker=learn_as_speaker,
     learn_as_hearer=learn_as_hearer,
-    freezes=False,
     starts_empty=True,
-    options=OPTIONS,
-    option_range=(0, 1),
+    options={"initial": parameter(0.5, 0, 1), "reward": parameter(0.1, 0, 1), "inhibition": parameter(0.1, 0, 1), "penalty": parameter(0.1, 0, 1)},
 )

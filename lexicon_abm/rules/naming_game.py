@@ -4,26 +4,12 @@ After a success both agents drop their other words, with the chance `beta` (Baro
 Barrat and Loreto 2007).
 """
 
-from lexicon_abm._jit.compiling import compilable
 from lexicon_abm.game.layout import holds_sets
-from lexicon_abm.game.rows import (
-    add_word,
-    count,
-    invent,
-    keep_only,
-    keep_only_as,
-    known_object,
-    n_live,
-    random_live_word,
-)
-from lexicon_abm.game.rule import Episode, Rule
-from lexicon_abm.game.speech import says_a_live_word
-from lexicon_abm.game.state import Game
-from lexicon_abm.game.stream import shared_uniform
+from lexicon_abm.game.rows import add_word, keep_only_as
+from lexicon_abm.rulekit import Episode, Game, Rule, compilable, count, invent, keep_only, known_object, n_live, parameter, random_live_word, shared_uniform, with_chances
 
 
-@says_a_live_word
-@compilable
+@with_chances(random_live_word, invents=True)
 def speak(game: Game, speaker: int, topic: int) -> int:
     if n_live(game, speaker, topic) == 0:
         return invent(game, speaker, topic, 1)
@@ -53,7 +39,7 @@ def _hearer_has_the_word(game: Game, episode: Episode) -> bool:
 
 @compilable
 def _both_commit(game: Game) -> bool:
-    return bool(game.options[0] >= 1 or shared_uniform(game.stream) < game.options[0])
+    return bool(game.options.beta >= 1 or shared_uniform(game.stream) < game.options.beta)
 
 
 @compilable
@@ -76,10 +62,8 @@ NAMING_GAME = Rule(
     interpret=known_object,
     learn_as_speaker=learn_as_speaker,
     learn_as_hearer=learn_as_hearer,
-    freezes=False,
     starts_empty=True,
     defaults={"n_objects": 1, "resolution": 1},
     ignores=("resolution",),
-    options={"beta": 1},
-    option_range=(0, 1),
+    options={"beta": parameter(1.0, 0, 1)},
 )

@@ -3,14 +3,11 @@
 The hearer is shown the topic, and counts the word that it heard for it.
 """
 
-from lexicon_abm._jit.compiling import compilable
-from lexicon_abm.game.rows import count, set_count
-from lexicon_abm.game.rule import Episode, Rule, ignoring_the_guess
-from lexicon_abm.game.state import Game
+from lexicon_abm.game.rule import IgnoringTheGuess
+from lexicon_abm.rulekit import Episode, Game, Rule, compilable, count, set_count
 
 
-@ignoring_the_guess
-@compilable
+@IgnoringTheGuess
 def learn_as_hearer(game: Game, episode: Episode) -> None:
     hearer, topic, word = episode.hearer, episode.topic, episode.heard
     set_count(game, hearer, topic, word, min(count(game, hearer, topic, word) + 1, game.max_count))

@@ -4,20 +4,11 @@ An agent draws from one matrix of weights to send and from another to receive. S
 two weights that were used.
 """
 
-from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import at
 from lexicon_abm._utils.arrays import Floats, Int64s
-from lexicon_abm.game.chances import (
-    checked_total,
-    draw_object,
-    draw_place,
-    in_any_order,
-    with_chances,
-)
-from lexicon_abm.game.rows import count, n_live
-from lexicon_abm.game.rule import Episode, Rule
-from lexicon_abm.game.rule_state import State
-from lexicon_abm.game.state import Game
+from lexicon_abm.game.chances import checked_total, draw_object, draw_place
+from lexicon_abm.rulekit import Episode, Game, Rule, State, compilable, count, n_live, parameter, with_chances
+
 
 _FAINTEST = 1e-290  # forgetting stops here, before arithmetic gets slow and weights vanish
 
@@ -35,16 +26,13 @@ def _receive(game: Game, hearer: int, word: int) -> Floats:
 
 
 @with_chances(_send)
-@compilable
 def speak(game: Game, speaker: int, topic: int) -> int:
     return draw_place(
         game, _send(game, speaker, topic), game.state.send_sums[at(speaker), at(topic)]
     )
 
 
-@in_any_order
-@with_chances(_receive)
-@compilable
+@with_chances(_receive, takes_any_order=True)
 def interpret(game: Game, hearer: int, word: int, context: Int64s) -> int:
     weights = _receive(game, hearer, word)
     if len(context) < game.n_objects:
@@ -55,7 +43,7 @@ def interpret(game: Game, hearer: int, word: int, context: Int64s) -> int:
 @compilable
 def _reinforce(game: Game, weights: Floats, total: float, used: int, episode: Episode) -> float:
     """Returns the weights' new sum."""
-    forgetting, reward = game.options[0], episode.guess == episode.topic
+    forgetting, reward = game.options.forgetting, episode.guess == episode.topic
     if forgetting > 0:
         total = 0.0
         for place in range(len(weights)):
@@ -118,6 +106,5 @@ ROTH_EREV = Rule(
     adopt=adopt,
     keeps_counts=False,
     defaults={"n_words": "n_objects", "context_size": "n_objects", "until": "max-episodes"},
-    options={"forgetting": 0},
-    option_range=(0, 1),
+    options={"forgetting": parameter(0.0, 0, 1)},
 )

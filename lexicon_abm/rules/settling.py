@@ -20,7 +20,6 @@ from lexicon_abm.game.state import (
     EPISODES,
     LEADER,
     N_LIVE,
-    NEXT_EVENT,
     SETTLED,
     Game,
 )
@@ -121,18 +120,19 @@ def supervised_risk(game: Game) -> float:
 
 @compilable
 def _is_worth_testing(game: Game) -> bool:
-    game.tally[NEXT_EVENT] = game.tally[EPISODES] + _EPISODES_BETWEEN_TESTS * game.n_objects
     return bool(game.tally[AGREED_OBJECTS] == game.n_objects) and not is_frozen(game)
 
 
 @compilable
-def settle_unsupervised(game: Game, contacts: Contacts, turns: Turns, data: Any) -> None:
+def settle_unsupervised(game: Game, contacts: Contacts, turns: Turns, data: Any) -> int:
     game.tally[SETTLED] = _is_worth_testing(game) and unsupervised_risk(game) <= RISK
+    return int(game.tally[EPISODES]) + _EPISODES_BETWEEN_TESTS * game.n_objects
 
 
 @compilable
-def settle_supervised(game: Game, contacts: Contacts, turns: Turns, data: Any) -> None:
+def settle_supervised(game: Game, contacts: Contacts, turns: Turns, data: Any) -> int:
     game.tally[SETTLED] = _is_worth_testing(game) and supervised_risk(game) <= RISK
+    return int(game.tally[EPISODES]) + _EPISODES_BETWEEN_TESTS * game.n_objects
 
 
 # Keyed by a rule's functions, so that a rule derived from one of these does not inherit its bound.

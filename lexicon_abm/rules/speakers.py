@@ -9,7 +9,9 @@ from lexicon_abm._jit.intrinsics import at
 from lexicon_abm._utils.arrays import Floats, Int32s, Int64s
 from lexicon_abm.game.chances import with_chances
 from lexicon_abm.game.layout import count_at, count_in, live_in
-from lexicon_abm.game.rows import count, known_object, row_of, strongest_or_any_word
+from lexicon_abm.game.by_counts import known_object, strongest_or_any_word
+from lexicon_abm.game.exclusive import exclusive_word
+from lexicon_abm.game.rows import count, row_of
 from lexicon_abm.game.rule import Rule
 from lexicon_abm.game.state import COUNTS, N_LIVE, NONE, Game
 from lexicon_abm.game.stream import below
@@ -21,7 +23,6 @@ def _row(game: Game, speaker: int, topic: int) -> Int32s:
 
 
 @with_chances(_row)
-@compilable
 def matching_word(game: Game, speaker: int, topic: int) -> int:
     """A word in proportion to its count."""
     row, total = row_of(game, speaker, topic), 0
@@ -47,7 +48,6 @@ def _column(game: Game, hearer: int, word: int) -> Int32s:
 
 
 @with_chances(_column)
-@compilable
 def matching_object(game: Game, hearer: int, word: int, context: Int64s) -> int:
     """An object in view in proportion to its count for the word; NONE if none has one."""
     total = 0
@@ -82,7 +82,6 @@ def _best_understood(game: Game, speaker: int, topic: int) -> Floats:
 
 
 @with_chances(_best_understood)
-@compilable
 def obverter_word(game: Game, speaker: int, topic: int) -> int:
     """The word that the speaker itself would best understand (Oliphant and Batali 1997)."""
     chosen, top, ties = NONE, -1.0, 0
@@ -97,6 +96,10 @@ def obverter_word(game: Game, speaker: int, topic: int) -> int:
 
 def with_strongest_speaker(rule: Rule) -> Rule:
     return replace(rule, speak=strongest_or_any_word) if rule.starts_empty else rule
+
+
+def with_exclusive_speaker(rule: Rule) -> Rule:
+    return replace(rule, speak=exclusive_word)
 
 
 def with_matching_speaker(rule: Rule) -> Rule:

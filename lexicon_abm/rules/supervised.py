@@ -1,9 +1,6 @@
 """Operant conditioning (Fontanari and Cangelosi): both agents learn if the guess was right."""
 
-from lexicon_abm._jit.compiling import compilable
-from lexicon_abm.game.rows import move, random_live_word
-from lexicon_abm.game.rule import Episode, Rule
-from lexicon_abm.game.state import NONE, Game
+from lexicon_abm.rulekit import NONE, Episode, Game, Rule, compilable, move, random_live_word
 
 
 @compilable

@@ -1,9 +1,6 @@
 """Cross-situational learning (Fontanari and Cangelosi): no feedback, and only the hearer learns."""
 
-from lexicon_abm._jit.compiling import compilable
-from lexicon_abm.game.rows import move, random_live_word
-from lexicon_abm.game.rule import Episode, Rule
-from lexicon_abm.game.state import Game
+from lexicon_abm.rulekit import Episode, Game, Rule, compilable, move, random_live_word
 
 
 @compilable

@@ -6,15 +6,16 @@ from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 from lexicon_abm._utils.checks import checked_number
-from lexicon_abm._utils.errors import LexiconError, unknown
-from lexicon_abm.game.rows import strongest_word
+from lexicon_abm._utils.errors import LexiconError, require_known, unknown
+from lexicon_abm.features.choices import Unused
+from lexicon_abm.game.by_counts import known_object, strongest_object, strongest_word
 from lexicon_abm.game.rule import Rule
-from lexicon_abm.game.rule_state import Layout
-from lexicon_abm.measures.observer import BY_COLUMNS
+from lexicon_abm.game.rule_state import Layout, OptionTypes
 from lexicon_abm.rules import HEARERS, RULES, SPEAKERS
 from lexicon_abm.simulation.settings import DECLARATIONS
 
 OF_A_KIND = ("rule", "speaker", "hearer", "rule_options")
+_BY = ("rule", "kinds")
 
 
 class Kind(NamedTuple):
@@ -23,7 +24,12 @@ class Kind(NamedTuple):
 
     @property
     def options(self) -> dict[str, float]:
-        return self.settings["rule_options"] or {}
+        values = self.settings["rule_options"] or {}
+        return {name: self.rule.option(name).kind(value) for name, value in values.items()}
+
+    @property
+    def option_types(self) -> OptionTypes:
+        return tuple((name, self.rule.option(name).kind) for name in self.rule.options)
 
 
 def _as_rule(rule: Any) -> Rule:
@@ -34,38 +40,31 @@ def _as_rule(rule: Any) -> Rule:
         )
     if not isinstance(rule, Rule | str):
         raise LexiconError(f"`rule` must be a rule's name or a Rule, not {rule!r}.")
-    if isinstance(rule, str):
-        return RULES[rule]
-    for name in ("speak", "interpret", "learn_as_speaker", "learn_as_hearer", "at_birth", "adopt"):
-        if not callable(getattr(rule, name)):
-            raise LexiconError(
-                f"The rule {rule.name} needs a function as `{name}`, or no `{name}`."
-            )
-    return rule
+    return RULES[rule] if isinstance(rule, str) else rule
 
 
 def _kind(given: Mapping[str, Any]) -> Kind:
     rule, speaker, hearer = _as_rule(given["rule"]), None, None
-    if rule.keeps_counts and rule.speak is strongest_word and not rule.makes_up_words:
+    if rule.keeps_counts and rule.speak == strongest_word and not rule.makes_up_words:
         rule = SPEAKERS[speaker := given["speaker"] or "strongest"](rule)
-    if rule.keeps_counts and rule.interpret in BY_COLUMNS:
+    if rule.keeps_counts and rule.interpret in (strongest_object, known_object):
         rule = HEARERS[hearer := given["hearer"] or "strongest"](rule)
     numbers = given["rule_options"] or {}
     if not isinstance(numbers, Mapping):
         raise LexiconError(f"`rule_options` must map names to numbers, not be {numbers!r}.")
     options = {
-        name: checked_number(name, numbers.get(name, default), float, *rule.option_range)
+        name: float(checked_number(name, numbers.get(name, default), *rule.option(name)[:3]))
         for name, default in rule.options.items()
     }
     chosen = (given["rule"], speaker, hearer, options or None)
     return Kind(rule, dict(zip(OF_A_KIND, chosen, strict=True)))
 
 
-def _unused(given: Mapping[str, Any], kinds: Sequence[Kind]) -> dict[str, str]:
+def _unused(given: Mapping[str, Any], kinds: Sequence[Kind]) -> dict[str, Unused]:
     """For each of these settings that means nothing to any of the kinds, a sentence on why."""
     rules = " and ".join(dict.fromkeys(f"the rule {kind.rule.name}" for kind in kinds))
     unused = {
-        name: f"`{name}` has no effect on {rules}, which has its own."
+        name: Unused(f"`{name}` has no effect on {rules}, which has its own", _BY)
         for name in ("speaker", "hearer")
         if given.get(name) and kinds and not any(kind.settings[name] for kind in kinds)
     }
@@ -75,20 +74,19 @@ def _unused(given: Mapping[str, Any], kinds: Sequence[Kind]) -> dict[str, str]:
             raise unknown(f"option of {rules}", name, known)
         if name not in known:  # it may be that of another rule in the same study
             has = f", whose options are {', '.join(known)}" if known else ""
-            unused["rule_options"] = f"`rule_options` {name} has no effect on {rules}{has}."
+            unused["rule_options"] = Unused(f"`rule_options` {name} has no effect on {rules}{has}", _BY)
     return unused
 
 
 def _own_settings(group: object, entry: Any) -> dict[str, Any]:
     own = dict(entry) if isinstance(entry, Mapping) else {"rule": entry}
-    for name in own.keys() - set(OF_A_KIND):
-        raise unknown(f"setting of the group {group!r} in `kinds`", name, OF_A_KIND)
+    require_known(f"setting of the group {group!r} in `kinds`", own, OF_A_KIND)
     if not isinstance(own.get("rule_options") or {}, Mapping):
         raise LexiconError(f"`rule_options` of the group {group!r} must map names to numbers.")
     return {name: DECLARATIONS[name].check(name, v) for name, v in own.items() if v is not None}
 
 
-def resolve_kinds(chosen: Mapping[str, Any]) -> tuple[list[Kind], dict[str, str]]:
+def resolve_kinds(chosen: Mapping[str, Any]) -> tuple[list[Kind], dict[str, Unused]]:
     """The one kind, or one for each group in `kinds`; and sentences on what has no effect."""
     common = {name: chosen[name] for name in OF_A_KIND}
     if chosen["kinds"] is None:
@@ -97,7 +95,7 @@ def resolve_kinds(chosen: Mapping[str, Any]) -> tuple[list[Kind], dict[str, str]
         raise LexiconError('`kinds` maps groups to their settings: {"a": {"rule": "supervised"}}.')
     _kind(common)
     entries = [_own_settings(group, entry) for group, entry in chosen["kinds"].items()]
-    kinds, unused = [], dict[str, str]()
+    kinds, unused = [], dict[str, Unused]()
     for own in entries:
         options = {**(common["rule_options"] or {}), **own.get("rule_options", {})}
         kinds.append(_kind(common | own | {"rule_options": options}))
@@ -105,14 +103,16 @@ def resolve_kinds(chosen: Mapping[str, Any]) -> tuple[list[Kind], dict[str, str]
     unused |= _unused(common, kinds)
     for name in ("rule", "speaker", "hearer"):
         if common[name] not in (None, "unsupervised") and all(name in own for own in entries):
-            unused[name] = f"`{name}` has no effect, since each of `kinds` has its own."
+            unused[name] = Unused(f"`{name}` has no effect, since each of `kinds` has its own", _BY)
     _check_they_can_talk([kind.rule for kind in kinds], chosen["n_words"])
     return kinds, unused
 
 
 def _check_they_can_talk(rules: Sequence[Rule], n_words: int | None) -> None:
     inventors = [rule.name for rule in rules if rule.makes_up_words]
-    for rule in rules if inventors else ():
+    if not inventors:
+        return
+    for rule in rules:
         if not rule.keeps_counts:
             raise LexiconError(
                 f"The `kinds` cannot talk: {inventors[0]} takes a word to be known if the hearer "

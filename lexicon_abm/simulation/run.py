@@ -7,26 +7,25 @@ from typing import Any
 
 import numpy as np
 
-from lexicon_abm._jit.compile_errors import explain
+from lexicon_abm._jit.compile_errors import blame
+from lexicon_abm._jit.compiling import Compiled
 from lexicon_abm._jit.user_code import is_all_ours
-from lexicon_abm._utils.arrays import Floats, Int64s
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.game import state
-from lexicon_abm.game.episode import Event, is_frozen, leaders_agree, no_event, play_episode
-from lexicon_abm.game.loop import loop_for
-from lexicon_abm.game.moving_links import AfterEpisode, keep_links, move_links
+from lexicon_abm.game.episode import is_frozen, leaders_agree, play_episode
+from lexicon_abm.game.loop import by_leaders, by_speech, loop_for
 from lexicon_abm.game.rule import Episode, Turns
 from lexicon_abm.game.rule_state import named_arrays
-from lexicon_abm.game.speech import on_trial
+from lexicon_abm.game.speech import new_sheet
 from lexicon_abm.measures.snapshot import Snapshot
-from lexicon_abm.rules.settling import SETTLING
-from lexicon_abm.simulation.acquisition import acquire
 from lexicon_abm.simulation.plan import Plan
-from lexicon_abm.simulation.selection import by_payoff, neutral, write_running_sum
-from lexicon_abm.simulation.turnover import BirthData, births, next_birth, replace_agents
-from lexicon_abm.simulation.world import Saved, World
+from lexicon_abm.simulation.world import World
 
 _BURST_SECONDS = 0.05
+_FIRST_BURST, _BURST_IN_PYTHON = 2**18, 2**7  # in episodes with one object in view
+_STEPS_AN_EPISODE = 10
+_REHEARSALS = 1000
+_NO_SHEET = new_sheet(0)
 
 
 def _between_tests(episodes: int, n_agents: int) -> int:
@@ -42,32 +41,23 @@ def _is_met(until: Callable[[Snapshot], bool], now: Snapshot) -> bool:
 
 
 class Simulation(World):
-    """The two ways to advance a run: compiled, or an episode at a time."""
+    """The two ways to advance a run: by the loop, or an episode at a time."""
 
-    def __init__(self, plan: Plan, seed: int, saved: Saved | None = None) -> None:
-        super().__init__(plan, seed, saved)
-        settings = plan.settings
-        per_episode = plan.context_size * (
-            1 + settings.turnover * (settings.lessons + plan.resolution)
-        )
-        self._burst = max(1, int(2**18 / per_episode))
+    _burst = 0
 
     def _next_pause(self) -> int:
         """The episode at which the loop must next hand over to `_between_episodes`."""
-        settings, pauses = self.plan.settings, [change.at for change in self._pending[:1]]
-        if self.plan.learner and self._turnover:
-            pauses.append(next_birth(self.game, self._turnover.rate))
-        if callable(settings.until):
+        pauses = [part.next_pause(self) for part in self.parts]
+        if callable(self.plan.settings.until):
             gap = _between_tests(self.episodes, self.plan.n_agents)
             pauses.append((self.episodes // gap + 1) * gap)
         return min(pauses, default=state.NEVER)
 
     def _between_episodes(self) -> None:
-        """The events that are due and cannot be compiled."""
+        """What is due and cannot be compiled."""
         self.note_edit()
-        if self.plan.learner and self._turnover:
-            acquire(self, self._turnover, self.plan.learner)
-        self._change_due_edges()
+        for part in self.parts:
+            part.between_episodes(self)
         until, now = self.plan.settings.until, self.episodes
         if callable(until) and now and now % _between_tests(now, self.plan.n_agents) == 0:
             self.game.tally[state.CONDITION_MET] = _is_met(until, self.snapshot())
@@ -77,7 +67,7 @@ class Simulation(World):
         """Why the run is over, or None."""
         game, observer = self.game, self.observer
         if game.stops_at_consensus and (
-            leaders_agree(game) if observer.goes_by_leaders(game) else observer.sees_consensus(game)
+            leaders_agree(game) if observer.goes_by_leaders else observer.sees_consensus(game)
         ):
             return "consensus"
         if game.tally[state.CONDITION_MET]:
@@ -90,58 +80,58 @@ class Simulation(World):
             return "max-episodes"
         return "end-of-contacts" if self.episodes >= self.plan.last_episode else None
 
-    @property
-    def _after_episode(self) -> AfterEpisode:
-        return move_links if self.contacts.relinking or self.contacts.swapping else keep_links
+    def _own_code(self) -> str:
+        """The settings that hold functions of a user's, in words."""
+        turns, scheduler = self.wired.turns, self.wired.scheduler
+        functions = {f"`rule` {self.plan.name}": turns[:-1], "`topic`": turns[-1:], "`scheduler`": [scheduler]}
+        own = (name for name, parts in functions.items() if not all(map(is_all_ours, parts)))
+        return " or the ".join(own)
 
-    def _event(self) -> tuple[Event, Any]:
-        """What the compiled loop calls between episodes, and with what."""
-        if self.plan.settings.until == "settled":
-            return SETTLING[self.plan.rules[0].turns], 0
-        if self._turnover is None:
-            return no_event, 0
-        if self.plan.settings.selection == "neutral":
-            return births(neutral), BirthData(self._turnover, 0, 0)
-        links = self.network.outgoing, self.network.incoming
-        assess = by_payoff(*self.observer.chances(self.game))
-        return births(assess), BirthData(self._turnover, on_trial(self.game), links)
+    def _loop(self) -> tuple[Compiled, tuple[Any, ...]]:
+        """The loop, and its arguments but the last."""
+        turns, contacts, scheduler, after, event, data = self.wired
+        ending, sheet = by_leaders, _NO_SHEET
+        if self.game.stops_at_consensus and not self.observer.goes_by_leaders:
+            ending, sheet = by_speech(self.observer.tell), new_sheet(self.game.n_words)
+        parts = scheduler, after, event, ending, turns
+        game = self.game._replace(checked=self.plan.once("checked", lambda: bool(self._own_code())))
+        return self.plan.once(parts, lambda: loop_for(game, *parts)), (game, contacts, data, sheet)
 
-    def _event_in_python(self, turns: Turns) -> None:
-        if self._turnover is None:
-            self._event()[0](self.game, self.contacts, turns, 0)
-        else:
-            data = BirthData(self._turnover, 0, 0)
-            replace_agents(self._assess, self.game, self.contacts, turns, data)
-
-    def _assess(self, trial: Any, links: Any, running: Floats) -> None:
-        """Payoffs as the measure finds them, which follows users' Python too."""
-        if len(running):
-            if np.isnan((now := self.snapshot()).accuracy):
-                raise LexiconError("`selection` needs the chances of every speaker and hearer.")
-            write_running_sum(now.payoffs * self.game.n_objects, running)
-
-    def _compiled_loop(self) -> Callable[[int], None]:
-        if self._loop is None:
-            is_ours = all(map(is_all_ours, (*self.turns, self._scheduler)))
-            game = self.game._replace(checked=not is_ours)
-            (ending, inquiry), (event, data) = self.observer.ending(game), self._event()
-            loop = loop_for(game, self.turns, self._scheduler, self._after_episode, event, ending)
-            self._loop = lambda last: loop(game, self.contacts, data, inquiry, last)
-            self._run(0)  # compiles it, which is no part of a burst's time
-        return self._loop
-
-    def _run(self, last: int) -> None:
-        loop = self._compiled_loop()
+    def _run(self, loop: Callable[..., None], arguments: tuple[Any, ...], last: int) -> None:
+        self.move_on()
         try:
-            loop(last)
+            loop(*arguments, last)
         except Exception as error:
-            own = [] if all(map(is_all_ours, self.turns)) else [f"`rule` {self.plan.name}"]
-            own += [] if is_all_ours(self._scheduler) else ["`scheduler`"]
-            if not own:
+            if not self._own_code():
                 raise
-            self._loop, spare = None, copy.deepcopy(self)
-            cause = explain(error, lambda: spare.play(*spare.next_pair(), spare.turns))
-            raise LexiconError(f"The {' or the '.join(own)} {cause}") from error
+            blame(self._own_code(), error, self._rehearse)
+
+    def _rehearse(self) -> None:
+        spare = copy.deepcopy(self)
+        for _ in range(_REHEARSALS):
+            spare.play(*spare.next_pair(), spare.wired.turns)
+
+    def compile(self) -> None:
+        """Get the loop's machine code now, rather than once the run has proved long."""
+        loop, arguments = self._loop()
+        if loop.is_worth_compiling(float("inf")):
+            self._run(loop.as_machine_code, arguments, 0)
+
+    def _play_a_burst(self, last: int) -> None:
+        loop, arguments = self._loop()
+        now, end = self.episodes, min(last, self._next_pause())
+        work = self.plan.context_size * (1 + sum(part.work for part in self.parts))
+        # A first burst in Python shows a user's mistake long before the compiler would.
+        is_sure_to_last = self.plan.settings.until == "max-episodes" and loop.has_run
+        if not loop.is_worth_compiling(_STEPS_AN_EPISODE * work * (last - now) * is_sure_to_last):
+            self._run(loop.in_python, arguments, min(end, now + 1 + int(_BURST_IN_PYTHON / work)))
+            return
+        self._burst = self._burst or 1 + int(_FIRST_BURST / work)
+        started = time.perf_counter()
+        self._run(loop.as_machine_code, arguments, min(end, now + self._burst))
+        if self.episodes == now + self._burst:
+            pace = _BURST_SECONDS / max(time.perf_counter() - started, _BURST_SECONDS / 4)
+            self._burst = min(max(1, int(self._burst * pace)), 2**23)
 
     def _committed_state(self) -> list[bytes]:
         return [
@@ -149,26 +139,17 @@ class Simulation(World):
         ]
 
     def advance(self, episodes: int, watch: Callable[[int], None] | None = None) -> None:
-        """Play so many episodes in the compiled loop, or fewer if the run ends.
+        """Play so many episodes in the loop, or fewer if the run ends.
 
-        The loop returns several times a second, for Ctrl-C and to call `watch`. Where it does so
-        has no effect on the run.
+        The loop returns several times a second, for Ctrl-C and to call `watch`. Neither that nor
+        whether it is compiled yet has any effect on the run.
         """
         last = min(self.episodes + episodes, self.plan.last_episode)
-        self._note_founders()
+        self.note_founders()
         committed_state = self._committed_state()
-        while not self.game.tally[state.CONDITION_MET]:
-            self._compiled_loop()
-            burst_end = min(last, self.episodes + self._burst, self._next_pause())
-            started, is_whole = time.perf_counter(), burst_end == self.episodes + self._burst
-            self._snapshot = None
-            self._run(burst_end)
+        while self.episodes < last and not self.stop_reason:
+            self._play_a_burst(last)
             self._between_episodes()
-            if self.episodes >= last or self.stop_reason:
-                break
-            if is_whole and self.episodes == burst_end:
-                pace = _BURST_SECONDS / max(time.perf_counter() - started, _BURST_SECONDS / 4)
-                self._burst = min(max(1, int(self._burst * pace)), 2**23)
             if watch:
                 watch(self.episodes)
         if self._committed_state() != committed_state:
@@ -177,42 +158,31 @@ class Simulation(World):
                 "write only its own, in learn_as_speaker and learn_as_hearer."
             )
 
-    def has_drawn(self, context: Int64s) -> bool:
-        """Whether this is the context of an episode or a lesson, rather than a user's own list."""
-        lessons = [self._turnover.records] if self._turnover else []
-        return any(np.may_share_memory(context, own) for own in (self.game.scene, *lessons))
-
     def next_pair(self) -> tuple[int, int]:
         """The scheduler's next speaker and hearer."""
-        return self._scheduler(self.game, self.contacts)
+        return self.wired.scheduler(self.game, self.wired.contacts)
 
     def play(self, speaker: int, hearer: int, turns: Turns) -> Episode:
-        """Play one episode in Python, by the same functions that the loop compiles."""
-        self._note_founders()
-        game, self._is_in_episode = self.game, True
+        """Play one episode in Python, by the same functions that make up the loop."""
+        self.note_founders()
+        self.move_on()
+        self.is_in_episode = True
         try:
-            episode = play_episode(game, turns, speaker, hearer)
-            episode = episode._replace(context=episode.context.copy())
-            self._after_episode(game, self.contacts, episode)
-            if game.tally[state.EPISODES] >= game.tally[state.NEXT_EVENT]:
-                self._event_in_python(turns)
+            episode = play_episode(self.game, turns, speaker, hearer)
+            wired, tally = self.wired, self.game.tally
+            wired.after(self.game, wired.contacts, episode, wired.data)
+            if tally[state.EPISODES] >= tally[state.NEXT_EVENT]:
+                tally[state.NEXT_EVENT] = wired.event(self.game, wired.contacts, turns, wired.data)
         finally:
-            self._is_in_episode, self._snapshot = False, None
+            self.is_in_episode = False
+            self.move_on()
         self._between_episodes()
         return episode
 
 
 def check_population(plan: Plan) -> None:
-    """Raise now for a network, groups or lexicons that no run could be set up with."""
-    settings = plan.settings
-    if (
-        plan.has_committed
-        or settings.groups
-        or settings.edge_changes
-        or settings.relinking
-        or settings.swapping
-        or settings.lexicons is not None
-    ):
+    """Raise now for a network or features that no run could be set up with."""
+    if plan.parts:
         Simulation(plan, 0)
     else:
         plan.network(0)

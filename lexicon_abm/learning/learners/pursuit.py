@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from lexicon_abm._jit.compiling import compilable, compiled
-from lexicon_abm._jit.references import borrowed
+from lexicon_abm._jit.intrinsics import borrowed
 from lexicon_abm._utils.arrays import Floats, Int64s
 from lexicon_abm._utils.checks import parameter
 from lexicon_abm.game.stream import Stream, below

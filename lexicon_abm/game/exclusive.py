@@ -3,8 +3,6 @@
 A bias against homonyms is an old idea (Oliphant and Batali 1997). This one needs no feedback.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from lexicon_abm._jit.compiling import compilable
@@ -12,8 +10,8 @@ from lexicon_abm._jit.intrinsics import at
 from lexicon_abm._utils.arrays import Floats
 from lexicon_abm.game.chances import with_chances
 from lexicon_abm.game.layout import count_in, live_in
-from lexicon_abm.game.rows import row_of, strongest_or_any_word
-from lexicon_abm.game.rule import Rule
+from lexicon_abm.game.by_counts import strongest_or_any_word
+from lexicon_abm.game.rows import row_of
 from lexicon_abm.game.state import LEADER, MAX_COUNT, N_LIVE, NEXT_LED, NONE, Game
 from lexicon_abm.game.stream import below
 
@@ -44,13 +42,12 @@ def _strongest_free(game: Game, speaker: int, topic: int) -> Floats:
     return strengths
 
 
-@with_chances(_strongest_free)
-@compilable
+@with_chances(_strongest_free, tracks_owners=True)
 def exclusive_word(game: Game, speaker: int, topic: int) -> int:
     """The strongest live word that is not owned, or the strongest if all are."""
     row = row_of(game, speaker, topic)
     if game.checked and not game.first_led.size:
-        raise ValueError("A rule that calls exclusive_word needs tracks_owners=True.")
+        raise ValueError("Declare a speaker that calls exclusive_word with tracks_owners=True.")
     leader = int(row[LEADER])
     if leader != NONE and (
         row[N_LIVE] == 1 or not _is_owned(game, speaker, topic, leader, count_in(game, row, leader))
@@ -66,7 +63,3 @@ def exclusive_word(game: Game, speaker: int, topic: int) -> int:
             if ties == 1 or below(game.stream, ties) == 0:
                 chosen = word
     return chosen if chosen != NONE else strongest_or_any_word(game, speaker, topic)
-
-
-def with_exclusive_speaker(rule: Rule) -> Rule:
-    return replace(rule, speak=exclusive_word, tracks_owners=True)

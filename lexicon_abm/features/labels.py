@@ -1,13 +1,17 @@
 """Names for a game's objects and words, taken from lexicons that are given as tables."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-import pandas as pd
-from numpy.typing import ArrayLike
 
 from lexicon_abm._utils.errors import LexiconError
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from numpy.typing import ArrayLike
 
 
 class Labels(NamedTuple):
@@ -15,8 +19,16 @@ class Labels(NamedTuple):
     words: Sequence[Hashable]
 
     def table(self, matrix: ArrayLike) -> pd.DataFrame:
+        import pandas as pd
+
         rows, columns = pd.Index(self.objects, name="object"), pd.Index(self.words, name="word")
         return pd.DataFrame(np.array(matrix), rows, columns)
+
+
+def is_table(lexicon: Any) -> bool:
+    import pandas as pd
+
+    return isinstance(lexicon, pd.DataFrame)
 
 
 def _check(table: pd.DataFrame) -> None:
@@ -34,7 +46,7 @@ def _check(table: pd.DataFrame) -> None:
 def labels_of(lexicons: Any) -> Labels | None:
     """All the tables' objects and words, in order of appearance. None if there is no table."""
     each = lexicons.values() if isinstance(lexicons, Mapping) else [lexicons]
-    tables = [lexicon for lexicon in each if isinstance(lexicon, pd.DataFrame)]
+    tables = list(filter(is_table, each))
     for table in tables:
         _check(table)
     objects = dict.fromkeys(name for table in tables for name in table.index)

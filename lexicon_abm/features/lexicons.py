@@ -3,24 +3,65 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-import pandas as pd
-from numpy.typing import ArrayLike
 
-from lexicon_abm._utils.arrays import Floats, Int32s, Int64s
-from lexicon_abm._utils.checks import checked_number
-from lexicon_abm._utils.errors import LexiconError, unknown
-from lexicon_abm._utils.seeds import derive_seed
-from lexicon_abm.game.state import BORN_EMPTY, NONE, PLAYS
+from lexicon_abm._jit.compiling import compilable
+from lexicon_abm._jit.intrinsics import at, out_of_line
+from lexicon_abm._utils.arrays import Bools, Floats, Int32s, Int64s
+from lexicon_abm._utils.checks import checked_list, checked_number, look_alikes
+from lexicon_abm._utils.errors import LexiconError, require_known, unknown
+from lexicon_abm._utils.limits import require_memory
+from lexicon_abm._utils.seeds import derive_seed, shuffled
+from lexicon_abm.features.choices import Choices
+from lexicon_abm.features.part import Part, Saved, Wiring
+from lexicon_abm.features.section import Section, setting
+from lexicon_abm.game.links import degree, drop, insert, place_of
+from lexicon_abm.game.schedulers import Contacts, Links, carry_round, random_member
+from lexicon_abm.game.state import BIRTHS, BORN_EMPTY, EPISODES, LINK_CHANGES, N_LIVE, NEVER, NEXT_EVENT, NEXT_OLDEST, NONE, PLAYS, Game
+from lexicon_abm.game.stream import below, uniform, weighted
 from lexicon_abm.game.whole_rows import read_counts
-from lexicon_abm.measures.snapshot import Roster
-from lexicon_abm.simulation.labels import Labels
-from lexicon_abm.simulation.plan import Plan
+from lexicon_abm.features.labels import Labels, is_table, labels_of
 
 if TYPE_CHECKING:
+    from lexicon_abm.networks.network import Network
     from lexicon_abm.simulation.world import World
+    import pandas as pd
+    from numpy.typing import ArrayLike
+    from lexicon_abm.measures.snapshot import Roster
+    from lexicon_abm.simulation.plan import Plan
+
+@dataclass(frozen=True, kw_only=True)
+class LexiconSettings(Section):
+    _title = "Groups and minorities"
+
+    lexicons: Any = setting(
+        None,
+        str,
+        "What groups start with. Fresh by default.",
+        choices=("fresh", "settled"),
+        takes_objects=True, fixed=True)
+
+    @staticmethod
+    def _prepare(chosen: Choices) -> None:
+        if isinstance(chosen["lexicons"], str) and chosen["lexicons"] == "fresh":
+            chosen["lexicons"] = None
+        if labels := labels_of(chosen["lexicons"]):
+            chosen.labels = labels
+            for name, named in zip(("n_objects", "n_words"), labels, strict=True):
+                if chosen[name] not in (None, len(named)):
+                    raise LexiconError(
+                        f"`{name}` is {chosen[name]} but `lexicons` names {len(named)}: leave "
+                        f"`{name}` out."
+                    )
+                chosen[name] = len(named)
+
+    @staticmethod
+    def _resolve(chosen: Choices) -> None:
+        if chosen["lexicons"] is not None:
+            chosen.parts.append(GivenLexicons)
 
 
 def checked_counts(counts: ArrayLike, run: World, agents: Int64s) -> Int32s:
@@ -53,13 +94,13 @@ def _word(word: Any, labels: Labels, setting: str) -> int:
     return int(checked_number(setting, word, int, 0, len(names) - 1))
 
 
-def _counts_of_words(words: ArrayLike, run: World) -> Int32s:
+def counts_of_words(words: ArrayLike, run: World) -> Int32s:
     counts = np.zeros((run.game.n_objects, run.game.n_words), np.int32)
     counts[np.arange(len(counts)), np.asarray(words)] = run.game.resolution
     return counts
 
 
-def _counts_of(lexicon: ArrayLike, run: World, agents: Int64s, setting: str) -> Int32s:
+def counts_of(lexicon: ArrayLike, run: World, agents: Int64s, setting: str) -> Int32s:
     """Counts from a user's word for each object, or matrix of counts."""
     words = np.asarray(lexicon, object)
     if words.ndim == 2:
@@ -69,7 +110,7 @@ def _counts_of(lexicon: ArrayLike, run: World, agents: Int64s, setting: str) -> 
             f"`{setting}` needs a word for each of the {run.game.n_objects} objects. For what a "
             "learner has learned, give its verbalization()."
         )
-    return _counts_of_words([_word(word, run.labels, setting) for word in words], run)
+    return counts_of_words([_word(word, run.labels, setting) for word in words], run)
 
 
 def weights_of(table: pd.DataFrame, labels: Labels) -> Floats:
@@ -81,7 +122,7 @@ def weights_of(table: pd.DataFrame, labels: Labels) -> Floats:
 def give_weights(run: World, agent: int, weights: Floats, rng: np.random.Generator) -> None:
     """Deal the agent's balls in proportion to the weights. A row with none stays as it is."""
     game, named = run.game, weights.any(axis=1)
-    counts = read_counts(game, agent, agent + 1)[0].copy()
+    counts = read_counts(game, agent, agent + 1)[0]
     rows = weights[named]
     if game.roles[agent] & BORN_EMPTY:  # these rules keep scores, which have no fixed sum
         counts[named] = np.ceil(rows / rows.max(axis=1, keepdims=True) * game.resolution)
@@ -90,15 +131,15 @@ def give_weights(run: World, agent: int, weights: Floats, rng: np.random.Generat
     run.give(np.array([agent]), counts)
 
 
-def _own_words(place: int, n_lexicons: int, plan: Plan) -> Int64s:
+def own_words(place: int, count: int, plan: Plan) -> Int64s:
     """One of several lexicons that differ for every object, and share no word if there is room."""
-    if n_lexicons > plan.n_words:
-        raise LexiconError(f"{n_lexicons} different lexicons need as many words: raise `n_words`.")
-    stride = plan.n_objects if n_lexicons * plan.n_objects <= plan.n_words else 1
+    if count > plan.n_words:
+        raise LexiconError(f"{count} different lexicons need as many words: raise `n_words`.")
+    stride = plan.n_objects if count * plan.n_objects <= plan.n_words else 1
     return (np.arange(plan.n_objects) + place * stride) % plan.n_words
 
 
-def _n_lexicons(plan: Plan, roster: Roster) -> int:
+def n_lexicons(plan: Plan, roster: Roster) -> int:
     settled = len(roster.group_names) if isinstance(plan.settings.lexicons, str) else 0
     return settled + bool(roster.committed.any() and plan.settings.committed_lexicon is None)
 
@@ -107,45 +148,28 @@ def _by_group(plan: Plan, roster: Roster) -> dict[int, Any]:
     lexicons, names = plan.settings.lexicons, [str(name) for name in roster.group_names]
     if not isinstance(lexicons, Mapping):
         return dict.fromkeys(range(len(names)), lexicons)
-    for name in lexicons:
-        if str(name) not in names:
-            raise unknown("group in `lexicons`", name, names)
+    require_known("group in `lexicons`", map(str, lexicons), names)
     return {names.index(str(name)): lexicon for name, lexicon in lexicons.items()}
 
 
-def give_group_lexicons(run: World) -> None:
-    plan, roster = run.plan, run.roster
-    rng = np.random.default_rng(derive_seed(run.seed, "lexicons"))
-    for group, lexicon in sorted(_by_group(plan, roster).items()):
-        members = np.flatnonzero(roster.groups == group)
-        if isinstance(lexicon, pd.DataFrame):
-            weights = weights_of(lexicon, plan.labels)
-            for agent in members.tolist():
-                give_weights(run, agent, weights, rng)
-        elif isinstance(plan.settings.lexicons, str):
-            words = _own_words(group, _n_lexicons(plan, roster), plan)
-            run.give(members, _counts_of_words(words, run))
-        else:
-            run.give(members, _counts_of(lexicon, run, members, "lexicons"))
+class GivenLexicons(Part):
+    disturbs = False
+
+    def start(self, run: World, saved: Saved | None) -> None:
+        if saved:
+            return
+        plan, roster = run.plan, run.roster
+        rng = np.random.default_rng(derive_seed(run.seed, "lexicons"))
+        for group, lexicon in sorted(_by_group(plan, roster).items()):
+            members = np.flatnonzero(roster.groups == group)
+            if is_table(lexicon):
+                weights = weights_of(lexicon, plan.labels)
+                for agent in members.tolist():
+                    give_weights(run, agent, weights, rng)
+            elif isinstance(plan.settings.lexicons, str):
+                words = own_words(group, n_lexicons(plan, roster), plan)
+                run.give(members, counts_of_words(words, run))
+            else:
+                run.give(members, counts_of(lexicon, run, members, "lexicons"))
 
 
-def _rival_words(run: World) -> Int64s:
-    """For each object, the word that the fewest say. Ties go to a lexicon of its own."""
-    count, n_words = _n_lexicons(run.plan, run.roster), run.game.n_words
-    words = _own_words(count - 1, count, run.plan)
-    if run.plan.settings.lexicons is None and run.episodes == 0:
-        return words  # nobody has a convention yet
-    for obj, said in enumerate(run.snapshot().strongest_words[run.game.roles & PLAYS > 0].T):
-        speakers = np.bincount(said[said != NONE], minlength=n_words)
-        words[obj] = np.argmin(speakers * n_words + (np.arange(n_words) - words[obj]) % n_words)
-    return words
-
-
-def give_committed_lexicon(run: World, earlier: Int32s | None = None) -> None:
-    """Give them the settings' lexicon, or else these words or counts, or else a rival one."""
-    agents, given = np.flatnonzero(run.roster.committed), run.plan.settings.committed_lexicon
-    if given is not None:
-        run.give(agents, _counts_of(given, run, agents, "committed_lexicon"))
-    else:
-        lexicon: Any = _rival_words(run) if earlier is None else earlier
-        run.give(agents, lexicon if lexicon.ndim == 2 else _counts_of_words(lexicon, run))

@@ -5,50 +5,51 @@ is over a hundred arguments to every call, which take most of the time to compil
 """
 
 import hashlib
-from typing import Any, TypeVar
+from typing import Any
 
 from llvmlite import ir
 from numba.core import cgutils, types
-from numba.core.imputils import lower_getattr_generic
+from numba.core.imputils import lower_cast, lower_getattr_generic
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer, infer_getattr
-from numba.extending import lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model
 
-Value = TypeVar("Value")
+from lexicon_abm._jit import intrinsics
+from lexicon_abm._jit.backend.lowering import define
 
-
-def borrowed(value: Value) -> Value:
-    """A named tuple by reference, with no counting. The caller has to keep it alive."""
-    return value
+_OF_THE_RULE = ("options", "state")  # a game's last fields, so that the others lie as in any game
 
 
-def with_options(game: Any, kind: int) -> Any:
-    """The game whose `options` are those of this kind of agent."""
-    return game._replace(options=game.options_by_kind[kind])
-
-
-def with_n_words(game: Any, n_words: int) -> Any:
-    """The same game with another `n_words`. Once compiled, it lasts until the caller returns."""
-    return game._replace(n_words=int(n_words))
-
-
-class _Reference(types.Type):  # type: ignore[misc]
-    def __init__(self, target: Any) -> None:
-        self.target = target
-        super().__init__(f"reference to {target.instance_class.__qualname__}: {target}")
+class Reference(types.Type):  # type: ignore[misc]
+    def __init__(self, target: Any, options: Any = None) -> None:
+        """`options` is the type of one kind's, where that is not the target's own."""
+        self.target, self.options = target, options
+        super().__init__(f"reference to {target} with {options}")
 
     @property
     def mangling_args(self) -> Any:
         return f"reference{hashlib.blake2b(self.name.encode(), digest_size=8).hexdigest()}", ()
 
+    def member(self, name: str) -> Any:
+        own = self.options if name == "options" else None
+        kind = self.target[self.target.fields.index(name)] if own is None else own
+        return kind if name == "options" else _as_borrowed(kind)
 
-@register_model(_Reference)
+    def without_rule(self) -> "Reference":
+        """The one type that the games of all rules have in common."""
+        if self.target.fields[-2:] != _OF_THE_RULE:
+            return self
+        members = (*self.target.types[:-2], types.Tuple(()), types.Tuple(()))
+        return Reference(types.NamedTuple(members, self.target.instance_class))
+
+
+@register_model(Reference)
 class _Model(models.StructModel):  # type: ignore[misc]
     def __init__(self, manager: Any, kind: Any) -> None:
         super().__init__(manager, kind, [("address", types.voidptr), ("kind", types.int64)])
 
 
 def _as_borrowed(kind: Any) -> Any:
-    return _Reference(kind) if isinstance(kind, types.BaseNamedTuple) else kind
+    return Reference(kind) if isinstance(kind, types.BaseNamedTuple) else kind
 
 
 def _refer(context: Any, builder: Any, kind: Any, pointer: Any) -> Any:
@@ -81,30 +82,42 @@ def _load_constant(builder: Any, pointer: Any) -> Any:
 
 
 def _member(context: Any, builder: Any, kind: Any, reference: Any, place: int) -> Any:
+    if kind.target.fields[place] == "options":
+        return _options(context, builder, kind, reference)
     layout, member = context.get_value_type(kind.target), kind.target[place]
     whole = builder.bitcast(builder.extract_value(reference, 0), layout.as_pointer())
     pointer = cgutils.gep_inbounds(builder, whole, 0, place)
     if isinstance(member, types.BaseNamedTuple):
-        return _refer(context, builder, _Reference(member), pointer)
+        return _refer(context, builder, Reference(member), pointer)
     value = _load_constant(builder, pointer)
     if not isinstance(member, types.Array):
         context.nrt.incref(builder, member, value)  # a plain tuple may hold arrays
         return value
     array = context.make_array(member)(context, builder, value)
     array.meminfo = cgutils.get_null_value(array.meminfo.type)
-    if kind.target.fields[place] == "options":  # the first row of `options_by_kind`
-        row = builder.mul(builder.extract_value(reference, 1), array.nitems)
-        array.data = builder.gep(array.data, [row])
     return array._getvalue()
+
+
+def _options(context: Any, builder: Any, kind: Any, reference: Any) -> Any:
+    """The reference's row of `options_by_kind`, by name."""
+    options, place = kind.member("options"), kind.target.fields.index("options_by_kind")
+    table = _member(context, builder, kind, reference, place)
+    table = context.make_array(kind.target[place])(context, builder, table)
+    width = builder.extract_value(table.shape, 1)
+    row = builder.gep(table.data, [builder.mul(builder.extract_value(reference, 1), width)])
+    cells = (_load_constant(builder, builder.gep(row, [width.type(n)])) for n in range(len(options)))
+    values = zip(cells, options, strict=True)
+    return context.make_tuple(
+        builder, options, [context.cast(builder, v, types.float64, to) for v, to in values]
+    )
 
 
 @infer_getattr
 class _Members(AttributeTemplate):  # type: ignore[misc]
-    key = _Reference
+    key = Reference
 
     def generic_resolve(self, kind: Any, name: str) -> Any:
-        fields = kind.target.fields
-        return _as_borrowed(kind.target[fields.index(name)]) if name in fields else None
+        return kind.member(name) if name in kind.target.fields else None
 
 
 @infer
@@ -113,7 +126,7 @@ class _MemberAt(AbstractTemplate):  # type: ignore[misc]
 
     def generic(self, args: Any, keywords: Any) -> Any:
         kind, place = args
-        if isinstance(kind, _Reference) and isinstance(place, int):
+        if isinstance(kind, Reference) and isinstance(place, int):
             return _as_borrowed(kind.target[place])(kind, types.literal(place))
         return None
 
@@ -127,8 +140,7 @@ def _lower_getitem(context: Any, builder: Any, signature: Any, args: Any) -> Any
 
 
 def _lower_with_options(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    kind = context.cast(builder, args[1], signature.args[1], types.int64)
-    return builder.insert_value(args[0], kind, 1)
+    return builder.insert_value(args[0], args[1], 1)
 
 
 def _lower_with_n_words(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -136,14 +148,16 @@ def _lower_with_n_words(context: Any, builder: Any, signature: Any, args: Any) -
     layout = context.get_value_type(kind).as_pointer()
     whole = builder.load(builder.bitcast(builder.extract_value(args[0], 0), layout))
     whole = builder.insert_value(whole, args[1], kind.fields.index("n_words"))
-    return _lower_borrowed(context, builder, signature.return_type(kind), [whole])
+    return _lower_borrowed(context, builder, Reference(kind)(kind), [whole])
 
 
-lower_getattr_generic(_Reference)(_lower_getattr)
-lower_builtin("static_getitem", _Reference, types.IntegerLiteral)(_lower_getitem)
-type_callable(borrowed)(lambda _: lambda value: _as_borrowed(value))
-lower_builtin(borrowed, types.Any)(_lower_borrowed)
-type_callable(with_options)(lambda _: lambda game, kind: game)
-lower_builtin(with_options, _Reference, types.Integer)(_lower_with_options)
-type_callable(with_n_words)(lambda _: lambda game, n_words: game)
-lower_builtin(with_n_words, _Reference, types.int64)(_lower_with_n_words)
+lower_getattr_generic(Reference)(_lower_getattr)
+lower_builtin("static_getitem", Reference, types.IntegerLiteral)(_lower_getitem)
+lower_cast(Reference, Reference)(lambda context, builder, given, wanted, value: value)
+define(intrinsics.borrowed, lambda value: _as_borrowed(value), _lower_borrowed)
+define(
+    intrinsics.with_options,
+    lambda game, kind, like: Reference(game.target, like)(game, types.int64, like),
+    _lower_with_options,
+)
+define(intrinsics.with_n_words, lambda game, n_words: game(game, types.int64), _lower_with_n_words)

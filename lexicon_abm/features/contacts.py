@@ -1,0 +1,93 @@
+"""Measured contacts, played in their order."""
+
+from __future__ import annotations
+
+from functools import partial
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from lexicon_abm._jit.compiling import compilable
+from lexicon_abm._jit.intrinsics import at, out_of_line
+from lexicon_abm._utils.arrays import Bools, Floats, Int32s, Int64s
+from lexicon_abm._utils.checks import checked_list, checked_number, look_alikes
+from lexicon_abm._utils.errors import LexiconError, require_known, unknown
+from lexicon_abm._utils.limits import require_memory
+from lexicon_abm._utils.seeds import derive_seed, shuffled
+from lexicon_abm.features.choices import Choices
+from lexicon_abm.features.part import Part, Saved, Wiring
+from lexicon_abm.features.section import Section, setting
+from lexicon_abm.game.links import degree, drop, insert, place_of
+from lexicon_abm.game.schedulers import Contacts, Links, carry_round, random_member
+from lexicon_abm.game.state import BIRTHS, BORN_EMPTY, EPISODES, LINK_CHANGES, N_LIVE, NEVER, NEXT_EVENT, NEXT_OLDEST, NONE, PLAYS, Game
+from lexicon_abm.game.stream import below, uniform, weighted
+from lexicon_abm.game.whole_rows import read_counts
+
+
+if TYPE_CHECKING:
+    from lexicon_abm.networks.network import Network
+    from lexicon_abm.simulation.world import World
+
+
+@dataclass(frozen=True, kw_only=True)
+class ContactSettings(Section):
+    _title = "Who meets whom"
+
+    contacts: Any = setting(None, object, "Measured contacts, an episode each.", fixed=True)
+    repeat_contacts: bool = setting(False, bool, "Begin their list again when it ends.")
+    shuffle_contacts: bool = setting(False, bool, "Shuffle their times, as a control.", fixed=True)
+
+    @staticmethod
+    def _prepare(chosen: Choices) -> None:
+        if chosen["contacts"] is None:
+            for name in ("repeat_contacts", "shuffle_contacts"):
+                chosen.drop(name, "without `contacts`", by=("contacts", "graph", "topology"))
+            return
+        from lexicon_abm.networks.contacts import as_table, graph_of
+
+        others = ("graph", "topology", "scheduler", "edge_changes", "relinking", "swapping")
+        chosen.refuse_together("contacts", others, "both say who meets whom")
+        chosen.idle |= {"scheduler", "relinking", "swapping"}
+        chosen["contacts"] = table = as_table(chosen["contacts"])
+        people = len(set(table.iloc[:, 1:].to_numpy(object).ravel()))
+        if chosen["n_agents"] not in (None, people):
+            raise LexiconError(f"`contacts` has {people} people: leave `n_agents` out.")
+        chosen["n_agents"], chosen.listed_network = people, ("contacts", partial(graph_of, table))
+        chosen.last_listed = None if chosen["repeat_contacts"] else len(table)
+        chosen.parts.append(MeasuredContacts)
+
+
+@compilable
+def _first_speaks(game: Game, contacts: Contacts) -> tuple[int, int]:
+    pair = contacts.meetings[at(game.tally[EPISODES] % len(contacts.meetings))]
+    return int(pair[0]), int(pair[1])
+
+
+@compilable
+def _either_speaks(game: Game, contacts: Contacts) -> tuple[int, int]:
+    pair = contacts.meetings[at(game.tally[EPISODES] % len(contacts.meetings))]
+    side = below(game.stream, 2)
+    return int(pair[at(side)]), int(pair[at(1 - side)])
+
+
+class MeasuredContacts(Part):
+    def __init__(self, run: World, saved: Saved | None) -> None:
+        from lexicon_abm.networks.contacts import pairs_of
+
+        settings = run.plan.settings
+        self._pairs = run.plan.once("pairs", lambda: pairs_of(settings.contacts)[0])
+        self._order, n_contacts = None, len(self._pairs)
+        if settings.shuffle_contacts:
+            if saved:
+                self._order = saved.whole("contact_order", (n_contacts,), n_contacts - 1)
+            else:
+                self._order = shuffled(n_contacts, run.seed, "contacts")
+            self._pairs = self._pairs[self._order]
+
+    def wiring(self, run: World) -> Wiring:
+        scheduler = _first_speaks if run.network.graph.is_directed() else _either_speaks
+        return Wiring(scheduler=scheduler, meetings=self._pairs)
+
+    def save(self, run: World) -> dict[str, Any]:
+        return {} if self._order is None else {"contact_order": self._order}

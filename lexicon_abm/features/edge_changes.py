@@ -1,0 +1,177 @@
+"""Edges that come and go during a run, as planned or at a user's call."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from lexicon_abm._jit.compiling import compilable
+from lexicon_abm._jit.intrinsics import at, out_of_line
+from lexicon_abm._utils.arrays import Bools, Floats, Int32s, Int64s
+from lexicon_abm._utils.checks import checked_list, checked_number, look_alikes
+from lexicon_abm._utils.errors import LexiconError, require_known, unknown
+from lexicon_abm._utils.limits import require_memory
+from lexicon_abm._utils.seeds import derive_seed, shuffled
+from lexicon_abm.features.choices import Choices
+from lexicon_abm.features.part import Part, Saved, Wiring
+from lexicon_abm.features.section import Section, setting
+from lexicon_abm.game.links import degree, drop, insert, place_of
+from lexicon_abm.game.schedulers import Contacts, Links, carry_round, random_member
+from lexicon_abm.game.state import BIRTHS, BORN_EMPTY, EPISODES, LINK_CHANGES, N_LIVE, NEVER, NEXT_EVENT, NEXT_OLDEST, NONE, PLAYS, Game
+from lexicon_abm.game.stream import below, uniform, weighted
+from lexicon_abm.game.whole_rows import read_counts
+
+
+if TYPE_CHECKING:
+    from lexicon_abm.networks.network import Network
+    from lexicon_abm.simulation.world import World
+    from lexicon_abm.networks.moving import MovingNetwork
+
+@dataclass(frozen=True, kw_only=True)
+class EdgeChangeSettings(Section):
+    _title = "A network that changes"
+
+    edge_changes: Sequence[Mapping[str, Any]] | None = setting(
+        None, list, 'Edges to add or remove, as JSON: {"at": 1000, "add": [[0, 5]]}.'
+    )
+
+    @staticmethod
+    def _resolve(chosen: Choices) -> None:
+        if changes := _planned(chosen["edge_changes"]):
+            chosen.parts.append(PlannedChanges)
+            if changes[-1].at > chosen["max_episodes"]:
+                late = f"`edge_changes` has one at {changes[-1].at:,}, past `max_episodes`"
+                chosen.note_unused("edge_changes", late, by=("max_episodes",))
+
+
+class EdgeChange(NamedTuple):
+    at: int
+    add: Iterable[Sequence[Any]] = ()
+    remove: Iterable[Sequence[Any]] = ()
+
+    def listed(self) -> "EdgeChange":
+        return EdgeChange(
+            self.at, checked_list("add", self.add), checked_list("remove", self.remove)
+        )
+
+
+def _ends(network: Network, edge: Sequence[Any], lengths: tuple[int, ...]) -> list[Any]:
+    if not isinstance(edge, list | tuple) or len(edge) not in lengths:
+        raise LexiconError(f"An edge is two nodes, and a weight if it is added; not {edge!r}.")
+    return [network.nodes[network.index(node)] for node in edge[:2]]
+
+
+def _changed(network: Network, change: EdgeChange) -> Network:
+    """A new network. Edges are removed first, so a change can give one a new weight."""
+    graph = network.graph.copy()
+    for edge in change.remove:
+        ends = _ends(network, edge, (2,))
+        if not graph.has_edge(*ends):
+            raise LexiconError(f"The edge {tuple(ends)} cannot be removed: it is not there.")
+        while graph.has_edge(*ends):
+            graph.remove_edge(*ends)
+    for edge in change.add:
+        ends = _ends(network, edge, (2, 3))
+        if edge[2:] and not network.weighted:
+            raise LexiconError(f"The edge {tuple(ends)} is given a weight, but `weighted` is off.")
+        graph.add_edge(*ends, **({"weight": edge[2]} if edge[2:] else {}))
+    return network.with_graph(graph)
+
+
+def _planned(listed: Sequence[Any] | None) -> list[EdgeChange]:
+    changes = []
+    for entry in listed or ():
+        if not isinstance(entry, Mapping) or "at" not in entry:
+            raise LexiconError("Each of `edge_changes` is a table with at, and add or remove.")
+        require_known("key of `edge_changes`", entry, EdgeChange._fields)
+        at = checked_number("edge_changes", entry["at"], int, 1, 10**15)
+        changes.append(EdgeChange(**{**entry, "at": at}).listed())
+    return sorted(changes, key=lambda change: change.at)
+
+
+def _change_in_place(game: Game, network: MovingNetwork, change: EdgeChange) -> bool:
+    """Make a change in the time of its own size, if it is a plain one that isolates nobody."""
+    if any(
+        not isinstance(edge, list | tuple) or len(edge) != 2
+        for edge in (*change.add, *change.remove)
+    ):
+        return False
+    add, remove = (
+        [tuple(map(network.index, edge)) for edge in side] for side in (change.add, change.remove)
+    )
+    links, lost = network.outgoing, Counter(agent for edge in remove for agent in edge)
+    if (
+        len({frozenset(edge) for edge in add + remove if edge[0] != edge[1]}) < len(add + remove)
+        or any(place_of(links, *edge) != NONE for edge in add)
+        or any(place_of(links, *edge) == NONE for edge in remove)
+        or any(degree(links, agent) <= lost[agent] for edge in add + remove for agent in edge)
+    ):
+        return False
+    for first, second in remove:
+        drop(links, first, second)
+        drop(links, second, first)
+    for first, second in add:
+        insert(game, network.outgoing, first, second)
+        insert(game, network.outgoing, second, first)
+        if any(
+            network.outgoing.ends[end] == network.outgoing.limits[end] for end in (first, second)
+        ):
+            network.make_room()
+    network.n_edges += len(add) - len(remove)
+    network.note_change()
+    return True
+
+
+def change_edges(run: World, change: EdgeChange) -> None:
+    from lexicon_abm.networks.moving import MovingNetwork, can_move
+
+    settings, change = run.plan.settings, change.listed()
+    if settings.until == "settled":
+        raise LexiconError("Edges cannot change in a run whose `until` is settled.")
+    if listed := run.plan.listed_network:
+        raise LexiconError(f"Edges cannot change in a run that follows `{listed[0]}`.")
+    if settings.scheduler != "random-edge" and can_move(run.network):
+        if not isinstance(run.network, MovingNetwork):
+            run.network = MovingNetwork(run.network)
+        run.rewire()
+        if _change_in_place(run.game, run.network, change):
+            return
+    network = _changed(run.network, change)
+    carry_round(run.game, run.network.outgoing, network.outgoing, settings.scheduler)
+    run.connect(network)
+
+
+class PlannedChanges(Part):
+    def __init__(self, run: World, saved: Saved | None) -> None:
+        planned, now = _planned(run.plan.settings.edge_changes), saved.episodes if saved else 0
+        parent = saved.parent if saved else None
+        made = _planned(parent.plan.settings.edge_changes) if parent else planned
+        self._pending = [change for change in planned if change.at > now or change not in made]
+        if self._pending and self._pending[0].at < now:
+            raise LexiconError(
+                f"`edge_changes` has one at {self._pending[0].at:,}, but the fork begins at "
+                f"episode {now:,}: count from the start of the run."
+            )
+        network = run.network
+        for change in self._pending:  # tried out now, so that none fails late
+            network = _changed(network, change)
+
+    @property
+    def delays_ending(self) -> bool:
+        return bool(self._pending)
+
+    def start(self, run: World, saved: Saved | None) -> None:
+        self.between_episodes(run)
+
+    def next_pause(self, run: World) -> int:
+        return self._pending[0].at if self._pending else NEVER
+
+    def between_episodes(self, run: World) -> None:
+        while self._pending and self._pending[0].at <= run.episodes:
+            change_edges(run, self._pending.pop(0))
+            if not self._pending:  # only now may the run end
+                run.connect(run.network)

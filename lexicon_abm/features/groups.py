@@ -1,0 +1,136 @@
+"""Who belongs to which group, and so to which kind."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from lexicon_abm._jit.compiling import compilable
+from lexicon_abm._jit.intrinsics import at, out_of_line
+from lexicon_abm._utils.arrays import Bools, Floats, Int32s, Int64s
+from lexicon_abm._utils.checks import checked_list, checked_number, look_alikes
+from lexicon_abm._utils.errors import LexiconError, require_known, unknown
+from lexicon_abm._utils.limits import require_memory
+from lexicon_abm._utils.seeds import derive_seed, shuffled
+from lexicon_abm.features.choices import Choices
+from lexicon_abm.features.part import Part, Saved, Wiring
+from lexicon_abm.features.section import Section, setting
+from lexicon_abm.game.links import degree, drop, insert, place_of
+from lexicon_abm.game.schedulers import Contacts, Links, carry_round, random_member
+from lexicon_abm.game.state import BIRTHS, BORN_EMPTY, EPISODES, LINK_CHANGES, N_LIVE, NEVER, NEXT_EVENT, NEXT_OLDEST, NONE, PLAYS, Game
+from lexicon_abm.game.stream import below, uniform, weighted
+from lexicon_abm.game.whole_rows import read_counts
+
+
+if TYPE_CHECKING:
+    from lexicon_abm.networks.network import Network
+    from lexicon_abm.simulation.world import World
+    from lexicon_abm.simulation.settings import Settings
+
+@dataclass(frozen=True, kw_only=True)
+class GroupSettings(Section):
+    _title = "Groups and minorities"
+
+    groups: int | str | Mapping[Hashable, Hashable] | None = setting(
+        None, str, "A node attribute that names each agent's group, or a number of equal groups."
+    )
+    kinds: Mapping[Hashable, Any] | None = setting(
+        None,
+        Mapping,
+        'Each group\'s own rule, speaker, hearer or rule_options: {"a": "supervised", "b": {}}.'
+    )
+
+    @staticmethod
+    def _resolve(chosen: Choices) -> None:
+        if isinstance(chosen["groups"], str) and chosen["groups"].isdecimal():
+            chosen["groups"] = int(chosen["groups"])
+        if chosen["topology"] == "communities":
+            chosen.default(groups="community")
+        if chosen["kinds"]:
+            chosen.default(groups=len(chosen["kinds"]))
+        if chosen["groups"] is not None:
+            chosen.parts.append(Groups)
+
+
+def _named_groups(groups: object, network: Network) -> list[Hashable]:
+    if isinstance(groups, Mapping):
+        named = {network.index(node): group for node, group in groups.items()}
+    else:
+        nodes = [] if network.is_complete else list(network.graph.nodes.values())
+        attributes = {name for data in nodes for name in data}
+        alike = [name for name in attributes if str(name).lower() == str(groups).lower()]
+        key = alike[0] if len(alike) == 1 else groups
+        if not attributes:
+            raise LexiconError(
+                f"`groups` names the attribute {groups!r}, but the nodes have none: read the "
+                "network with its node table, or give a number of groups."
+            )
+        if key not in attributes:
+            listed = ", ".join(sorted(map(str, attributes)))
+            raise LexiconError(
+                f"`groups` names the attribute {groups!r}, but nodes have: {listed}."
+            )
+        named = {agent: data[key] for agent, data in enumerate(nodes) if data.get(key) is not None}
+    for agent, node in enumerate(network.nodes):
+        if agent not in named:
+            raise LexiconError(f"`groups` leaves out the node {node!r}: give every node a group.")
+        if not isinstance(named[agent], Hashable):
+            raise LexiconError(f"`groups` gives the node {node!r} several: give it one name.")
+    return [named[agent] for agent in range(network.n_agents)]
+
+
+def _assign(settings: Settings, network: Network) -> tuple[Int64s, list[Hashable]]:
+    """Each agent's group as a number, and the groups' names in order of first appearance."""
+    groups = settings.groups
+    if isinstance(groups, str | Mapping):
+        places: dict[Hashable, int] = {}
+        numbers = [places.setdefault(name, len(places)) for name in _named_groups(groups, network)]
+        if pair := look_alikes(places, any_case=True):
+            raise LexiconError(
+                f"`groups` has both {pair[0]!a} and {pair[1]!a}: spell them alike, or rename one."
+            )
+        return np.array(numbers, np.int64), list(places)
+    count = checked_number("groups", groups, int, 1, network.n_agents)
+    names: list[Hashable] = list(settings.kinds or ())
+    if len(names) != count or {*map(str, names)} == {*map(str, range(count))}:
+        names = list(range(count))
+    return np.arange(network.n_agents, dtype=np.int64) * count // network.n_agents, names
+
+
+def _kinds_of(names: list[Hashable], kinds: Mapping[Hashable, Any]) -> Int64s:
+    """For each group, the place of its kind in the plan."""
+    texts, places = list(map(str, names)), {str(name): kind for kind, name in enumerate(kinds)}
+    require_known("group in `kinds`", places, texts)
+    if missing := [text for text in texts if text not in places]:
+        raise LexiconError(
+            f"`kinds` leaves out the group {missing[0]}: give it {{}} for the common rule."
+        )
+    return np.array([places[text] for text in texts], np.int64)
+
+
+def _still_hold(saved: Saved, kinds: Mapping[Hashable, Any] | None) -> bool:
+    """Whether the saved groups stay. A fork whose `kinds` have other names makes new ones."""
+    if "group_names" not in saved.values or "groups" in saved.changes:
+        return False
+    return not kinds or {*map(str, kinds)} == {*map(str, saved.values["group_names"])}
+
+
+class Groups(Part):
+    disturbs = False
+
+    def __init__(self, run: World, saved: Saved | None) -> None:
+        settings, roster = run.plan.settings, run.roster
+        if saved and _still_hold(saved, settings.kinds):
+            roster.group_names = list(saved.values["group_names"])
+            last = len(roster.group_names) - 1
+            roster.groups = saved.whole("groups", roster.groups.shape, last).astype(np.int64)
+        else:
+            roster.groups, roster.group_names = _assign(settings, run.network)
+        if settings.kinds:
+            run.game.kinds[:] = _kinds_of(roster.group_names, settings.kinds)[roster.groups]
+
+    def save(self, run: World) -> dict[str, Any]:
+        return {"groups": run.roster.groups, "group_names": run.roster.group_names}

@@ -1,0 +1,126 @@
+"""Committed agents, who never learn or die."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from lexicon_abm._jit.compiling import compilable
+from lexicon_abm._jit.intrinsics import at, out_of_line
+from lexicon_abm._utils.arrays import Bools, Floats, Int32s, Int64s
+from lexicon_abm._utils.checks import checked_list, checked_number, look_alikes
+from lexicon_abm._utils.errors import LexiconError, require_known, unknown
+from lexicon_abm._utils.limits import require_memory
+from lexicon_abm._utils.seeds import derive_seed, shuffled
+from lexicon_abm.features.choices import Choices
+from lexicon_abm.features.part import Part, Saved, Wiring
+from lexicon_abm.features.section import Section, setting
+from lexicon_abm.game.links import degree, drop, insert, place_of
+from lexicon_abm.game.schedulers import Contacts, Links, carry_round, random_member
+from lexicon_abm.game.state import BIRTHS, BORN_EMPTY, EPISODES, LINK_CHANGES, N_LIVE, NEVER, NEXT_EVENT, NEXT_OLDEST, NONE, PLAYS, Game
+from lexicon_abm.game.stream import below, uniform, weighted
+from lexicon_abm.game.whole_rows import read_counts
+from lexicon_abm.features.lexicons import counts_of, counts_of_words, n_lexicons, own_words
+
+if TYPE_CHECKING:
+    from lexicon_abm.networks.network import Network
+    from lexicon_abm.simulation.world import World
+
+
+_WHO = {"committed", "committed_by", "committed_nodes"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class MinoritySettings(Section):
+    _title = "Groups and minorities"
+
+    committed: float = setting(0.0, float, "The share of agents who never learn.", high=1)
+    committed_by: str | None = setting(
+        None, str, "How they are chosen. Random by default.", choices=("random", "degree")
+    )
+    committed_nodes: Sequence[Hashable] | None = setting(None, list, "Or those agents, by name.")
+    committed_lexicon: Sequence[int | str] | None = setting(
+        None, list, "Their word for each object."
+    )
+
+    @staticmethod
+    def _resolve(chosen: Choices) -> None:
+        share, nodes, by = chosen["committed"], chosen["committed_nodes"], ("committed", "committed_nodes")
+        if share and nodes:
+            raise LexiconError("`committed` and `committed_nodes` both say who is committed: give one.")
+        if share:
+            chosen.default(committed_by="random")
+            if round(share * chosen["n_agents"]) == 0:
+                raise LexiconError(
+                    f"`committed` ({share}) is nobody among {chosen['n_agents']} agents: raise it or "
+                    "`n_agents`."
+                )
+        else:
+            chosen.drop("committed_by", "without a `committed` share", by)
+        if share or nodes:
+            chosen.parts.append(Minority)
+        else:
+            chosen.drop("committed_lexicon", "without `committed` agents", by)
+
+
+def _choose(run: World) -> Bools:
+    settings, network = run.plan.settings, run.network
+    committed = np.zeros(network.n_agents, bool)
+    if settings.committed_nodes:
+        committed[[network.index(node) for node in settings.committed_nodes]] = True
+        return committed
+    order = shuffled(network.n_agents, run.seed, "committed")
+    if settings.committed_by == "degree" and not network.is_complete:
+        degrees = network.outgoing.ends - network.outgoing.starts
+        order = order[np.argsort(-degrees[order], kind="stable")]
+    committed[order[: round(settings.committed * network.n_agents)]] = True
+    return committed
+
+
+def _rival_words(run: World) -> Int64s:
+    """For each object, the word that the fewest say. Ties go to a lexicon of its own."""
+    count, n_words = n_lexicons(run.plan, run.roster), run.game.n_words
+    words = own_words(count - 1, count, run.plan)
+    if run.plan.settings.lexicons is None and run.episodes == 0:
+        return words  # nobody has a convention yet
+    for obj, said in enumerate(run.snapshot().strongest_words[run.game.roles & PLAYS > 0].T):
+        speakers = np.bincount(said[said != NONE], minlength=n_words)
+        words[obj] = np.argmin(speakers * n_words + (np.arange(n_words) - words[obj]) % n_words)
+    return words
+
+
+def _lexicon_of_the_committed(run: World) -> Int32s:
+    first = int(run.roster.committed.argmax())
+    if run.roster.keeps_counts[first]:
+        counts: Int32s = read_counts(run.game, first, first + 1)[0]
+        return counts
+    return counts_of_words(run.snapshot().strongest_words[first], run)
+
+
+class Minority(Part):
+    def __init__(self, run: World, saved: Saved | None) -> None:
+        if saved and not saved.changes & _WHO:
+            committed = saved.whole("committed", (run.game.n_agents,), 1).astype(bool)
+        else:
+            committed = _choose(run)
+        run.roster.committed, run.game.learns_until[committed] = committed, 0
+        run.use(run.game._replace(anyone_stops_learning=True))
+
+    def start(self, run: World, saved: Saved | None) -> None:
+        """Give them the settings' lexicon, or that of a fork's earlier minority, or a rival one."""
+        if saved and not saved.changes & {*_WHO, "committed_lexicon"}:
+            return
+        agents, given = np.flatnonzero(run.roster.committed), run.plan.settings.committed_lexicon
+        parent = saved.parent if saved and "committed_lexicon" not in saved.changes else None
+        if given is not None:
+            run.give(agents, counts_of(given, run, agents, "committed_lexicon"))
+        elif parent and parent.roster.committed.any():
+            run.give(agents, _lexicon_of_the_committed(parent))
+        else:
+            run.give(agents, counts_of_words(_rival_words(run), run))
+
+    def save(self, run: World) -> dict[str, Any]:
+        return {"committed": run.roster.committed}

@@ -1,0 +1,130 @@
+"""Links that move with play: after a failure, or as two who have talked swap places."""
+
+from __future__ import annotations
+
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from lexicon_abm._jit.compiling import compilable
+from lexicon_abm._jit.intrinsics import at, out_of_line
+from lexicon_abm._utils.arrays import Bools, Floats, Int32s, Int64s
+from lexicon_abm._utils.checks import checked_list, checked_number, look_alikes
+from lexicon_abm._utils.errors import LexiconError, require_known, unknown
+from lexicon_abm._utils.limits import require_memory
+from lexicon_abm._utils.seeds import derive_seed, shuffled
+from lexicon_abm.features.choices import Choices
+from lexicon_abm.features.part import Part, Saved, Wiring
+from lexicon_abm.features.section import Section, setting
+from lexicon_abm.game.links import degree, drop, insert, place_of
+from lexicon_abm.game.schedulers import Contacts, Links, carry_round, random_member
+from lexicon_abm.game.state import BIRTHS, BORN_EMPTY, EPISODES, LINK_CHANGES, N_LIVE, NEVER, NEXT_EVENT, NEXT_OLDEST, NONE, PLAYS, Game
+from lexicon_abm.game.stream import below, uniform, weighted
+from lexicon_abm.game.whole_rows import read_counts
+from lexicon_abm.game.rule import Episode
+
+if TYPE_CHECKING:
+    from lexicon_abm.networks.network import Network
+    from lexicon_abm.simulation.world import World
+
+
+@dataclass(frozen=True, kw_only=True)
+class MovingSettings(Section):
+    _title = "A network that changes"
+
+    relinking: float = setting(
+        0.0,
+        float,
+        "The chance that a speaker who fails moves that edge to a stranger.",
+        high=1
+    )
+    swapping: float = setting(
+        0.0, float, "The chance that two who have talked swap places.", high=1
+    )
+
+    @staticmethod
+    def _resolve(chosen: Choices) -> None:
+        moves = [name for name in ("relinking", "swapping") if chosen[name]]
+        for name in moves:
+            chosen.refuse_together(name, ("edge_changes",), "would each change the other's edges")
+            if chosen["scheduler"] == "random-edge":
+                raise LexiconError(f"`{name}` does not work with the `scheduler` random-edge.")
+        if moves:
+            if all(rule.freezes for rule in chosen.rules) and not chosen.keeps_changing:
+                chosen.usual_ending = "max-episodes"  # rather than a consensus before the rows freeze
+            chosen.keeps_changing += moves
+            chosen.parts.append(MovingLinks)
+
+
+class _Chances(NamedTuple):
+    relinking: float
+    swapping: float
+
+
+@compilable
+def _relink(game: Game, links: Links, speaker: int, hearer: int) -> None:
+    """Move the speaker's edge to a stranger, unless there is none or the hearer has no other."""
+    if degree(links, hearer) == 1 or degree(links, speaker) == len(links.members) - 1:
+        return
+    if place_of(links, speaker, hearer) == NONE:  # a user's scheduler brought them together
+        return
+    stranger = speaker
+    while stranger == speaker or place_of(links, speaker, stranger) != NONE:
+        stranger = random_member(game, links)
+    drop(links, speaker, hearer)
+    drop(links, hearer, speaker)
+    insert(game, links, speaker, stranger)
+    insert(game, links, stranger, speaker)
+    game.tally[LINK_CHANGES] += 1
+
+
+@compilable
+def _exchange(game: Game, links: Links, agent: int, first: int, second: int) -> None:
+    """Let an agent that knows just one of the two know the other instead."""
+    knows_first = place_of(links, agent, first) != NONE
+    if knows_first != (place_of(links, agent, second) != NONE):
+        drop(links, agent, first if knows_first else second)
+        insert(game, links, agent, second if knows_first else first)
+
+
+@compilable
+def _swap(game: Game, links: Links, first: int, second: int) -> None:
+    out_of_line()
+    if degree(links, first) == 0 or degree(links, second) == 0:
+        return
+    for agent in (first, second):
+        for place in range(links.starts[agent], links.ends[agent]):
+            if links.partners[place] != first and links.partners[place] != second:
+                _exchange(game, links, int(links.partners[place]), first, second)
+    for agent in (first, second):
+        _exchange(game, links, agent, first, second)
+    for bounds in (links.starts, links.ends, links.limits):
+        bounds[first], bounds[second] = bounds[second], bounds[first]
+    game.tally[LINK_CHANGES] += 1
+
+
+@compilable
+def move_links(game: Game, contacts: Contacts, episode: Episode, chances: _Chances) -> None:
+    """Rewire after a failure, or else perhaps let the two swap places."""
+    if episode.guess != episode.topic and uniform(game.stream) < chances.relinking:
+        _relink(game, contacts.outgoing, episode.speaker, episode.hearer)
+    elif chances.swapping > 0 and uniform(game.stream) < chances.swapping:
+        _swap(game, contacts.outgoing, episode.speaker, episode.hearer)
+
+
+class MovingLinks(Part):
+    def adapt(self, network: Network) -> Network:
+        from lexicon_abm.networks.moving import MovingNetwork, can_move
+
+        if not can_move(network):
+            raise LexiconError(
+                "`relinking` and `swapping` need a network that is undirected, unweighted and not "
+                "complete: choose a `topology`, or turn `weighted` off."
+            )
+        return network if isinstance(network, MovingNetwork) else MovingNetwork(network)
+
+    def wiring(self, run: World) -> Wiring:
+        settings = run.plan.settings
+        return Wiring(after=move_links, data=_Chances(settings.relinking, settings.swapping))

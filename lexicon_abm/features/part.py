@@ -1,0 +1,88 @@
+"""What a feature adds to a run, and when the run calls on it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from lexicon_abm.game.saving import checked
+from lexicon_abm.game.state import NEVER
+
+if TYPE_CHECKING:
+    from lexicon_abm._utils.arrays import Int32s
+    from lexicon_abm.game.episode import AfterEpisode, Event
+    from lexicon_abm.game.scenes import ChooseTopic
+    from lexicon_abm.game.schedulers import Scheduler
+    from lexicon_abm.networks.network import Network
+    from lexicon_abm.simulation.world import World
+
+
+class Saved(NamedTuple):
+    """All that a run's future depends on, besides its plan."""
+
+    network: Network
+    values: Mapping[str, Any]  # arrays and other plain data
+    parent: World | None = None  # of a fork
+    changes: frozenset[str] = frozenset()  # the settings that the fork changes
+
+    def whole(self, name: str, shape: tuple[int, ...], high: int, low: int = 0) -> Any:
+        """An array of whole numbers. It may be a file's, so it is checked."""
+        return checked(self.values, name, shape, high, low)
+
+    @property
+    def episodes(self) -> int:
+        return int(self.whole("episodes", (), NEVER))
+
+
+class Wiring(NamedTuple):
+    """Functions for the loop, which compiles them. The hooks get `data` as their last argument."""
+
+    after: AfterEpisode | None = None
+    event: Event | None = None
+    data: Any = 0  # a number, an array, or a named tuple of them
+    choose_topic: ChooseTopic | None = None
+    scheduler: Scheduler | None = None
+    meetings: Int32s | None = None  # for that scheduler
+
+
+class Part:
+    """One run's own share of a feature. It is handed the run at each call, and does not keep it.
+
+    Attributes:
+        disturbs: Whether it voids the bounds by which a pair's game counts as settled.
+        work: What it adds to an episode, in about as many episodes.
+        words_at_once: The most words that it may add to rows between two episodes.
+    """
+
+    disturbs = True
+    work = 0.0
+    words_at_once = 0
+
+    def __init__(self, run: World, saved: Saved | None) -> None:
+        """Say who is who. The run has its network, but no rows yet."""
+
+    @property
+    def delays_ending(self) -> bool:
+        """Whether the run must not freeze or agree yet. Call `run.connect` when that changes."""
+        return False
+
+    def adapt(self, network: Network) -> Network:
+        """The network on which to play, given a new one."""
+        return network
+
+    def start(self, run: World, saved: Saved | None) -> None:
+        """Go on from the rows, which are now dealt or restored."""
+
+    def wiring(self, run: World) -> Wiring:
+        return Wiring()
+
+    def next_pause(self, run: World) -> int:
+        """The episode after which the loop must next return, for `between_episodes`."""
+        return NEVER
+
+    def between_episodes(self, run: World) -> None:
+        """Do what is due and cannot be compiled."""
+
+    def save(self, run: World) -> dict[str, Any]:
+        """What it needs of `Saved.values`, under names of its own."""
+        return {}

@@ -1,0 +1,206 @@
+"""Newborns who take agents' places, one at a time or as a generation, and how they are taught."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from lexicon_abm._jit.compiling import compilable
+from lexicon_abm._jit.intrinsics import at, out_of_line
+from lexicon_abm._utils.arrays import Bools, Floats, Int32s, Int64s
+from lexicon_abm._utils.checks import checked_list, checked_number, look_alikes
+from lexicon_abm._utils.errors import LexiconError, require_known, unknown
+from lexicon_abm._utils.limits import require_memory
+from lexicon_abm._utils.seeds import derive_seed, shuffled
+from lexicon_abm.features.choices import Choices
+from lexicon_abm.features.part import Part, Saved, Wiring
+from lexicon_abm.features.section import Section, setting
+from lexicon_abm.game.links import degree, drop, insert, place_of
+from lexicon_abm.game.schedulers import Contacts, Links, carry_round, random_member
+from lexicon_abm.game.state import BIRTHS, BORN_EMPTY, EPISODES, LINK_CHANGES, N_LIVE, NEVER, NEXT_EVENT, NEXT_OLDEST, NONE, PLAYS, Game
+from lexicon_abm.game.stream import below, uniform, weighted
+from lexicon_abm.game.whole_rows import read_counts
+from lexicon_abm.features.labels import Labels
+from lexicon_abm.features.lexicons import give_weights, weights_of
+from lexicon_abm.game.births import CONTEXT, HEARD, Births, event_of, neutral, next_birth
+from lexicon_abm.game.rule import IgnoringTheGuess
+
+if TYPE_CHECKING:
+    from lexicon_abm.networks.network import Network
+    from lexicon_abm.simulation.world import World
+    from lexicon_abm.learning.learner import Learner
+
+def _as_learner(given: str | Learner) -> Learner:
+    from lexicon_abm.learning.notation import as_learner
+
+    return as_learner(given)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TurnoverSettings(Section):
+    _title = "Births and generations"
+
+    turnover: float = setting(
+        0.0, float, "Newborns for each episode; each replaces an agent.", high=10**7
+    )
+    replaced: str | None = setting(
+        None,
+        str,
+        "Whom a newborn replaces. Random by default.",
+        choices=("random", "oldest", "all"),
+    )
+    lessons: int = setting(0, int, "Episodes that a newborn hears at birth.", high=10**6)
+    teachers: int | None = setting(
+        None, int, "How many share those lessons. 1 by default.", low=1, high=10**6
+    )
+    selection: str = setting(
+        "neutral", str, "How teachers are drawn.", choices=("neutral", "payoff")
+    )
+    lesson_topics: str = setting(
+        "random", str, "What lessons are about.", choices=("random", "each")
+    )
+    learner: str | Learner | None = setting(
+        None,
+        str,
+        "A word learner that makes a newborn's matrix of its lessons.",
+        takes_objects=True,
+    )
+    learning_age: int | None = setting(
+        None, int, "The age, in episodes, at which an agent stops learning.", high=10**15
+    )
+
+    @staticmethod
+    def _resolve(chosen: Choices) -> None:
+        of_lessons = ("teachers", "selection", "lesson_topics")
+        if not chosen["turnover"]:
+            for name in ("replaced", "lessons", "learner", "learning_age", *of_lessons):
+                chosen.drop(name, "without `turnover`", by=("turnover",))
+            return
+        chosen.default(replaced="random")
+        lessons, everyone = chosen["lessons"], chosen["replaced"] == "all"
+        if chosen["turnover"] > chosen["n_agents"]:
+            raise LexiconError(
+                f"`turnover` is at most `n_agents`, {chosen['n_agents']:,} births an episode."
+            )
+        if chosen["learner"] is not None:
+            _as_learner(chosen["learner"])
+            if not lessons:
+                raise LexiconError("A `learner` needs episodes to learn from: give `lessons`.")
+            if chosen["turnover"] > 1 and not everyone:
+                raise LexiconError("A `learner` takes one birth an episode, unless `replaced` is all.")
+        if not lessons:
+            for name in of_lessons:
+                chosen.drop(name, "without `lessons`", by=("lessons",))
+        if lessons % (chosen["teachers"] or 1):
+            raise LexiconError(
+                f"{chosen['teachers']:,} `teachers` cannot share {lessons:,} `lessons` equally: give a "
+                "multiple."
+            )
+        each = 100 * (chosen["learner"] is not None) + 40 * chosen["n_agents"] * everyone
+        require_memory(each * lessons * chosen["context_size"], "Newborns' lessons", "lower `lessons`")
+        chosen.keeps_changing.append("turnover")
+        chosen.usual_ending = "max-episodes"
+        chosen.parts.append(Turnover)
+
+
+def _births_of(run: World, mortals: Int64s) -> Births:
+    settings, game = run.plan.settings, run.game
+    everyone, for_learner = settings.replaced == "all", settings.learner is not None
+    on_record = len(mortals) if everyone else int(for_learner)
+    return Births(
+        mortals=mortals,
+        rate=settings.turnover / (game.n_agents if everyone else 1),
+        oldest_first=settings.replaced == "oldest",
+        everyone=everyone,
+        lessons=settings.lessons,
+        teachers=settings.teachers or (settings.lessons if for_learner else 1),
+        each_topic=settings.lesson_topics == "each",
+        guesses=not all(isinstance(r.learn_as_hearer, IgnoringTheGuess) for r in run.plan.rules),
+        learning_age=-1 if settings.learning_age is None else settings.learning_age,
+        for_learner=for_learner,
+        records=np.zeros((on_record, settings.lessons, CONTEXT + game.context_size), np.int64),
+        pupils=np.full(on_record, NONE),
+        payoffs=np.zeros(game.n_agents if settings.selection == "payoff" else 0),
+    )
+
+
+def _acquire(run: World, pupil: int, lessons: Int64s, learner: Learner) -> None:
+    """Give each object the learner's best word for it, from the lessons that the pupil heard."""
+    from lexicon_abm.learning.corpora.corpus import Corpus
+
+    names = Labels(*([str(label) for label in side] for side in run.labels))
+    corpus = Corpus.of_tokens(
+        ([str(names.words[word])] for word in lessons[:, HEARD].tolist()),
+        ([str(names.objects[obj]) for obj in seen] for seen in lessons[:, CONTEXT:].tolist()),
+    )
+    for_learner, for_dealing = (below(run.game.stream, 2**48) for _ in range(2))
+    weights = weights_of(learner.learn(corpus, for_learner).verbalization(), names)
+    give_weights(run, pupil, weights, np.random.default_rng(for_dealing))
+
+
+class Turnover(Part):
+    def __init__(self, run: World, saved: Saved | None) -> None:
+        plan, settings = run.plan, run.plan.settings
+        if saved and ("death_order" in saved.values or not saved.parent):
+            order = saved.whole("death_order", (plan.n_agents,), plan.n_agents - 1)
+        else:
+            order = shuffled(plan.n_agents, run.seed, "deaths")
+        self._death_order: Int64s = order.astype(np.int64)
+        self._learner = None if settings.learner is None else _as_learner(settings.learner)
+        if settings.learning_age is not None:
+            run.use(run.game._replace(anyone_stops_learning=True))
+
+        at_once = plan.n_agents if settings.replaced == "all" else math.ceil(settings.turnover)
+        self.words_at_once = (1 + at_once) * (plan.n_objects + settings.lessons)
+        a_birth = settings.lessons + plan.n_objects * (1 + plan.resolution / 500)
+        if settings.selection == "payoff":
+            a_birth += plan.n_agents * plan.n_objects / at_once
+        self.work = settings.turnover * a_birth
+
+    def start(self, run: World, saved: Saved | None) -> None:
+        """Set the births to come from the present episode on, which need not be the first."""
+        game, order = run.game, self._death_order
+        mortals = order[~run.roster.committed[order]]
+        if len(mortals) == 0:
+            raise LexiconError("`turnover` has nobody to replace, since all agents are committed.")
+        if run.plan.settings.replaced == "oldest":
+            mortals = mortals[np.argsort(game.born[mortals], kind="stable")]
+        self._births = births = _births_of(run, mortals)
+        game.tally[NEXT_OLDEST] = game.tally[NEXT_EVENT] = 0
+        game.tally[BIRTHS] = max(0, int(run.episodes * births.rate) - 2)
+        while next_birth(game, births.rate) <= run.episodes:
+            game.tally[BIRTHS] += 1
+        if births.learning_age >= 0:
+            game.learns_until[mortals] = game.born[mortals] + births.learning_age
+
+    def wiring(self, run: World) -> Wiring:
+        from lexicon_abm.measures.payoffs import by_payoff
+
+        births, observer = self._births, run.observer
+        if "learn_as_hearer" in run.overridden:
+            births = births._replace(guesses=True)
+        if len(births.payoffs) == 0:
+            return Wiring(event=event_of(neutral, births.everyone), data=births)
+        if unknown := observer.unknown_speech or observer.unknown_hearing:
+            raise LexiconError(f"`selection` needs payoffs, but {unknown}")
+        return Wiring(event=event_of(by_payoff(observer.tabulate), births.everyone), data=births)
+
+    def next_pause(self, run: World) -> int:
+        return next_birth(run.game, self._births.rate) if self._learner else NEVER
+
+    def between_episodes(self, run: World) -> None:
+        if self._learner:
+            pupils = self._births.pupils
+            for slot in np.flatnonzero(pupils != NONE):
+                pupil, pupils[slot] = int(pupils[slot]), NONE
+                _acquire(run, pupil, self._births.records[slot], self._learner)
+
+    def save(self, run: World) -> dict[str, Any]:
+        order, births = self._death_order.copy(), self._births
+        if births.oldest_first and births.rate > 1:  # then ages alone leave it open
+            queue = np.roll(births.mortals, -run.game.tally[NEXT_OLDEST])
+            order[~run.roster.committed[order]] = queue
+        return {"death_order": order}

@@ -1,0 +1,166 @@
+"""Births, deaths and lessons, between episodes of the loop."""
+
+import math
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
+
+from lexicon_abm._jit.compiling import compilable
+from lexicon_abm._jit.intrinsics import as_guess, at, prefix
+from lexicon_abm._utils.arrays import Floats, Int64s
+from lexicon_abm.game.episode import Event, guess_of, say
+from lexicon_abm.game.fresh_rows import renew
+from lexicon_abm.game.rule import Episode, Turns
+from lexicon_abm.game.scenes import draw_scene
+from lexicon_abm.game.schedulers import Contacts, random_partner
+from lexicon_abm.game.state import BIRTHS, EPISODES, NEXT_OLDEST, NONE, Game
+from lexicon_abm.game.stream import below, uniform, weighted
+
+Assess = Callable[[Game, Contacts, Floats], None]
+"""Writes the running sum of the agents' payoffs."""
+
+_TRIES = 16
+# A lesson on record: these cells, and then its context.
+SPEAKER, TOPIC, WORD, HEARD, CONTEXT = range(5)
+
+
+class Births(NamedTuple):
+    mortals: Int64s  # in the order of their deaths, if the oldest go first
+    rate: float  # of births, or of generations
+    oldest_first: bool
+    everyone: bool
+    lessons: int
+    teachers: int
+    each_topic: bool
+    guesses: bool  # whether a generation's pupils do, which takes time and may be of no use
+    learning_age: int  # negative for none
+    for_learner: bool
+    records: Int64s  # newborn x lesson x cell, where it cannot learn at once; else empty
+    pupils: Int64s  # for each of those, the newborn, or NONE
+    payoffs: Floats  # their running sum over the agents; empty without selection
+
+
+@compilable
+def next_birth(game: Game, rate: float) -> int:
+    # The allowance keeps 3 / 0.1 from rounding up to 31.
+    return math.ceil(min((int(game.tally[BIRTHS]) + 1) / rate * (1 - 1e-15), 1e18))
+
+
+@compilable
+def _payoff(running: Floats, agent: int) -> float:
+    return float(running[agent] - (running[agent - 1] if agent else 0.0))
+
+
+@compilable
+def draw_teacher(game: Game, contacts: Contacts, running: Floats, child: int) -> int:
+    """One who can speak to the child, by payoff x link's weight; by weight if all are 0."""
+    links = contacts.incoming
+    if len(running) == 0 or running[game.n_agents - 1] == 0:
+        return random_partner(game, links, child)
+    is_complete = len(links.starts) == 0
+    if is_complete:
+        for _ in range(_TRIES):  # nearly always enough, and then no scan
+            teacher = weighted(game.stream, running, 0, game.n_agents)
+            if teacher != child:
+                return teacher
+    low, high = (0, game.n_agents) if is_complete else (links.starts[child], links.ends[child])
+    chosen, total, share_before = -1, 0.0, 0.0
+    for link in range(low, high):
+        other = link if is_complete else int(links.partners[link])
+        share = links.shares[link] if len(links.shares) else share_before + 1
+        weight, share_before = (share - share_before) * _payoff(running, other), share
+        if other != child and weight > 0:
+            total += weight
+            chosen = other if uniform(game.stream) * total < weight else chosen
+    return chosen if chosen >= 0 else random_partner(game, links, child)
+
+
+@compilable
+def neutral(game: Game, contacts: Contacts, running: Floats) -> None:
+    """Leave all payoffs at zero."""
+
+
+@compilable
+def _bear(game: Game, turns: Turns, births: Births, child: int) -> None:
+    game.born[child] = game.tally[EPISODES]
+    if births.learning_age >= 0:
+        game.learns_until[child] = game.tally[EPISODES] + births.learning_age
+    for obj in range(game.n_objects):
+        renew(game, child, obj)
+    turns.at_birth(game, child)
+
+
+@compilable
+def _teach(
+    game: Game, contacts: Contacts, turns: Turns, births: Births, child: int, slot: int
+) -> None:
+    """Give the lessons, or put them on record in this slot unless it is NONE."""
+    links, speaker = contacts.incoming, NONE
+    if births.lessons == 0 or (len(links.starts) and links.ends[child] == links.starts[child]):
+        return
+    share, left, next_object = births.lessons // births.teachers, 0, 0
+    for lesson in range(births.lessons):
+        if left == 0:
+            speaker, left = draw_teacher(game, contacts, births.payoffs, child), share
+        wanted = next_object if births.each_topic else turns.choose_topic(game, speaker)
+        topic = draw_scene(game, wanted)
+        word, heard = say(game, turns, speaker, topic)
+        context = prefix(game.scene, game.context_size)
+        left, next_object = left - 1, next_object + 1 if next_object + 1 < game.n_objects else 0
+        # A learner has no use for the guess, but released seeds count on any draws that it takes.
+        guess = as_guess(NONE) if births.everyone else guess_of(game, turns, child, heard, context)
+        if slot == NONE:
+            turns.learn_as_hearer(game, Episode(speaker, child, context, topic, word, heard, guess))
+            continue
+        record = births.records[at(slot), at(lesson)]
+        births.pupils[at(slot)], record[SPEAKER] = child, speaker
+        record[TOPIC], record[WORD], record[HEARD] = topic, word, heard
+        for place in range(game.context_size):
+            record[at(CONTEXT + place)] = context[place]
+
+
+@compilable
+def _learn_from_record(game: Game, turns: Turns, births: Births, slot: int) -> None:
+    child, births.pupils[slot] = int(births.pupils[slot]), NONE
+    for lesson in range(births.lessons):
+        record = births.records[at(slot), at(lesson)]
+        context, heard = prefix(record[CONTEXT:], game.context_size), int(record[HEARD])
+        guess = guess_of(game, turns, child, heard, context) if births.guesses else as_guess(NONE)
+        speaker, topic, word = int(record[SPEAKER]), int(record[TOPIC]), int(record[WORD])
+        turns.learn_as_hearer(game, Episode(speaker, child, context, topic, word, heard, guess))
+
+
+@compilable
+def _replace_one(game: Game, contacts: Contacts, turns: Turns, births: Births) -> None:
+    n_mortals = len(births.mortals)
+    place = int(game.tally[NEXT_OLDEST]) if births.oldest_first else below(game.stream, n_mortals)
+    game.tally[NEXT_OLDEST], child = (place + 1) % n_mortals, int(births.mortals[place])
+    _bear(game, turns, births, child)
+    _teach(game, contacts, turns, births, child, 0 if births.for_learner else NONE)
+
+
+@compilable
+def _replace_all(game: Game, contacts: Contacts, turns: Turns, births: Births) -> None:
+    """A generation speaks before the next takes its places."""
+    for slot in range(len(births.mortals)):
+        _teach(game, contacts, turns, births, int(births.mortals[slot]), slot)
+    for slot in range(len(births.mortals)):
+        _bear(game, turns, births, int(births.mortals[slot]))
+        if births.pupils[slot] != NONE and not births.for_learner:
+            _learn_from_record(game, turns, births, slot)
+
+
+@lru_cache(maxsize=16)
+def event_of(assess: Assess, everyone: bool) -> Event:
+    """Every 1 / rate episodes a newborn takes an agent's place, or a generation takes all."""
+    replace = _replace_all if everyone else _replace_one
+
+    @compilable
+    def bring_births(game: Game, contacts: Contacts, turns: Turns, births: Births) -> int:
+        while next_birth(game, births.rate) <= game.tally[EPISODES]:
+            game.tally[BIRTHS] += 1
+            assess(game, contacts, births.payoffs)
+            replace(game, contacts, turns, births)
+        return next_birth(game, births.rate)
+
+    return bring_births

@@ -1,0 +1,101 @@
+"""The settings as a model's keywords and attributes, which editors and `help` can list."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
+
+from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm.agents import LexiconAgent
+from lexicon_abm.measures import Measure
+from lexicon_abm.simulation.describing import describe
+from lexicon_abm.simulation.plan import Plan
+from lexicon_abm.simulation.settings import DECLARATIONS, DEFAULTS, Settings
+
+Keywords = ParamSpec("Keywords")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelKeywords(Settings):
+    """All that `LexiconModel` takes."""
+
+    rng: Any = None
+    episodes_per_step: int | None = None
+    agent_class: type[LexiconAgent] = LexiconAgent
+    measures: Iterable[str | Measure] = ()
+    model_reporters: Mapping[str, Any] | None = None
+    agent_reporters: Mapping[str, Any] | None = None
+
+
+def takes_keywords_of(
+    declared: Callable[Keywords, Any],
+) -> Callable[[Callable[..., None]], Callable[Concatenate[Any, Keywords], None]]:
+    """Give an `__init__` a signature that spells out the settings among its **kwargs."""
+
+    def declare(init: Any) -> Any:
+        *own, others = inspect.signature(init).parameters.values()
+        every = inspect.signature(declared).parameters
+        settings = [every[name] for name in DECLARATIONS]
+        init.__signature__ = inspect.Signature([own[0], *settings, *own[1:], others])
+        return init
+
+    return declare
+
+
+def _require_same(plan: Plan, name: str, value: Any) -> None:
+    """A model may keep a copy of a setting, but only a fork would bring a new value to the game."""
+    given, chosen = getattr(plan.given, name), getattr(plan.settings, name)
+    if value is given:
+        return
+    try:
+        is_same = describe(value if value is None else DECLARATIONS[name].check(name, value)) in (
+            describe(given),
+            describe(chosen),
+        )
+    except LexiconError:
+        is_same = False
+    if not is_same:
+        raise LexiconError(
+            f"`{name}` is a setting, which is fixed once a model is built: pass it to "
+            "LexiconModel, use `fork`, or give an attribute of your own another name."
+        )
+
+
+class _Setting:
+    def __init__(self, name: str) -> None:
+        self._name, self.__doc__ = name, DECLARATIONS[name].help
+
+    def __get__(self, model: Any, kind: type | None = None) -> Any:
+        if model is None:
+            return self
+        if self._name in vars(model):
+            return vars(model)[self._name]
+        if self._name == "n_words":  # which grows if words never run out
+            return model.simulation.game.n_words
+        return getattr(model.simulation.plan.settings, self._name)
+
+    def __set__(self, model: Any, value: Any) -> None:
+        if "simulation" in vars(model):
+            _require_same(model.simulation.plan, self._name, value)
+        else:
+            vars(model)[self._name] = value
+
+
+def require_no_other_values(model: Any) -> None:
+    """What a subclass set before it was built must not pass for a setting that the game lacks."""
+    plan = model.simulation.plan
+    for name in DECLARATIONS.keys() - plan.idle:
+        own = vars(model).get(name, inspect.getattr_static(type(model), name))
+        is_a_value = name in vars(model) or not hasattr(own, "__get__")
+        if is_a_value and own is not None:
+            _require_same(plan, name, own)
+
+
+if TYPE_CHECKING:
+    SettingsAsAttributes = Settings
+else:
+    SettingsAsAttributes = type(
+        "SettingsAsAttributes", (), {name: _Setting(name) for name in DECLARATIONS}
+    )

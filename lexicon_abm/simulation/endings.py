@@ -1,0 +1,90 @@
+"""How a run ends. Where the usual ending could not be told truly, it gives way or is refused."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm.features.choices import Choices
+from lexicon_abm.measures.observer import Observer
+from lexicon_abm.rules.settling import SETTLING
+
+if TYPE_CHECKING:
+    from lexicon_abm.simulation.plan import Plan
+
+
+def resolve_ending(chosen: Choices) -> bool:
+    """Choose `until`, and return whether the run can freeze."""
+    until, rules = chosen["until"], chosen.rules
+    if not (until is None or isinstance(until, str) or callable(until)):
+        raise LexiconError("`until` must be an ending's name or a function of the snapshot.")
+    causes = [f"the rule {rule.name}" for rule in rules if not rule.freezes]
+    causes += [f"`{name}`" for name in chosen.keeps_changing]
+    for rule in rules:
+        chosen.default(until=rule.defaults.get("until"))
+    chosen.default(until=chosen.usual_ending if causes else "frozen")
+    if chosen["until"] in ("frozen", "settled") and causes:
+        raise LexiconError(
+            f"With {' and '.join(causes)} a game never freezes: set `until` to consensus or "
+            "max-episodes."
+        )
+    if chosen["until"] == "settled" and not _can_settle(chosen):
+        raise LexiconError(
+            "`until` can be settled only for two agents who speak to each other under the paper's "
+            "rules, unchanged and undisturbed: set `until` to frozen."
+        )
+    return not causes
+
+
+def _can_settle(chosen: Choices) -> bool:
+    is_pair = chosen["n_agents"] == 2 and isinstance(chosen["scheduler"], str)
+    is_directed = chosen["graph"] is not None and chosen["graph"].is_directed()
+    is_disturbed = chosen["noise"] or chosen["kinds"] or any(p.disturbs for p in chosen.parts)
+    return is_pair and not (is_directed or is_disturbed) and chosen.rules[0].turns in SETTLING
+
+
+def _ending_at(plan: Plan, until: Any, **changes: Any) -> Plan:
+    return replace(plan, settings=replace(plan.settings, until=until), **changes)
+
+
+def seen_by(plan: Plan, observer: Observer) -> Plan:
+    """A consensus can be seen only in declared chances. By default the cap takes its place."""
+    if plan.settings.until != "consensus" or not observer.unknown_speech:
+        return plan
+    why = f"No consensus can be seen, since {observer.unknown_speech}"
+    if plan.given.until is not None:
+        raise LexiconError(f"{why} Or set `until` to max-episodes.")
+    return _ending_at(plan, "max-episodes", lacks_ending=why)
+
+
+def with_assigned_counts(plan: Plan, *, revives: bool) -> Plan:
+    """Rows that an agent's own learning assigns are not frozen by having one live word.
+
+    A user who asks for that ending is believed, until a word is seen to come back to life.
+    """
+    if not plan.can_freeze or (plan.given.until == "frozen" and not revives):
+        return plan
+    if plan.given.until == "frozen":
+        raise LexiconError(
+            "An agent has revived a word by assigning `counts`, so the game never freezes: set "
+            "`until` to consensus or max-episodes."
+        )
+    until = "consensus" if plan.settings.until == "frozen" else plan.settings.until
+    return _ending_at(plan, until, can_freeze=False, assigns_counts=True)
+
+
+def frozen_before_any_learning(plan: Plan) -> Plan:
+    """Nothing has shown yet whether a user's own learning can change such rows."""
+    if plan.given.until == "frozen" or not plan.can_freeze:
+        return plan
+    if plan.settings.until != "frozen":
+        return replace(plan, can_freeze=False)
+    why = "The rows start frozen, but the agents' own learning may revive words."
+    return _ending_at(plan, "consensus", can_freeze=False, lacks_ending=why)
+
+
+def require_an_ending(plan: Plan) -> None:
+    """Before playing a run to its end, which could otherwise take hours and mean nothing."""
+    if plan.lacks_ending and "max_episodes" not in plan.given.as_chosen():
+        raise LexiconError(f"{plan.lacks_ending} Or say when to stop, by `until` or `max_episodes`.")

@@ -1,0 +1,155 @@
+"""From settings as users give them to a plan, with every choice made."""
+
+import warnings
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+
+from lexicon_abm._utils.errors import LexiconError, UnusedSettingWarning
+from lexicon_abm._utils.limits import require_memory
+from lexicon_abm.features.choices import Choices
+from lexicon_abm.features.labels import Labels
+from lexicon_abm.game.rule import Rule
+from lexicon_abm.networks import TOPOLOGIES
+from lexicon_abm.networks.network import check_graph
+from lexicon_abm.simulation.endings import resolve_ending, seen_by
+from lexicon_abm.simulation.kinds import OF_A_KIND, Kind, resolve_kinds
+from lexicon_abm.simulation.plan import SHAPE_SETTINGS, Plan
+from lexicon_abm.simulation.settings import DEFAULTS, SECTIONS, USUAL, Settings
+
+_SIZES = ("n_agents", "n_objects", "n_words", "context_size", "resolution")
+
+
+def object_to_unused(plan: Plan, among: Collection[str] | None = None) -> None:
+    """A setting with no effect is a mistake, unless the user chose the value that makes it idle.
+
+    That happens in a grid over topologies or rules, where a warning is enough.
+    """
+    chosen = plan.given.as_chosen()
+    for name, (why, by) in plan.unused.items():
+        if among is not None and name.partition(".")[0] not in among:
+            continue
+        if not chosen.keys() & by:
+            raise LexiconError(f"{why}: set `{by[0]}`, or leave it out.")
+        warnings.warn(f"{why}.", UnusedSettingWarning, stacklevel=3)
+
+
+def resolve(settings: Settings, *, allow_unused: bool = False) -> Plan:
+    """Check the settings against each other, and make the choices that they leave open."""
+    chosen = Choices(settings.as_dict(), DEFAULTS)
+    for section in SECTIONS:
+        section._prepare(chosen)
+    kinds = _resolve_kinds(chosen)
+    is_open = chosen["n_words"] is None and all(map(_invents_without_end, chosen.rules))
+    _resolve_network(chosen)
+    _resolve_sizes(chosen, chosen.rules)
+    for section in SECTIONS:
+        section._resolve(chosen)
+    can_freeze, cap = resolve_ending(chosen), chosen["max_episodes"]
+    plan = Plan(
+        settings,
+        replace(settings, **chosen),
+        kinds,
+        **{name: chosen[name] for name in _SIZES},
+        words_never_run_out=is_open,
+        parts=tuple(chosen.parts),
+        labels=chosen.labels or Labels(range(chosen["n_objects"]), range(chosen["n_words"])),
+        listed_network=chosen.listed_network,
+        last_episode=min(cap, chosen.last_listed or cap),
+        unused=chosen.unused,
+        idle=chosen.idle,
+        can_freeze=can_freeze,
+    )
+    if not allow_unused:
+        object_to_unused(plan)
+    require_memory(
+        plan.n_bytes,
+        f"{plan.n_agents:,} agents with {plan.n_objects:,} x {plan.n_words:,} matrices",
+        "lower `n_agents`, `n_objects` or `n_words`"
+        + (", or `degree`" if chosen["degree"] else ""),
+    )
+    return seen_by(plan, plan.observer)
+
+
+def _invents_without_end(rule: Rule) -> bool:
+    return rule.makes_up_words and "n_words" not in rule.defaults
+
+
+def _resolve_kinds(chosen: Choices) -> tuple[Kind, ...]:
+    kinds, unused = resolve_kinds(chosen)
+    chosen.unused |= unused
+    chosen.rules = [kind.rule for kind in kinds]
+    if chosen["kinds"] is None:
+        chosen |= kinds[0].settings
+        chosen.idle |= {name for name in OF_A_KIND if chosen[name] is None}
+    else:
+        chosen["kinds"] = {g: kind.settings for g, kind in zip(chosen["kinds"], kinds, strict=True)}
+        chosen |= dict.fromkeys(OF_A_KIND)
+    if not any(kind.rule.freezes for kind in kinds):
+        name = kinds[0].rule.name
+        chosen.drop("relearning", f"on the rule {name}, under which zero does not absorb", by=("rule", "kinds"))
+    if chosen["relearning"]:
+        chosen.keeps_changing.append("relearning")
+    return tuple(kinds)
+
+
+def _resolve_network(chosen: Choices) -> None:
+    graph, used = chosen["graph"], {}
+    if chosen.listed_network:
+        source = chosen.listed_network[0]
+        for name in SHAPE_SETTINGS:
+            chosen.drop(name, f"on `{source}`", by=(source,))
+        return
+    if graph is None:
+        chosen.drop("weighted", "without a `graph`", by=("graph", "topology"))
+        chosen.default(topology="complete", n_agents=USUAL["n_agents"])
+        used = TOPOLOGIES[chosen["topology"]].__kwdefaults__ or {}
+    else:
+        check_graph(graph)
+        if chosen["topology"] is not None:
+            raise LexiconError("`graph` and `topology` both say who meets whom: give only one.")
+        if chosen["n_agents"] not in (None, len(graph)):
+            raise LexiconError(
+                f"`n_agents` is {chosen['n_agents']} but `graph` has {len(graph)} nodes: leave "
+                "`n_agents` out."
+            )
+        chosen["n_agents"] = len(graph)
+    chosen.default(**used)
+    for name in SHAPE_SETTINGS:
+        if name not in used:
+            chosen.drop(name, f"on the network {chosen['topology'] or 'in `graph`'}", by=("topology", "graph"))
+    chosen.default(scheduler="round-robin" if chosen["n_agents"] == 2 else "random-speaker")
+    if not (isinstance(chosen["scheduler"], str) or callable(chosen["scheduler"])):
+        raise LexiconError("`scheduler` must be a scheduler's name or a function.")
+
+
+def _default_of(rule: Rule, name: str, chosen: Choices) -> Any:
+    usual = dict(USUAL)
+    if name in ("n_words", "context_size"):
+        usual["context_size"] = min(USUAL["context_size"], chosen["n_objects"])
+        if rule.makes_up_words:
+            usual["n_words"] = min(chosen["n_agents"] * chosen["n_objects"], 10**6)
+    default = rule.defaults.get(name, usual[name])
+    return chosen["n_objects"] if default == "n_objects" else default
+
+
+def _resolve_sizes(chosen: Choices, rules: list[Rule]) -> None:
+    chosen.default(**{n: v for n, v in rules[0].defaults.items() if n not in (*_SIZES, "until")})
+    for name in _SIZES[1:]:
+        heeding = [rule for rule in rules if name not in rule.ignores]
+        defaults = {_default_of(rule, name, chosen): rule.name for rule in heeding or rules}
+        if not heeding:
+            chosen.idle.add(name)
+        if not heeding and chosen[name] != max(defaults):
+            chosen.drop(name, f"on the rule {rules[0].name}", by=("rule", "kinds"))
+        elif chosen[name] is None and len(defaults) > 1:
+            each = " and ".join(f"{value:,} under {rule}" for value, rule in defaults.items())
+            raise LexiconError(f"The `kinds` must share `{name}`, by default {each}: set it.")
+        chosen.default(**{name: max(defaults)})
+    if chosen["noise"] and chosen["n_words"] < 2:
+        raise LexiconError("`noise` turns a word into another: raise `n_words` to 2 or more.")
+    if chosen["context_size"] > chosen["n_objects"]:
+        raise LexiconError(
+            f"`context_size` ({chosen['context_size']}) cannot exceed `n_objects` "
+            f"({chosen['n_objects']}): lower `context_size` or raise `n_objects`."
+        )
