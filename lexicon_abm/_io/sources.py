@@ -1,0 +1,208 @@
+"""Telling one version of a user's code from another, by its source and the values that it names."""
+
+import hashlib
+import importlib.util
+import re
+import sys
+from collections import deque
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import MISSING, fields, is_dataclass
+from enum import Enum
+from functools import cached_property, partial
+from numbers import Number
+from pathlib import PurePath
+from types import FunctionType, MemberDescriptorType, ModuleType, SimpleNamespace
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from lexicon_abm._io.own_files import is_local
+from lexicon_abm._io.syntax import FILLING_METHODS, Place, syntax_of
+
+_SHOWN_WHOLE = (Number, str, bytes, range, PurePath, type(None))
+
+
+def source_digest(*values: Any) -> str:
+    """A digest of users' functions, classes and objects, and of the helpers and values they name.
+
+    It does not depend on comments, layout or the version of Python, nor on a log or counter that
+    the code itself fills. Libraries, this one included, enter by name. Files that the code reads
+    do not enter.
+    """
+    member_names: set[str] = set()
+    filled: set[tuple[Place, str]] = set()
+    while True:  # code that is met late may name or fill what was met early
+        known = len(member_names), len(filled)
+        digest = _Walk(member_names, filled).digest(values)
+        if known == (len(member_names), len(filled)):
+            return digest
+
+
+def _home(code: FunctionType | type) -> str:
+    """Where the code was written. A wrapper's `__module__` is that of what it wraps."""
+    return str(code.__module__ if isinstance(code, type) else code.__globals__.get("__name__"))
+
+
+def _public_name(code: FunctionType | type) -> str:
+    """A name that stays when files move. Our rules have a file each, and like-named functions."""
+    folder, _, file = _home(code).rpartition(".")
+    owner = file if folder == "lexicon_abm.rules" else _home(code).partition(".")[0]
+    return f"{owner}.{code.__name__}"
+
+
+def _enclosed(function: FunctionType) -> dict[str, Any]:
+    values = {}
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+        with suppress(ValueError):  # not assigned yet
+            values[name] = cell.cell_contents
+    return values
+
+
+def _own_modules(name: str, package: str | None) -> Iterator[ModuleType]:
+    """What importing this name gives, unless it is a library."""
+    with suppress(ImportError, ValueError):
+        name = importlib.util.resolve_name(name, package)
+        top = name.partition(".")[0]
+        spec = importlib.util.find_spec(top)
+        if spec and "-packages" not in str(spec.origin) and top not in sys.stdlib_module_names:
+            yield from (importlib.import_module(top), importlib.import_module(name))
+
+
+def _is_written_by_user(member: Any) -> bool:
+    """Unlike the methods that a dataclass is given, which differ between versions of Python."""
+    return (
+        isinstance(member, FunctionType)
+        and is_local(_home(member))
+        and member.__code__.co_filename != "<string>"
+    )
+
+
+class _Walk:
+    """One pass over all that some values reach. It adds to the two sets that it is given."""
+
+    def __init__(self, member_names: set[str], filled: set[tuple[Place, str]]) -> None:
+        self._member_names, self._filled = member_names, filled
+        self._met: dict[int, tuple[Any, str]] = {}  # holds each value, so that its id stays
+
+    def digest(self, value: Any) -> str:
+        if isinstance(value, np.generic):
+            value = value.item()
+        if isinstance(value, _SHOWN_WHOLE) and not isinstance(value, Enum):
+            return repr(value)
+        if id(value) not in self._met:
+            self._met[id(value)] = value, "itself"
+            parts = repr([self.digest(part) for part in self._parts(value)])
+            self._met[id(value)] = value, hashlib.blake2b(parts.encode(), digest_size=8).hexdigest()
+        return self._met[id(value)][1]
+
+    def _unfilled(self, members: Mapping[str, Any], *places: Place) -> list[tuple[str, Any]]:
+        return [
+            (name, members[name])
+            for name in sorted(members)
+            if not any((place, name) in self._filled for place in places)
+        ]
+
+    def _parts(self, value: Any) -> list[Any]:
+        match value:
+            case FunctionType():
+                return self._of_function(value)
+            case type():
+                return self._of_class(value)
+            case ModuleType() if is_local(value.__name__):
+                named = {name: v for name, v in vars(value).items() if name in self._member_names}
+                return self._unfilled(named, "variable", "attribute")
+            case ModuleType():
+                return [value.__name__]
+            case Enum():
+                return [value.name, value.value]
+            case list() | tuple() | deque():
+                return [type(value), *value]
+            case dict():
+                return ["dict", *value.items()]
+            case set() | frozenset():
+                return ["set", *sorted(map(self.digest, value))]
+            case np.ndarray():
+                content = value.tolist() if value.dtype.hasobject else value.tobytes()
+                return [value.dtype.str, value.shape, content]
+            case pd.DataFrame() | pd.Series() | pd.Index():
+                return [pd.DataFrame(value).to_dict("split")]
+            case nx.Graph():
+                return [type(value), list(value.nodes.data()), list(value.edges.data())]
+            case re.Pattern():
+                return [value.pattern, value.flags]
+            case partial():
+                return [value.func, value.args, value.keywords]
+            case property():
+                return [value.fget, value.fset]
+            case cached_property():
+                return [value.func]
+        return self._of_object(value)
+
+    def _of_function(self, function: FunctionType) -> list[Any]:
+        outside = _enclosed(function)
+        if not is_local(_home(function)):  # it may have been put together from a user's
+            return [_public_name(function), *outside.values()]
+        syntax, module = syntax_of(function.__code__), function.__globals__
+        self._member_names |= syntax.member_names
+        self._filled |= syntax.filled
+        outside |= {name: module[name] for name in syntax.global_names if name in module}
+        outside.pop("__file__", None)  # a script may move
+        attributes = {name: v for name, v in vars(function).items() if name != "compilable"}
+        package = module.get("__package__")
+        return [
+            syntax.tree,
+            function.__defaults__,
+            function.__kwdefaults__,
+            self._unfilled(outside, "variable"),
+            self._unfilled(attributes, "attribute"),
+            [found for name in syntax.imports for found in _own_modules(name, package)],
+        ]
+
+    def _of_class(self, kind: type) -> list[Any]:
+        if not is_local(_home(kind)):
+            return [_public_name(kind)]
+        members = {
+            name: member
+            for name, member in vars(kind).items()
+            if _is_written_by_user(member)
+            or not (name.startswith("_abc_") or name[0] == name[-1] == "_")
+        }
+        return [kind.__bases__, self._unfilled(members, "attribute")]
+
+    def _of_object(self, value: Any) -> list[Any]:
+        kind = type(value)
+        if is_dataclass(value):
+            members = self._chosen_fields(value)
+        elif is_local(_home(kind)) or kind is SimpleNamespace:
+            slots = [n for n in dir(kind) if isinstance(getattr(kind, n, 0), MemberDescriptorType)]
+            members = {name: getattr(value, name, None) for name in slots if name[:2] != "__"}
+            members |= getattr(value, "__dict__", {})
+        elif isinstance(value, Mapping):
+            return ["dict", *value.items()]
+        else:
+            return self._of_library_object(value)
+        if is_dataclass(value) and not is_local(_home(kind)):
+            return [kind, members]
+        return [kind, self._unfilled(members, "attribute", "attribute of self")]
+
+    def _chosen_fields(self, value: Any) -> dict[str, Any]:
+        """Without a library's fields at their defaults, so that a new one changes no digest."""
+        base = next(kind for kind in type(value).__mro__ if not is_local(_home(kind)))
+        members = {field.name: getattr(value, field.name, None) for field in fields(value)}
+        for field in fields(base) if is_dataclass(base) else ():
+            default = field.default if field.default_factory is MISSING else field.default_factory()
+            if self.digest(members[field.name]) == self.digest(default):
+                del members[field.name]
+        return members
+
+    def _of_library_object(self, value: Any) -> list[Any]:
+        for wrapped in ("py_func", "__wrapped__"):  # compiled, cached, or a static or class method
+            if wrapped in dir(value):
+                return [getattr(value, wrapped)]
+        name = getattr(value, "__name__", None)
+        if name is None or name in FILLING_METHODS:
+            return [type(value)]
+        return [name, getattr(value, "__func__", None), getattr(value, "__self__", None)]
