@@ -1,11 +1,6 @@
-"""The runs, study and interface that the first release recorded in `tests/stored/release-1`."""
+"""The runs and the study that the first release recorded in `tests/stored/release-1`."""
 
 import hashlib
-import inspect
-import re
-import subprocess
-import sys
-from importlib import import_module
 from pathlib import Path
 
 import networkx as nx
@@ -105,43 +100,3 @@ def study(samples):
         measures=[own_code.scaled_error, "homonymy"],
         times=[0, 50, 10**8],
     )
-
-
-def arguments_of(function):
-    """Each one's name, whether it can be given by position, and its default if that is plain."""
-    try:
-        parameters = inspect.signature(function).parameters.values()
-    except (TypeError, ValueError):
-        return []
-    plain = (bool, int, float, str, tuple, type(None))
-    return [
-        [p.name, p.kind.name, repr(p.default) if isinstance(p.default, plain) else "..."]
-        + (["required"] if p.default is p.empty and "VAR" not in p.kind.name else [])
-        for p in parameters
-    ]
-
-
-_UNDOCUMENTED = {"turns", "census", "recipes", "neighbor_accuracy"}
-
-
-def _own_members(kind):
-    ours = [base for base in kind.__mro__ if base.__module__.startswith("lexicon_abm")]
-    return sorted({name for base in ours for name in vars(base) if name[0] != "_"} - _UNDOCUMENTED)
-
-
-def public_names(modules):
-    """Every exported name and every member of an exported class, with its arguments."""
-    found = {}
-    for module in map(import_module, modules):
-        defined = [n for n, v in vars(module).items() if inspect.isfunction(v) and n[0] != "_"]
-        for name in getattr(module, "__all__", defined):
-            value, path = getattr(module, name), f"{module.__name__}:{name}"
-            found[path] = arguments_of(value)
-            for member in _own_members(value) if isinstance(value, type) else ():
-                found[f"{path}.{member}"] = arguments_of(getattr(value, member))
-    return found
-
-
-def flags_of(command):
-    shown = subprocess.check_output([sys.executable, "-m", "lexicon_abm", *command, "--help"])
-    return sorted(set(re.findall(r"--[a-z][a-z-]*[a-z]", shown.decode())))

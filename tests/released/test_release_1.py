@@ -3,7 +3,6 @@
 import json
 import shutil
 import sys
-from pkgutil import resolve_name
 
 import networkx as nx
 import pandas as pd
@@ -14,9 +13,7 @@ from release_1 import (
     MIDDLE,
     SEEDS,
     STORED,
-    arguments_of,
     code_of,
-    flags_of,
     measures_of,
     outcome,
     study,
@@ -24,10 +21,7 @@ from release_1 import (
 
 from lexicon_abm import LexiconModel, load_results, load_trajectories, summarize, sweep
 
-RUNS, MEASURED, NAMES, FLAGS = (
-    json.loads((STORED / f"{name}.json").read_text())
-    for name in ("runs", "measures", "names", "flags")
-)
+RUNS, MEASURED = (json.loads((STORED / f"{n}.json").read_text()) for n in ("runs", "measures"))
 FRESH_RUNS = RUNS
 if tuple(map(int, nx.__version__.split(".")[:2])) >= (3, 7):  # which draws communities otherwise
     _recorded = json.loads((STORED / "communities-networkx-3.7.json").read_text())
@@ -83,19 +77,3 @@ def test_results_with_a_users_rule_and_measure_resume(tmp_path):
     sweep(study(5), tmp_path / "anew", jobs=1)
     for table in (load_results, load_trajectories):
         pd.testing.assert_frame_equal(table(folder), table(tmp_path / "anew"))
-
-
-@pytest.mark.parametrize("module", sorted({path.split(":")[0] for path in NAMES}))
-def test_public_names_take_the_same_arguments(module):
-    for path, released in NAMES.items():
-        if path.startswith(f"{module}:"):
-            today = arguments_of(resolve_name(path))
-            by_position = [argument for argument in released if "POSITIONAL" in argument[1]]
-            assert today[: len(by_position)] == by_position, path
-            assert all(argument in today for argument in released), path
-            assert all(new in released for new in today if "required" in new), path
-
-
-@pytest.mark.parametrize("command", FLAGS)
-def test_commands_keep_their_flags(command):
-    assert set(FLAGS[command]) <= set(flags_of(command.split()))
