@@ -15,6 +15,8 @@ from lexicon_abm.learning.people.prediction import chances
 
 
 class PlainKachergis(TrialLearner):
+    is_random = False
+
     def update(self, memory, words, objects, rng):
         rows, columns = memory.any(axis=1), memory.any(axis=0)
         rows[words] = columns[objects] = True
@@ -27,7 +29,7 @@ class PlainKachergis(TrialLearner):
 def one_pass(experiment):
     plain = PlainKachergis()
     ours = {name: parse_learner(name) for name in ("kachergis", "pairing")}
-    np.testing.assert_allclose(*(chances(x, experiment, 0)[0] for x in (plain, ours["kachergis"])))
+    np.testing.assert_allclose(*(chances(x, experiment, 0) for x in (plain, ours["kachergis"])))
     baseline, *times = (
         1000 * median(seconds(lambda one=one: chances(one, experiment, 0)) for _ in range(15))
         for one in (plain, *ours.values())

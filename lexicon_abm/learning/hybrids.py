@@ -2,6 +2,7 @@
 
 from copy import deepcopy
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +23,12 @@ def combine(first: Floats, second: Floats, weight: float) -> Floats:
     return first + weight * second if weight else first
 
 
+def _move_past(stream: Any, twin: Any) -> None:
+    """Skip what the twin drew and spawned, or the next participant would get the same again."""
+    stream.state = twin.jumped().state
+    stream.spawn(max(0, twin.seed_seq.n_children_spawned - stream.seed_seq.n_children_spawned))
+
+
 @dataclass(frozen=True)
 class Hybrid(ChoosesBest):
     """first + weight x second, on their own scales. Either can rule a pair out.
@@ -39,6 +46,18 @@ class Hybrid(ChoosesBest):
             if not isinstance(part, Learner):
                 raise LexiconError(f"A hybrid needs two learners, such as Beagle(), not {part!r}.")
 
+    @property
+    def is_random(self) -> bool:  # type: ignore[override]
+        return self.first.is_random or self.second.is_random
+
+    @property
+    def participants(self) -> int:  # type: ignore[override]
+        parts = (self.first, self.second)
+        return max((part.participants for part in parts if part.is_random), default=1)
+
     def score(self, corpus: Corpus, rng: np.random.Generator) -> Floats:
-        first = np.asarray(self.first.score(corpus, deepcopy(rng)), float)
-        return combine(first, np.asarray(self.second.score(corpus, rng), float), self.weight)
+        twin = deepcopy(rng)
+        first = np.asarray(self.first.score(corpus, twin), float)
+        second = np.asarray(self.second.score(corpus, rng), float)
+        _move_past(rng.bit_generator, twin.bit_generator)
+        return combine(first, second, self.weight)

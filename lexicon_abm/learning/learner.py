@@ -36,12 +36,14 @@ class Learner(ABC):
         threshold: The score above which the learner holds a pair, if it has a cut of its own.
         reads_order: Whether the order of the tokens in a situation matters to it.
         searches: Whether it settles on one best lexicon, so that chance breaks even ties.
-        participants: How many of it take part in an experiment, if it draws random numbers.
+        is_random: Whether its scores can depend on `rng`. If not, one participant stands for all.
+        participants: How many of it take part in an experiment, if it is random.
     """
 
     threshold: ClassVar[float | None] = None
     reads_order: ClassVar[bool] = False
     searches: ClassVar[bool] = False
+    is_random: ClassVar[bool] = True
     participants: ClassVar[int] = 100
 
     def __post_init__(self) -> None:
@@ -74,10 +76,20 @@ class Learner(ABC):
 class ChoosesBest(Learner):
     """For scores that are on no scale of strength, such as cosines and logarithms."""
 
-    participants: ClassVar[int] = 1  # ours that draw at all are already means over runs
-
     def choose(self, scores: Floats) -> Floats:
         return choose_best(scores)
+
+
+def check_is_random_as_declared(learner: Learner, corpus: Corpus) -> None:
+    """A subclass that adds chance to one of ours inherits a declaration that is then false."""
+    if learner.is_random:
+        return
+    first = learner.learn(corpus, 1).scores.copy()
+    if not np.allclose(first, learner.learn(corpus, 2).scores, rtol=1e-7, atol=1e-12):
+        raise LexiconError(
+            f"The scores of {type(learner).__name__} depend on `rng`, so one participant cannot "
+            "stand for all: declare is_random = True in the class that draws."
+        )
 
 
 def require_scores(corpus: Corpus) -> None:

@@ -8,7 +8,7 @@ from lexicon_abm._utils.arrays import Floats, Int64s
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.learning.corpora.corpus import Corpus, Tokens
 from lexicon_abm.learning.incremental import goes_trial_by_trial, listeners, mean_scores
-from lexicon_abm.learning.learner import Learner
+from lexicon_abm.learning.learner import Learner, check_is_random_as_declared
 from lexicon_abm.learning.notation import LearnerLike, as_learner
 from lexicon_abm.learning.people.designs import generate_condition
 from lexicon_abm.learning.people.fitting import free_ranges
@@ -78,6 +78,7 @@ def _check_extremes(learner: Learner, corpus: Corpus) -> None:
     for what, (varied, heard) in cases.items():
         try:
             checked_choice(varied, varied.learn(heard).scores)
+            check_is_random_as_declared(varied, heard)
         except Exception as error:
             raise LexiconError(f"It fails with {what}: {error}") from error
 
@@ -85,8 +86,9 @@ def _check_extremes(learner: Learner, corpus: Corpus) -> None:
 def check_learner(learner: LearnerLike) -> None:
     """Raise a `LexiconError` that says what to mend, if the learner breaks the contract.
 
-    A seed replays, names and numbers of objects tell it nothing, a pause changes nothing, its
-    choices are chances, and it copes with odd trials and at the ends of its fitted ranges.
+    A seed replays, it draws only if it `is_random`, names and numbers of objects tell it nothing,
+    a pause changes nothing, its choices are chances, and it copes with odd trials and at the ends
+    of its fitted ranges.
     """
     made = as_learner(learner)
     corpus = generate_condition(8, (2, 4), 3, distractors=1).training
@@ -97,6 +99,7 @@ def check_learner(learner: LearnerLike) -> None:
             "the memory rather than on the learner."
         )
         _require_same(made.learn(corpus, 1).scores, scores, failure)
+        check_is_random_as_declared(made, corpus)
         _check_blindness(made, corpus, scores)
         if goes_trial_by_trial(made):
             _check_pauses(made, corpus, scores)

@@ -54,6 +54,14 @@ class Predication(ChoosesBest):
                 f"Predication needs a semantic space, such as Beagle(), not {self.space!r}."
             )
 
+    @property
+    def is_random(self) -> bool:  # type: ignore[override]
+        return self.space.is_random
+
+    @property
+    def participants(self) -> int:  # type: ignore[override]
+        return self.space.participants
+
     def score(self, corpus: Corpus, rng: np.random.Generator) -> Floats:
         return self.score_cosines(self.space.cosines(corpus, rng))
 

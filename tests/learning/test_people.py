@@ -14,12 +14,16 @@ from hypothesis import strategies as st
 from lexicon_abm import LexiconError
 from lexicon_abm.learning import (
     Experiment,
+    Hybrid,
     Learner,
+    Space,
     TrialLearner,
+    check_learner,
     fit,
     generate_condition,
     load_xsl,
     parameter,
+    parse_learner,
     predict,
     read_experiment,
     yu_and_smith,
@@ -151,6 +155,43 @@ def test_a_random_learner_is_a_mean_over_participants(learner, chance):
     predicted = predict(learner, Experiment([generate_condition(12, 1, 3)]))["predicted"]
     assert_near(predicted, chance)
     assert abs(predicted - chance).max() < 4 * 0.5 / 100**0.5
+
+
+class Wrapped(OneGuess):
+    def score(self, corpus, rng):
+        return super().score(corpus, rng)
+
+
+class BestOfLottery(Space):
+    def vectors(self, corpus, rng):
+        return rng.random((len(corpus.words) + len(corpus.objects), 50))
+
+
+@pytest.mark.parametrize(
+    ("learner", "chance"),
+    [
+        (Wrapped(), 1 / 3),
+        (Hybrid(OneGuess(), OneGuess(), 0.0), 1 / 3),
+        (Hybrid(OneGuess(), parse_learner("pmi"), 0.0), 1 / 3),
+        (Hybrid(Lottery(), parse_learner("pmi"), 0.0), 1 / 12),
+        (BestOfLottery(), 1 / 12),
+    ],
+)
+def test_one_random_participant_never_stands_for_all(learner, chance):
+    predicted = predict(learner, Experiment([generate_condition(12, 1, 3)]))["predicted"]
+    assert abs(predicted - chance).max() < 4 * 0.5 / 100**0.5
+    assert predicted.min() > 0
+
+
+def test_a_false_declaration_is_refused():
+    class Noisy(type(parse_learner("pmi"))):
+        def score(self, corpus, rng):
+            return super().score(corpus, rng) + rng.random(len(corpus.objects))
+
+    with pytest.raises(LexiconError, match="declare is_random = True"):
+        check_learner(Noisy())
+    with pytest.raises(LexiconError, match="declare is_random = True"):
+        predict(Noisy(), yu_and_smith())
 
 
 def simulated(learner, participants, seed):

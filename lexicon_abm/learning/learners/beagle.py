@@ -35,6 +35,8 @@ class Beagle(Space):
     max_ngram: int = parameter(7, 2)
     runs: int = parameter(0)
 
+    participants = 1  # whose cosines are already a mean over `runs`
+
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.max_ngram != Beagle.max_ngram and not self.order:

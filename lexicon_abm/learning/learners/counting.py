@@ -35,11 +35,14 @@ class Cooccurrence(CompiledLearner):
     repeats: ClassVar[tuple[str, ...]] = ("words", "objects")
 
     kernel = _count
+    is_random = False
 
 
 @dataclass(frozen=True)
 class Pmi(ChoosesBest):
     """Pointwise mutual information (Church and Hanks 1989), in bits, from presence."""
+
+    is_random = False
 
     def score(self, corpus: Corpus, rng: np.random.Generator) -> Floats:
         both, with_word, with_object = _situations_with(corpus)
@@ -50,6 +53,8 @@ class Pmi(ChoosesBest):
 @dataclass(frozen=True)
 class G2(ChoosesBest):
     """The log-likelihood ratio of the 2 x 2 table (Dunning 1993), negative if below chance."""
+
+    is_random = False
 
     def score(self, corpus: Corpus, rng: np.random.Generator) -> Floats:
         scores, words, with_object = _situations_with(corpus)

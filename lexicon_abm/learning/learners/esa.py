@@ -14,5 +14,7 @@ from lexicon_abm.learning.spaces import Space
 class Esa(Space):
     """A token's vector is its count in each episode (Gabrilovich and Markovitch 2007)."""
 
+    is_random = False
+
     def vectors(self, corpus: Corpus, rng: np.random.Generator) -> Vectors:
         return Episodes.of(corpus).counts()

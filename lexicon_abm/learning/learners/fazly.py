@@ -51,6 +51,7 @@ class Fazly(CompiledLearner):
     beta: int = parameter(8500, 1, 10**12)
 
     kernel = _update
+    is_random = False
 
     def start(self, corpus: Corpus, rng: np.random.Generator) -> _Memory:
         if self.beta < len(corpus.objects):

@@ -36,6 +36,7 @@ class Fdtri(Space):
     objects_in_window: bool = parameter(False)
     runs: int = parameter(0)
     reads_order = True
+    participants = 1  # whose cosines are already a mean over `runs`
 
     def n_runs(self, corpus: Corpus) -> int:
         return self.runs or default_runs(corpus)

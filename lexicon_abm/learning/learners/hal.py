@@ -24,6 +24,7 @@ class Hal(Space):
     window: int = parameter(5, 1, 10**6)
     objects_in_window: bool = parameter(False)
     reads_order = True
+    is_random = False
 
     def vectors(self, corpus: Corpus, rng: np.random.Generator) -> Vectors:
         after = Episodes.of(corpus).followers(

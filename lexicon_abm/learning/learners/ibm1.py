@@ -53,6 +53,8 @@ class Ibm1(Learner):
 
     rounds: int = parameter(20, 1)
 
+    is_random = False
+
     def score(self, corpus: Corpus, rng: np.random.Generator) -> Floats:
         words, objects = corpus.words.counts().tocsc(), corpus.objects.presence()
         heard = words.indices.astype(np.int64), words.indptr.astype(np.int64), words.data

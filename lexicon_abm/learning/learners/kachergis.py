@@ -103,6 +103,7 @@ class Kachergis(CompiledLearner):
     initial: float = parameter(0.01, 1e-9, 10**9)
 
     kernel = _update
+    is_random = False
 
     def start(self, corpus: Corpus, rng: np.random.Generator) -> _Memory:
         shape = len(corpus.words), len(corpus.objects)

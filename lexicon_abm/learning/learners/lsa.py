@@ -55,6 +55,8 @@ class Lsa(Space):
 
     dimensions: int = parameter(200, 1)
 
+    participants = 1  # chance only starts the search for its axes
+
     def vectors(self, corpus: Corpus, rng: np.random.Generator) -> Floats:
         weighted = _log_entropy(Episodes.of(corpus).counts())
         require_vectors(weighted.shape[0], min(self.dimensions, *weighted.shape))

@@ -100,6 +100,7 @@ class Pairing(CompiledLearner):
     guessing: float = parameter(0.23, 0, 1, fit=True)
 
     kernel = _update
+    is_random = False
 
     def start(self, corpus: Corpus, rng: np.random.Generator) -> _Memory:
         n_words, n_objects = len(corpus.words), len(corpus.objects)

@@ -46,6 +46,7 @@ class ProposeButVerify(CompiledLearner):
     alpha_confirmed: float = parameter(0.71, 0, 1, fit=True)
 
     kernel = _update
+    is_random = False
 
     def start(self, corpus: Corpus, rng: np.random.Generator) -> _Memory:
         return _Memory(super().start(corpus, rng), self.alpha, self.alpha_confirmed)

@@ -73,6 +73,7 @@ class Reference(ChoosesBest):
     stems: bool = parameter(True)
 
     threshold: ClassVar[float | None] = 0.0
+    is_random = False
 
     def score(self, corpus: Corpus, rng: np.random.Generator) -> Floats:
         shape = (len(corpus.words), len(corpus.objects))

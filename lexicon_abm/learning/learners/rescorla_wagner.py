@@ -48,6 +48,7 @@ class RescorlaWagner(CompiledLearner):
     sharpness: float = parameter(10.0, 0, 10**9, fit=(0.1, 1000))
 
     kernel = _update
+    is_random = False
 
     def start(self, corpus: Corpus, rng: np.random.Generator) -> _Memory:
         n_words = len(corpus.words)

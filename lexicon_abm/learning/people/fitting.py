@@ -18,10 +18,10 @@ from lexicon_abm._utils.checks import checked_number
 from lexicon_abm._utils.errors import LexiconError, unknown
 from lexicon_abm._utils.processes import count_workers, process_pool
 from lexicon_abm._utils.progress import progress_bar
-from lexicon_abm.learning.learner import Learner
+from lexicon_abm.learning.learner import Learner, check_is_random_as_declared
 from lexicon_abm.learning.notation import LearnerLike, build, parameter_names, with_brackets
 from lexicon_abm.learning.people.experiment import Experiment
-from lexicon_abm.learning.people.prediction import chances
+from lexicon_abm.learning.people.prediction import chances, checked_chances
 
 _POINTS_A_PARAMETER, _STARTS, _MOST_STEPS = 16, 3, 60
 _ROUGH_STEP = 0.01  # wide enough to see the slope through a random learner's noise
@@ -100,7 +100,7 @@ class _Search:
         return build(self.kind, values)
 
     def predict(self, point: Floats) -> Floats:
-        return chances(self.learner(point), self.experiment, self.seed)[0]
+        return chances(self.learner(point), self.experiment, self.seed)
 
     def predict_all(self, points: Floats) -> Floats:
         return np.array([self.predict(point) for point in points])
@@ -211,12 +211,12 @@ def fit(
             "items: give more, or fix parameters in brackets."
         )
     best = build(kind, given)
-    predicted, is_random = chances(best, experiment, seed, shown=True)
-    predictions = [predicted] * len(subsets)
+    predictions = [checked_chances(best, experiment, seed)] * len(subsets)
     if free:
         search = _Search(kind, given, experiment, seed)
-        points = _best_points(search, subsets, observed, is_random, jobs)
+        points = _best_points(search, subsets, observed, best.is_random, jobs)
         best, predictions = search.learner(points[0]), list(search.predict_all(np.array(points)))
+        check_is_random_as_declared(best, experiment.conditions[0].training)
     items["predicted"] = predictions[0]
     if folds is not None:
         items["cv_predicted"] = np.array(predictions)[1 + fold, np.arange(len(items))]

@@ -8,7 +8,12 @@ from lexicon_abm._utils.checks import checked_number
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.progress import progress_bar
 from lexicon_abm.learning.incremental import Listener, goes_trial_by_trial
-from lexicon_abm.learning.learner import Learner, checked_scores, require_scores
+from lexicon_abm.learning.learner import (
+    Learner,
+    check_is_random_as_declared,
+    checked_scores,
+    require_scores,
+)
 from lexicon_abm.learning.notation import LearnerLike, as_learner
 from lexicon_abm.learning.people.experiment import Condition, Experiment
 
@@ -28,47 +33,44 @@ def checked_choice(learner: Learner, offered: Floats) -> Floats:
     return chances
 
 
-def _participant(
-    learner: Learner, condition: Condition, rng: np.random.Generator
-) -> tuple[Floats, bool]:
-    """One participant's chance on each item, and whether another could differ."""
-    training, before, drew = condition.training, rng.bit_generator.state, False
+def _participant(learner: Learner, condition: Condition, rng: np.random.Generator) -> Floats:
+    """One participant's chance on each item."""
+    training = condition.training
     if goes_trial_by_trial(learner):
-        listener = Listener(learner, training, rng)
-        own = listener.rng.bit_generator.state
-        scores = listener.hear(len(training))
-        drew = listener.rng.bit_generator.state != own
+        scores = Listener(learner, training, rng).hear(len(training))
     else:
         source = f"{type(learner).__name__}.score"
         scores = checked_scores(learner.score(training, rng), training, source)
     right = np.empty(len(condition.items))
     for places, cells, answers in condition.alike:
         right[places] = checked_choice(learner, scores[cells])[answers]
-    return right, drew or rng.bit_generator.state != before
+    return right
 
 
-def chances(
-    learner: Learner, experiment: Experiment, seed: int, *, shown: bool = False
-) -> tuple[Floats, bool]:
-    """The mean over participants for every item, and whether the learner is random."""
-    rng, means, is_random = np.random.default_rng(seed), [], False
-    label = type(learner).__name__
+def chances(learner: Learner, experiment: Experiment, seed: int, *, shown: bool = False) -> Floats:
+    """The mean over participants for every item."""
+    rng, means, label = np.random.default_rng(seed), [], type(learner).__name__
+    count = checked_number("participants", learner.participants, int, 1) if learner.is_random else 1
     with progress_bar(len(experiment.conditions), "condition", shown=shown, label=label) as bar:
         for condition in experiment.conditions:
             require_scores(condition.training)
-            right, drew = _participant(learner, condition, rng)
-            count = checked_number("participants", learner.participants, int, 1) if drew else 1
-            for _ in range(count - 1):
+            right = np.zeros(len(condition.items))
+            for _ in range(count):
+                right += _participant(learner, condition, rng)
                 bar.update(0)  # a slow learner shows that it is working
-                right += _participant(learner, condition, rng)[0]
             means.append(right / count)
-            is_random |= drew
             bar.update()
-    return np.concatenate(means), is_random
+    return np.concatenate(means)
+
+
+def checked_chances(learner: Learner, experiment: Experiment, seed: int) -> Floats:
+    """The same for a result that users get, rather than for one step of a search."""
+    check_is_random_as_declared(learner, experiment.conditions[0].training)
+    return chances(learner, experiment, seed, shown=True)
 
 
 def predict(learner: LearnerLike, experiment: Experiment, seed: int = 0) -> pd.DataFrame:
     """The experiment's table, with the learner's chance of being right as `predicted`."""
     seed = checked_number("seed", seed, int, 0)
-    predicted, _ = chances(as_learner(learner), experiment, seed, shown=True)
+    predicted = checked_chances(as_learner(learner), experiment, seed)
     return experiment.table().assign(predicted=predicted)
