@@ -1,6 +1,8 @@
 """Refusing, before anything is allocated, what cannot fit in memory."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -8,6 +10,24 @@ import psutil
 from lexicon_abm._utils.errors import LexiconError
 
 _NOT_WORTH_ASKING = 2**24
+_OWN_CGROUPS, _CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+
+
+def _cgroup_caps() -> Iterator[int]:
+    """The caps on this process's control group and on those above it, as Slurm and Docker set."""
+    with suppress(OSError):
+        for line in _OWN_CGROUPS.read_text().splitlines():
+            _, controllers, group = line.split(":", 2)
+            if not controllers:
+                root, name = _CGROUPS, "memory.max"
+            elif "memory" in controllers.split(","):  # version 1
+                root, name = _CGROUPS / "memory", "memory.limit_in_bytes"
+            else:
+                continue
+            own = Path(group.lstrip("/"))
+            for folder in (own, *own.parents):
+                with suppress(OSError, ValueError):  # there is none, or it is "max"
+                    yield int((root / folder / name).read_text())
 
 
 def available_memory() -> int:
@@ -18,9 +38,7 @@ def available_memory() -> int:
         cap = process.rlimit(psutil.RLIMIT_AS)[0]
         if cap != psutil.RLIM_INFINITY:
             room.append(cap - process.memory_info().vms)
-        container = Path("/sys/fs/cgroup/memory.max")
-        if container.exists() and (cap := container.read_text().strip()).isdigit():
-            room.append(int(cap) - process.memory_info().rss)
+        room += [cap - process.memory_info().rss for cap in _cgroup_caps()]
     return min(room)
 
 

@@ -75,7 +75,7 @@ class _Script:
     def text(self) -> str:
         if self._own:
             self.imports |= {"import base64", "import pickle"}
-            packed = pformat(b85encode(pickled_with_code(self._own, self._own.values())), width=96)
+            packed = pformat(b85encode(pickled_with_code(self._own)), width=96)
             version = ".".join(map(str, sys.version_info[:2]))
             self.parts.insert(0, _OWN.format(version=version, packed=packed))
         title = f'"""A run from the browser app of lexicon_abm {VERSION}."""\n'

@@ -1,34 +1,223 @@
-"""The settings whose runs or measures differ from those of the game's first version."""
+"""The stored results that a later version of the game corrects.
 
-from collections.abc import Iterator
+A release that changes what a seed gives raises `GAME_VERSION`, and adds a line to `CORRECTIONS`.
+The tests of a setting describe past versions, so they name rules and limits as those had them.
+"""
 
-from lexicon_abm.experiments.runs import Recipe
-from lexicon_abm.networks.topologies import MAX_DENSELY_DRAWN
+import json
+from collections.abc import Callable
+from typing import NamedTuple
+
+from lexicon_abm.experiments.store import Store
+from lexicon_abm.experiments.stored_settings import StoredSetting, stored_settings
+
+_INVENTING_RULES = {"naming-game", "lateral-inhibition"}
+_OUR_RULES = _INVENTING_RULES | {
+    *("unsupervised", "supervised", "observational", "roth-erev", "best-response", "annealed")
+}
+_RANDOM_TOPOLOGIES = ("small-world", "scale-free", "random", "communities")
 
 
-def corrections_of(recipe: Recipe, all_froze: bool) -> Iterator[str]:
-    """What was wrong with this setting then, as far as its numbers may show it."""
-    if recipe.plan:
-        plan, in_python = recipe.plan, False
-    else:
-        model = recipe.model_class(**recipe.arguments, rng=0)
-        plan, in_python = model.plan, bool(model.overridden_methods() & {"speak", "interpret"})
-    settings, rule = plan.settings, plan.rules[0]
-    if settings.edge_changes and settings.scheduler in ("round-robin", "shuffled"):
-        yield "an edge change began the scheduler's round anew"
-    if settings.topology == "communities" and plan.n_agents > MAX_DENSELY_DRAWN:
-        yield "large networks of communities were drawn otherwise"
-    may_isolate = settings.graph is not None or settings.topology in ("random", "communities")
-    if "retention" in recipe.measures and may_isolate:
-        yield "retention left out isolated founders"
-    if settings.committed_lexicon and not isinstance(plan.labels.words, range):
-        yield "numbers in `committed_lexicon` were taken as places, not as the words' names"
-    each_invents_once = settings.rule == "naming-game" and not (settings.turnover or settings.noise)
-    has_enough = each_invents_once and plan.n_words >= plan.n_agents * plan.n_objects
-    if plan.words_never_run_out and not (has_enough and settings.lexicons is None):
-        yield "words could run out"
-    ends_alike = settings.speaker == "exclusive" and settings.until == "frozen" and all_froze
-    if in_python or not (plan.behaves_as_strongest or (ends_alike and not recipe.times)):
-        yield "measures took every agent for the paper's speaker and hearer"
-    if plan.has_committed and rule is settings.rule:
-        yield "a rule of your own could change committed agents"
+class Correction(NamedTuple):
+    versions: tuple[int, ...]  # of the game, whose results were wrong
+    touches: Callable[[StoredSetting], object]
+    sentence: str
+    is_certain: bool = True  # if not, only playing stored runs again can tell
+
+
+def _rules(setting: StoredSetting) -> set[str]:
+    return set(setting.of_each_kind("rule")) - {None}
+
+
+def _has_committed(setting: StoredSetting) -> bool:
+    return bool(setting["committed"] or setting["committed_nodes"])
+
+
+def _moves(setting: StoredSetting) -> bool:
+    return bool(setting["relinking"] or setting["swapping"])
+
+
+def _may_isolate(setting: StoredSetting) -> bool:
+    is_drawn_so = setting["topology"] in ("random", "communities")
+    return bool(is_drawn_so or setting["graph"] or setting["edge_changes"])
+
+
+def _has_words_enough(setting: StoredSetting) -> bool:
+    """In an undisturbed naming game, an agent invents at most one word for each object."""
+    is_disturbed = setting["turnover"] or setting["noise"] or setting["lexicons"]
+    has_one_each = setting.product("n_words") >= setting.product("n_agents", "n_objects")
+    return _rules(setting) == {"naming-game"} and has_one_each and not is_disturbed
+
+
+def _has_open_vocabulary(setting: StoredSetting) -> bool:
+    if "open_vocabularies" in setting.study:
+        return setting.key in setting.study["open_vocabularies"]
+    first_stock = min(setting.product("n_agents", "n_objects"), 10**6)
+    return bool(_rules(setting) & _INVENTING_RULES) and setting["n_words"] == first_stock
+
+
+def _needs_more_words(setting: StoredSetting) -> bool:
+    return _has_open_vocabulary(setting) and not _has_words_enough(setting)
+
+
+def _measured_exclusive_speakers(setting: StoredSetting) -> bool:
+    return setting["speaker"] == "exclusive" and not setting.is_measured_only_when("frozen")
+
+
+def _shared_its_turnover(setting: StoredSetting) -> bool:
+    """Spared were runs that built a model, or whose network or population was set up anew."""
+    if not setting["turnover"] or setting.study["model_class"]:
+        return False
+    built_a_model = setting["agent_class"] or setting["episodes_per_step"]
+    changed_edges = setting.stop_reasons == {"max-episodes"} and any(
+        float(change["at"]) <= setting["max_episodes"]
+        for change in json.loads(setting["edge_changes"] or "[]")
+    )
+    had_its_own_network = (
+        setting["topology"] in _RANDOM_TOPOLOGIES
+        or setting["shuffle_contacts"]
+        or _moves(setting)
+        or changed_edges
+    )
+    return not (built_a_model or had_its_own_network or _has_committed(setting))
+
+
+def _has_many_cells_on_a_network(setting: StoredSetting) -> bool:
+    is_complete = setting["topology"] == "complete" and not setting["edge_changes"]
+    has_many = setting.product("n_objects", "n_words") > 4096 or _needs_more_words(setting)
+    return has_many and not is_complete
+
+
+def _is_committed_to_a_matrix(setting: StoredSetting) -> bool:
+    """Which can have ties and empty rows, unlike a list of words."""
+    lexicon = str(setting["committed_lexicon"] or "[]")
+    return not lexicon.startswith("[") or lexicon.startswith("[[")
+
+
+def _measured_empty_rows(setting: StoredSetting) -> bool:
+    if not _rules(setting) & _INVENTING_RULES:
+        return False
+    if _has_open_vocabulary(setting) or _has_words_enough(setting):
+        return False
+    stays_full = (
+        _rules(setting) == {"naming-game"}
+        and setting["lexicons"] == "settled"
+        and not (setting["turnover"] or _is_committed_to_a_matrix(setting))
+    )
+    ends_full = setting.is_measured_only_when("consensus") and not _may_isolate(setting)
+    return not (stays_full or ends_full)
+
+
+def _measured_conversion_to_ties(setting: StoredSetting) -> bool:
+    may_tie = _is_committed_to_a_matrix(setting) or "obverter" in setting.of_each_kind("speaker")
+    return setting.records("conversion") and _has_committed(setting) and may_tie
+
+
+def _forgets(setting: StoredSetting) -> bool:
+    return "roth-erev" in _rules(setting) and any(setting.of_each_kind("rule_options.forgetting"))
+
+
+def _anneals_too_few(setting: StoredSetting) -> bool:
+    defaults = {"hot": 0.205, "cold": 0.1, "cooling": 30_000}
+    has_defaults = all(
+        default in setting.of_each_kind(f"rule_options.{name}")
+        for name, default in defaults.items()
+    )
+    return "annealed" in _rules(setting) and has_defaults and setting.product("n_agents") < 10
+
+
+def _has_users_agents(setting: StoredSetting) -> bool:
+    has_own_class = setting["agent_class"] or setting.study["model_class"]
+    return bool(has_own_class or _rules(setting) - _OUR_RULES)
+
+
+CORRECTIONS = (
+    Correction(
+        (1,),
+        lambda s: s["edge_changes"] and s["scheduler"] in ("round-robin", "shuffled"),
+        "an edge change began the scheduler's round anew",
+    ),
+    Correction(
+        (1,),
+        lambda s: s["topology"] == "communities" and s.product("n_agents") > 2000,
+        "large networks of communities were drawn otherwise",
+    ),
+    Correction(
+        (1,),
+        lambda s: s.records("retention") and _may_isolate(s),
+        "retention left out isolated founders",
+    ),
+    Correction(
+        (1,),
+        lambda s: s["committed_lexicon"] and "table #" in str(s["lexicons"]),
+        "numbers in `committed_lexicon` were taken as places, not as the words' names",
+    ),
+    Correction((1,), _needs_more_words, "words could run out, though `n_words` was not set"),
+    Correction(
+        (1,), _measured_exclusive_speakers, "measures took every agent for the paper's speaker"
+    ),
+    Correction(
+        (1,),
+        lambda s: _has_committed(s) and _rules(s) - _OUR_RULES,
+        "a rule of your own could change committed agents",
+    ),
+    Correction(
+        (2,),
+        _shared_its_turnover,
+        "under `turnover`, later runs of a batch played with the first one's deaths and lessons",
+    ),
+    Correction(
+        (2,),
+        _has_many_cells_on_a_network,
+        "neighbor_accuracy, neighbor_error and payoff could be wrong beyond 4,096 pairs of an "
+        "object and a word",
+    ),
+    Correction(
+        (1, 2),
+        lambda s: s["noise"],
+        "accuracies, errors and payoffs, and so selection by payoff, left out the `noise`",
+    ),
+    Correction(
+        (1, 2),
+        _measured_empty_rows,
+        "once `n_words` had run out, an empty row was measured as silent, though it says any word",
+    ),
+    Correction(
+        (1, 2),
+        _measured_conversion_to_ties,
+        "conversion counted a match where committed agents had no likeliest word",
+    ),
+    Correction(
+        (2,),
+        _forgets,
+        "words with a probability under 1e-12 counted as in use, and stood against consensus",
+    ),
+    Correction(
+        (2,),
+        lambda s: _moves(s) and (s["until"] == "frozen" or "frozen" in s.stop_reasons),
+        "runs ended as frozen while `relinking` or `swapping` still moved the network",
+    ),
+    Correction(
+        (2,),
+        _anneals_too_few,
+        "the annealed rule played so few agents that its default options collapse the lexicon",
+    ),
+    Correction(
+        (1, 2),
+        _has_users_agents,
+        "your own speakers and hearers were measured without declared probabilities, or down to "
+        "negligible ones, and your own agents could end as frozen while they still learned",
+        is_certain=False,
+    ),
+)
+
+
+def corrections_in(store: Store) -> dict[Correction, list[str]]:
+    """Each correction that touches stored runs, with the keys of their settings."""
+    version = store.manifest()["study"]["game_version"]
+    since = [correction for correction in CORRECTIONS if version in correction.versions]
+    if not since:
+        return {}
+    settings = list(stored_settings(store))
+    touched = {one: [setting.key for setting in settings if one.touches(setting)] for one in since}
+    return {correction: keys for correction, keys in touched.items() if keys}

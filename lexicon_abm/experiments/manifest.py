@@ -1,17 +1,17 @@
 """What a store says of its study, and whether another study may add to it."""
 
-import warnings
+import platform
 from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
-from lexicon_abm._jit.fingerprints import Fingerprint
-from lexicon_abm._jit.first_fingerprint import first_fingerprint
+import networkx as nx
+import numpy as np
+
+from lexicon_abm._io.sources import source_digest
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.version import VERSION
-from lexicon_abm.experiments.corrections import corrections_of
-from lexicon_abm.experiments.results import current_runs
-from lexicon_abm.experiments.runs import FAILED, Recipe, differences, play_samples
+from lexicon_abm.experiments.notices import refuse_if_corrected
+from lexicon_abm.experiments.runs import Recipe
 from lexicon_abm.experiments.store import Store
 from lexicon_abm.experiments.study import Study
 from lexicon_abm.game import GAME_VERSION
@@ -19,23 +19,18 @@ from lexicon_abm.measures.selection import select
 from lexicon_abm.simulation.describing import describe, graph_aspects
 
 _HINTS = {"times": " (in TOML they run to [model]'s max_episodes, unless you give their last)"}
-_OTHER_CODE = "that ran other code of yours, or ran it on another version of Python"
+_FIRST_WITH_SOURCES = 3  # earlier versions' digests were of bytecode, so only replay guards them
 
 
-def _fingerprints(recipes: Sequence[Recipe]) -> dict[str, str]:
-    by_code: dict[tuple[int, ...], Fingerprint] = {}
+def _digests(recipes: Sequence[Recipe]) -> dict[str, str]:
+    by_code: dict[tuple[int, ...], str] = {}
     digests = {}
     for recipe in recipes:
         if code := recipe.code:
-            if (same := tuple(map(id, code))) not in by_code:
-                by_code[same] = Fingerprint(*code)
-            digests[recipe.key] = by_code[same].digest
-    if uncovered := sorted({name for found in by_code.values() for name in found.uncovered}):
-        warnings.warn(
-            f"Your code reaches {', '.join(uncovered)}, and a resumed sweep cannot tell if what "
-            "comes from there has changed: after such a change, choose another folder.",
-            stacklevel=5,
-        )
+            same = tuple(map(id, code))
+            if same not in by_code:
+                by_code[same] = source_digest(*code)
+            digests[recipe.key] = by_code[same]
     return digests
 
 
@@ -43,6 +38,11 @@ def manifest_of(study: Study, recipes: Sequence[Recipe]) -> dict[str, Any]:
     graphs = {r.columns["graph"]: r.arguments["graph"] for r in recipes if r.columns.get("graph")}
     return {
         "package_version": VERSION,
+        "libraries": {
+            "python": platform.python_version(),  # networkx draws with its `random`
+            "networkx": nx.__version__,
+            "numpy": np.__version__,
+        },
         "study": {
             "game_version": GAME_VERSION,
             "seed": study.seed,
@@ -51,7 +51,7 @@ def manifest_of(study: Study, recipes: Sequence[Recipe]) -> dict[str, Any]:
             "measures": sorted(select(study.measures)),
             "times": list(study.times),
             "settings": {recipe.key: recipe.columns for recipe in recipes},
-            "code": _fingerprints(recipes),
+            "code": _digests(recipes),
             "graphs": {name: graph_aspects(graph) for name, graph in graphs.items()},
             "open_vocabularies": [recipe.key for recipe in recipes if recipe.words_never_run_out],
         },
@@ -74,57 +74,41 @@ def _lacking(stored: dict[str, Any], old: dict[str, Any], new: dict[str, Any]) -
     return f"whose network has other nodes, edges or attributes ({what})"
 
 
-def _stored_runs(store: Store) -> dict[str, Any]:
-    """One finished run of each setting: one that did not freeze, if there is any."""
-    found: dict[str, Any] = {}
-    for runs in current_runs(store):
-        finished = runs[runs["stop_reason"] != FAILED].drop_duplicates(["setting", "stop_reason"])
-        for run in finished.to_dict("records"):
-            if run["setting"] not in found or run["stop_reason"] != "frozen":
-                found[run["setting"]] = run
-    return found
-
-
-def check_compatible(
-    store: Store, manifest: dict[str, Any], recipes: Sequence[Recipe], last_samples: dict[str, int]
-) -> None:
+def check_same_study(store: Store, manifest: dict[str, Any], last_samples: dict[str, int]) -> None:
     """Refuse, unless the new study asks for every run that is stored, played the same way.
 
     `last_samples` has the highest finished sample of each setting that has one.
     """
     old, new = store.manifest()["study"], manifest["study"]
-    by_key, stored_runs = {r.key: r for r in recipes}, cache(lambda: _stored_runs(store))
-    reopened = set(old.get("open_vocabularies", ())) ^ set(new["open_vocabularies"])
+    is_open_now = set(new["open_vocabularies"])
+    reopened = is_open_now.symmetric_difference(old.get("open_vocabularies", is_open_now))
 
-    def refuse(what: str) -> LexiconError:
+    def refusal(what: str) -> LexiconError:
         return LexiconError(f"{store.folder} holds a study {what}: choose another folder.")
 
-    def check_first_version(recipe: Recipe) -> None:
-        run = stored_runs()[recipe.key]
-        for correction in corrections_of(recipe, run["stop_reason"] == "frozen"):
-            raise refuse(f"from a release in which {correction}")
-        if old["code"].get(recipe.key) != (
-            first_fingerprint(*recipe.code) if recipe.code else None
-        ):
-            raise refuse(_OTHER_CODE)
-        # That fingerprint missed some edits.
-        again = play_samples(recipe, [run["sample"]]).runs[0] if recipe.code else {}
-        if changed := differences(run, again):
-            raise refuse(f"whose runs your code no longer reproduces ({changed})")
-
+    if old["game_version"] > GAME_VERSION:
+        raise refusal("from a later release")
+    refuse_if_corrected(store)
     for name in ("seed", "model_class", "measures", "times"):
-        if old[name] != new[name] and last_samples:
-            raise refuse(f"that differs in its `{name}`{_HINTS.get(name, '')}")
+        if old[name] != new[name]:
+            raise refusal(f"that differs in its `{name}`{_HINTS.get(name, '')}")
+    has_sources = old["game_version"] >= _FIRST_WITH_SOURCES
     for key, last in last_samples.items():
         if key not in new["settings"]:
-            raise refuse(_lacking(old["settings"][key], old, new))
+            raise refusal(_lacking(old["settings"][key], old, new))
         if last >= new["samples"]:
-            raise refuse(f"with more than {new['samples']:,} `samples`")
-        if old["game_version"] == 1:
-            check_first_version(by_key[key])
-        elif old["game_version"] != GAME_VERSION:
-            raise refuse("from a later release")
-        elif old["code"].get(key) != new["code"].get(key):
-            raise refuse(_OTHER_CODE)
-        elif key in reopened:
-            raise refuse("that differs in whether `n_words` is set, and so words can run out")
+            raise refusal(f"with more than {new['samples']:,} `samples`")
+        if has_sources and old["code"].get(key) != new["code"].get(key):
+            raise refusal("that ran other code of yours")
+        if key in reopened:
+            raise refusal("that differs in whether `n_words` is set, and so words can run out")
+
+
+def changed_versions(stored: dict[str, Any], manifest: dict[str, Any]) -> list[str]:
+    """The programs that are not known to be as they were when the store was last written."""
+
+    def versions(of: dict[str, Any]) -> dict[str, object]:
+        ours = of["package_version"], of["study"]["game_version"]
+        return {"lexicon_abm": ours, **of.get("libraries", {})}
+
+    return [name for name, now in versions(manifest).items() if versions(stored).get(name) != now]

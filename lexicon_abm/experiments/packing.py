@@ -2,25 +2,33 @@
 
 import pickle
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 import cloudpickle
+import networkx as nx
 
 from lexicon_abm._io.own_files import is_local
-from lexicon_abm._jit.fingerprints import Fingerprint
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.version import VERSION
 from lexicon_abm.experiments.runs import Batch, Recipe, play_samples
 
+_VERSIONS = f"lexicon_abm {VERSION} and networkx {nx.__version__}"  # which draws the networks
 
-def pickled_with_code(value: Any, code: Iterable[Any]) -> bytes:
+
+def pickled_with_code(value: Any) -> bytes:
     """Code from modules that are not installed goes by value, since others cannot import it."""
-    reached = Fingerprint(*{id(part): part for part in code}.values()).modules
-    names = set(filter(is_local, reached)) - cloudpickle.list_registry_pickle_by_value()
-    local = [sys.modules[name] for name in names if name in sys.modules]
+    by_value_already = cloudpickle.list_registry_pickle_by_value()
+    local = [
+        module
+        for name, module in list(sys.modules.items())
+        if getattr(module, "__name__", None) == name
+        and str(vars(module).get("__file__")).endswith(".py")
+        and is_local(name)
+        and name not in by_value_already
+    ]
     for module in local:
         cloudpickle.register_pickle_by_value(module)
     try:
@@ -32,8 +40,7 @@ def pickled_with_code(value: Any, code: Iterable[Any]) -> bytes:
 
 def pack(recipes: Sequence[Recipe]) -> bytes:
     try:
-        code = (value for recipe in recipes for value in recipe.code)
-        return pickle.dumps((VERSION, pickled_with_code(recipes, code)))
+        return pickle.dumps((_VERSIONS, pickled_with_code(recipes)))
     except (TypeError, pickle.PicklingError) as error:
         raise LexiconError(
             f"The study cannot be sent to workers ({error}): set `jobs` to 1."
@@ -53,9 +60,9 @@ def keeping_few(recipes: Sequence[Recipe]) -> Callable[[int], Recipe]:
 
 @lru_cache(maxsize=2)  # unpacked once, so that users' rules are compiled once
 def _unpack(parcel: bytes) -> Callable[[int], Recipe]:
-    version, recipes = pickle.loads(parcel)
-    if version != VERSION:
-        raise LexiconError(f"A worker has lexicon_abm {VERSION}, not {version}: install the same.")
+    versions, recipes = pickle.loads(parcel)
+    if versions != _VERSIONS:
+        raise LexiconError(f"A worker has {_VERSIONS}, not {versions}: install the same.")
     return keeping_few(pickle.loads(recipes))
 
 

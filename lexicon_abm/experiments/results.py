@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm.experiments.notices import with_corrections
 from lexicon_abm.experiments.runs import FAILED
 from lexicon_abm.experiments.store import Store
 from lexicon_abm.experiments.times import carry_forward
@@ -21,7 +22,7 @@ def settings_table(store: Store) -> pd.DataFrame:
     return table.dropna(axis="columns", how="all")
 
 
-def _current_parts(store: Store) -> Iterator[tuple[str, pd.DataFrame]]:
+def current_parts(store: Store) -> Iterator[tuple[str, pd.DataFrame]]:
     """Each run once, though a part may have been copied; a failure only until it is mended."""
     study = store.manifest()["study"]
     finished = {key: np.zeros(study["samples"], bool) for key in study["settings"]}
@@ -41,7 +42,7 @@ def _current_parts(store: Store) -> Iterator[tuple[str, pd.DataFrame]]:
 
 
 def current_runs(store: Store) -> Iterator[pd.DataFrame]:
-    return (runs for _, runs in _current_parts(store))
+    return (runs for _, runs in current_parts(store))
 
 
 def _with_settings(store: Store, rows: list[pd.DataFrame], empty: list[str]) -> pd.DataFrame:
@@ -54,11 +55,13 @@ def load_results(folder: str | Path) -> pd.DataFrame:
     """A row a run: its `setting` and parameters, `sample`, `seed`, measures and `stop_reason`.
 
     A run that raised has the stop reason "failed", its message in `failure`, and no measures.
+    If a later release corrects some of the rows, a column `correction` says what was wrong.
     """
     store = Store(folder)
     results = [*store.manifest()["study"]["measures"], "episodes", "stop_reason", "finished"]
     runs = _with_settings(store, list(current_runs(store)), results)
-    return runs.reindex(columns=[*runs.columns, *(name for name in results if name not in runs)])
+    absent = [name for name in results if name not in runs]
+    return with_corrections(store, runs.reindex(columns=[*runs.columns, *absent]))
 
 
 def load_trajectories(folder: str | Path) -> pd.DataFrame:
@@ -67,10 +70,13 @@ def load_trajectories(folder: str | Path) -> pd.DataFrame:
     study = store.manifest()["study"]
     if not study["times"]:
         raise LexiconError(f"The study in {folder} recorded no trajectories: give it `times`.")
-    parts, capped = [], set()
-    for name, runs in _current_parts(store):
-        capped |= set(runs.loc[runs["stop_reason"] == "max-episodes", "setting"])
-        if len(played := runs.loc[runs["stop_reason"] != FAILED, _RUN]):
-            parts.append(store.trajectories(name).merge(played, on=_RUN))
-    filled = [carry_forward(pd.concat(parts, ignore_index=True), capped)] if parts else []
-    return _with_settings(store, filled, ["time", "episodes", *study["measures"]])
+    parts, endings = [], []
+    for name, runs in current_parts(store):
+        played = runs[runs["stop_reason"] != FAILED]
+        if len(played):
+            parts.append(store.trajectories(name).merge(played[_RUN], on=_RUN))
+            endings.append(played[["setting", "episodes", "stop_reason"]])
+    if parts:
+        parts = [carry_forward(pd.concat(parts, ignore_index=True), pd.concat(endings))]
+    table = _with_settings(store, parts, ["time", "episodes", *study["measures"]])
+    return with_corrections(store, table)

@@ -23,6 +23,9 @@ from lexicon_abm.simulation.run import Simulation
 Row = dict[str, Any]
 Watch = Callable[[int], None]
 FAILED = "failed"
+CUT_OFF = ("max-episodes", "end-of-contacts")
+"""The stop reasons of runs that could have gone on."""
+ENDING_TIMES = ["freezing_time", "consensus_time"]
 
 
 def _code_in(values: Iterable[Any]) -> Iterator[Any]:
@@ -62,6 +65,7 @@ class Recipe:
     records_failures: bool = False
     columns: Mapping[str, Cell] = field(default_factory=dict)  # the setting, as results show it
     words_never_run_out: bool = False  # which the columns do not show
+    name: str = ""  # for messages
 
     @property
     def key(self) -> str:
@@ -90,10 +94,7 @@ class _BareRun:
         self.simulation: Simulation
 
     def begin(self, seed: int) -> None:
-        if hasattr(self, "simulation"):
-            self.simulation.restart(seed)
-        else:
-            self.simulation = Simulation(self._plan, seed)
+        self.simulation = Simulation(self._plan, seed)
 
     def play_until(self, episodes: int) -> str | None:
         self.simulation.advance(episodes - self.simulation.episodes, self._watch)
@@ -129,10 +130,8 @@ class _ModelRun:
 
 
 def _is_as_asked(reason: str | None, until: object) -> bool:
-    return reason in (until, "until", "stopped") or (reason, until) in (
-        ("frozen", "settled"),
-        ("end-of-contacts", "max-episodes"),
-    )
+    stands_in = (reason, until) in (("frozen", "settled"), ("end-of-contacts", "max-episodes"))
+    return stands_in or reason in (until, "until", "stopped")
 
 
 def _play(
@@ -162,19 +161,35 @@ def _play(
     }
 
 
+def _run_of(recipe: Recipe, watch: Watch | None) -> _BareRun | _ModelRun:
+    if recipe.plan:
+        return _BareRun(recipe.plan, watch)
+    return _ModelRun(recipe.model_class, recipe.arguments, watch)
+
+
+def _name_of(recipe: Recipe, sample: int) -> Row:
+    return {"setting": recipe.key, "sample": sample, "seed": recipe.identity.seed(sample)}
+
+
+def failed_batch(recipe: Recipe, samples: Sequence[int], failure: str) -> Batch:
+    failed = {"stop_reason": FAILED, "failure": failure}
+    return Batch(recipe.key, [_name_of(recipe, sample) | failed for sample in samples])
+
+
+def play_seed(recipe: Recipe, seed: int) -> Row:
+    """The final state of one run."""
+    run = _run_of(recipe, None)
+    run.begin(seed)
+    return list(_play(run, select(recipe.measures), recipe.times))[-1]
+
+
 def play_samples(recipe: Recipe, samples: Sequence[int], watch: Watch | None = None) -> Batch:
     """Play these samples. `watch` gets the episode count now and then, and may raise to stop."""
-    batch, measures = Batch(recipe.key), select(recipe.measures)
-    run: _BareRun | _ModelRun = (
-        _BareRun(recipe.plan, watch)
-        if recipe.plan
-        else _ModelRun(recipe.model_class, recipe.arguments, watch)
-    )
+    batch, measures, run = Batch(recipe.key), select(recipe.measures), _run_of(recipe, watch)
     for sample in samples:
         if watch:
             watch(0)
-        name: Row = {"setting": recipe.key, "sample": sample, "seed": recipe.identity.seed(sample)}
-        started = time.perf_counter()
+        name, started = _name_of(recipe, sample), time.perf_counter()
         try:
             run.begin(name["seed"])
             *trajectory, final = _play(run, measures, recipe.times)

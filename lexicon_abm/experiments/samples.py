@@ -1,5 +1,6 @@
 """Many runs of one setting, on threads, kept in memory."""
 
+import math
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -15,12 +16,13 @@ from lexicon_abm._utils.progress import progress_bar
 from lexicon_abm._utils.seeds import as_seed
 from lexicon_abm.experiments.dispatch import dispatch, show
 from lexicon_abm.experiments.identity import Identity, columns_of
-from lexicon_abm.experiments.runs import Recipe, Row, play_samples
+from lexicon_abm.experiments.runs import CUT_OFF, ENDING_TIMES, Recipe, Row
 from lexicon_abm.experiments.times import carry_forward, checked_times
 from lexicon_abm.experiments.workers import threads
 from lexicon_abm.measures import Measure
-from lexicon_abm.measures.selection import listed
+from lexicon_abm.measures.selection import listed, select, take
 from lexicon_abm.simulation.plan import Plan, resolve
+from lexicon_abm.simulation.run import Simulation
 from lexicon_abm.simulation.settings import Settings
 
 _BYTES_PER_ROW = 1500
@@ -44,16 +46,24 @@ class Samples:
 
     def _repr_html_(self) -> str:
         measures = self.runs.select_dtypes("number").drop(columns=["sample", "seed"])
-        table = measures.agg(["mean", "sem", "count"]).T.reset_index(names="measure")
+        table = measures.agg(["mean", "sem", "count"]).T
+        for name in ENDING_TIMES:  # a mean over the quick runs would mislead
+            if self.runs[name].isna().any():
+                table.loc[name, ["mean", "sem"]] = math.nan
+        if (self.runs["stop_reason"].isin(CUT_OFF) | ~self.runs["finished"]).any():
+            table.loc["episodes", "sem"] = math.nan
+        table = table.reset_index(names="measure")
         endings = self.runs["stop_reason"].value_counts().items()
         ended = ", ".join(f"{reason} {count:,}" for reason, count in endings)
         return as_html(f"Runs of {self.plan.name} from seed {self.seed}: {ended}.", table)
 
 
 def _warm_up(recipe: Recipe, plan: Plan) -> None:
-    """Compile everything that the runs need, on a game that ends before it starts."""
-    unplayed = replace(plan, settings=replace(plan.settings, max_episodes=0))
-    play_samples(replace(recipe, plan=unplayed), [0])
+    """Compile everything that the runs need, on a game that plays no episode."""
+    simulation = Simulation(plan, recipe.identity.seed(0))
+    simulation.advance(0)
+    for name, measure in select(recipe.measures).items():
+        take(name, measure, simulation.snapshot())
 
 
 def run_samples(
@@ -93,7 +103,7 @@ def run_samples(
     else:
         from lexicon_abm.model import LexiconModel  # bare runs start faster without Mesa
 
-        arguments = plan.given.as_dict() | agents
+        arguments = {name: getattr(plan.given, name) for name in settings} | agents
         recipe = replace(recipe, plan=None, model_class=LexiconModel, arguments=arguments)
 
     runs: list[Row] = []
@@ -109,10 +119,5 @@ def run_samples(
                 trajectories.extend(batch.trajectories)
             show(bar, batch, workers)
     seconds = time.perf_counter() - started
-    return Samples(
-        plan,
-        seed,
-        pd.DataFrame(runs).sort_values("sample", ignore_index=True),
-        carry_forward(pd.DataFrame(trajectories)),
-        seconds,
-    )
+    table = pd.DataFrame(runs).sort_values("sample", ignore_index=True)
+    return Samples(plan, seed, table, carry_forward(pd.DataFrame(trajectories), table), seconds)

@@ -9,24 +9,27 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-from filelock import FileLock, Timeout
 
 from lexicon_abm._io.atomic import UNFINISHED, atomic
 from lexicon_abm._utils.errors import LexiconError
-from lexicon_abm.experiments.runs import FAILED, Row
+from lexicon_abm.experiments.locks import sole_writer
+from lexicon_abm.experiments.runs import ENDING_TIMES, FAILED, Row
 
 FORMAT = 1
-_MANIFEST, _LOCK = "manifest.json", ".lock"
+_MANIFEST = "manifest.json"
 _OF_ANY_ROW, _OF_A_FAILURE = {"setting", "sample", "seed"}, {"stop_reason", "failure"}
-_OF_A_FINISHED_RUN = {"episodes", "stop_reason", "finished", "edges"} | {
-    "freezing_time",
-    "consensus_time",
-}
+_OF_A_FINISHED_RUN = {"episodes", "stop_reason", "finished", "edges", *ENDING_TIMES}
 _TYPES = {
     **dict.fromkeys(("setting", "stop_reason", "failure"), pa.string()),
     **dict.fromkeys(("sample", "seed", "time", "episodes", "edges"), pa.int64()),
     "finished": pa.bool_(),
 }
+
+
+def _is_bookkeeping(path: Path) -> bool:
+    """Whether it is our lock, or a file that macOS or Windows leaves in any folder."""
+    is_system_file = path.name in (".DS_Store", "Thumbs.db", "desktop.ini")
+    return is_system_file or path.name.startswith(("._", ".lock"))
 
 
 class Store:
@@ -50,7 +53,7 @@ class Store:
         return manifest
 
     def _part_paths(self) -> list[Path]:
-        return list(self.folder.glob("runs/*.parquet"))
+        return [path for path in self.folder.glob("runs/*.parquet") if not _is_bookkeeping(path)]
 
     def parts(self, columns: Sequence[str] | None = None) -> Iterator[tuple[str, pd.DataFrame]]:
         """The runs, a part at a time with its name, newest first."""
@@ -91,16 +94,13 @@ class Store:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Be the only one to write here. The lock goes with the process, even if it is killed."""
+        """Be the only one to write here."""
         self.folder.mkdir(parents=True, exist_ok=True)
-        ours = (_LOCK, _MANIFEST + UNFINISHED)
-        if not self.exists() and any(path.name not in ours for path in self.folder.iterdir()):
+        names = {path.name for path in self.folder.iterdir() if not _is_bookkeeping(path)}
+        if not self.exists() and names - {_MANIFEST + UNFINISHED}:
             raise LexiconError(f"{self.folder} holds other files: choose a new or empty folder.")
-        try:
-            with FileLock(self.folder / _LOCK, timeout=0):
-                yield
-        except Timeout:
-            raise LexiconError(f"Another sweep is writing to {self.folder}: let it end.") from None
+        with sole_writer(self.folder):
+            yield
 
     @contextmanager
     def _writing(self, path: Path) -> Iterator[Any]:

@@ -3,11 +3,9 @@
 import inspect
 import itertools
 import math
-import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -18,11 +16,12 @@ import pandas as pd
 from lexicon_abm._utils.checks import checked_number, without_iterators
 from lexicon_abm._utils.errors import LexiconError, unknown
 from lexicon_abm.experiments.identity import Identity, columns_of
-from lexicon_abm.experiments.runs import Recipe, differences
+from lexicon_abm.experiments.runs import FAILED, Recipe, differences, play_seed
 from lexicon_abm.experiments.times import checked_times
 from lexicon_abm.measures import Measure
-from lexicon_abm.measures.selection import RESULT_COLUMNS, listed, select, take
+from lexicon_abm.measures.selection import RESULT_COLUMNS, listed, select
 from lexicon_abm.rules import RULES
+from lexicon_abm.simulation.describing import Cell, describe
 from lexicon_abm.simulation.plan import resolve
 from lexicon_abm.simulation.run import check_population
 from lexicon_abm.simulation.settings import DECLARATIONS, Settings
@@ -34,6 +33,8 @@ _OF_THE_STUDY = {"rng": "seed"} | {
     n: n for n in ("seed", "samples", "measures", "times", "model_class")
 }
 _NOT_STORED = ("model_reporters", "agent_reporters")
+_OF_A_KIND = ("rule", "speaker", "hearer", "rule_options")
+_MEANS_NONE = (("lexicons", "fresh"), ("topic", "random"))
 
 
 def _lexicon_model() -> Any:
@@ -81,9 +82,31 @@ def _nested(flat: Mapping[str, Any]) -> dict[str, Any]:
 
 def _check_distinct(name: str, values: Iterable[Any]) -> None:
     """A list typed with decimal commas, [0,1, 0,2], gives itself away by its repeats."""
-    for value, count in Counter(v for v in values if isinstance(v, Real)).most_common(1):
+    for value, count in Counter(v for v in values if isinstance(v, Real)).items():
         if count > 1:
             raise LexiconError(f"`vary` lists {value} twice for {name}: write decimals as 0.5.")
+
+
+def _in_plain_form(model_class: type, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Its own parameter may have a setting's name and another meaning, and then stays as it is."""
+    plain, own = dict(arguments), inspect.signature(model_class).parameters
+    for name in arguments.keys() & DECLARATIONS.keys():
+        try:
+            plain[name] = getattr(Settings.of({name: arguments[name]}), name)
+        except LexiconError:
+            if name not in own:
+                raise
+    return plain
+
+
+def _lost_in_resolving(varied: Mapping[str, Any], columns: Mapping[str, Cell]) -> dict[str, Cell]:
+    """Varied values that the plan has moved into `kinds` or spells as None. They are in no key."""
+    lost = {}
+    for name, value in varied.items():
+        is_in_kinds = columns.get("kinds") and name.partition(".")[0] in _OF_A_KIND
+        if is_in_kinds or (isinstance(value, str) and (name, value) in _MEANS_NONE):
+            lost[name] = describe(value)
+    return lost
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -117,8 +140,10 @@ class Study:
             object.__setattr__(self, name, without_iterators(getattr(self, name)))
         object.__setattr__(self, "times", checked_times(self.times))
         object.__setattr__(self, "measures", tuple(listed(self.measures)))
-        for name in sorted(select(self.measures).keys() & DECLARATIONS.keys()):
-            raise LexiconError(f"One of `measures` is called {name}, as a setting is: rename it.")
+        if taken := select(self.measures).keys() & DECLARATIONS.keys():
+            raise LexiconError(
+                f"One of `measures` is called {min(taken)}, as a setting is: rename it."
+            )
         if self.model_class is not None and self.model_class is _lexicon_model():
             object.__setattr__(self, "model_class", None)
         kind = self.model_class
@@ -139,25 +164,25 @@ class Study:
         rules = [*given, *self.vary.get("rule", ()), *(RULES[name] for name in RULES)]
         return [name for rule in rules for name in getattr(rule, "options", ())]
 
-    def _check_names(self, names: set[str]) -> None:
-        for name in sorted(names & _OF_THE_STUDY.keys()):
+    def _check_name(self, name: str) -> None:
+        if name in _OF_THE_STUDY:
             raise LexiconError(
                 f"{name!r} is not a setting: give the study its `{_OF_THE_STUDY[name]}`, "
                 "which in TOML goes above the first [table]."
             )
-        for name in sorted(names & {"nodes", "directed"}) if not self.model_class else ():
+        if name in ("nodes", "directed") and not self.model_class:
             raise LexiconError(
                 f'{name!r} describes a file: graph = {{ path = "...", {name} = ... }}.'
             )
-        for name in sorted(names.intersection(_NOT_STORED)):
+        if name in _NOT_STORED:
             raise LexiconError(f"A study does not store `{name}`: list functions in `measures`.")
-        if self.model_class or not names <= DECLARATIONS.keys():
+        if self.model_class or name not in DECLARATIONS:
             known = list(_parameters_of(self.model_class or _lexicon_model()))
-            for name in sorted(names.difference(known)):
-                if name in self._rule_options():
-                    raise LexiconError(f"{name!r} is a rule's option: write rule_options.{name}.")
+            if name not in known and name in self._rule_options():
+                raise LexiconError(f"{name!r} is a rule's option: write rule_options.{name}.")
+            if name not in known:
                 raise unknown("setting", name, known)
-        for name in sorted(names & {*RESULT_COLUMNS, *select(self.measures)}):
+        if name in (*RESULT_COLUMNS, "correction", *select(self.measures)):
             raise LexiconError(f"The parameter {name!r} has the name of a result: rename it.")
 
     def _combinations(self) -> Iterator[dict[str, Any]]:
@@ -183,36 +208,39 @@ class Study:
             )
         for name, values in grid.items():
             _check_distinct(name, values)
-        self._check_names(
-            {name.split(".")[0] for table in (shared, grid, *entries) for name in table}
-        )
+        names = {name.split(".")[0] for table in (shared, grid, *entries) for name in table}
+        for name in sorted(names):
+            self._check_name(name)
         for entry, values in itertools.product(entries, itertools.product(*grid.values())):
             yield shared | entry | dict(zip(grid, values, strict=True))
 
-    def _recipe(self, arguments: dict[str, Any]) -> Recipe:
-        own = self.model_class and inspect.signature(self.model_class).parameters
-        given = {
-            name: value
-            for name, value in arguments.items()
-            if name in DECLARATIONS and not (DECLARATIONS[name].since > 1 and name in (own or ()))
-        }
-        plan, settings = None, Settings(**given)
+    def _recipe(self, flat: dict[str, Any]) -> Recipe:
+        arguments, plan = _nested(flat), None
+        given = {name: value for name, value in arguments.items() if name in DECLARATIONS}
         if self.model_class:  # what it makes of its arguments is its own affair
-            columns = columns_of(arguments | {name: getattr(settings, name) for name in given})
+            columns = columns_of(_in_plain_form(self.model_class, arguments))
         else:
-            plan = resolve(settings)
+            plan = resolve(Settings.of(given))
             check_population(replace(plan))
             columns = columns_of(arguments | plan.settings.as_dict())
+        shared = _flat(self.model, "`model`")
+        varied = {
+            name: v for name, v in flat.items() if name not in shared or v is not shared[name]
+        }
+        shown = columns | _lost_in_resolving(varied, columns)
+        identity = Identity(self.seed, columns, own_model=bool(self.model_class))
+        cells = [f"{name} = {shown[name]}" for name in varied if shown.get(name) is not None]
         is_bare = plan is not None and len(given) == len(arguments)
         return Recipe(
-            Identity(self.seed, columns, own_model=bool(self.model_class)),
+            identity,
             plan if is_bare else None,
             None if is_bare else self.model_class or _lexicon_model(),
             arguments,
             self.measures,
             self.times,
             records_failures=True,
-            columns=columns,
+            columns=shown,
+            name=", ".join(cells) or f"the setting {identity.key}",
             words_never_run_out=plan is not None and plan.words_never_run_out,
         )
 
@@ -220,7 +248,7 @@ class Study:
         """Each setting, checked. They are made anew, since a graph may have been edited."""
         for flat in self._combinations():
             try:
-                yield self._recipe(_nested(flat))
+                yield self._recipe(flat)
             except LexiconError as error:
                 own = [f"{k} = {v!r}" for k, v in flat.items() if k not in self.model]
                 raise LexiconError(f"With {', '.join(own)}: {error}" if own else error) from None
@@ -244,25 +272,21 @@ class Study:
     def replay(self, row: Any) -> Any:
         """The model of a row of `load_results`, by its `setting` and `seed`, on today's code.
 
-        It warns at its end if it has not come to the row's results.
+        The run is played once beforehand, and refused if it does not come to the row's results.
         """
-        if not isinstance(getattr(row, "seed", None), Real):
+        if not isinstance(getattr(row, "seed", None), Real) or hasattr(row, "time"):
             raise LexiconError("`replay` takes one row of load_results, such as runs.iloc[0].")
-        for recipe in self.listed_recipes():
-            if recipe.key == row.setting:
-                model_class = recipe.model_class or _lexicon_model()
-                model = model_class(**recipe.arguments, rng=int(row.seed))
-                stored = row._asdict() if hasattr(row, "_asdict") else dict(row)
-                model._at_the_end = partial(_compare, stored, self.measures)
-                return model
-        raise LexiconError(
-            f"The study has no setting {row.setting}: the row is another study's, or this one or "
-            "its network has changed since."
-        )
-
-
-def _compare(stored: Mapping[str, Any], measures: Sequence[str | Measure], model: Any) -> None:
-    now = model.snapshot()
-    again = {name: take(name, measure, now) for name, measure in select(measures).items()}
-    if changed := differences(stored, {"episodes": model.episodes, **again}):
-        warnings.warn(f"The replay does not reproduce its row: {changed}.", stacklevel=2)
+        recipe = next((one for one in self.listed_recipes() if one.key == row.setting), None)
+        if recipe is None:
+            raise LexiconError(
+                f"The study has no setting {row.setting}: the row is another study's, or this one "
+                "or its network has changed since."
+            )
+        stored, seed = row._asdict() if hasattr(row, "_asdict") else dict(row), int(row.seed)
+        has_results = stored.get("stop_reason") != FAILED
+        if has_results and (changed := differences(stored, play_seed(recipe, seed))):
+            raise LexiconError(
+                f"The row's run no longer comes out the same ({changed}). Restore the code, files "
+                f"and release that played it, or build the model with rng={seed} for today's run."
+            )
+        return (recipe.model_class or _lexicon_model())(**recipe.arguments, rng=seed)

@@ -8,12 +8,12 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm.experiments.notices import with_corrections
 from lexicon_abm.experiments.results import current_runs, settings_table
-from lexicon_abm.experiments.runs import FAILED
+from lexicon_abm.experiments.runs import CUT_OFF, ENDING_TIMES, FAILED
 from lexicon_abm.experiments.store import Store
 from lexicon_abm.experiments.study import Study
 
-_ENDING_TIMES = ["freezing_time", "consensus_time"]
 _SURVIVAL = [f"episodes_{part}" for part in ("median", "median_low", "median_high", "censored")]
 COUNTS = ["runs", "unfinished", "failed", "missing"]
 
@@ -33,9 +33,7 @@ def _times_to_the_end(runs: pd.DataFrame) -> pd.DataFrame:
     runs = runs[runs["stop_reason"] != FAILED].reindex(
         columns=["setting", "episodes", "finished", "stop_reason"]
     )
-    ended = runs["finished"].eq(True) & ~runs["stop_reason"].isin(
-        ["max-episodes", "end-of-contacts"]
-    )
+    ended = runs["finished"].eq(True) & ~runs["stop_reason"].isin(CUT_OFF)
     return runs[["setting", "episodes"]].assign(ended=ended)
 
 
@@ -56,7 +54,7 @@ def _survival(runs: pd.DataFrame) -> list[float]:
 
 def _statistics(moments: list[pd.DataFrame], name: str, counts: pd.DataFrame) -> pd.DataFrame:
     n, mean, error = (part.reindex(counts.index) for part in _pooled(moments, name))
-    if name in _ENDING_TIMES:
+    if name in ENDING_TIMES:
         mean, error = mean.where(n == counts["runs"]), error.where(n == counts["runs"])
     if name == "episodes":
         error = error.where(counts["episodes_censored"] == 0)
@@ -79,7 +77,7 @@ def summarize(folder: str | Path, study: Study | None = None) -> pd.DataFrame:
     """
     store = Store(folder)
     stored, summary = store.manifest()["study"], settings_table(store).set_index("setting")
-    names = [*stored["measures"], "episodes", *_ENDING_TIMES]
+    names = [*stored["measures"], "episodes", *ENDING_TIMES]
     moments, times, counts = [], [], pd.DataFrame(0, summary.index, COUNTS[:3])
     for runs in current_runs(store):
         values = runs.reindex(columns=["setting", *names]).groupby("setting")
@@ -102,4 +100,4 @@ def summarize(folder: str | Path, study: Study | None = None) -> pd.DataFrame:
         if not set(keys) <= set(summary.index):
             raise LexiconError(f"{folder} lacks some of the study's settings: sweep it first.")
         summary = summary.loc[keys]
-    return summary.reset_index()
+    return with_corrections(store, summary.reset_index())

@@ -3,16 +3,17 @@
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
+from lexicon_abm._utils.arrays import Bools
 from lexicon_abm._utils.errors import LexiconError, import_extra
 from lexicon_abm._utils.processes import count_workers
 from lexicon_abm._utils.progress import progress_bar
 from lexicon_abm.experiments import workers as places
 from lexicon_abm.experiments.dispatch import dispatch, show
-from lexicon_abm.experiments.manifest import check_compatible, manifest_of
+from lexicon_abm.experiments.manifest import changed_versions, check_same_study, manifest_of
+from lexicon_abm.experiments.replays import check_replays
 from lexicon_abm.experiments.runs import FAILED, Batch, Recipe, Row
 from lexicon_abm.experiments.store import Store
 from lexicon_abm.experiments.study import Study
@@ -28,7 +29,7 @@ class Outcome:
     Attributes:
         played: Runs played now, the failed ones included.
         reused: Runs that were already stored.
-        failed: Runs that raised. Another call tries them again.
+        failed: Runs that raised, or killed their worker. Another call tries them again.
         first_failure: The error of one of those.
         game_seconds: The time inside runs, summed over the workers.
     """
@@ -72,18 +73,26 @@ class _Buffer:
             self._written = time.monotonic()
 
 
-def _unplayed(study: Study, recipes: list[Recipe], store: Store) -> list[Any]:
-    """Claim the store for the study, and return each setting's samples that it lacks."""
-    manifest, last_samples = manifest_of(study, recipes), dict[str, int]()
+def _unplayed(
+    study: Study, recipes: list[Recipe], store: Store
+) -> tuple[list[Bools], dict[str, int]]:
+    """Each setting's samples that the store lacks, and the last that it has of each stored one."""
     lacking = {recipe.key: np.ones(study.samples, bool) for recipe in recipes}
+    last_samples: dict[str, int] = {}
     if store.exists():
         for key, samples in store.finished():
             last_samples[key] = max(last_samples.get(key, 0), *samples)
             if key in lacking and last_samples[key] < study.samples:
                 lacking[key][samples] = False
-        check_compatible(store, manifest, recipes, last_samples)
-    store.write_manifest(manifest)
-    return list(lacking.values())
+    return list(lacking.values()), last_samples
+
+
+def _possible_causes(changed: list[str]) -> str:
+    versions = f", or the version of {' or '.join(changed)}" if changed else ""
+    return (
+        f"Your code may have changed, or a file or library that it uses{versions}; or it draws "
+        "random numbers that do not follow the run's seed."
+    )
 
 
 def sweep(
@@ -95,6 +104,8 @@ def sweep(
     progress: bool = True,
 ) -> Outcome:
     """Play the runs of a study that a folder does not hold yet, and store them there.
+
+    Some stored runs are played again first, and have to come out the same.
 
     Args:
         study: A `Study`, or the path of a TOML one.
@@ -116,21 +127,31 @@ def sweep(
         place = places.cluster(recipes, cluster)
 
     with store.locked():
-        lacking, total = _unplayed(study, recipes, store), len(recipes) * study.samples
+        manifest, total = manifest_of(study, recipes), len(recipes) * study.samples
+        lacking, stored = _unplayed(study, recipes, store)
         outcome = Outcome(reused=total - sum(int(mask.sum()) for mask in lacking))
-        if outcome.reused == total:
+        changed: list[str] = []
+        if stored:
+            check_same_study(store, manifest, stored)
+            changed = changed_versions(store.manifest(), manifest)
+        in_doubt = {recipe.key for recipe in recipes if changed or recipe.code}
+        if outcome.reused == total and not in_doubt:
+            store.write_manifest(manifest)
             return outcome
-        buffer = _Buffer(store, bool(study.times))
-        try:
-            with (
-                place as workers,
-                progress_bar(total, "run", shown=progress, done=outcome.reused) as bar,
-            ):
-                for batch in dispatch(map(np.flatnonzero, lacking), workers):
-                    buffer.add(batch)
-                    show(bar, batch, workers)
-                    if batch:
-                        outcome.add(batch)
-        finally:
-            buffer.write()
+        with place as workers:
+            if stored:
+                check_replays(
+                    store, workers, in_doubt, _possible_causes(changed), progress=progress
+                )
+            store.write_manifest(manifest)
+            buffer = _Buffer(store, bool(study.times))
+            try:
+                with progress_bar(total, "run", shown=progress, done=outcome.reused) as bar:
+                    for batch in dispatch(map(np.flatnonzero, lacking), workers, stored):
+                        buffer.add(batch)
+                        show(bar, batch, workers)
+                        if batch:
+                            outcome.add(batch)
+            finally:
+                buffer.write()
     return outcome

@@ -1,12 +1,13 @@
 """The episode counts at which a trajectory is recorded, and trajectories made comparable."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from lexicon_abm._utils.checks import checked_list, checked_number
 from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm.experiments.runs import CUT_OFF
 
 MAX_TIMES = 100_000
 
@@ -39,19 +40,20 @@ def checked_times(times: Sequence[int]) -> tuple[int, ...]:
     return tuple(sorted({checked_number("times", moment, int, 0) for moment in times}))
 
 
-def carry_forward(trajectories: pd.DataFrame, capped: Collection[str] = ()) -> pd.DataFrame:
+def carry_forward(trajectories: pd.DataFrame, runs: pd.DataFrame) -> pd.DataFrame:
     """Repeat each run's last state at later times, so that a mean is not one over survivors.
 
-    Those are the times that any run reached; for a setting in `capped`, that any of its own did.
+    Those are the times that any run reached. But nothing is known beyond the episode at which a
+    setting's `runs` were cut off, so that is its last time.
     """
     if trajectories.empty:
         return trajectories
     run = ["setting", "sample"]
     last = trajectories.sort_values("time").groupby(run, sort=False).tail(1)
-    horizon = last.groupby("setting")["time"].transform("max").astype(float)
-    last = last.assign(_horizon=horizon.where(last["setting"].isin(capped), np.inf))
     times = trajectories[["time"]].drop_duplicates()
     repeated = last.rename(columns={"time": "_ended"}).merge(times, how="cross")
-    is_later = repeated["time"].between(repeated["_ended"], repeated["_horizon"], "right")
-    repeated = repeated.loc[is_later, trajectories.columns]
-    return pd.concat([trajectories, repeated]).sort_values([*run, "time"], ignore_index=True)
+    repeated = repeated.loc[repeated["time"] > repeated["_ended"], trajectories.columns]
+    rows = pd.concat([trajectories, repeated]).sort_values([*run, "time"], ignore_index=True)
+    cut_at = runs[runs["stop_reason"].isin(CUT_OFF)].groupby("setting")["episodes"].max()
+    rows["time"] = np.fmin(rows["time"], rows["setting"].map(cut_at).astype(float)).astype(int)
+    return rows.drop_duplicates([*run, "time"], ignore_index=True)

@@ -4,9 +4,11 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
+
+from loky.process_executor import TerminatedWorkerError
 
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.processes import process_pool
@@ -19,11 +21,13 @@ _KEPT = "What has finished is stored: run the same command again to go on."
 
 @dataclass(frozen=True)
 class Workers:
-    """Something that plays samples of a recipe, which is given by its place in a list."""
+    """Something that plays samples of a recipe, which is given by its place in `recipes`."""
 
+    recipes: Sequence[Recipe]
     submit: Callable[[int, Sequence[int]], Future[Batch]]
     count: Callable[[], int]
     status: Callable[[], str] = str
+    deaths: tuple[type[Exception], ...] = ()  # what work raises if it was lost with a worker
 
 
 @contextmanager
@@ -39,6 +43,7 @@ def threads(recipes: Sequence[Recipe], count: int) -> Iterator[Workers]:
     pool = ThreadPoolExecutor(count)
     try:
         yield Workers(
+            recipes,
             lambda index, samples: pool.submit(play_samples, recipe_at(index), samples, watch),
             lambda: count,
             lambda: f"episode {latest[0]:,}" if latest[0] else "",
@@ -63,11 +68,23 @@ def _play_in_process(index: int, samples: Sequence[int]) -> Batch:
 @contextmanager
 def processes(recipes: Sequence[Recipe], count: int) -> Iterator[Workers]:
     """They also share out work that is done in Python: tiny runs, graphs, users' classes."""
-    try:
-        with process_pool(count, partial(_keep_parcel, packing.pack(recipes))) as pool:
-            yield Workers(lambda *task: pool.submit(_play_in_process, *task), lambda: count)
-    except BrokenExecutor as error:
-        raise LexiconError(f"A worker process died, perhaps for lack of memory. {_KEPT}") from error
+    prepare = partial(_keep_parcel, packing.pack(recipes))
+    with ExitStack() as stack:
+        pool = stack.enter_context(process_pool(count, prepare))
+
+        def submit(index: int, samples: Sequence[int]) -> Future[Batch]:
+            nonlocal pool
+            try:
+                return pool.submit(_play_in_process, index, samples)
+            except TerminatedWorkerError:  # one death ends the whole pool
+                stack.close()
+                pool = stack.enter_context(process_pool(count, prepare))
+                return pool.submit(_play_in_process, index, samples)
+
+        try:
+            yield Workers(recipes, submit, lambda: count, deaths=(TerminatedWorkerError,))
+        except BrokenExecutor as error:
+            raise LexiconError(f"The worker processes failed ({error}). {_KEPT}") from error
 
 
 @contextmanager
@@ -94,15 +111,13 @@ def cluster(recipes: Sequence[Recipe], address: str) -> Iterator[Workers]:
         pool = client.get_executor(pure=False)
         try:
             yield Workers(
+                recipes,
                 lambda *task: pool.submit(packing.play, parcel, *task),
                 count,
                 lambda: "" if count() else "waiting for a worker",
+                deaths=(distributed.KilledWorker,),
             )
-        except (
-            CancelledError,
-            distributed.KilledWorker,
-            distributed.comm.CommClosedError,
-        ) as error:
+        except (CancelledError, distributed.comm.CommClosedError) as error:
             raise LexiconError(f"The cluster at {address} was lost or gave up. {_KEPT}") from error
         except ImportError as error:
             raise LexiconError(

@@ -20,7 +20,7 @@ SCHEDULERS: "Catalog[Scheduler]" = Catalog(
 )
 """A new one is a function in a file here, and a line above."""
 
-GAME_VERSION = 2
+GAME_VERSION = 3
 """Raised whenever a seed comes to give another run, so that stores never mix the two.
 
 `experiments/corrections.py` lists the settings that differ, so that stores of the others go on.

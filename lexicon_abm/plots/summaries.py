@@ -1,5 +1,7 @@
 """Summaries of sweeps as points with intervals, and the theory's curves against alpha."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -8,9 +10,42 @@ from lexicon_abm import theory
 from lexicon_abm._utils.errors import LexiconError, unknown
 from lexicon_abm.plots.style import GREY, MARKERS, PALETTE, axes, literal
 
+_INCOMPLETE = "not all runs finished"
+
 
 def _in_words(column: str) -> str:
     return literal(column.removeprefix("rule_options.").replace("_", " "))
+
+
+def _draw_open_ends(ax: Axes, points: pd.DataFrame, x: str, measure: str, colour: str) -> None:
+    """An arrow to the edge of the axes, wherever an interval has no bound."""
+    for bound, edge in (("low", 0), ("high", 1)):
+        is_open = np.isfinite(points[measure]) & ~np.isfinite(points[f"{measure}_{bound}"])
+        for place, value in zip(points[x][is_open], points[measure][is_open], strict=True):
+            ax.annotate(
+                "",
+                xy=(place, edge),
+                xycoords=("data", "axes fraction"),
+                xytext=(place, value),
+                textcoords="data",
+                arrowprops={"arrowstyle": "->", "linestyle": ":", "color": colour, "shrinkB": 0},
+            )
+
+
+def _cross_out_incomplete(ax: Axes, points: pd.DataFrame, x: str, measure: str) -> None:
+    counts = points.reindex(columns=["unfinished", "failed", "missing"])
+    incomplete = points[(counts.sum(axis="columns") > 0) & points[measure].notna()]
+    if len(incomplete):
+        label = None if _INCOMPLETE in ax.get_legend_handles_labels()[1] else _INCOMPLETE
+        ax.scatter(
+            incomplete[x], incomplete[measure], 70, "black", marker="x", linewidths=0.7, label=label
+        )
+
+
+def _series_name(label: str, values: tuple[object, ...]) -> str:
+    if label.count("{") == 1 and len(values) != 1:
+        return label.format(", ".join(map(str, values)))
+    return label.format(*values)
 
 
 def plot_summary(
@@ -18,46 +53,56 @@ def plot_summary(
     x: str,
     measure: str = "error",
     *,
-    by: str | None = None,
+    by: str | Sequence[str] | None = None,
     label: str = "{}",
     joined: bool = True,
     ax: Axes | None = None,
 ) -> Axes:
     """Draw a measure's means and 95% intervals against a parameter.
 
+    An interval with no bound has a dotted arrow. A cross marks a point with unfinished, failed or
+    missing runs.
+
     Args:
         summary: What `summarize` returns.
         x: The parameter on the horizontal axis.
         measure: The measure on the vertical one.
-        by: A parameter for each of whose values there is a series.
-        label: A series' name, with {} for that value.
+        by: A parameter, or several, for each of whose values there is a series.
+        label: A series' name, with {} for that value, or one for each.
         joined: Whether lines join the points.
         ax: Where to draw.
     """
-    for name in (x, measure, by or x):
+    by = [by] if isinstance(by, str) else list(by or ())
+    for name in (x, measure, *by):
         if name not in summary:
             raise unknown("column", name, map(str, summary.columns))
-    if f"{measure}_high" not in summary or summary[measure].isna().all():
+    low, high = f"{measure}_low", f"{measure}_high"
+    if low not in summary or high not in summary or summary[measure].isna().all():
         raise LexiconError(f"The summary has no means of {measure}: see its unfinished runs.")
     ax = axes(ax)
-    for value, points in summary.groupby(by, sort=False, dropna=False) if by else [(None, summary)]:
+    series = summary.groupby(by, sort=False, dropna=False) if by else [((), summary)]
+    for values, points in series:
         if points[x].duplicated().any():
             raise LexiconError(f"Several settings share a value of {x}: select some, or give `by`.")
         points, drawn = points.sort_values(x), len(ax.containers)
+        reaches = np.array([points[measure] - points[low], points[high] - points[measure]], float)
+        colour = PALETTE[drawn % len(PALETTE)]
         ax.errorbar(
             points[x],
             points[measure],
-            points[f"{measure}_high"] - points[measure],
-            color=PALETTE[drawn % len(PALETTE)],
+            np.where(np.isfinite(reaches), reaches, 0),
+            color=colour,
             marker=MARKERS[drawn % len(MARKERS)],
             markerfacecolor="none",
             linestyle="-" if joined else "none",
             linewidth=1,
-            label=literal(label.format(value)) if by or label != "{}" else None,
+            label=literal(_series_name(label, values)) if by or label != "{}" else None,
         )
+        _draw_open_ends(ax, points, x, measure, colour)
+        _cross_out_incomplete(ax, points, x, measure)
     ax.set(xlabel=_in_words(x), ylabel=_in_words(measure))
     if ax.get_legend_handles_labels()[0]:
-        title = _in_words(by) if by and label == "{}" else None
+        title = ", ".join(map(_in_words, by)) if label == "{}" else None
         ax.legend(frameon=False, title=title)
     return ax
 

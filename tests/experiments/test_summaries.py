@@ -1,9 +1,8 @@
 """What stands behind each number of a summary, and stores that are not as they were left."""
 
-import json
 import math
+import re
 import shutil
-from dataclasses import replace
 
 import networkx as nx
 import numpy as np
@@ -17,6 +16,7 @@ from lexicon_abm import (
     load_results,
     load_trajectories,
     plots,
+    run_samples,
     summarize,
     sweep,
 )
@@ -103,36 +103,76 @@ def test_a_study_follows_edits_of_its_graph_and_names_them(edit, named, tmp_path
         sweep(study, tmp_path, jobs=1)
 
 
-def test_a_replay_says_when_it_does_not_reproduce_its_row(tmp_path):
+def test_a_replay_that_is_not_its_row_is_refused(tmp_path):
     study = Study(samples=1, model=SMALL)
     sweep(study, tmp_path, jobs=1)
     row = load_results(tmp_path).assign(accuracy=0.123).iloc[0]
-    with pytest.warns(UserWarning, match="accuracy is .* for 0.123"):
-        study.replay(row).run_model()
+    with pytest.raises(LexiconError, match=r"accuracy is .* for 0\.123"):
+        study.replay(row)
+
+
+def test_trajectories_end_where_runs_were_cut_off(tmp_path):
+    contacts = [(time, time % 6, (time + 1) % 6) for time in range(30)]
+    cut = [{"contacts": contacts}, {"max_episodes": 30}, {"max_episodes": 45}]
+    study = Study(
+        samples=2,
+        model=SMALL | {"resolution": 500},
+        settings=[*cut, {"max_episodes": 200}],
+        times=[0, 30, 100, 200],
+    )
+    sweep(study, tmp_path, jobs=1)
+    rows = load_trajectories(tmp_path)
+    times = rows[rows["sample"] == 0].groupby("setting", sort=False)["time"].agg(list).tolist()
+    assert times == [[0, 30], [0, 30], [0, 30, 45], [0, 30, 100, 200]]
+    assert rows["time"].equals(rows["episodes"])
+
+
+def test_a_notebook_shows_no_mean_time_of_only_the_quick_runs():
+    def cells(max_episodes):
+        samples = run_samples(20, seed=1, resolution=50, max_episodes=max_episodes)
+        row = re.search(r"freezing_time.*?</tr>", samples._repr_html_(), re.S)[0]
+        return [float(cell) for cell in re.findall(r">([\d.]+)<", row.replace(",", ""))]
+
+    (mean, _, count), (n_quick,) = cells(10**6), cells(3200)
+    assert 0 < n_quick < count == 20 < mean
 
 
 @pytest.mark.parametrize(
-    ("model", "refusal"),
+    ("name", "values"),
     [
-        ({"scheduler": "round-robin", "edge_changes": [{"at": 5, "remove": [[0, 1]]}]}, "round"),
-        ({"rule": "naming-game", "turnover": 0.1}, "run out"),
-        ({"speaker": "exclusive"}, "paper's speaker"),
-        ({"rule": "naming-game"}, None),
+        ("rule_options.beta", [0.2, 0.9]),
+        ("hearer", ["strongest", "matching"]),
+        ("rule", ["naming-game", "lateral-inhibition"]),
+        ("lexicons", ["fresh", "settled"]),
     ],
 )
-def test_a_store_of_the_first_version_goes_on_unless_its_setting_was_corrected(
-    model, refusal, tmp_path
-):
-    study = Study(samples=1, model=model | {"n_agents": 4, "max_episodes": 10})
-    sweep(study, tmp_path, jobs=1)
-    manifest = json.loads((tmp_path / "manifest.json").read_text())
-    manifest["study"]["game_version"] = 1
-    (tmp_path / "manifest.json").write_text(json.dumps(manifest))
-    if refusal:
-        with pytest.raises(LexiconError, match=refusal):
-            sweep(replace(study, samples=2), tmp_path, jobs=1)
-    else:
-        assert sweep(replace(study, samples=2), tmp_path, jobs=1).reused == 1
+def test_a_varied_setting_has_its_column_and_keeps_its_key(name, values):
+    model = {"rule": "naming-game", "n_agents": 4, "n_words": 4, "kinds": {"a": {}, "b": {}}}
+    model.pop(name, None)
+    varied = Study(model=model, vary={name: values}).recipes()
+    assert [recipe.columns[name] for recipe in varied] == values
+    alone = [Study(model=model | {name: value}).recipes()[0] for value in values]
+    assert [recipe.key for recipe in varied] == [recipe.key for recipe in alone]
+
+
+def test_a_figure_shows_the_intervals_of_the_table_and_its_unfinished_runs():
+    summary = pd.DataFrame(
+        {"x": [1, 2], "t": [5, 6], "t_low": [4, 3], "t_high": [9, np.nan], "unfinished": [0, 2]}
+    )
+    ax = plots.plot_summary(summary, "x", "t")
+    bars, crosses = ax.collections
+    assert [bar[:, 1].tolist() for bar in bars.get_segments()] == [[4, 9], [3, 6]]
+    assert [(arrow.xyann, arrow.xy) for arrow in ax.texts] == [((2, 6), (2, 1))]
+    assert crosses.get_offsets().tolist() == [[2, 6]]
+
+
+def test_a_series_for_each_combination_of_parameters():
+    summary = pd.DataFrame({"x": 1, "a": [1, 1, 2], "b": list("pqp")}).assign(
+        error=0.5, error_low=0.4, error_high=0.6
+    )
+    for label, first in (("{}", "1, p"), ("a={} b={}", "a=1 b=p")):
+        ax = plots.plot_summary(summary, "x", by=["a", "b"], label=label)
+        assert (len(ax.containers), ax.containers[0].get_label()) == (3, first)
 
 
 def test_a_curve_for_each_setting():

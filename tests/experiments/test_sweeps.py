@@ -174,7 +174,6 @@ class Fragile(LexiconModel):
 """
 
 
-@pytest.mark.filterwarnings("ignore:Your code reaches environ")
 def test_a_run_that_raises_is_recorded_and_tried_again(tmp_path, monkeypatch):
     (tmp_path / "own.py").write_text(OWN_CODE)
     (tmp_path / "s.toml").write_text(

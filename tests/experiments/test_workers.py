@@ -1,23 +1,24 @@
 """The same rows from any workers, whatever is killed. Everything runs on loopback."""
 
 import json
+import os
 import socket
 import subprocess
 import sys
 import time
 from contextlib import ExitStack, contextmanager
+from importlib import import_module
 
 import pandas as pd
 import psutil
 import pytest
 
-from lexicon_abm import LexiconError, Study, load_results, sweep
+from lexicon_abm import LexiconError, Study, load_results, summarize, sweep
 from lexicon_abm.experiments import workers
 
 pytestmark = [
     pytest.mark.slow,
     pytest.mark.xdist_group("workers"),  # groups start first, so these slow ones do
-    pytest.mark.filterwarnings("ignore:Your code reaches environ"),
 ]
 
 STUDY = """
@@ -100,6 +101,32 @@ def test_two_jobs_killed_and_resumed(study, expected, tmp_path, monkeypatch):
     monkeypatch.delenv("DAWDLE")
     assert sweep(study, tmp_path, jobs=2).reused > 0
     pd.testing.assert_frame_equal(load_results(tmp_path), expected)
+
+
+def test_a_setting_that_kills_its_worker_fails_and_the_rest_are_played(tmp_path):
+    def deadly(now):
+        if now.episodes == 2:
+            os._exit(1)
+        return 0
+
+    study = Study(samples=9, vary={"max_episodes": [1, 2, 3]}, measures=[deadly])
+    outcome = sweep(study, tmp_path, jobs=2)
+    assert (outcome.played, outcome.failed) == (27, 9)
+    assert "With max_episodes = 2, it killed its worker" in outcome.first_failure
+    assert summarize(tmp_path)[["runs", "failed"]].to_numpy().tolist() == [[9, 0], [0, 9], [9, 0]]
+
+
+def test_workers_get_helpers_from_files_that_they_cannot_import(tmp_path, monkeypatch):
+    (tmp_path / "fleeting_helper.py").write_text("def seven(): return 7")
+    (tmp_path / "fleeting.py").write_text(
+        "import fleeting_helper\ndef mine(now): return fleeting_helper.seven()"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    study = Study(samples=2, model={"max_episodes": 1}, measures=[import_module("fleeting").mine])
+    for file in tmp_path.glob("*.py"):
+        file.unlink()
+    sweep(study, tmp_path / "out", jobs=2)
+    assert load_results(tmp_path / "out")["mine"].tolist() == [7, 7]
 
 
 def test_dask_with_a_worker_killed(study, expected, tmp_path, monkeypatch):

@@ -5,7 +5,6 @@ import sys
 
 import pytest
 
-from lexicon_abm import LexiconError, Study, sweep
 from lexicon_abm._jit.fingerprints import Fingerprint
 
 HEAD = "import enum, functools, re, types, numba, networkx as nx, numpy as np, pandas as pd\n"
@@ -67,25 +66,3 @@ def test_an_edit_in_a_file_beside_it(source, tmp_path, monkeypatch):
         digests.append(fingerprint_of(source, tmp_path).digest)
         del sys.modules["beside"]
     assert digests[0] == digests[1] != digests[2]
-
-
-def test_a_sweep_refuses_an_edit_and_names_what_it_cannot_see(tmp_path):
-    def study(factor):
-        def mine(now):
-            return max(factor for _ in now.strongest_words)
-
-        return Study(samples=2, model={"max_episodes": 0}, measures=[mine])
-
-    def from_a_file(now):
-        return len((tmp_path / "out/manifest.json").read_text()) + next(numbers)
-
-    sweep(study(1), tmp_path / "out", jobs=1)
-    with pytest.raises(LexiconError, match="other code of yours"):
-        sweep(study(2), tmp_path / "out", jobs=1)
-    numbers = (number for number in range(9))
-    with pytest.warns(UserWarning, match=r"reaches a generator, read_text"):
-        sweep(
-            Study(samples=1, model={"max_episodes": 0}, measures=[from_a_file]),
-            tmp_path / "b",
-            jobs=1,
-        )

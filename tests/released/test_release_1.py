@@ -58,6 +58,7 @@ def test_a_checkpoint_plays_on_to_the_same_end(case):
     assert outcome(model) == RUNS[case][0]
 
 
+@pytest.mark.filterwarnings("ignore:(?s).*may be affected")  # until its own rule is played again
 def test_results_open_whole():
     folder = STORED / "python3.11" / "results"
     for table, name in ((load_results, "results"), (load_trajectories, "trajectories")):
@@ -67,10 +68,9 @@ def test_results_open_whole():
     assert summarize(folder)["scaled_error"].tolist() == pytest.approx(means.tolist())
 
 
-@needs_this_python
-def test_results_with_a_users_rule_and_measure_resume(tmp_path):
-    folder = shutil.copytree(WITH_OWN_CODE / "results", tmp_path / "stored")
-    stored = {"python3.11": 12, "python3.13": 6}[PYTHON]  # the second was cut short
+@pytest.mark.parametrize(("python", "stored"), [("python3.11", 12), ("python3.13", 6)])
+def test_results_with_a_users_rule_and_measure_resume_on_any_python(python, stored, tmp_path):
+    folder = shutil.copytree(STORED / python / "results", tmp_path / "stored")
     resumed = sweep(study(5), folder, jobs=1)
     assert (resumed.reused, resumed.played) == (stored, 20 - stored)
     assert sweep(study(5), folder, jobs=1).played == 0

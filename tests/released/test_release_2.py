@@ -1,11 +1,33 @@
 """What the second release did, and every later one must. Its files are never written again."""
 
 import json
+import shutil
 
+import own_code_2
+import pandas as pd
 import pytest
-from release_2 import CASES, CHECKPOINTS, MIDDLE, SEEDS, STORED, measures_of, outcome
+from helpers import invoke
+from release_2 import (
+    CASES,
+    CHECKPOINTS,
+    MIDDLE,
+    SEEDS,
+    STORED,
+    measures_of,
+    outcome,
+    study_with_own_code,
+    study_with_turnover,
+)
 
-from lexicon_abm import LexiconModel
+from lexicon_abm import (
+    CorrectedResultsWarning,
+    LexiconError,
+    LexiconModel,
+    load_results,
+    load_trajectories,
+    summarize,
+    sweep,
+)
 
 RUNS, MEASURED = (json.loads((STORED / f"{n}.json").read_text()) for n in ("runs", "measures"))
 # The release counted words of negligible probability as in use.
@@ -34,3 +56,46 @@ def test_a_checkpoint_plays_on_to_the_same_end(case):
     model = LexiconModel.load(STORED / f"{case}.npz", **code)
     assert model.episodes == MIDDLE
     assert outcome(model) == RUNS[case][0]
+
+
+@pytest.mark.parametrize("name", ["turnover", "own-code"])
+def test_results_open_whole(name):
+    with pytest.warns(CorrectedResultsWarning):
+        runs = load_results(STORED / name)
+    recorded = pd.read_parquet(STORED / f"{name}.parquet")
+    pd.testing.assert_frame_equal(runs.drop(columns="correction"), recorded, check_dtype=False)
+
+
+@pytest.mark.parametrize("load", [load_results, load_trajectories, summarize])
+def test_whoever_reads_rows_with_turnover_is_told_to_play_them_again(load):
+    with pytest.warns(CorrectedResultsWarning, match=r"(?s)turnover = 0\.3.*into a new folder"):
+        table = load(STORED / "turnover")
+    assert table["correction"].notna().tolist() == (table["turnover"] > 0).tolist()
+
+
+@pytest.mark.filterwarnings("default")
+def test_the_command_line_tells_it_too(tmp_path):
+    result = invoke("export", STORED / "turnover", tmp_path / "runs.csv")
+    assert "into a new folder" in result.stderr
+    assert pd.read_csv(tmp_path / "runs.csv")["correction"].count() == 12
+
+
+def test_results_with_turnover_are_not_extended(tmp_path):
+    folder = shutil.copytree(STORED / "turnover", tmp_path / "stored")
+    with pytest.raises(LexiconError, match="first one's deaths and lessons"):
+        sweep(study_with_turnover(20), folder, jobs=1)
+    assert (folder / "manifest.json").read_text() == (STORED / "turnover/manifest.json").read_text()
+
+
+def test_results_with_a_users_code_resume_only_if_they_replay(tmp_path, monkeypatch):
+    folder = shutil.copytree(STORED / "own-code", tmp_path / "stored")
+    with monkeypatch.context() as edited:
+        edited.setattr(own_code_2, "SCALE", 4)
+        with pytest.raises(LexiconError, match="scaled_error is"):
+            sweep(study_with_own_code(5), folder, jobs=1)
+    assert sweep(study_with_own_code(3), folder, jobs=1).played == 0
+    assert "correction" not in load_results(folder)
+    assert sweep(study_with_own_code(5), folder, jobs=1).played == 4
+    sweep(study_with_own_code(5), tmp_path / "anew", jobs=1)
+    for table in (load_results, load_trajectories):
+        pd.testing.assert_frame_equal(table(folder), table(tmp_path / "anew"))

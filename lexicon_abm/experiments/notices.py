@@ -1,0 +1,71 @@
+"""Telling whoever reads a store which of its rows have been corrected since."""
+
+import warnings
+from collections import defaultdict
+from collections.abc import Mapping
+
+import pandas as pd
+
+from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm.experiments.corrections import Correction, corrections_in
+from lexicon_abm.experiments.store import Store
+
+_SETTINGS_NAMED = 5
+_PLAY_AGAIN = "Play those settings again: sweep the study into a new folder."
+_FIND_OUT = (
+    "To find out, sweep the study into the same folder: that plays stored runs again, and either "
+    "clears them or refuses."
+)
+
+
+class CorrectedResultsWarning(UserWarning):
+    """A store holds rows that a later release corrects. Their `correction` says what was wrong."""
+
+    __module__ = "lexicon_abm"
+
+
+def _named(store: Store, keys: list[str]) -> str:
+    """Settings by their keys, and by the parameters that vary in the study."""
+    settings = store.manifest()["study"]["settings"]
+    distinct = pd.DataFrame(settings.values()).nunique(dropna=False)
+    varied = distinct.index[distinct > 1]
+    names = []
+    for key in keys[:_SETTINGS_NAMED]:
+        cells = [f"{name} = {cell}" for name, cell in settings[key].items() if name in varied]
+        names.append(f"{key} ({', '.join(cells)})" if cells else key)
+    if len(keys) > _SETTINGS_NAMED:
+        names.append(f"{len(keys) - _SETTINGS_NAMED:,} more")
+    return ", ".join(names)
+
+
+def _notice(store: Store, touched: Mapping[Correction, list[str]]) -> str:
+    lines = [f"{store.folder} was written by an earlier release, and has been corrected since."]
+    for correction, keys in touched.items():
+        verdict = "are affected" if correction.is_certain else "may be affected"
+        rows = f"The rows whose `setting` is {_named(store, keys)}"
+        lines.append(f"{rows} {verdict}: {correction.sentence}.")
+    lines.append(_PLAY_AGAIN if any(one.is_certain for one in touched) else _FIND_OUT)
+    return "\n".join(lines)
+
+
+def refuse_if_corrected(store: Store) -> None:
+    certain = {one: keys for one, keys in corrections_in(store).items() if one.is_certain}
+    if certain:
+        raise LexiconError(_notice(store, certain))
+
+
+def with_corrections(store: Store, table: pd.DataFrame) -> pd.DataFrame:
+    """Warn of corrected rows, and mark them in a column, which outlasts the warning."""
+    touched = corrections_in(store)
+    if not touched:
+        return table
+    warnings.warn(_notice(store, touched), CorrectedResultsWarning, stacklevel=3)
+    sentences = defaultdict(list)
+    for correction, keys in touched.items():
+        sentence = (
+            correction.sentence if correction.is_certain else f"perhaps {correction.sentence}"
+        )
+        for key in keys:
+            sentences[key].append(sentence)
+    cells = {key: "; ".join(several) for key, several in sentences.items()}
+    return table.assign(correction=table["setting"].map(cells))
