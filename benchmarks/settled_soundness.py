@@ -9,7 +9,7 @@ from collections import Counter
 from lexicon_abm import Settings
 from lexicon_abm._utils.progress import progress_bar
 from lexicon_abm.game.state import LEADER
-from lexicon_abm.simulation.plan import resolve
+from lexicon_abm.simulation.resolving import resolve
 from lexicon_abm.simulation.run import Simulation
 
 GAMES_EACH, CAP = 280, 500_000

@@ -204,7 +204,9 @@ class LexiconAgent(mesa.Agent):
         if not self.model.population.has_drawn(objects):
             # Rules break ties by the random order in which an episode's context comes.
             objects = self.model.rng.permutation(objects)
-        return whole_number(self._take_turn(self._rule.interpret, self.index, word, objects), "interpret")
+        return whole_number(
+            self._take_turn(self._rule.interpret, self.index, word, objects), "interpret"
+        )
 
     def learn_as_speaker(self, episode: Episode) -> None:
         self._learn(self._rule.learn_as_speaker, episode._replace(speaker=self.index))

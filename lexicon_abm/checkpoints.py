@@ -16,6 +16,8 @@ from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.limits import require_memory
 from lexicon_abm._utils.version import VERSION
 from lexicon_abm.agents import LexiconAgent
+from lexicon_abm.features.part import Saved
+from lexicon_abm.features.section import is_default
 from lexicon_abm.game import GAME_VERSION
 from lexicon_abm.game.state import NONE
 from lexicon_abm.measures.selection import listed
@@ -25,8 +27,6 @@ from lexicon_abm.simulation.describing import describe
 from lexicon_abm.simulation.resolving import resolve
 from lexicon_abm.simulation.run import Simulation
 from lexicon_abm.simulation.settings import DEFAULTS, Settings
-from lexicon_abm.features.section import is_default
-from lexicon_abm.features.part import Saved
 
 FORMAT = 3
 _SHAPES_THE_RUN = ("rule", "kinds", "scheduler", "agent_class", "learner", "until", "topic")
@@ -111,7 +111,9 @@ def _header(model: Any, values: Mapping[str, Any]) -> dict[str, Any]:
 
 def save(model: Any, path: Path) -> None:
     values = model.simulation.save()
-    arrays = {name: values.pop(name) for name in list(values) if isinstance(values[name], np.ndarray)}
+    arrays = {
+        name: values.pop(name) for name in list(values) if isinstance(values[name], np.ndarray)
+    }
     model._note_rows()
     try:
         encoded = plain_data.encode(_header(model, values))
@@ -208,14 +210,18 @@ def _build(
     recording = {n: arguments.pop(n) for n in ("measures", "model_reporters", "agent_reporters")}
     recording["measures"] = listed(recording["measures"])
     agent_class = arguments.pop("agent_class", LexiconAgent)
-    named = {n: v for n, v in arguments.items() if n in header["chosen"] or not is_default(v, DEFAULTS[n])}
+    named = {
+        n: v
+        for n, v in arguments.items()
+        if n in header["chosen"] or not is_default(v, DEFAULTS[n])
+    }
     plan = resolve(Settings.of(named), allow_unused=True)
-    saved = Saved(Network(n_agents, graph, weighted=arguments["weighted"]), arrays | header["values"])
+    saved = Saved(
+        Network(n_agents, graph, weighted=arguments["weighted"]), arrays | header["values"]
+    )
     model = model_class.__new__(model_class)
     vars(model).update(header["model_attributes"])  # `create_agent` may read them
-    model._set_up(
-        Simulation(plan, seed, saved), step, agent_class, recording
-    )
+    model._set_up(Simulation(plan, seed, saved), step, agent_class, recording)
     model.set_clock(header["steps"])
     model.running = header["allowed_to_run"]
     model.random.setstate(header["random"])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import warnings
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from copy import deepcopy
@@ -17,28 +16,39 @@ from numpy.typing import ArrayLike
 
 from lexicon_abm import checkpoints
 from lexicon_abm._mesa import compat
-from lexicon_abm._mesa.recording import RecentSuccess, checked_reporters, collector_of, then_begin, watched_step
+from lexicon_abm._mesa.recording import (
+    RecentSuccess,
+    checked_reporters,
+    collector_of,
+    then_begin,
+    watched_step,
+)
 from lexicon_abm._utils.checks import checked_number
 from lexicon_abm._utils.errors import LexiconError, UnusedSettingWarning
 from lexicon_abm._utils.seeds import as_seed
 from lexicon_abm.agents import TURN_METHODS, LexiconAgent
 from lexicon_abm.features.edge_changes import EdgeChange, change_edges
-from lexicon_abm.model_settings import ModelKeywords, SettingsAsAttributes, require_no_other_values, takes_keywords_of
-from lexicon_abm.simulation.clock import ClockWatch
-from lexicon_abm.simulation.endings import require_an_ending
-from lexicon_abm.simulation.resolving import resolve
 from lexicon_abm.game.rule import Turns
 from lexicon_abm.game.state import SUCCESSES
 from lexicon_abm.measures import Measure, Measured
 from lexicon_abm.measures.selection import listed, select
 from lexicon_abm.measures.snapshot import Snapshot
+from lexicon_abm.model_settings import (
+    ModelKeywords,
+    SettingsAsAttributes,
+    require_no_other_values,
+    takes_keywords_of,
+)
 from lexicon_abm.networks.files import write_graphml
 from lexicon_abm.population import Population
 from lexicon_abm.simulation import forks
 from lexicon_abm.simulation.annotation import annotated_graph, summary_html
+from lexicon_abm.simulation.clock import ClockWatch
+from lexicon_abm.simulation.endings import require_an_ending
 from lexicon_abm.simulation.plan import Plan
+from lexicon_abm.simulation.resolving import resolve
 from lexicon_abm.simulation.run import Simulation
-from lexicon_abm.simulation.settings import DECLARATIONS, Settings
+from lexicon_abm.simulation.settings import Settings
 
 _PLAYED_IN_PYTHON = TURN_METHODS | {"next_pair"}
 

@@ -12,7 +12,7 @@ from lexicon_abm.agents import LexiconAgent
 from lexicon_abm.measures import Measure
 from lexicon_abm.simulation.describing import describe
 from lexicon_abm.simulation.plan import Plan
-from lexicon_abm.simulation.settings import DECLARATIONS, DEFAULTS, Settings
+from lexicon_abm.simulation.settings import DECLARATIONS, Settings
 
 Keywords = ParamSpec("Keywords")
 

@@ -5,9 +5,18 @@ import matplotlib
 import pytest
 from hypothesis import settings
 
+from lexicon_abm._jit.compiling import compiling_at_once
+
 matplotlib.use("agg")
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def compiled_at_once():
+    """Tests are short, and would otherwise never reach the machine code."""
+    with compiling_at_once(not os.environ.get("LAZY")):
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -6,6 +6,7 @@ would notice, so a short job never waits for the compiler, or even imports it.
 
 import logging
 import os
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -37,6 +38,7 @@ class Wrapped:
 
 class _Compiler:
     is_eager = False
+    importing = threading.Lock()
     seconds = 0.0  # spent on loading and compiling
     last_notice = -float("inf")
 
@@ -141,10 +143,11 @@ class Compiled(Wrapped):
 
     def as_machine_code(self, *arguments: Any) -> Any:
         if self._machine_code is None:
-            with compiler_at_work():
+            with _Compiler.importing, compiler_at_work():
                 from lexicon_abm._jit.backend import machine_code_of
 
-                self._machine_code = machine_code_of(self.function, self._kept_as)
+                if self._machine_code is None:  # another thread may have been quicker
+                    self._machine_code = machine_code_of(self.function, self._kept_as)
         return self._machine_code(*arguments)
 
     def __call__(self, *arguments: Any) -> Any:

@@ -13,7 +13,14 @@ from typing import Any
 import numpy as np
 
 from lexicon_abm._io.own_files import is_local
-from lexicon_abm._jit.compiling import Compiled, Wrapped, compilable, is_compilable, is_ours, is_switched_off
+from lexicon_abm._jit.compiling import (
+    Compiled,
+    Wrapped,
+    compilable,
+    is_compilable,
+    is_ours,
+    is_switched_off,
+)
 from lexicon_abm._utils.errors import LexiconError
 
 _NUMBERS_AND_TEXT = (bool, int, float, complex, str, bytes, type(None), np.generic, np.dtype)
@@ -119,7 +126,10 @@ def _is_own(function: FunctionType, reader: FunctionType) -> bool:
 
 def _checked_digest(function: FunctionType) -> str | None:
     contents = _Contents(compilable(function))
-    if _first_digests.setdefault(function, contents.digest) != contents.digest and not is_switched_off():
+    if (
+        _first_digests.setdefault(function, contents.digest) != contents.digest
+        and not is_switched_off()
+    ):
         raise LexiconError(
             f"{function.__name__} reads an outside value that has changed since it was first "
             "played, and compiled code would keep the old one: declare it in the rule's options, "

@@ -58,7 +58,11 @@ class Collector(mesa.DataCollector):
         table = pd.DataFrame.from_records(rows, names, columns=[*names, *self.agent_reporters])
         if self.earlier_agent_vars is None:
             return table
-        return pd.concat([self.earlier_agent_vars, table]) if len(table) else self.earlier_agent_vars.copy()
+        return (
+            pd.concat([self.earlier_agent_vars, table])
+            if len(table)
+            else self.earlier_agent_vars.copy()
+        )
 
     def get_agent_vars_dataframe(self) -> pd.DataFrame:
         """Where a step holds several moments, a column `episodes` tells them apart."""

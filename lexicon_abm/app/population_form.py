@@ -15,7 +15,8 @@ from lexicon_abm.game.rule import Rule
 from lexicon_abm.learning.learners import LEARNERS
 from lexicon_abm.measures.selection import listed
 from lexicon_abm.model import LexiconModel
-from lexicon_abm.simulation.plan import Plan, resolve
+from lexicon_abm.simulation.plan import Plan
+from lexicon_abm.simulation.resolving import resolve
 from lexicon_abm.simulation.settings import DECLARATIONS, DEFAULTS, GROUPS, Settings
 
 LABELS = {

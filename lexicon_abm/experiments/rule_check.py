@@ -16,7 +16,7 @@ from lexicon_abm.game.rule import Rule
 from lexicon_abm.game.rule_state import named_arrays
 from lexicon_abm.game.state import NONE
 from lexicon_abm.model import LexiconModel
-from lexicon_abm.simulation.plan import resolve
+from lexicon_abm.simulation.resolving import resolve
 from lexicon_abm.simulation.settings import Settings
 
 Build = Callable[..., LexiconModel]

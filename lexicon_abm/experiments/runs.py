@@ -17,6 +17,7 @@ from lexicon_abm.learning.learner import Learner
 from lexicon_abm.measures import Measure
 from lexicon_abm.measures.selection import select, take
 from lexicon_abm.simulation.describing import Cell
+from lexicon_abm.simulation.endings import require_an_ending
 from lexicon_abm.simulation.plan import Plan
 from lexicon_abm.simulation.run import Simulation
 
@@ -139,6 +140,7 @@ def _play(
 ) -> Iterator[Row]:
     """The state at each time until the run has ended, and then its final state."""
     simulation, reason = run.simulation, None
+    require_an_ending(simulation.plan)
 
     def state() -> Row:
         now = simulation.snapshot()

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from lexicon_abm._io.notebooks import as_html
+from lexicon_abm._jit.compiling import compiler_seconds
 from lexicon_abm._utils.checks import checked_number
 from lexicon_abm._utils.limits import require_memory
 from lexicon_abm._utils.processes import count_workers
@@ -20,9 +21,9 @@ from lexicon_abm.experiments.runs import CUT_OFF, ENDING_TIMES, Recipe, Row
 from lexicon_abm.experiments.times import carry_forward, checked_times
 from lexicon_abm.experiments.workers import threads
 from lexicon_abm.measures import Measure
-from lexicon_abm.measures.selection import listed, select, take
-from lexicon_abm.simulation.plan import Plan, resolve
-from lexicon_abm.simulation.run import Simulation
+from lexicon_abm.measures.selection import listed
+from lexicon_abm.simulation.plan import Plan
+from lexicon_abm.simulation.resolving import resolve
 from lexicon_abm.simulation.settings import Settings
 
 _BYTES_PER_ROW = 1500
@@ -58,14 +59,6 @@ class Samples:
         return as_html(f"Runs of {self.plan.name} from seed {self.seed}: {ended}.", table)
 
 
-def _warm_up(recipe: Recipe, plan: Plan) -> None:
-    """Compile everything that the runs need, on a game that plays no episode."""
-    simulation = Simulation(plan, recipe.identity.seed(0))
-    simulation.advance(0)
-    for name, measure in select(recipe.measures).items():
-        take(name, measure, simulation.snapshot())
-
-
 def run_samples(
     samples: int = 100,
     *,
@@ -98,9 +91,7 @@ def run_samples(
     agents = {"agent_class": agent_class} if agent_class else {}
     identity = Identity(seed, columns_of(plan.settings.as_dict() | agents))
     recipe = Recipe(identity, plan, measures=listed(measures), times=times)
-    if agent_class is None:
-        _warm_up(recipe, plan)
-    else:
+    if agent_class:
         from lexicon_abm.model import LexiconModel  # bare runs start faster without Mesa
 
         arguments = {name: getattr(plan.given, name) for name in settings} | agents
@@ -108,7 +99,7 @@ def run_samples(
 
     runs: list[Row] = []
     trajectories: list[Row] = []
-    started = time.perf_counter()
+    started = time.perf_counter() - compiler_seconds()
     with (
         threads([recipe], n_workers) as workers,
         progress_bar(samples, "run", shown=progress) as bar,
@@ -118,6 +109,6 @@ def run_samples(
                 runs.extend(batch.runs)
                 trajectories.extend(batch.trajectories)
             show(bar, batch, workers)
-    seconds = time.perf_counter() - started
+    seconds = time.perf_counter() - compiler_seconds() - started
     table = pd.DataFrame(runs).sort_values("sample", ignore_index=True)
     return Samples(plan, seed, table, carry_forward(pd.DataFrame(trajectories), table), seconds)

@@ -22,7 +22,7 @@ from lexicon_abm.measures import Measure
 from lexicon_abm.measures.selection import RESULT_COLUMNS, listed, select
 from lexicon_abm.rules import RULES
 from lexicon_abm.simulation.describing import Cell, describe
-from lexicon_abm.simulation.plan import resolve
+from lexicon_abm.simulation.resolving import resolve
 from lexicon_abm.simulation.run import check_population
 from lexicon_abm.simulation.settings import DECLARATIONS, Settings
 

@@ -2,31 +2,25 @@
 
 from __future__ import annotations
 
-from functools import partial
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
-
-import numpy as np
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from lexicon_abm._jit.compiling import compilable
-from lexicon_abm._jit.intrinsics import at, out_of_line
-from lexicon_abm._utils.arrays import Bools, Floats, Int32s, Int64s
-from lexicon_abm._utils.checks import checked_list, checked_number, look_alikes
-from lexicon_abm._utils.errors import LexiconError, require_known, unknown
-from lexicon_abm._utils.limits import require_memory
-from lexicon_abm._utils.seeds import derive_seed, shuffled
+from lexicon_abm._jit.intrinsics import at
+from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm._utils.seeds import shuffled
 from lexicon_abm.features.choices import Choices
 from lexicon_abm.features.part import Part, Saved, Wiring
 from lexicon_abm.features.section import Section, setting
-from lexicon_abm.game.links import degree, drop, insert, place_of
-from lexicon_abm.game.schedulers import Contacts, Links, carry_round, random_member
-from lexicon_abm.game.state import BIRTHS, BORN_EMPTY, EPISODES, LINK_CHANGES, N_LIVE, NEVER, NEXT_EVENT, NEXT_OLDEST, NONE, PLAYS, Game
-from lexicon_abm.game.stream import below, uniform, weighted
-from lexicon_abm.game.whole_rows import read_counts
-
+from lexicon_abm.game.schedulers import Contacts
+from lexicon_abm.game.state import (
+    EPISODES,
+    Game,
+)
+from lexicon_abm.game.stream import below
 
 if TYPE_CHECKING:
-    from lexicon_abm.networks.network import Network
     from lexicon_abm.simulation.world import World
 
 

@@ -4,31 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from lexicon_abm._jit.compiling import compilable
-from lexicon_abm._jit.intrinsics import at, out_of_line
-from lexicon_abm._utils.arrays import Bools, Floats, Int32s, Int64s
-from lexicon_abm._utils.checks import checked_list, checked_number, look_alikes
-from lexicon_abm._utils.errors import LexiconError, require_known, unknown
-from lexicon_abm._utils.limits import require_memory
-from lexicon_abm._utils.seeds import derive_seed, shuffled
+from lexicon_abm._utils.arrays import Int64s
+from lexicon_abm._utils.checks import checked_number, look_alikes
+from lexicon_abm._utils.errors import LexiconError, require_known
 from lexicon_abm.features.choices import Choices
-from lexicon_abm.features.part import Part, Saved, Wiring
+from lexicon_abm.features.part import Part, Saved
 from lexicon_abm.features.section import Section, setting
-from lexicon_abm.game.links import degree, drop, insert, place_of
-from lexicon_abm.game.schedulers import Contacts, Links, carry_round, random_member
-from lexicon_abm.game.state import BIRTHS, BORN_EMPTY, EPISODES, LINK_CHANGES, N_LIVE, NEVER, NEXT_EVENT, NEXT_OLDEST, NONE, PLAYS, Game
-from lexicon_abm.game.stream import below, uniform, weighted
-from lexicon_abm.game.whole_rows import read_counts
-
 
 if TYPE_CHECKING:
     from lexicon_abm.networks.network import Network
-    from lexicon_abm.simulation.world import World
     from lexicon_abm.simulation.settings import Settings
+    from lexicon_abm.simulation.world import World
+
 
 @dataclass(frozen=True, kw_only=True)
 class GroupSettings(Section):
@@ -40,7 +31,7 @@ class GroupSettings(Section):
     kinds: Mapping[Hashable, Any] | None = setting(
         None,
         Mapping,
-        'Each group\'s own rule, speaker, hearer or rule_options: {"a": "supervised", "b": {}}.'
+        'Each group\'s own rule, speaker, hearer or rule_options: {"a": "supervised", "b": {}}.',
     )
 
     @staticmethod

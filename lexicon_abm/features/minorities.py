@@ -4,29 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from lexicon_abm._jit.compiling import compilable
-from lexicon_abm._jit.intrinsics import at, out_of_line
-from lexicon_abm._utils.arrays import Bools, Floats, Int32s, Int64s
-from lexicon_abm._utils.checks import checked_list, checked_number, look_alikes
-from lexicon_abm._utils.errors import LexiconError, require_known, unknown
-from lexicon_abm._utils.limits import require_memory
-from lexicon_abm._utils.seeds import derive_seed, shuffled
+from lexicon_abm._utils.arrays import Bools, Int32s, Int64s
+from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm._utils.seeds import shuffled
 from lexicon_abm.features.choices import Choices
-from lexicon_abm.features.part import Part, Saved, Wiring
-from lexicon_abm.features.section import Section, setting
-from lexicon_abm.game.links import degree, drop, insert, place_of
-from lexicon_abm.game.schedulers import Contacts, Links, carry_round, random_member
-from lexicon_abm.game.state import BIRTHS, BORN_EMPTY, EPISODES, LINK_CHANGES, N_LIVE, NEVER, NEXT_EVENT, NEXT_OLDEST, NONE, PLAYS, Game
-from lexicon_abm.game.stream import below, uniform, weighted
-from lexicon_abm.game.whole_rows import read_counts
 from lexicon_abm.features.lexicons import counts_of, counts_of_words, n_lexicons, own_words
+from lexicon_abm.features.part import Part, Saved
+from lexicon_abm.features.section import Section, setting
+from lexicon_abm.game.state import (
+    NONE,
+    PLAYS,
+)
+from lexicon_abm.game.whole_rows import read_counts
 
 if TYPE_CHECKING:
-    from lexicon_abm.networks.network import Network
     from lexicon_abm.simulation.world import World
 
 
@@ -48,9 +43,15 @@ class MinoritySettings(Section):
 
     @staticmethod
     def _resolve(chosen: Choices) -> None:
-        share, nodes, by = chosen["committed"], chosen["committed_nodes"], ("committed", "committed_nodes")
+        share, nodes, by = (
+            chosen["committed"],
+            chosen["committed_nodes"],
+            ("committed", "committed_nodes"),
+        )
         if share and nodes:
-            raise LexiconError("`committed` and `committed_nodes` both say who is committed: give one.")
+            raise LexiconError(
+                "`committed` and `committed_nodes` both say who is committed: give one."
+            )
         if share:
             chosen.default(committed_by="random")
             if round(share * chosen["n_agents"]) == 0:

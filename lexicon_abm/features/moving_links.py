@@ -2,28 +2,24 @@
 
 from __future__ import annotations
 
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
-
-import numpy as np
+from typing import TYPE_CHECKING, NamedTuple
 
 from lexicon_abm._jit.compiling import compilable
-from lexicon_abm._jit.intrinsics import at, out_of_line
-from lexicon_abm._utils.arrays import Bools, Floats, Int32s, Int64s
-from lexicon_abm._utils.checks import checked_list, checked_number, look_alikes
-from lexicon_abm._utils.errors import LexiconError, require_known, unknown
-from lexicon_abm._utils.limits import require_memory
-from lexicon_abm._utils.seeds import derive_seed, shuffled
+from lexicon_abm._jit.intrinsics import out_of_line
+from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.features.choices import Choices
-from lexicon_abm.features.part import Part, Saved, Wiring
+from lexicon_abm.features.part import Part, Wiring
 from lexicon_abm.features.section import Section, setting
 from lexicon_abm.game.links import degree, drop, insert, place_of
-from lexicon_abm.game.schedulers import Contacts, Links, carry_round, random_member
-from lexicon_abm.game.state import BIRTHS, BORN_EMPTY, EPISODES, LINK_CHANGES, N_LIVE, NEVER, NEXT_EVENT, NEXT_OLDEST, NONE, PLAYS, Game
-from lexicon_abm.game.stream import below, uniform, weighted
-from lexicon_abm.game.whole_rows import read_counts
 from lexicon_abm.game.rule import Episode
+from lexicon_abm.game.schedulers import Contacts, Links, random_member
+from lexicon_abm.game.state import (
+    LINK_CHANGES,
+    NONE,
+    Game,
+)
+from lexicon_abm.game.stream import uniform
 
 if TYPE_CHECKING:
     from lexicon_abm.networks.network import Network
@@ -35,10 +31,7 @@ class MovingSettings(Section):
     _title = "A network that changes"
 
     relinking: float = setting(
-        0.0,
-        float,
-        "The chance that a speaker who fails moves that edge to a stranger.",
-        high=1
+        0.0, float, "The chance that a speaker who fails moves that edge to a stranger.", high=1
     )
     swapping: float = setting(
         0.0, float, "The chance that two who have talked swap places.", high=1
@@ -53,7 +46,9 @@ class MovingSettings(Section):
                 raise LexiconError(f"`{name}` does not work with the `scheduler` random-edge.")
         if moves:
             if all(rule.freezes for rule in chosen.rules) and not chosen.keeps_changing:
-                chosen.usual_ending = "max-episodes"  # rather than a consensus before the rows freeze
+                chosen.usual_ending = (
+                    "max-episodes"  # rather than a consensus before the rows freeze
+                )
             chosen.keeps_changing += moves
             chosen.parts.append(MovingLinks)
 

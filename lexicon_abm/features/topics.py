@@ -5,31 +5,27 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from lexicon_abm._jit.compiling import compilable
-from lexicon_abm._jit.intrinsics import at, out_of_line
-from lexicon_abm._utils.arrays import Bools, Floats, Int32s, Int64s
-from lexicon_abm._utils.checks import checked_list, checked_number, look_alikes
-from lexicon_abm._utils.errors import LexiconError, require_known, unknown
-from lexicon_abm._utils.limits import require_memory
-from lexicon_abm._utils.seeds import derive_seed, shuffled
+from lexicon_abm._utils.checks import checked_number
+from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.features.choices import Choices
 from lexicon_abm.features.part import Part, Saved, Wiring
 from lexicon_abm.features.section import Section, setting
-from lexicon_abm.game.links import degree, drop, insert, place_of
-from lexicon_abm.game.schedulers import Contacts, Links, carry_round, random_member
-from lexicon_abm.game.state import BIRTHS, BORN_EMPTY, EPISODES, LINK_CHANGES, N_LIVE, NEVER, NEXT_EVENT, NEXT_OLDEST, NONE, PLAYS, Game
-from lexicon_abm.game.stream import below, uniform, weighted
-from lexicon_abm.game.whole_rows import read_counts
 from lexicon_abm.game.layout import count_at
 from lexicon_abm.game.rows import row_of
 from lexicon_abm.game.scenes import ChooseTopic
+from lexicon_abm.game.state import (
+    N_LIVE,
+    NONE,
+    Game,
+)
+from lexicon_abm.game.stream import below, weighted
 
 if TYPE_CHECKING:
-    from lexicon_abm.networks.network import Network
     from lexicon_abm.simulation.world import World
 
 
@@ -54,7 +50,7 @@ class TopicSettings(Section):
         str,
         "Or what a speaker chooses to talk about. Random by default.",
         choices=("random", "least-known"),
-        takes_objects=True
+        takes_objects=True,
     )
 
     @staticmethod
@@ -65,7 +61,9 @@ class TopicSettings(Section):
         if chosen["topic"] is not None:
             chosen.refuse_together("topic", ("object_weights", "zipf"), why)
             if not (isinstance(chosen["topic"], str) or callable(chosen["topic"])):
-                raise LexiconError("`topic` must be a name, or a function of the game and the speaker.")
+                raise LexiconError(
+                    "`topic` must be a name, or a function of the game and the speaker."
+                )
         if chosen["object_weights"] is not None:
             chosen.refuse_together("object_weights", ("zipf",), why)
             chosen["object_weights"] = weights = list(map(_weight, chosen["object_weights"]))
@@ -82,7 +80,9 @@ class TopicSettings(Section):
     def _resolve(chosen: Choices) -> None:
         countless = [rule.name for rule in chosen.rules if not rule.keeps_counts]
         if chosen["topic"] == "least-known" and countless:
-            raise LexiconError(f"A least-known `topic` goes by counts, and {countless[0]} keeps none.")
+            raise LexiconError(
+                f"A least-known `topic` goes by counts, and {countless[0]} keeps none."
+            )
         if chosen["topic"] or chosen["zipf"] or chosen["object_weights"]:
             chosen.parts.append(Topics)
 

@@ -4,34 +4,34 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from lexicon_abm._jit.compiling import compilable
-from lexicon_abm._jit.intrinsics import at, out_of_line
-from lexicon_abm._utils.arrays import Bools, Floats, Int32s, Int64s
-from lexicon_abm._utils.checks import checked_list, checked_number, look_alikes
-from lexicon_abm._utils.errors import LexiconError, require_known, unknown
+from lexicon_abm._utils.arrays import Int64s
+from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.limits import require_memory
-from lexicon_abm._utils.seeds import derive_seed, shuffled
+from lexicon_abm._utils.seeds import shuffled
 from lexicon_abm.features.choices import Choices
-from lexicon_abm.features.part import Part, Saved, Wiring
-from lexicon_abm.features.section import Section, setting
-from lexicon_abm.game.links import degree, drop, insert, place_of
-from lexicon_abm.game.schedulers import Contacts, Links, carry_round, random_member
-from lexicon_abm.game.state import BIRTHS, BORN_EMPTY, EPISODES, LINK_CHANGES, N_LIVE, NEVER, NEXT_EVENT, NEXT_OLDEST, NONE, PLAYS, Game
-from lexicon_abm.game.stream import below, uniform, weighted
-from lexicon_abm.game.whole_rows import read_counts
 from lexicon_abm.features.labels import Labels
 from lexicon_abm.features.lexicons import give_weights, weights_of
+from lexicon_abm.features.part import Part, Saved, Wiring
+from lexicon_abm.features.section import Section, setting
 from lexicon_abm.game.births import CONTEXT, HEARD, Births, event_of, neutral, next_birth
 from lexicon_abm.game.rule import IgnoringTheGuess
+from lexicon_abm.game.state import (
+    BIRTHS,
+    NEVER,
+    NEXT_EVENT,
+    NEXT_OLDEST,
+    NONE,
+)
+from lexicon_abm.game.stream import below
 
 if TYPE_CHECKING:
-    from lexicon_abm.networks.network import Network
-    from lexicon_abm.simulation.world import World
     from lexicon_abm.learning.learner import Learner
+    from lexicon_abm.simulation.world import World
+
 
 def _as_learner(given: str | Learner) -> Learner:
     from lexicon_abm.learning.notation import as_learner
@@ -90,7 +90,9 @@ class TurnoverSettings(Section):
             if not lessons:
                 raise LexiconError("A `learner` needs episodes to learn from: give `lessons`.")
             if chosen["turnover"] > 1 and not everyone:
-                raise LexiconError("A `learner` takes one birth an episode, unless `replaced` is all.")
+                raise LexiconError(
+                    "A `learner` takes one birth an episode, unless `replaced` is all."
+                )
         if not lessons:
             for name in of_lessons:
                 chosen.drop(name, "without `lessons`", by=("lessons",))
@@ -100,7 +102,9 @@ class TurnoverSettings(Section):
                 "multiple."
             )
         each = 100 * (chosen["learner"] is not None) + 40 * chosen["n_agents"] * everyone
-        require_memory(each * lessons * chosen["context_size"], "Newborns' lessons", "lower `lessons`")
+        require_memory(
+            each * lessons * chosen["context_size"], "Newborns' lessons", "lower `lessons`"
+        )
         chosen.keeps_changing.append("turnover")
         chosen.usual_ending = "max-episodes"
         chosen.parts.append(Turnover)

@@ -8,9 +8,9 @@ import numpy as np
 from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import at
 from lexicon_abm._utils.arrays import Floats
+from lexicon_abm.game.by_counts import strongest_or_any_word
 from lexicon_abm.game.chances import with_chances
 from lexicon_abm.game.layout import count_in, live_in
-from lexicon_abm.game.by_counts import strongest_or_any_word
 from lexicon_abm.game.rows import row_of
 from lexicon_abm.game.state import LEADER, MAX_COUNT, N_LIVE, NEXT_LED, NONE, Game
 from lexicon_abm.game.stream import below

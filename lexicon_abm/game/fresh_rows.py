@@ -1,8 +1,7 @@
 """Fresh rows: one multinomial draw each, in about M log(H) / 64 random numbers instead of M."""
 
 from lexicon_abm._jit.compiling import compilable, compiled_when_large
-from lexicon_abm._jit.intrinsics import at, out_of_line
-from lexicon_abm._jit.intrinsics import borrowed
+from lexicon_abm._jit.intrinsics import at, borrowed, out_of_line
 from lexicon_abm._utils.arrays import Int32s
 from lexicon_abm._utils.progress import progress_bar
 from lexicon_abm.game.bookkeeping import resize, set_leader, set_n_live

@@ -3,14 +3,11 @@
 Each agent's partners stay sorted, so the arrays are those that its graph would give anew.
 """
 
-from collections.abc import Callable
-
 from lexicon_abm._jit.compiling import compilable
-from lexicon_abm._jit.intrinsics import at, out_of_line
-from lexicon_abm.game.rule import Episode
-from lexicon_abm.game.schedulers import Contacts, Links, random_member
-from lexicon_abm.game.state import CRAMPED, LINK_CHANGES, NONE, Game
-from lexicon_abm.game.stream import uniform
+from lexicon_abm._jit.intrinsics import at
+from lexicon_abm.game.schedulers import Links
+from lexicon_abm.game.state import CRAMPED, NONE, Game
+
 
 @compilable
 def degree(links: Links, agent: int) -> int:
@@ -43,5 +40,3 @@ def insert(game: Game, links: Links, agent: int, partner: int) -> None:
     links.partners[at(place)] = partner
     links.ends[at(agent)] += 1
     game.tally[CRAMPED] |= links.ends[at(agent)] == links.limits[at(agent)]
-
-

@@ -108,10 +108,8 @@ def _fetch_ahead(game: Game, contacts: Contacts, stride: Any) -> None:
 
 
 class _Facts(NamedTuple):
-    """What a loop is built for. Each combination is compiled once, so they are few."""
+    """What a loop is built for, besides its game's type. Each combination is compiled once."""
 
-    checked: bool
-    sparse: bool
     as_in_the_paper: bool
     one_object: bool
     one_set: bool
@@ -122,21 +120,23 @@ def _facts_of(game: Game) -> _Facts:
     is_plain = not (game.relearning or game.anyone_stops_learning or game.noise > 0)
     one_object = game.n_objects == 1 and game.context_size == 1 and game.starts_empty
     return _Facts(
-        game.checked,
-        game.sparse,
         is_plain and game.context_size == 2 and not game.starts_empty,
         one_object,
-        is_plain and one_object and holds_sets(game) and game.sparse,
+        is_plain and one_object and holds_sets(game),
     )
 
 
 def _loop(
-    facts: _Facts, scheduler: Scheduler, after: AfterEpisode, event: Event, agrees: Ending, *own: Any
+    facts: _Facts,
+    scheduler: Scheduler,
+    after: AfterEpisode,
+    event: Event,
+    agrees: Ending,
+    *own: Any,
 ) -> Callable[[Game, Contacts, Any, Sheet, int], None]:
-    checked, sparse, as_in_the_paper, one_object, one_set = facts
+    as_in_the_paper, one_object, one_set = facts
     speak, interpret, learn_as_speaker, learn_as_hearer, at_birth, choose_topic = own
-    may_cramp = sparse or after is not nothing_after
-    is_pair, looks_ahead = scheduler is alternate, sparse and one_object
+    has_hook, is_pair = after is not nothing_after, scheduler is alternate
 
     def play(game: Game, contacts: Contacts, data: Any, sheet: Sheet, last: int) -> None:
         game, contacts = borrowed(game), borrowed(contacts)
@@ -144,12 +144,10 @@ def _loop(
         # Past this test the compiler knows these values, and drops every branch on them.
         known = _facts_of(game)
         if (
-            (known.checked != checked)
-            | (known.sparse != sparse)
-            | (as_in_the_paper > known.as_in_the_paper)
-            | (one_object > known.one_object)
-            | (one_set > known.one_set)
-            | (is_pair > (game.n_agents == 2))
+            (as_in_the_paper and not known.as_in_the_paper)
+            or (one_object and not known.one_object)
+            or (one_set and not known.one_set)
+            or (is_pair and game.n_agents != 2)
         ):
             raise AssertionError("This loop was built for another kind of game.")
         turns = Turns(speak, interpret, learn_as_speaker, learn_as_hearer, at_birth, choose_topic)
@@ -159,16 +157,15 @@ def _loop(
         ):
             before = game.stream[0]
             for _ in range(min(last, tally[NEXT_EVENT]) - tally[EPISODES]):
-                if looks_ahead and is_compiled() and game.n_agents > CACHED_AGENTS:
+                if game.sparse and one_object and is_compiled() and game.n_agents > CACHED_AGENTS:
                     _fetch_ahead(game, contacts, game.stream[0] - before)
                     before = game.stream[0]
                 speaker, hearer = scheduler(game, contacts)
                 after(game, contacts, play_episode(game, turns, speaker, hearer), data)
-                if rarely(
-                    (may_cramp and tally[CRAMPED] != 0)  # first: a new word has no cell yet
-                    or is_frozen(game)
-                    or agrees(game, sheet, speaker, hearer)
-                ):
+                # First, since a new word has no cell yet.
+                if (game.sparse or has_hook) and rarely(tally[CRAMPED]):
+                    break
+                if rarely(is_frozen(game) or agrees(game, sheet, speaker, hearer)):
                     break
             if tally[EPISODES] >= tally[NEXT_EVENT]:
                 tally[NEXT_EVENT] = event(game, contacts, turns, data)
@@ -177,7 +174,12 @@ def _loop(
 
 
 def loop_for(
-    game: Game, scheduler: Scheduler, after: AfterEpisode, event: Event, ending: Ending, turns: Turns
+    game: Game,
+    scheduler: Scheduler,
+    after: AfterEpisode,
+    event: Event,
+    ending: Ending,
+    turns: Turns,
 ) -> Compiled:
     """A function that plays until the game is over or cramped, or has had `last` episodes."""
     return assemble(_loop, scheduler, after, event, ending, *turns, facts=_facts_of(game))

@@ -5,8 +5,7 @@ from functools import cache
 from typing import Any
 
 from lexicon_abm._jit.compiling import compilable
-from lexicon_abm._jit.intrinsics import at
-from lexicon_abm._jit.intrinsics import with_options
+from lexicon_abm._jit.intrinsics import at, with_options
 from lexicon_abm.game.rule import Episode, Turns
 from lexicon_abm.game.rule_state import OptionTypes, named_tuple
 from lexicon_abm.game.state import Game

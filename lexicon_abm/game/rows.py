@@ -4,10 +4,10 @@ Compiled code has no bounds checks, so these functions check the indices that us
 """
 
 from lexicon_abm._jit.compiling import compilable
-from lexicon_abm._jit.intrinsics import at, choose, out_of_line, rarely
-from lexicon_abm._utils.arrays import Int32s, Int64s
+from lexicon_abm._jit.intrinsics import at, out_of_line, rarely
+from lexicon_abm._utils.arrays import Int32s
 from lexicon_abm.game.bookkeeping import mend_move, rank, relist, set_leader, set_n_live
-from lexicon_abm.game.layout import clear, count_at, count_in, live_in, put, recount_word
+from lexicon_abm.game.layout import clear, count_in, live_in, put, recount_word
 from lexicon_abm.game.state import (
     COMMITTED,
     COUNTS,

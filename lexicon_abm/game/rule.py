@@ -104,7 +104,14 @@ class Rule:
 
     def __post_init__(self) -> None:
         assign = partial(object.__setattr__, self)
-        for name in ("speak", "interpret", "learn_as_speaker", "learn_as_hearer", "at_birth", "adopt"):
+        for name in (
+            "speak",
+            "interpret",
+            "learn_as_speaker",
+            "learn_as_hearer",
+            "at_birth",
+            "adopt",
+        ):
             if not callable(getattr(self, name)):
                 raise LexiconError(f"The rule {self.name} needs a function as `{name}`, or none.")
         for name, array in self.state.items():

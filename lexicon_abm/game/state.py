@@ -1,6 +1,6 @@
 """The arrays that hold a game. Compiled code and Mesa's agents work on these same ones."""
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,6 +55,14 @@ COMMITTED = 4
 BORN_EMPTY = 8
 
 
+Fact = Literal[True] | None
+"""A flag that shows in the game's type, so that only the branches for its value are compiled."""
+
+
+def fact(flag: bool) -> Fact:
+    return True if flag else None
+
+
 class Game(NamedTuple):
     """One game. Rules read its sizes, `options`, `state` and `stream`, and use `rows.py`."""
 
@@ -64,8 +72,8 @@ class Game(NamedTuple):
     context_size: int
     resolution: int
     stream: Stream
-    checked: bool  # whether indices are checked: always, but for our own rules once compiled
-    sparse: bool
+    checked: Fact  # whether indices are checked: always, but in the loop of our own rules
+    sparse: Fact
     words_run_out: bool  # or else `n_words` grows as they are invented
     max_count: int
     starts_empty: bool  # for some kind of agent
@@ -95,8 +103,8 @@ class Game(NamedTuple):
 
 
 def without_rule(game: Game) -> Game:
-    """The same type for every rule, for a compiled function that only works on rows."""
-    return Game._make((*game[:-2], (), ())) if game.options or game.state else game
+    """The same type for every rule, for a function of ours that only works on rows."""
+    return game._replace(checked=None, options=(), state=())
 
 
 def _row_width(n_words: int, sparse: bool) -> int:
@@ -121,7 +129,7 @@ def allocate(
         "n_objects": n_objects,
         "n_words": n_words,
         "stream": np.zeros(1, np.uint64),
-        "sparse": sparse,
+        "sparse": fact(sparse),
         "rows": rows,
         "pool": np.zeros(0, np.int32),
         "first_led": np.full((n_agents if owners else 0, n_words), NONE, np.int32),

@@ -81,7 +81,10 @@ def _write(game: Game, agents: Int64s, lists: Lists) -> None:
         agent, own = int(agent), number % len(lists.n_live)
         entry = entry if own else 0
         for obj in range(game.n_objects):
-            row, words = game.rows[agent, obj], lists.words[entry : entry + int(lists.n_live[own, obj])]
+            row, words = (
+                game.rows[agent, obj],
+                lists.words[entry : entry + int(lists.n_live[own, obj])],
+            )
             clear(game, row)
             for place, word in enumerate(words):
                 if seen[word] or lists.counts[entry + place] == 0:

@@ -35,7 +35,9 @@ class Roster:
     @classmethod
     def of_strangers(cls, n_agents: int) -> "Roster":
         """One group, in which nobody is committed."""
-        return cls(np.zeros(n_agents, np.int64), [0], np.zeros(n_agents, bool), np.ones(n_agents, bool))
+        return cls(
+            np.zeros(n_agents, np.int64), [0], np.zeros(n_agents, bool), np.ones(n_agents, bool)
+        )
 
 
 class Moment:
@@ -160,7 +162,9 @@ class Snapshot(Measured):
     def rule_state(self) -> SimpleNamespace:
         """The arrays that the rule declares, by name and read-only, with the agent first."""
         arrays = named_arrays(self.game).items()
-        return SimpleNamespace(**{name: read_only(array[self.members].copy()) for name, array in arrays})
+        return SimpleNamespace(
+            **{name: read_only(array[self.members].copy()) for name, array in arrays}
+        )
 
     def _of_members(self, behaviour: Behaviour) -> Behaviour:
         says, hears = (table and table.of(self.members) for table in behaviour[:2])

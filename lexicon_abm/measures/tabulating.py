@@ -183,7 +183,11 @@ def _keep_said(slots: Int64s, pairs: Int64s, sheet: Sheet, found: int) -> int:
 def _question(game: Game, pairs: Int64s, noise: float) -> Question:
     """About the words that can be heard."""
     n_words, found = game.n_words, 0
-    words, top, ties = np.empty(n_words, np.int64), np.empty(n_words + 1, np.int64), np.empty(n_words, np.int64)
+    words, top, ties = (
+        np.empty(n_words, np.int64),
+        np.empty(n_words + 1, np.int64),
+        np.empty(n_words, np.int64),
+    )
     for pair in pairs:
         top[pair % (n_words + 1)] = 0
     for place in range(n_words if noise else len(pairs)):

@@ -5,7 +5,18 @@ row that one update moves acts as a temperature: too high and nothing is kept, t
 set. So each agent lowers it with its own experience, the turns that it has spoken for each object.
 """
 
-from lexicon_abm.rulekit import Episode, Game, Rule, State, compilable, exclusive_word, parameter, random_live_word, transfer, uniform
+from lexicon_abm.rulekit import (
+    Episode,
+    Game,
+    Rule,
+    State,
+    compilable,
+    exclusive_word,
+    parameter,
+    random_live_word,
+    transfer,
+    uniform,
+)
 
 
 @compilable
@@ -32,5 +43,9 @@ ANNEALED = Rule(
     learn_as_hearer=learn_as_hearer,
     state={"spoken": State(kind=int)},
     defaults={"n_words": "n_objects", "resolution": 20},
-    options={"hot": parameter(0.205, 0, 1), "cold": parameter(0.1, 0, 1), "cooling": parameter(30_000.0, 0, 10**12)},
+    options={
+        "hot": parameter(0.205, 0, 1),
+        "cold": parameter(0.1, 0, 1),
+        "cooling": parameter(30_000.0, 0, 10**12),
+    },
 )

@@ -6,7 +6,17 @@ them, and its state keeps their order.
 
 from lexicon_abm._jit.intrinsics import at, choose, out_of_line, rarely
 from lexicon_abm.game.rows import shift
-from lexicon_abm.rulekit import NONE, Episode, Game, Rule, State, compilable, count, parameter, set_count
+from lexicon_abm.rulekit import (
+    NONE,
+    Episode,
+    Game,
+    Rule,
+    State,
+    compilable,
+    count,
+    parameter,
+    set_count,
+)
 
 
 @compilable

@@ -5,7 +5,21 @@ A score is a count over the resolution, from 0 to 1.
 
 import math
 
-from lexicon_abm.rulekit import Episode, Game, Rule, compilable, count, invent, known_object, live_word, n_live, parameter, set_count, strongest_word, with_chances
+from lexicon_abm.rulekit import (
+    Episode,
+    Game,
+    Rule,
+    compilable,
+    count,
+    invent,
+    known_object,
+    live_word,
+    n_live,
+    parameter,
+    set_count,
+    strongest_word,
+    with_chances,
+)
 
 
 @compilable
@@ -45,7 +59,9 @@ def learn_as_speaker(game: Game, episode: Episode) -> None:
     if episode.guess == episode.topic:
         _succeed(game, episode.speaker, episode.topic, episode.word)
     else:
-        _add(game, episode.speaker, episode.topic, episode.word, -_balls(game, game.options.penalty))
+        _add(
+            game, episode.speaker, episode.topic, episode.word, -_balls(game, game.options.penalty)
+        )
 
 
 @compilable
@@ -60,12 +76,17 @@ def learn_as_hearer(game: Game, episode: Episode) -> None:
         set_count(game, hearer, topic, word, _balls(game, game.options.initial))
 
 
-LATERALgame.options.inhibition = Rule(
+LATERAL_INHIBITION = Rule(
     name="lateral-inhibition",
     speak=speak,
     interpret=known_object,
     learn_as_speaker=learn_as_speaker,
     learn_as_hearer=learn_as_hearer,
     starts_empty=True,
-    options={"initial": parameter(0.5, 0, 1), "reward": parameter(0.1, 0, 1), "inhibition": parameter(0.1, 0, 1), "penalty": parameter(0.1, 0, 1)},
+    options={
+        "initial": parameter(0.5, 0, 1),
+        "reward": parameter(0.1, 0, 1),
+        "inhibition": parameter(0.1, 0, 1),
+        "penalty": parameter(0.1, 0, 1),
+    },
 )

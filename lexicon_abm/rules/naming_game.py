@@ -6,7 +6,21 @@ Barrat and Loreto 2007).
 
 from lexicon_abm.game.layout import holds_sets
 from lexicon_abm.game.rows import add_word, keep_only_as
-from lexicon_abm.rulekit import Episode, Game, Rule, compilable, count, invent, keep_only, known_object, n_live, parameter, random_live_word, shared_uniform, with_chances
+from lexicon_abm.rulekit import (
+    Episode,
+    Game,
+    Rule,
+    compilable,
+    count,
+    invent,
+    keep_only,
+    known_object,
+    n_live,
+    parameter,
+    random_live_word,
+    shared_uniform,
+    with_chances,
+)
 
 
 @with_chances(random_live_word, invents=True)
@@ -19,7 +33,9 @@ def speak(game: Game, speaker: int, topic: int) -> int:
 @compilable
 def _needs_no_search(game: Game) -> bool:
     """Whether the turns are all ours: a speaker holds its word, and a hearer has just looked."""
-    return game.sparse and holds_sets(game) and game.n_objects == 1 and not game.checked
+    if game.checked or not game.sparse:
+        return False
+    return holds_sets(game) and game.n_objects == 1
 
 
 @compilable

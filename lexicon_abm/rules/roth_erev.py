@@ -7,8 +7,17 @@ two weights that were used.
 from lexicon_abm._jit.intrinsics import at
 from lexicon_abm._utils.arrays import Floats, Int64s
 from lexicon_abm.game.chances import checked_total, draw_object, draw_place
-from lexicon_abm.rulekit import Episode, Game, Rule, State, compilable, count, n_live, parameter, with_chances
-
+from lexicon_abm.rulekit import (
+    Episode,
+    Game,
+    Rule,
+    State,
+    compilable,
+    count,
+    n_live,
+    parameter,
+    with_chances,
+)
 
 _FAINTEST = 1e-290  # forgetting stops here, before arithmetic gets slow and weights vanish
 

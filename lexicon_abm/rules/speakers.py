@@ -7,10 +7,10 @@ import numpy as np
 from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import at
 from lexicon_abm._utils.arrays import Floats, Int32s, Int64s
-from lexicon_abm.game.chances import with_chances
-from lexicon_abm.game.layout import count_at, count_in, live_in
 from lexicon_abm.game.by_counts import known_object, strongest_or_any_word
+from lexicon_abm.game.chances import with_chances
 from lexicon_abm.game.exclusive import exclusive_word
+from lexicon_abm.game.layout import count_at, count_in, live_in
 from lexicon_abm.game.rows import count, row_of
 from lexicon_abm.game.rule import Rule
 from lexicon_abm.game.state import COUNTS, N_LIVE, NONE, Game

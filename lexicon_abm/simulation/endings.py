@@ -87,4 +87,6 @@ def frozen_before_any_learning(plan: Plan) -> Plan:
 def require_an_ending(plan: Plan) -> None:
     """Before playing a run to its end, which could otherwise take hours and mean nothing."""
     if plan.lacks_ending and "max_episodes" not in plan.given.as_chosen():
-        raise LexiconError(f"{plan.lacks_ending} Or say when to stop, by `until` or `max_episodes`.")
+        raise LexiconError(
+            f"{plan.lacks_ending} Or say when to stop, by `until` or `max_episodes`."
+        )

@@ -1,15 +1,13 @@
 """A run that branches off another."""
 
-import warnings
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from lexicon_abm._utils.errors import LexiconError, UnusedSettingWarning
+from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.seeds import derive_seed
 from lexicon_abm.features.part import Saved
-from lexicon_abm.game.state import SETTLED
 from lexicon_abm.networks.moving import MovingNetwork
 from lexicon_abm.simulation.kinds import layout_of
 from lexicon_abm.simulation.plan import Plan

@@ -74,7 +74,9 @@ def _unused(given: Mapping[str, Any], kinds: Sequence[Kind]) -> dict[str, Unused
             raise unknown(f"option of {rules}", name, known)
         if name not in known:  # it may be that of another rule in the same study
             has = f", whose options are {', '.join(known)}" if known else ""
-            unused["rule_options"] = Unused(f"`rule_options` {name} has no effect on {rules}{has}", _BY)
+            unused["rule_options"] = Unused(
+                f"`rule_options` {name} has no effect on {rules}{has}", _BY
+            )
     return unused
 
 

@@ -2,20 +2,17 @@
 
 import inspect
 import math
-import warnings
-from collections.abc import Callable, Hashable, Iterable, Mapping
-from dataclasses import dataclass, fields, replace
-from functools import cached_property, reduce
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any, TypeVar
 
 import networkx as nx
 import numpy as np
 
 from lexicon_abm._utils.arrays import Bools
-from lexicon_abm._utils.errors import LexiconError, UnusedSettingWarning
-from lexicon_abm._utils.limits import require_memory
 from lexicon_abm._utils.seeds import derive_seed
-from lexicon_abm.features.choices import Choices, Unused
+from lexicon_abm.features.choices import Unused
 from lexicon_abm.features.labels import Labels
 from lexicon_abm.features.part import Part
 from lexicon_abm.game.chances import Pattern
@@ -135,7 +132,8 @@ class Plan:
             math.prod(shape) for shape, _ in self.layout.values()
         )
         is_plain = all(
-            rule.speak.chances is rule.interpret.chances is Pattern.STRONGEST and not rule.starts_empty
+            rule.speak.chances is rule.interpret.chances is Pattern.STRONGEST
+            and not rule.starts_empty
             for rule in self.rules
         )
         if not (self.is_sparse or is_plain):

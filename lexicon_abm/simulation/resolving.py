@@ -87,7 +87,11 @@ def _resolve_kinds(chosen: Choices) -> tuple[Kind, ...]:
         chosen |= dict.fromkeys(OF_A_KIND)
     if not any(kind.rule.freezes for kind in kinds):
         name = kinds[0].rule.name
-        chosen.drop("relearning", f"on the rule {name}, under which zero does not absorb", by=("rule", "kinds"))
+        chosen.drop(
+            "relearning",
+            f"on the rule {name}, under which zero does not absorb",
+            by=("rule", "kinds"),
+        )
     if chosen["relearning"]:
         chosen.keeps_changing.append("relearning")
     return tuple(kinds)
@@ -117,7 +121,11 @@ def _resolve_network(chosen: Choices) -> None:
     chosen.default(**used)
     for name in SHAPE_SETTINGS:
         if name not in used:
-            chosen.drop(name, f"on the network {chosen['topology'] or 'in `graph`'}", by=("topology", "graph"))
+            chosen.drop(
+                name,
+                f"on the network {chosen['topology'] or 'in `graph`'}",
+                by=("topology", "graph"),
+            )
     chosen.default(scheduler="round-robin" if chosen["n_agents"] == 2 else "random-speaker")
     if not (isinstance(chosen["scheduler"], str) or callable(chosen["scheduler"])):
         raise LexiconError("`scheduler` must be a scheduler's name or a function.")

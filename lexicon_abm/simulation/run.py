@@ -83,7 +83,11 @@ class Simulation(World):
     def _own_code(self) -> str:
         """The settings that hold functions of a user's, in words."""
         turns, scheduler = self.wired.turns, self.wired.scheduler
-        functions = {f"`rule` {self.plan.name}": turns[:-1], "`topic`": turns[-1:], "`scheduler`": [scheduler]}
+        functions = {
+            f"`rule` {self.plan.name}": turns[:-1],
+            "`topic`": turns[-1:],
+            "`scheduler`": [scheduler],
+        }
         own = (name for name, parts in functions.items() if not all(map(is_all_ours, parts)))
         return " or the ".join(own)
 
@@ -94,7 +98,7 @@ class Simulation(World):
         if self.game.stops_at_consensus and not self.observer.goes_by_leaders:
             ending, sheet = by_speech(self.observer.tell), new_sheet(self.game.n_words)
         parts = scheduler, after, event, ending, turns
-        game = self.game._replace(checked=self.plan.once("checked", lambda: bool(self._own_code())))
+        game = self.game._replace(checked=state.fact(bool(self.plan.once("own", self._own_code))))
         return self.plan.once(parts, lambda: loop_for(game, *parts)), (game, contacts, data, sheet)
 
     def _run(self, loop: Callable[..., None], arguments: tuple[Any, ...], last: int) -> None:

@@ -7,7 +7,16 @@ from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
 
 from lexicon_abm._utils.errors import LexiconError, require_known
-from lexicon_abm.features import contacts, edge_changes, groups, lexicons, minorities, moving_links, topics, turnover
+from lexicon_abm.features import (
+    contacts,
+    edge_changes,
+    groups,
+    lexicons,
+    minorities,
+    moving_links,
+    topics,
+    turnover,
+)
 from lexicon_abm.features.section import Declaration, Section, is_default, setting
 from lexicon_abm.game import SCHEDULERS
 from lexicon_abm.networks import TOPOLOGIES
@@ -39,14 +48,18 @@ class _Game(Section):
         f"N, the things to name. {USUAL['n_objects']} by default.",
         flag="--objects",
         low=1,
-        high=10**6, fixed=True)
+        high=10**6,
+        fixed=True,
+    )
     n_words: int | None = setting(
         None,
         int,
         f"H, the words. {USUAL['n_words']} by default; without limit where agents invent them.",
         flag="--words",
         low=1,
-        high=10**6, fixed=True)
+        high=10**6,
+        fixed=True,
+    )
     context_size: int | None = setting(
         None,
         int,
@@ -56,7 +69,13 @@ class _Game(Section):
         high=10**6,
     )
     resolution: int | None = setting(
-        None, int, f"M, the balls in a row. {USUAL['resolution']:,} by default.", low=1, high=10**9, fixed=True)
+        None,
+        int,
+        f"M, the balls in a row. {USUAL['resolution']:,} by default.",
+        low=1,
+        high=10**9,
+        fixed=True,
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,16 +108,28 @@ class _Network(Section):
         f"P. {USUAL['n_agents']} by default, or the graph's nodes.",
         flag="--agents",
         low=2,
-        high=10**7, fixed=True)
+        high=10**7,
+        fixed=True,
+    )
     topology: str | None = setting(
-        None, str, "A network by name. Complete by default.", choices=TOPOLOGIES, fixed=True)
-    degree: int | None = setting(None, int, "Neighbours an agent has, on average.", low=1, fixed=True)
-    rewiring: float | None = setting(None, float, "Small-world: share of shortcuts.", high=1, fixed=True)
+        None, str, "A network by name. Complete by default.", choices=TOPOLOGIES, fixed=True
+    )
+    degree: int | None = setting(
+        None, int, "Neighbours an agent has, on average.", low=1, fixed=True
+    )
+    rewiring: float | None = setting(
+        None, float, "Small-world: share of shortcuts.", high=1, fixed=True
+    )
     n_communities: int | None = setting(
-        None, int, "Communities: how many.", flag="--communities", low=1, high=1000, fixed=True)
-    mixing: float | None = setting(None, float, "Communities: share of edges between.", high=1, fixed=True)
+        None, int, "Communities: how many.", flag="--communities", low=1, high=1000, fixed=True
+    )
+    mixing: float | None = setting(
+        None, float, "Communities: share of edges between.", high=1, fixed=True
+    )
     graph: nx.Graph | None = setting(None, object, "Your own network.", fixed=True)
-    weighted: bool = setting(True, bool, "Use the graph's edge weights as meeting rates.", fixed=True)
+    weighted: bool = setting(
+        True, bool, "Use the graph's edge weights as meeting rates.", fixed=True
+    )
     scheduler: str | Scheduler | None = setting(
         None,
         str,

@@ -4,7 +4,6 @@ import runpy
 import sys
 
 import pytest
-
 from lexicon_abm._jit.fingerprints import Fingerprint
 
 HEAD = "import enum, functools, re, types, numba, networkx as nx, numpy as np, pandas as pd\n"

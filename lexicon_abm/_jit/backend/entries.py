@@ -17,6 +17,7 @@ from numba.core.registry import CPUDispatcher
 
 from lexicon_abm._jit import cache as disk
 from lexicon_abm._jit.backend.fragments import variant_for
+from lexicon_abm._jit.backend.pipeline import Pipeline
 from lexicon_abm._jit.compiling import CompileError, compiler_at_work
 
 # Numba numbers functions from 1 in every process. Two stored versions of a function could then
@@ -72,6 +73,6 @@ class _Entry(CPUDispatcher):  # type: ignore[misc]
 
 def machine_code_of(function: Callable[..., Any], kept_as: str | None) -> Any:
     """The function, which for each type of arguments is loaded or compiled when first called."""
-    entry = _Entry(function, targetoptions=_OPTIONS)
+    entry = _Entry(function, targetoptions=_OPTIONS, pipeline_class=Pipeline)
     entry.kept_as = kept_as
     return entry

@@ -16,14 +16,13 @@ import llvmlite.binding as llvm
 import numba
 import numpy as np
 from numba.core import compiler, types
-from numba.core.codegen import JITCodeLibrary
 from numba.core.errors import TypingError
 from numba.core.registry import cpu_target
 from numba.core.typing import fold_arguments, signature
 from numba.extending import models, register_model, typeof_impl
 
 from lexicon_abm._jit import cache as disk
-from lexicon_abm._jit.backend.guesses import CheckingGuesses
+from lexicon_abm._jit.backend.pipeline import Library, Pipeline
 from lexicon_abm._jit.backend.references import Reference
 from lexicon_abm._jit.compiling import Wrapped, is_compilable, is_ours
 from lexicon_abm._jit.user_code import plain_function
@@ -31,15 +30,15 @@ from lexicon_abm._jit.user_code import plain_function
 _INLINED = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
-class _Fragment(JITCodeLibrary):  # type: ignore[misc]
+class _Fragment(Library):
     """A library for others to link, which is never loaded itself."""
 
     _final_module: Any
-
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
+    is_kept = False  # if not, optimising it is left to the whole
 
     def _optimize_final_module(self) -> None:
+        if not self.is_kept:
+            return
         passes, builder = self._codegen._module_pass_manager(
             loop_vectorize=False, slp_vectorize=False, opt=1, cost="cheap"
         )
@@ -63,7 +62,9 @@ def _holds_a_function(kind: Any) -> bool:
 
 def _is_kept(function: FunctionType, arguments: Any) -> bool:
     """Whether it is ours, and calls nothing that it is given."""
-    return is_ours(function) and not (function.__closure__ or any(map(_holds_a_function, arguments)))
+    return is_ours(function) and not (
+        function.__closure__ or any(map(_holds_a_function, arguments))
+    )
 
 
 def _general(function: FunctionType, arguments: Any) -> Any:
@@ -87,9 +88,8 @@ def _compile(function: FunctionType, arguments: Any, library: _Fragment) -> Any:
     cpu_target.options.parse_as_flags(flags, {"nopython": True, **_INLINED, **care})
     flags.no_compile = True
     contexts = cpu_target.typing_context, cpu_target.target_context
-    pipeline = compiler.Compiler if is_ours(function) else CheckingGuesses
     return compiler.compile_extra(
-        *contexts, function, arguments, None, flags, {}, library, pipeline_class=pipeline
+        *contexts, function, arguments, None, flags, {}, library, pipeline_class=Pipeline
     )
 
 
@@ -101,6 +101,7 @@ def _fragment(function: FunctionType, arguments: Any) -> tuple[Any, Any]:
     context, environment = cpu_target.target_context, None
     library = _Fragment(context.codegen(), function.__name__)
     name = disk.name_for(function) if _is_kept(function, arguments) else None
+    library.is_kept = name is not None
     if name and (kept := disk.load(name, variant_for(arguments))):
         description, bitcode = pickle.loads(kept)
         library._shared_module, library._finalized = llvm.parse_bitcode(bitcode), True
@@ -108,8 +109,8 @@ def _fragment(function: FunctionType, arguments: Any) -> tuple[Any, Any]:
         result = _compile(function, arguments, library)
         description, environment = result.fndesc, result.environment
         description.typemap = description.calltypes = None
-        bitcode = library._get_module_for_linking().as_bitcode()
         if name:
+            bitcode = library._get_module_for_linking().as_bitcode()
             disk.save(name, variant_for(arguments), pickle.dumps((description, bitcode)))
     context.insert_user_function(description, description, [library])
     return description, environment

@@ -17,6 +17,13 @@ from lexicon_abm._jit import intrinsics
 from lexicon_abm._jit.backend.lowering import define
 
 _OF_THE_RULE = ("options", "state")  # a game's last fields, so that the others lie as in any game
+_FACTS = ("checked", "sparse")  # True or None, so that a game's type tells
+
+
+def facts_of(kind: Any) -> dict[str, bool]:
+    kind = kind.target if isinstance(kind, Reference) else kind
+    fields = zip(kind.fields, kind, strict=True) if isinstance(kind, types.BaseNamedTuple) else ()
+    return {name: member != types.none for name, member in fields if name in _FACTS}
 
 
 class Reference(types.Type):  # type: ignore[misc]
@@ -105,7 +112,9 @@ def _options(context: Any, builder: Any, kind: Any, reference: Any) -> Any:
     table = context.make_array(kind.target[place])(context, builder, table)
     width = builder.extract_value(table.shape, 1)
     row = builder.gep(table.data, [builder.mul(builder.extract_value(reference, 1), width)])
-    cells = (_load_constant(builder, builder.gep(row, [width.type(n)])) for n in range(len(options)))
+    cells = (
+        _load_constant(builder, builder.gep(row, [width.type(n)])) for n in range(len(options))
+    )
     values = zip(cells, options, strict=True)
     return context.make_tuple(
         builder, options, [context.cast(builder, v, types.float64, to) for v, to in values]

@@ -1,0 +1,96 @@
+"""Numba's compiler, with two steps more.
+
+One drops the branches that a game's type rules out, before they are typed. The other is a bounds
+check for users' code: no guess, which is -1, must not index the last object.
+"""
+
+from typing import Any
+
+from numba.core import compiler, ir, ir_utils, lowering, typed_passes, untyped_passes
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler_machinery import FunctionPass, register_pass
+
+from lexicon_abm._jit.backend.references import facts_of
+from lexicon_abm._jit.compiling import is_ours
+from lexicon_abm._jit.intrinsics import NO_INDEX
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _PutInFacts(FunctionPass):  # type: ignore[misc]
+    _name = "put_in_facts"
+
+    def __init__(self) -> None:
+        FunctionPass.__init__(self)
+
+    def run_pass(self, state: Any) -> bool:
+        code = state.func_ir
+        facts = dict(zip(code.arg_names, map(facts_of, state.args), strict=True))
+        for block in code.blocks.values():
+            for step in block.find_insts(ir.Assign):
+                if isinstance(read := step.value, ir.Expr) and read.op == "getattr":
+                    known = facts.get(read.value.name, {}).get(read.attr)
+                    step.value = read if known is None else ir.Const(known, step.loc)
+        code._definitions = ir_utils.build_definitions(code.blocks)
+        return True
+
+
+class _Lower(lowering.Lower):  # type: ignore[misc]
+    def _sources(self, variable: Any, met: frozenset[str] = frozenset()) -> list[Any]:
+        """The expressions that the variable may hold, through plain assignments."""
+        found = []
+        for source in self.func_ir._definitions[variable.name]:
+            if not isinstance(source, ir.Var):
+                found.append(source)
+            elif source.name not in met:
+                found += self._sources(source, met | {source.name})
+        return [source for source in found if isinstance(source, ir.Expr)]
+
+    def _check(self, index: Any, value: Any) -> None:
+        for source in self._sources(index):
+            if source.op == "getattr" and source.attr == "guess":
+                is_none = self.builder.icmp_signed("<", value, value.type(0))
+                with self.builder.if_then(is_none, likely=False):
+                    self.return_exception(IndexError, (NO_INDEX,), loc=self.loc)
+            elif source.op == "build_tuple":
+                for place, item in enumerate(source.items):
+                    self._check(item, self.builder.extract_value(value, place))
+
+    def lower_getitem(self, kind: Any, expression: Any, array: Any, index: Any, called: Any) -> Any:
+        self._check(index, self.loadvar(index.name))
+        return super().lower_getitem(kind, expression, array, index, called)
+
+    def lower_setitem(self, array: Any, index: Any, value: Any, called: Any) -> Any:
+        self._check(index, self.loadvar(index.name))
+        return super().lower_setitem(array, index, value, called)
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _Lowering(typed_passes.NativeLowering):  # type: ignore[misc]
+    _name = "lowering_that_checks_guesses"
+    lowering_class = _Lower
+
+
+class Library(JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_functions(self, module: Any) -> None:
+        """Numba would optimise each function here, and again in the whole."""
+        module.data_layout = self._codegen._data_layout
+
+
+class Pipeline(compiler.Compiler):  # type: ignore[misc]
+    def __init__(self, typing: Any, target: Any, library: Any, *rest: Any) -> None:
+        if library is None:
+            library = Library(target.codegen(), "entry")
+            library.enable_object_caching()
+        super().__init__(typing, target, library, *rest)
+
+    def define_pipelines(self) -> Any:
+        (pipeline,) = super().define_pipelines()
+        if is_ours(self.state.func_id.func):
+            pipeline.add_pass_after(_PutInFacts, untyped_passes.IRProcessing)
+        else:
+            pipeline.passes = [
+                (_Lowering if step is typed_passes.NativeLowering else step, purpose)
+                for step, purpose in pipeline.passes
+            ]
+        pipeline.finalize()
+        return [pipeline]
