@@ -23,6 +23,7 @@ from lexicon_abm._io.own_files import is_local
 from lexicon_abm._io.syntax import FILLING_METHODS, Place, syntax_of
 
 _SHOWN_WHOLE = (Number, str, bytes, range, PurePath, type(None))
+_ADDED_BY_PYTHON = ("_abc_impl", "_make", "_replace", "_asdict")  # to some kinds of class
 
 
 def source_digest(*values: Any) -> str:
@@ -50,7 +51,7 @@ def _public_name(code: FunctionType | type) -> str:
     """A name that stays when files move. Our rules have a file each, and like-named functions."""
     folder, _, file = _home(code).rpartition(".")
     owner = file if folder == "lexicon_abm.rules" else _home(code).partition(".")[0]
-    return f"{owner}.{code.__name__}"
+    return f"{owner.lstrip('_')}.{code.__name__}"  # _collections became collections
 
 
 def _enclosed(function: FunctionType) -> dict[str, Any]:
@@ -168,7 +169,7 @@ class _Walk:
             name: member
             for name, member in vars(kind).items()
             if _is_written_by_user(member)
-            or not (name.startswith("_abc_") or name[0] == name[-1] == "_")
+            or not (name in _ADDED_BY_PYTHON or name[0] == name[-1] == "_")
         }
         return [kind.__bases__, self._unfilled(members, "attribute")]
 

@@ -209,6 +209,12 @@ CORRECTIONS = (
         "negligible ones, and your own agents could end as frozen while they still learned",
         is_certain=False,
     ),
+    Correction(
+        (1, 2),
+        lambda s: s.study["model_class"],
+        "your model class itself chose settings that are corrected, such as `noise`",
+        is_certain=False,
+    ),
 )
 
 

@@ -101,9 +101,10 @@ def plot_summary(
         _draw_open_ends(ax, points, x, measure, colour)
         _cross_out_incomplete(ax, points, x, measure)
     ax.set(xlabel=_in_words(x), ylabel=_in_words(measure))
-    if ax.get_legend_handles_labels()[0]:
+    entries = zip(*ax.get_legend_handles_labels(), strict=True)
+    if series_first := sorted(entries, key=lambda entry: entry[1] == _INCOMPLETE):
         title = ", ".join(map(_in_words, by)) if label == "{}" else None
-        ax.legend(frameon=False, title=title)
+        ax.legend(*zip(*series_first, strict=True), frameon=False, title=title)
     return ax
 
 
