@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from copy import deepcopy
 from numbers import Integral
 from pathlib import Path
@@ -116,7 +116,6 @@ class LexiconModel(Measured, SettingsAsAttributes, compat.Model):
             episodes_per_step = simulation.plan.usual_step(is_ours=type(self).step is _OWN_STEP)
         self.episodes_per_step: int = checked_number("episodes_per_step", episodes_per_step, int, 1)
         self.agent_class, self.recording = agent_class, recording
-        self._at_the_end: Callable[[LexiconModel], None] | None = None
         self._grid: Any = None
         self._held_snapshot: Snapshot | None = None
         self._recent, self._clock = RecentSuccess(), ClockWatch()
@@ -255,7 +254,7 @@ class LexiconModel(Measured, SettingsAsAttributes, compat.Model):
         twin = deepcopy(self, {id(self.simulation): simulation})
         for name in changes:  # a subclass's own copy of a setting
             vars(twin).pop(name, None)
-        twin.running, twin._at_the_end = True, None
+        twin.running = True
         twin._admit_overrides()
         if rng is not None:
             twin.random.seed(twin.seed)
@@ -370,9 +369,6 @@ class LexiconModel(Measured, SettingsAsAttributes, compat.Model):
             self.simulation.advance(episodes)
         else:
             self.simulation.compile()
-        if self._at_the_end and self.stop_reason:
-            finish, self._at_the_end = self._at_the_end, None
-            finish(self)
 
     def run_model(self) -> None:
         """Step until the run is over."""

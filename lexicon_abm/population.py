@@ -24,7 +24,7 @@ def own_attributes(agent: LexiconAgent) -> dict[str, Any]:
 
 
 def _source_of_chances(agent: LexiconAgent, draw: str) -> str:
-    """Whether they are the "rule"'s, "declared" or "unknown". They must not be older than the draw."""
+    """The "rule", "declared" or "unknown". A class that overrides the draw inherits none."""
     for members in (vars(agent), *map(vars, type(agent).__mro__)):
         if (chances := members.get(f"{draw}_chances")) is not None:
             return "rule" if chances is _OWN[f"{draw}_chances"] else "declared"
@@ -101,7 +101,7 @@ class Population(list[LexiconAgent]):
         if self._silent_talks > min(max(model.plan.settings.max_episodes, 100), _LONGEST_SILENCE):
             raise LexiconError(
                 f"{type(speaker).__name__}.talk_to has played no episode {self._silent_talks:,} "
-                "times running, so the run cannot reach its end: call super().talk_to(hearer) in it."
+                "times running, so the run cannot reach its end: call super().talk_to(hearer)."
             )
 
     def choose_topic(self, game: Game, speaker: int) -> int:

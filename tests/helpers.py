@@ -23,6 +23,8 @@ class InPython(LexiconAgent):
     def speak(self, topic):
         return super().speak(topic)
 
+    speak_chances = LexiconAgent.speak_chances
+
 
 def all_counts(model):
     return np.array([agent.counts for agent in model.population])

@@ -56,8 +56,8 @@ class MinoritySettings(Section):
             chosen.default(committed_by="random")
             if round(share * chosen["n_agents"]) == 0:
                 raise LexiconError(
-                    f"`committed` ({share}) is nobody among {chosen['n_agents']} agents: raise it or "
-                    "`n_agents`."
+                    f"`committed` ({share}) is nobody among {chosen['n_agents']} agents: raise it "
+                    "or `n_agents`."
                 )
         else:
             chosen.drop("committed_by", "without a `committed` share", by)

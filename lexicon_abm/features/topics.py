@@ -71,8 +71,8 @@ class TopicSettings(Section):
                 raise LexiconError("`object_weights` needs a weight above 0.")
             if chosen["n_objects"] not in (None, len(weights)):
                 raise LexiconError(
-                    f"`object_weights` has {len(weights)} weights for {chosen['n_objects']} objects: "
-                    "give one for each."
+                    f"`object_weights` has {len(weights)} weights for {chosen['n_objects']} "
+                    "objects: give one for each."
                 )
             chosen["n_objects"] = len(weights)
 

@@ -98,8 +98,8 @@ class TurnoverSettings(Section):
                 chosen.drop(name, "without `lessons`", by=("lessons",))
         if lessons % (chosen["teachers"] or 1):
             raise LexiconError(
-                f"{chosen['teachers']:,} `teachers` cannot share {lessons:,} `lessons` equally: give a "
-                "multiple."
+                f"{chosen['teachers']:,} `teachers` cannot share {lessons:,} `lessons` equally: "
+                "give a multiple."
             )
         each = 100 * (chosen["learner"] is not None) + 40 * chosen["n_agents"] * everyone
         require_memory(

@@ -77,7 +77,7 @@ def needs_speech(measure: Callable[["Snapshot"], float]) -> Callable[["Snapshot"
 
 
 class Snapshot(Measured):
-    """The population as it is now. What it returns is yours to keep. It is void once play goes on."""
+    """The population as it is now. Keep what it returns, since it is void once play goes on."""
 
     def __init__(
         self, game: Game, network: Network, roster: Roster, observer: Observer, moment: Moment

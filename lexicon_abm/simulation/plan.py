@@ -95,7 +95,7 @@ class Plan:
 
     @cached_property
     def turns(self) -> Turns:
-        """One function for each turn, whatever the agent's kind. That for a birth fills its state."""
+        """One function for each turn, whatever the agent's kind. A birth fills its state."""
         places, each = list(self.layout), []
         for rule in self.rules:
             birth = rule.turns.at_birth

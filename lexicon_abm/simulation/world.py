@@ -1,4 +1,4 @@
-"""All that a run consists of: its arrays, its network and its features, from its start or a save."""
+"""All that a run consists of: its arrays, network and features, from its start or a save."""
 
 from functools import cached_property
 from typing import Any

@@ -32,7 +32,7 @@ rule = ["supervised", "own.py:POINTING"]
 OWN_CODE = """
 import os, time
 from lexicon_abm import Rule, compilable
-from lexicon_abm.game.rows import move, random_live_word
+from lexicon_abm.rulekit import move, random_live_word
 
 @compilable
 def reinforce(game, agent, obj, word):

@@ -7,7 +7,7 @@ import pytest
 from helpers import InPython, state_of
 
 from lexicon_abm import LexiconAgent, LexiconError, LexiconModel, Rule, UnknownBehaviourWarning
-from lexicon_abm.rulekit import below, invent, n_live, strongest_word, uniform
+from lexicon_abm.rulekit import below, count, invent, n_live, strongest_word, uniform, with_chances
 
 TWO = {"n_objects": 2, "n_words": 2, "resolution": 100, "rng": 1}
 
@@ -20,8 +20,9 @@ def pair_with(counts, **settings):
 
 
 class Obverter(LexiconAgent):
-    def speak(self, topic):
-        return int((self.counts[topic] / self.counts.sum(0)).argmax())
+    def speak_chances(self, topic):
+        shares = self.counts[topic] / self.counts.sum(0)
+        return shares == shares.max()
 
 
 class Matching(LexiconAgent):
@@ -63,6 +64,18 @@ def test_by_hand(settings, accuracy, homonymy):
     assert (model.accuracy, model.homonymy) == pytest.approx((accuracy, homonymy))
 
 
+def sloppy_chances(game, speaker, topic):
+    weights, top = np.zeros(game.n_words), 0
+    for word in range(game.n_words):
+        top = max(top, count(game, speaker, topic, word))
+    if top:
+        for word in range(game.n_words):
+            weights[word] = count(game, speaker, topic, word) == top
+        weights[:] = 3 * weights / weights.sum() + 1 / game.n_words
+    return weights
+
+
+@with_chances(sloppy_chances, invents=True)
 def sloppy(game, speaker, topic):
     if n_live(game, speaker, topic) == 0:
         return invent(game, speaker, topic, 1)
@@ -71,7 +84,7 @@ def sloppy(game, speaker, topic):
     return strongest_word(game, speaker, topic)
 
 
-def test_the_chances_of_a_users_speaker_are_worked_out_without_changing_the_run():
+def test_the_chances_of_a_users_speaker_are_read_without_changing_the_run():
     rule = Rule(name="sloppy", speak=sloppy, starts_empty=True)
     model, unmeasured = (pair_with([[5, 5, 0], [0, 0, 0]], rule=rule, n_words=3) for _ in "ab")
     assert model.word_shares == pytest.approx(np.array([[11 / 24, 11 / 24, 1 / 12], [0, 0, 0]]))
@@ -144,5 +157,5 @@ def test_python_agents_have_a_hook_at_birth():
     assert model.agents.get("born") == [0] * 10
     model.play(1000)
     assert all(agent.heard <= agent.age == 1000 - agent.born for agent in model.agents)
-    with pytest.warns(UserWarning, match="keeps the heard"):
+    with pytest.raises(LexiconError, match=r"would keep the heard.*at_birth"):
         LexiconModel(agent_class=Listener, n_agents=10, turnover=0.1, rng=1).play(1000)

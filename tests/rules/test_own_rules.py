@@ -6,7 +6,7 @@ import pytest
 from helpers import InPython, all_counts, state_of
 
 from lexicon_abm import LexiconAgent, LexiconError, LexiconModel, Rule, compilable
-from lexicon_abm.game.rows import age, move, random_live_word, set_count
+from lexicon_abm.rulekit import age, move, random_live_word, set_count
 
 BALLS = 1
 
@@ -72,7 +72,7 @@ def test_a_rule_that_cannot_compile_says_what_to_do():
     def chatty(game, episode):
         open(__file__).close()  # noqa: PTH123
 
-    with pytest.raises(LexiconError, match=r"line \d+ \(open.*override a method"):
+    with pytest.raises(LexiconError, match=r"line \d+ \(open.*NUMBA_DISABLE_JIT"):
         LexiconModel(rule=Rule(name="chatty", learn_as_hearer=chatty)).play(1)
 
 
@@ -92,7 +92,7 @@ def changes_the_context(game, episode):
     ("learn", "message"),
     [
         (mistyped, r"line \d+ .*no attribute 'listener'"),
-        (changes_its_option, "read-only"),
+        (changes_its_option, "does not support item assignment"),
         (changes_the_context, "read-only"),
     ],
 )
@@ -123,5 +123,5 @@ def test_a_changed_global_is_not_silently_stale(monkeypatch):
     rule = Rule(name="global", learn_as_hearer=learn)
     LexiconModel(rule=rule).play(1)
     monkeypatch.setitem(globals(), "BALLS", 2)
-    with pytest.raises(LexiconError, match="has changed since it was compiled"):
+    with pytest.raises(LexiconError, match="has changed since it was first played"):
         LexiconModel(rule=rule).play(1)

@@ -107,7 +107,6 @@ def test_kinds_from_the_command_line():
         ({"kinds": {0: {"noise": 1}}}, "Unknown setting of the group 0"),
         ({"kinds": {0: {}}, "groups": 2}, "leaves out the group 1"),
         ({"kinds": {0: HABIT, 1: BEST_RESPONSE}, "n_objects": 2}, "different states as heard"),
-        ({"rule": replace(HABIT, adopt=None)}, "a function as `adopt`"),
         ({"rule": replace(HABIT, state={"a": State("n_object")})}, "did you mean 'n_objects'"),
         ({"rule": replace(HABIT, state={"a": State((10**6, 10**6))})}, "GB of memory"),
     ],
@@ -179,3 +178,8 @@ def noisy_helper():
 def test_check_rule_says_what_to_mend(rule, message):
     with pytest.raises(LexiconError, match=message):
         check_rule(rule)
+
+
+def test_a_turn_is_a_function():
+    with pytest.raises(LexiconError, match="a function as `adopt`"):
+        replace(HABIT, adopt=None)

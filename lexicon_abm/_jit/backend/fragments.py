@@ -100,9 +100,9 @@ def _fragment(function: FunctionType, arguments: Any) -> tuple[Any, Any]:
         raise KeyboardInterrupt
     context, environment = cpu_target.target_context, None
     library = _Fragment(context.codegen(), function.__name__)
-    name = disk.name_for(function) if _is_kept(function, arguments) else None
-    library.is_kept = name is not None
-    if name and (kept := disk.load(name, variant_for(arguments))):
+    name = disk.name_for(function, "fragment") if _is_kept(function, arguments) else None
+    library.is_kept, variant = name is not None, variant_for(arguments)
+    if name and (kept := disk.load(name, variant)):
         description, bitcode = pickle.loads(kept)
         library._shared_module, library._finalized = llvm.parse_bitcode(bitcode), True
     else:
@@ -111,7 +111,7 @@ def _fragment(function: FunctionType, arguments: Any) -> tuple[Any, Any]:
         description.typemap = description.calltypes = None
         if name:
             bitcode = library._get_module_for_linking().as_bitcode()
-            disk.save(name, variant_for(arguments), pickle.dumps((description, bitcode)))
+            disk.save(name, variant, pickle.dumps((description, bitcode)))
     context.insert_user_function(description, description, [library])
     return description, environment
 
