@@ -215,7 +215,7 @@ def _build(
         for n, v in arguments.items()
         if n in header["chosen"] or not is_default(v, DEFAULTS[n])
     }
-    plan = resolve(Settings.of(named), allow_unused=True)
+    plan = resolve(Settings.of(named), lenient=True)
     saved = Saved(
         Network(n_agents, graph, weighted=arguments["weighted"]), arrays | header["values"]
     )

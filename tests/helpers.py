@@ -1,6 +1,8 @@
 """Independent, slow and obvious versions of what the package computes."""
 
 import itertools
+import os
+from unittest import mock
 
 import numpy as np
 from typer.testing import CliRunner
@@ -9,7 +11,8 @@ from lexicon_abm import LexiconAgent
 from lexicon_abm.cli import app
 from lexicon_abm.rules import RULES
 
-EVERY_RULE = [{"rule": name} for name in RULES] + [
+EVERY_RULE = [{"rule": name} for name in RULES if name != "annealed"] + [
+    {"rule": "annealed", "rule_options": {"hot": 0.2}},  # its defaults are for ten agents or more
     {"rule": "unsupervised", "speaker": "exclusive"},
     {"rule": "supervised", "speaker": "obverter"},
     {"rule": "observational", "speaker": "matching", "hearer": "matching"},
@@ -24,6 +27,11 @@ class InPython(LexiconAgent):
         return super().speak(topic)
 
     speak_chances = LexiconAgent.speak_chances
+
+
+def as_python(is_so=True):
+    """Compile nothing, which is quicker for tiny games of many kinds."""
+    return mock.patch.dict(os.environ, {"NUMBA_DISABLE_JIT": "1"} if is_so else {})
 
 
 def all_counts(model):

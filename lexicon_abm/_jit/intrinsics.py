@@ -5,6 +5,8 @@
 
 from typing import Any, TypeVar
 
+from lexicon_abm._utils.errors import LexiconError
+
 Value = TypeVar("Value")
 
 LANES = 32
@@ -93,7 +95,7 @@ def whole_number(answer: Any, turn: str) -> int:
             return int(answer)
     except (TypeError, ValueError):
         pass
-    raise TypeError(f"`{turn}` must return one whole number, not {answer!r}")
+    raise LexiconError(f"`{turn}` must return one whole number, not {answer!r}.")
 
 
 class _NoGuess(float):

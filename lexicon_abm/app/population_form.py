@@ -165,7 +165,7 @@ class PopulationForm:
         notes = list(read.notes) if read else []
         if self._model_class.__init__ is LexiconModel.__init__:  # or else only it knows its plan
             settings = {name: given for name, given in arguments.items() if name in DECLARATIONS}
-            _check_limits(plan := resolve(Settings.of(settings), allow_unused=True))
+            _check_limits(plan := resolve(Settings.of(settings), lenient=True))
             for name in plan.unused.keys() & value.keys():
                 notes.append(f"{plan.unused[name].why}. It is cleared.")
                 value = with_entry(value, name, "")

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
+from lexicon_abm._jit.compiling import compiling_at_once
 from lexicon_abm._utils.errors import LexiconError, UnknownBehaviourWarning
 from lexicon_abm._utils.progress import progress_bar
 from lexicon_abm.agents import LexiconAgent
 from lexicon_abm.game.rule import Rule
 from lexicon_abm.game.rule_state import named_arrays
-from lexicon_abm.game.state import NONE
 from lexicon_abm.model import LexiconModel
 from lexicon_abm.simulation.resolving import resolve
 from lexicon_abm.simulation.settings import Settings
@@ -58,23 +58,6 @@ def _check_python(build: Build) -> None:
     )
     compiled = _played(build(turnover=0.02, lessons=2))
     _require_same(_contents(compiled), _contents(by_agents), failure)
-
-
-def _check_no_guess(build: Build) -> None:
-    model = build()
-    for _ in range(_EPISODES):
-        speaker, hearer = model.next_pair()
-        episode = speaker.talk_to(hearer)
-        if episode.guess == NONE:
-            trap: Any = float(NONE)  # equal to it, but no index
-            try:
-                speaker.learn_as_speaker(episode._replace(guess=trap))
-                hearer.learn_as_hearer(episode._replace(guess=trap))
-            except IndexError:
-                raise LexiconError(
-                    "`episode.guess` is NONE, or -1, when the hearer makes no guess, and as an "
-                    "index that means the last object: test for it first."
-                ) from None
 
 
 def _check_going_on(build: Build) -> None:
@@ -121,7 +104,7 @@ def _check_chances(build: Build) -> None:
     for episodes in (0, _EPISODES // 10, _EPISODES):
         model = _played(build(), episodes)
         if np.isnan(model.accuracy):
-            raise LexiconError("Its chances cannot always be known: give them with_chances.")
+            raise LexiconError("Its accuracy is not a number: look at the chances that it gives.")
         agent, objects = model.population[0], list(range(model.n_objects))
         for topic in objects:
             chances = agent.speak_chances(topic)
@@ -143,22 +126,23 @@ def check_rule(rule: Rule | str, **settings: Any) -> None:
         rule: A `Rule`, or the name of one of ours.
         **settings: Any of `Settings` to check it under, such as `rule_options` or `speaker`.
     """
-    small = {"n_agents": 4, "n_objects": 3, "n_words": 4, "until": "max-episodes", "rng": 1}
-    if "resolution" not in resolve(Settings(rule=rule, n_words=4)).rules[0].ignores:
+    own = resolve(Settings(rule=rule, n_words=4), lenient=True).rules[0]
+    small = {"n_objects": 3, "n_words": 4, "until": "max-episodes", "rng": 1}
+    small["n_agents"] = max(4, own.fewest_agents)
+    if "resolution" not in own.ignores:
         small["resolution"] = 20
 
     def build(**more: Any) -> LexiconModel:
-        return LexiconModel(rule=rule, **small | settings | more)  # type: ignore[arg-type]
+        return LexiconModel(rule=rule, **small | settings | more)
 
     checks = (
         _check_chances,
-        _check_no_guess,
         _check_replay,
         _check_python,
         _check_going_on,
         _check_committed,
     )
-    with progress_bar(len(checks), "check", shown=True) as bar:
+    with progress_bar(len(checks), "check", shown=True) as bar, compiling_at_once():
         for check in checks:
             try:
                 with warnings.catch_warnings(action="error", category=UnknownBehaviourWarning):

@@ -80,6 +80,7 @@ class Rule:
         defaults: The rule's own defaults for the game's sizes and `until`. `n_words` and
             `context_size` may be "n_objects".
         ignores: The sizes that mean nothing to it, and that stay at its defaults.
+        fewest_agents: The smallest population in which its default options work.
         options: The rule's own numbers: for each name a default, or a `parameter` with bounds.
             Users change them with `rule_options`, and the functions read `game.options.NAME`.
         bounds: What those `parameter`s declared. A rule that is varied with `replace` keeps it.
@@ -99,6 +100,7 @@ class Rule:
     keeps_counts: bool = True
     defaults: Mapping[str, int | str] = field(default_factory=dict)
     ignores: tuple[str, ...] = ()
+    fewest_agents: int = 2
     options: Mapping[str, float] = field(default_factory=dict)
     bounds: Mapping[str, Option] = field(default_factory=dict)
 

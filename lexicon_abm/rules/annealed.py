@@ -43,6 +43,7 @@ ANNEALED = Rule(
     learn_as_hearer=learn_as_hearer,
     state={"spoken": State(kind=int)},
     defaults={"n_words": "n_objects", "resolution": 20},
+    fewest_agents=10,  # fewer cool into fewer words than objects, and a pair into one
     options={
         "hot": parameter(0.205, 0, 1),
         "cold": parameter(0.1, 0, 1),

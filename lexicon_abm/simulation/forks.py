@@ -58,7 +58,7 @@ def _changed_plan(old: Plan, changes: Mapping[str, Any]) -> Plan:
         changes = {**changes, "kinds": _with_other_kinds(old.given.kinds, changes["kinds"])}
         if not changes["kinds"]:  # the groups stay, though the kinds may have made them
             kept["groups"] = old.settings.groups
-    plan = resolve(Settings.of(kept | dict(changes)), allow_unused=True)
+    plan = resolve(Settings.of(kept | dict(changes)), lenient=True)
     object_to_unused(plan, changes)
     before, after = _what_agents_keep(old), _what_agents_keep(plan)
     each = [*before.values(), *after.values()]

@@ -34,8 +34,20 @@ def object_to_unused(plan: Plan, among: Collection[str] | None = None) -> None:
         warnings.warn(f"{why}.", UnusedSettingWarning, stacklevel=3)
 
 
-def resolve(settings: Settings, *, allow_unused: bool = False) -> Plan:
-    """Check the settings against each other, and make the choices that they leave open."""
+def _require_enough_agents(plan: Plan) -> None:
+    for rule, options in ((kind.rule, kind.options) for kind in plan.kinds):
+        if plan.n_agents < rule.fewest_agents and options == rule.options:
+            raise LexiconError(
+                f"The rule {rule.name} loses its lexicon among fewer than {rule.fewest_agents} "
+                "agents: raise `n_agents`, or give `rule_options` of your own."
+            )
+
+
+def resolve(settings: Settings, *, lenient: bool = False) -> Plan:
+    """Check the settings against each other, and make the choices that they leave open.
+
+    `lenient` lets pass what is idle or unwise, for settings that are stored or still being edited.
+    """
     chosen = Choices(settings.as_dict(), DEFAULTS)
     for section in SECTIONS:
         section._prepare(chosen)
@@ -60,8 +72,9 @@ def resolve(settings: Settings, *, allow_unused: bool = False) -> Plan:
         idle=chosen.idle,
         can_freeze=can_freeze,
     )
-    if not allow_unused:
+    if not lenient:
         object_to_unused(plan)
+        _require_enough_agents(plan)
     require_memory(
         plan.n_bytes,
         f"{plan.n_agents:,} agents with {plan.n_objects:,} x {plan.n_words:,} matrices",

@@ -34,10 +34,8 @@ def speaking(lexicons, n_words=9, **settings):
 
 @given(seed=st.integers(0, 10**6), episodes=st.integers(0, 80), empty=st.booleans())
 def test_group_measures_equal_brute_force(seed, episodes, empty):
-    rule = {"rule": "naming-game"} if empty else {"resolution": 4}
-    model = LexiconModel(
-        n_agents=5, n_objects=3, n_words=4, groups=dict(enumerate("abbab")), rng=seed, **rule
-    )
+    rule = {"rule": "naming-game"} if empty else {"resolution": 4, "n_words": 4}
+    model = LexiconModel(n_agents=5, n_objects=3, groups=dict(enumerate("abbab")), rng=seed, **rule)
     model.play(episodes)
     counts = all_counts(model)
     matrix = np.array([[pair_accuracy(speaker, hearer) for hearer in counts] for speaker in counts])

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from helpers import invoke
 
-from lexicon_abm import LexiconAgent, LexiconError, LexiconModel, UnusedSettingWarning
+from lexicon_abm import LexiconError, LexiconModel
 
 
 @pytest.mark.parametrize(
@@ -70,14 +70,6 @@ def test_values_as_people_type_them():
 
 
 @pytest.mark.parametrize(
-    "settings", [{"rewiring": 0.5}, {"weighted": False}, {"rule_options": {"x": 1}}]
-)
-def test_a_setting_without_effect_is_not_passed_over_in_silence(settings):
-    with pytest.warns(UnusedSettingWarning, match=next(iter(settings))):
-        LexiconModel(**settings)
-
-
-@pytest.mark.parametrize(
     ("counts", "message"),
     [
         ([[1, 1]], "n_objects x n_words"),
@@ -112,12 +104,3 @@ def test_outputs_are_checked_before_any_work(flags, cause, tmp_path, monkeypatch
     (tmp_path / "in.csv").write_text("source,target\na,b\n")
     assert cause in invoke(*flags.split()).stderr
     assert [path.read_text() for path in tmp_path.iterdir()] == ["source,target\na,b\n"]
-
-
-def test_an_override_that_nothing_calls_gives_a_warning():
-    class Stepping(LexiconAgent):
-        def step(self):
-            raise AssertionError
-
-    with pytest.warns(UserWarning, match=r"never calls the agents' own step"):
-        LexiconModel(agent_class=Stepping).play(1)

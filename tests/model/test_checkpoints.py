@@ -78,7 +78,7 @@ def test_a_run_saved_loaded_and_continued_is_the_uninterrupted_one(settings, tmp
 
 
 class Counting(LexiconAgent):
-    spoken = 0
+    spoken, speak_chances = 0, LexiconAgent.speak_chances
 
     def speak(self, topic):
         self.spoken += 1
@@ -110,7 +110,7 @@ def test_own_code_is_asked_for_and_own_data_is_kept(tmp_path):
         each.step()
     assert loaded.draws == model.draws
     assert loaded.agents.get("spoken") == model.agents.get("spoken")
-    with pytest.warns(UserWarning, match="`rule` is not what was saved"):
+    with pytest.raises(LexiconError, match="`rule` is not what the checkpoint was saved with"):
         Village.load(path, agent_class=Counting, rule=Rule(name="mute", speak=lambda *_: 0))
     model.helper = object()
     with pytest.raises(LexiconError, match=r"Village\.helper"):

@@ -67,8 +67,9 @@ MEASURES = (
     *("conversion", "dialects", "homonymy", "synonymy", "words_held", "peak_words_held"),
     *("words_invented", "retention", "young_accuracy", "old_accuracy"),
 )
-# The release measured an exclusive speaker as the strongest, and left isolated founders out.
-MEASURED_CASES = [case for case in CASES if case not in ("exclusive", "directed")]
+# The release measured an exclusive speaker as the strongest, without noise or isolated founders.
+_CORRECTED = ("exclusive", "directed", "noise", "naming-game-noise")
+MEASURED_CASES = [case for case in CASES if case not in _CORRECTED]
 
 
 def measures_of(model):

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import sys
 
 import networkx as nx
 import pandas as pd
@@ -27,13 +26,6 @@ if tuple(map(int, nx.__version__.split(".")[:2])) >= (3, 7):  # which draws comm
     _recorded = json.loads((STORED / "communities-networkx-3.7.json").read_text())
     FRESH_RUNS = RUNS | {"communities": _recorded["runs"]}
     MEASURED["communities"] = _recorded["measures"]
-PYTHON = "python{}.{}".format(*sys.version_info)
-
-# Users' code was recorded as bytecode, which each version of Python writes in its own way.
-WITH_OWN_CODE = STORED / PYTHON
-needs_this_python = pytest.mark.skipif(
-    not WITH_OWN_CODE.exists(), reason=f"the release recorded no user's code on {PYTHON}"
-)
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -47,12 +39,10 @@ def test_the_same_run_has_the_same_measures(case):
     assert measured == pytest.approx(MEASURED[case], abs=1e-11, nan_ok=True)
 
 
-@pytest.mark.parametrize(
-    "case", [pytest.param(c, marks=[needs_this_python] * bool(code_of(CASES[c]))) for c in CASES]
-)
+@pytest.mark.parametrize("case", CASES)
 def test_a_checkpoint_plays_on_to_the_same_end(case):
     code = code_of(CASES[case])
-    model = LexiconModel.load((WITH_OWN_CODE if code else STORED) / f"{case}.npz", **code)
+    model = LexiconModel.load((STORED / "python3.11" if code else STORED) / f"{case}.npz", **code)
     assert (model.episodes, model.steps, model.running) == (MIDDLE, 3, True)
     assert model.datacollector.model_vars["episodes"] == [0, 111, 222, MIDDLE]
     assert outcome(model) == RUNS[case][0]

@@ -1,0 +1,137 @@
+"""Every measure from its definition, over all pairs, with nothing but agents' counts and state."""
+
+import itertools
+import math
+
+import networkx as nx
+import numpy as np
+
+INVENTORS = ("naming-game", "lateral-inhibition")
+
+
+def _kind_of(model, agent):
+    if model.kinds:
+        return model.kinds[agent.group]
+    return {"rule": model.rule, "speaker": model.speaker, "hearer": model.hearer}
+
+
+def _shares(weights, axis):
+    weights = np.asarray(weights, float)
+    totals = weights.sum(axis, keepdims=True)
+    return weights / np.where(totals, totals, 1)
+
+
+def _highest(values, axis):
+    return (values == values.max(axis, keepdims=True)) & (values > 0)
+
+
+def _unowned(counts):
+    single = _highest(counts, 1) & (_highest(counts, 1).sum(1, keepdims=True) == 1)
+    free = counts.copy()
+    for obj, word in zip(*np.nonzero(counts), strict=True):
+        owners = np.flatnonzero(single[:, word] & (counts[:, word] >= counts[obj, word]))
+        free[obj, word] *= not set(owners) - {obj}
+    return np.where(free.any(1, keepdims=True), free, counts)
+
+
+def speech(model, agent):
+    """Object x word. A row is all zero where the agent would invent a word."""
+    kind, counts = _kind_of(model, agent), agent.counts
+    if kind["rule"] == "roth-erev":
+        weights = agent.rule_state.send
+    elif kind["rule"] == "naming-game":
+        weights = counts > 0
+    elif kind["rule"] == "annealed" or kind["speaker"] == "exclusive":
+        weights = _highest(_unowned(counts), 1)
+    elif kind["speaker"] == "matching":
+        weights = counts
+    elif kind["speaker"] == "obverter":
+        understood = np.where(counts.any(0), _shares(counts, 0), 1 / len(counts))
+        weights = understood == understood.max(1, keepdims=True)
+    else:
+        weights = _highest(counts, 1)
+    game, says = model.simulation.game, _shares(weights, 1)
+    if kind["rule"] not in INVENTORS or (game.words_run_out and game.ever_held.all()):
+        says[~says.any(1)] = 1 / model.n_words
+    return says
+
+
+def hearing(model, agent):
+    """Object x word. A column is all zero where the word means nothing to the agent."""
+    kind = _kind_of(model, agent)
+    if kind["rule"] == "roth-erev":
+        return _shares(agent.rule_state.receive.T, 0)
+    return _shares(agent.counts if kind["hearer"] == "matching" else _highest(agent.counts, 0), 0)
+
+
+def _mean(values):
+    return float(np.mean(values)) if len(values) else math.nan
+
+
+def _likeliest(says):
+    top = np.isclose(says, says.max(2, keepdims=True), rtol=1e-12, atol=0) & (says > 0)
+    return np.where(top.sum(2) == 1, says.argmax(2), -1)
+
+
+def _rates(model):
+    n_agents = len(model.population)
+    if model.simulation.network.is_complete:
+        return 1 - np.eye(n_agents)
+    rates = nx.to_numpy_array(model.graph)
+    np.fill_diagonal(rates, 0)
+    return rates
+
+
+def _payoffs(pairs, rates):
+    payoffs = []
+    for agent in range(len(pairs)):
+        roles = ((pairs[agent], rates[agent]), (pairs[:, agent], rates[:, agent]))
+        payoffs.append(_mean([np.average(own, weights=w) for own, w in roles if w.any()]))
+    return np.array(payoffs)
+
+
+def measures(model, founders):
+    """`founders` is each agent's word for each object at the start, or -1."""
+    agents, noise, n_words = model.population, model.noise, model.n_words
+    says, hears = (np.array([how(model, agent) for agent in agents]) for how in (speech, hearing))
+    arrives = says * (1 - noise) + (1 - says) * noise / max(1, n_words - 1)
+    by_object = np.einsum("sow,how->sho", arrives, hears)
+    pairs, apart, rates = by_object.mean(2), ~np.eye(len(agents), dtype=bool), _rates(model)
+    weights = np.arange(1, model.n_objects + 1) ** -float(model.zipf or 0)
+    groups, ages = np.array([str(a.group) for a in agents]), np.array([a.age for a in agents])
+    together, understood = groups[:, None] == groups, (pairs * apart).sum(0) / (len(agents) - 1)
+    likeliest, committed = _likeliest(says), np.array([agent.committed for agent in agents])
+    theirs, payoffs = likeliest[committed.argmax()], _payoffs(pairs, rates)
+    repeats = [list(own).count(word) > 1 for own in likeliest for word in own if word >= 0]
+    kept = [
+        says[:, o, own[o]].mean()
+        for own, o in itertools.product(founders, range(len(theirs)))
+        if own[o] >= 0
+    ]
+    expected = {
+        "accuracy": pairs[apart].mean(),
+        "error": 1 - pairs[apart].mean(),
+        "intelligibility": pairs,
+        "neighbor_accuracy": np.average(pairs, weights=rates),
+        "neighbor_error": 1 - np.average(pairs, weights=rates),
+        "weighted_accuracy": np.average(by_object, 2, weights)[apart].mean(),
+        "within_group_accuracy": math.nan if together.all() else _mean(pairs[together & apart]),
+        "between_group_accuracy": _mean(pairs[~together]),
+        "young_accuracy": _mean(understood[ages < ages.mean()]),
+        "old_accuracy": _mean(understood[ages > ages.mean()]),
+        "payoffs": payoffs,
+        "payoff": np.nanmean(payoffs),
+        "agreement": np.einsum("sow,how->sh", says, says)[apart].mean() / model.n_objects,
+        "word_shares": says.mean(0),
+        "words_in_use": (says > 1e-12).any((0, 1)).sum(),
+        "synonymy": (says > 1e-12).any(0).sum() / model.n_objects,
+        "homonymy": _mean(repeats),
+        "retention": _mean(kept),
+        "conversion": _mean((likeliest[~committed] == theirs)[:, theirs >= 0].ravel())
+        if committed.any()
+        else math.nan,
+    }
+    if model.rule != "roth-erev":
+        live = np.array([np.count_nonzero(agent.counts, axis=1) for agent in agents])
+        expected |= {"words_held": live.sum(), "frozen_share": (live == 1).mean()}
+    return expected

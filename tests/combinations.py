@@ -1,0 +1,86 @@
+"""Random settings of every feature. A new feature adds its values to one of the lists here."""
+
+import random
+
+import networkx as nx
+
+UNTIDY = nx.MultiDiGraph(
+    [(n, (n + 1) % 7, {"weight": n + 1}) for n in range(7)] + [(0, 1), (2, 2), (7, 0)]
+)
+UNTIDY.add_node(8)
+CONTACTS = [(time, time % 5, (3 * time + 1) % 7 + 5) for time in range(70)]
+CHANGES = [{"at": 10, "add": [(0, 5)]}, {"at": 45, "remove": [(0, 5)]}]
+
+RULES = [
+    {"rule": "unsupervised"},
+    {"rule": "unsupervised", "speaker": "exclusive", "relearning": True},
+    {"rule": "supervised"},
+    {"rule": "supervised", "speaker": "obverter", "hearer": "matching"},
+    {"rule": "observational"},
+    {"rule": "observational", "speaker": "matching", "hearer": "matching"},
+    {"rule": "naming-game", "resolution": None},
+    {"rule": "naming-game", "resolution": None, "n_words": None, "rule_options": {"beta": 0.6}},
+    {"rule": "lateral-inhibition", "n_words": None},
+    {"rule": "lateral-inhibition", "rule_options": {"reward": 0.3, "penalty": 0.4}},
+    {"rule": "roth-erev", "rule_options": {"forgetting": 0.1}},
+    {"rule": "best-response", "resolution": None, "rule_options": {"memory": 3}},
+    {"rule": "annealed", "rule_options": {"hot": 0.4, "cooling": 2}},
+    {"kinds": {"a": "supervised", "b": {"rule": "observational", "speaker": "matching"}}},
+    {"kinds": {"a": "naming-game", "b": {"rule": "naming-game", "rule_options": {"beta": 0.5}}}}
+    | {"resolution": None},
+]
+SIZES = [  # on both sides of each size at which the code takes another way
+    {"n_objects": 1, "n_words": 3, "context_size": 1, "resolution": 6},
+    {"n_objects": 3, "n_words": 5, "context_size": 2, "resolution": 6},
+    {"n_objects": 3, "n_words": 4, "context_size": 3, "resolution": 50},
+    {"n_objects": 5, "n_words": 40, "context_size": 3, "resolution": 60},
+    {"n_objects": 70, "n_words": 90, "context_size": 2, "resolution": 12},
+]
+NETWORKS = [
+    {"n_agents": 2},
+    {"n_agents": 6},
+    {"n_agents": 6, "scheduler": "shuffled"},
+    {"n_agents": 8, "topology": "ring", "scheduler": "round-robin"},
+    {"n_agents": 9, "topology": "lattice", "scheduler": "random-edge"},
+    {"n_agents": 9, "topology": "small-world", "scheduler": "random-hearer"},
+    {"n_agents": 9, "topology": "communities", "n_communities": 2, "degree": 3},
+    {"n_agents": 10, "topology": "ring", "edge_changes": CHANGES},
+    {"n_agents": 7, "topology": "ring", "relinking": 0.5, "swapping": 0.3},
+    {"graph": UNTIDY},
+    {"contacts": CONTACTS},
+    {"contacts": CONTACTS[:20], "shuffle_contacts": True, "repeat_contacts": True},
+]
+CROWD = {"n_agents": 1100}  # beyond what a processor's cache holds
+BIRTHS = [
+    {},
+    {},
+    {"turnover": 0.3, "lessons": 4},
+    {"turnover": 0.2, "lessons": 2, "learning_age": 15, "replaced": "oldest"},
+    {"turnover": 1.5, "lessons": 2, "replaced": "oldest", "selection": "payoff"},
+    {"turnover": 0.5, "lessons": 4, "replaced": "all", "teachers": 2, "lesson_topics": "each"},
+    {"turnover": 0.4, "lessons": 3, "replaced": "all", "selection": "payoff", "learning_age": 0},
+    {"turnover": 0.07, "lessons": 6, "learner": "cooc"},
+]
+TOPICS = [{}, {}, {"zipf": 1.5}, {"topic": "least-known"}]
+NOISE = [{}, {"noise": 0.3}]
+PEOPLE = [
+    {},
+    {},
+    {"groups": 2, "lexicons": "settled"},
+    {"committed": 0.3, "committed_by": "degree"},
+    {"committed_nodes": [1], "groups": 2},
+]
+ENDINGS = [{}, {"until": "max-episodes"}, {"until": "consensus"}]
+
+
+def settings_of(seed):
+    """They need not fit together."""
+    rng = random.Random(seed)
+    lists = (SIZES, RULES, NETWORKS, BIRTHS, TOPICS, NOISE, PEOPLE, ENDINGS)
+    settings = {name: value for one in lists for name, value in rng.choice(one).items()}
+    if settings.keys() & {*NETWORKS[1]} and "topology" not in settings and rng.random() < 0.15:
+        is_light = settings["n_objects"] == 1 and "selection" not in settings
+        settings |= CROWD if is_light else {}
+    return {name: value for name, value in settings.items() if value is not None} | {
+        "max_episodes": 60
+    }

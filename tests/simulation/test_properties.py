@@ -1,0 +1,179 @@
+"""What holds under any settings, tried on random ones. Every feature joins in `combinations.py`."""
+
+import copy
+import math
+import random
+
+import brute_force
+import numpy as np
+import pandas as pd
+import pytest
+from combinations import settings_of
+from helpers import InPython, as_python, state_of
+
+from lexicon_abm import LexiconError, LexiconModel, Study, load_results, run_samples, sweep
+from lexicon_abm.measures import MEASURES
+
+_MIDDLE, _COUNTED = 23, 400
+FORKS = [
+    {},
+    {"noise": 0.1},
+    {"max_episodes": 70},
+    {"turnover": 0.01},
+    {"kinds": {"b": {}, "a": {}}},
+    {"rule_options": {}},
+]
+
+
+class Diarist(InPython):
+    def learn_as_hearer(self, episode):
+        self.model.diary.append((episode, episode.context.tolist()))
+        super().learn_as_hearer(episode)
+
+
+def measured(model):
+    return {name: getattr(model, name) for name in MEASURES}
+
+
+def whole_state(model):
+    people = [(a.node, a.group, a.committed, a.age) for a in model.population]
+    neighbours = [
+        model.simulation.network.neighbors(a.index).tolist() for a in model.population[:12]
+    ]
+    return state_of(model), people, neighbours, int(model.simulation.game.stream[0])
+
+
+def played(settings, seed, episodes=60):
+    model = LexiconModel(**settings, rng=seed)
+    model.play(episodes)
+    return model
+
+
+def check_batches(settings, folder, jobs):
+    """A row of a batch is its seed played alone, on one job or two, whole or resumed."""
+    common = {"seed": 1, "measures": list(MEASURES)}
+    one, two = (run_samples(4, jobs=n, progress=False, **common, **settings).runs for n in (1, 2))
+    pd.testing.assert_frame_equal(one, two, check_exact=True)
+    for samples in (2, 4):
+        sweep(Study(samples=samples, model=settings, **common), folder, jobs=jobs, progress=False)
+    pd.testing.assert_frame_equal(load_results(folder)[one.columns], one, check_dtype=False)
+    for row in one.to_dict("records"):
+        alone = played(settings, row["seed"])
+        assert (alone.episodes, alone.stop_reason) == (row["episodes"], row["stop_reason"])
+        np.testing.assert_equal(measured(alone), {name: row[name] for name in MEASURES})
+
+
+def check_measures(settings, seed):
+    """Each is what brute force gives, at the start, on the way and in the end."""
+    model = LexiconModel(**settings, rng=seed)
+    founders = model.snapshot().words_had
+    for episodes in (0, _MIDDLE, 60):
+        model.play(episodes) if episodes else None
+        for name, expected in brute_force.measures(model, founders).items():
+            np.testing.assert_allclose(getattr(model, name), expected, atol=1e-9, err_msg=name)
+    return model
+
+
+def check_counted_success(model, seed):
+    """With all in view, accuracy is the share of words that are understood. Luck does not count."""
+    still = {"turnover": 0, "relinking": 0, "swapping": 0, "zipf": None, "topic": None}
+    twin = model.fork(
+        context_size=model.n_objects, until="max-episodes", max_episodes=10**6, **still
+    )
+    if not all(brute_force.speech(twin, agent).any(1).all() for agent in twin.population):
+        return  # an invention would change the speaker
+    for agent in twin.population:
+        agent.learn_as_speaker = agent.learn_as_hearer = lambda episode: None
+    accuracy, rng, understood = model.accuracy, random.Random(seed), 0
+    for _ in range(_COUNTED):
+        speaker, hearer = rng.sample(list(twin.population), 2)
+        episode = speaker.talk_to(hearer)
+        if episode.guess == episode.topic:
+            understood += brute_force.hearing(twin, hearer)[:, episode.heard].any()
+    error = math.sqrt(max(accuracy * (1 - accuracy), 1 / _COUNTED) / _COUNTED)
+    assert abs(understood / _COUNTED - accuracy) <= 4.5 * error
+
+
+def check_watching(settings, seed, folder):
+    """Measuring, keeping, saving and playing in Python change nothing, and what is kept stays."""
+    unwatched, watched = played(settings, seed), played(settings, seed, _MIDDLE)
+    now = watched.snapshot()
+    kept = [now.counts, now.word_shares, now.likeliest_words, *vars(now.rule_state).values()]
+    copies, accuracy = copy.deepcopy(kept), now.accuracy
+    watched.save(folder / "checkpoint")
+    others = [LexiconModel.load(folder / "checkpoint"), copy.deepcopy(watched)]
+    for _ in range(8):
+        watched.play(5)
+        measured(watched)
+    for model in (watched, *others):
+        model.play(60)
+        np.testing.assert_equal(whole_state(model), whole_state(unwatched))
+    np.testing.assert_equal(kept, copies)
+    if watched.episodes > _MIDDLE:
+        with pytest.raises(LexiconError, match="has gone on"):
+            _ = now.accuracy
+    else:
+        assert now.accuracy == accuracy
+
+    by_agents = LexiconModel(**settings, agent_class=InPython, rng=seed)
+    by_agents.play(60)
+    np.testing.assert_equal(whole_state(by_agents), whole_state(unwatched))
+    diarists = LexiconModel(**settings | {"until": "max-episodes"}, agent_class=Diarist, rng=seed)
+    diarists.diary = []
+    diarists.play(_MIDDLE)
+    assert all(episode.context.tolist() == context for episode, context in diarists.diary)
+
+
+def check_forks(settings, seed):
+    """A fork changes only what it was asked to."""
+    parent = played(settings, seed, _MIDDLE)
+    before = whole_state(parent)
+    for changes in FORKS:
+        if "kinds" in changes and not parent.kinds:
+            continue
+        if "kinds" in changes:
+            changes = {"kinds": {group: settings["kinds"][group] for group in changes["kinds"]}}
+        twin = parent.fork(**changes)
+        follows = {*changes, "until", "replaced"} if "turnover" in changes else {*changes}
+        for name, value in parent.plan.settings.as_dict().items():
+            if name not in follows - {"kinds", "rule_options"} and name not in (
+                "graph",
+                "contacts",
+            ):
+                assert getattr(twin.plan.settings, name) == value, name
+        np.testing.assert_equal(whole_state(twin)[0][:3], before[0][:3])
+        np.testing.assert_equal(whole_state(twin)[1:], before[1:])
+        twin.play(60 - _MIDDLE)
+        if not changes.keys() & {"noise", "turnover"}:
+            np.testing.assert_equal(state_of(twin)[:3], state_of(played(settings, seed))[:3])
+    np.testing.assert_equal(whole_state(parent), before)
+
+
+def check_all(seed, folder, jobs=1):
+    settings = settings_of(seed)
+    try:
+        LexiconModel(**settings, rng=seed)
+    except LexiconError as refusal:  # which is right too, if it names a setting
+        assert any(f"`{name}`" in str(refusal) for name in (*settings, "n_words"))  # noqa: PT017
+        return
+    check_batches(settings, folder / "store", jobs)
+    check_counted_success(check_measures(settings, seed), seed)
+    check_watching(settings, seed, folder)
+    check_forks(settings, seed)
+
+
+pytestmark = pytest.mark.filterwarnings("ignore:The fork has ended already")
+
+
+@pytest.mark.parametrize(
+    "seed", [*range(12), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(12, 80))]
+)
+def test_in_python(seed, tmp_path):
+    with as_python():
+        check_all(seed, tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(100, 116))
+def test_compiled(seed, tmp_path):
+    check_all(seed, tmp_path, jobs=2 if seed % 8 == 0 else 1)
