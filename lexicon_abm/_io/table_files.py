@@ -1,241 +1,274 @@
-"""Delimited tables, as spreadsheets save them and people type them."""
+"""The one reader of tables. A column's role comes from its heading, the format or `columns`."""
 
-import csv
-import io
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from lexicon_abm._io.text_files import file_error, read_text
+import pandas as pd
 
-Names = Mapping[str, Sequence[str]]
-"""For each wanted column, the headings that it goes by, best first."""
+from lexicon_abm._io.cells import MISSING, are_numbers, are_times, parse_numbers
+from lexicon_abm._io.cells import NUMBER as NUMBER
+from lexicon_abm._io.columns import Given, advice, plain
+from lexicon_abm._io.rows import (
+    BLANKS,
+    COMMENT,
+    SEPARATORS,
+    Rows,
+    rows_under_title,
+    split_cells,
+    split_rows,
+    stated_separator,
+    top_lines,
+)
+from lexicon_abm._io.text_files import file_error
+from lexicon_abm._utils.errors import LexiconError
 
-MAX_HEADER_LINE = 100
-SEPARATORS = ",;\t|"
-NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?")
-_INTEGER = re.compile(r"[+-]?[0-9]{1,18}")
 _CODE = re.compile(r"0[0-9]|\+?[0-9]{19}")
-_MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
-_MISSING = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan"}
-
-
-def parse_numbers(
-    path: Path, what: str, cells: Sequence[str], lines: Sequence[int], *, trust_point: bool = True
-) -> list[float]:
-    """A column of numbers. Its clear cells settle whether a mark as in 1,234 is decimal."""
-    marks: set[str] = set()
-    for cell, line in zip(cells, lines, strict=True):
-        if not NUMBER.fullmatch(cell):
-            found = repr(cell) if cell else "empty"
-            raise file_error(path, line, f"{what} is {found}: write a plain number, such as 2.5")
-        if not _MAYBE_THOUSANDS.fullmatch(cell):
-            marks.update(mark for mark in ".," if mark in cell)
-        if len(marks) > 1:
-            cause = f"{what} {cell!r} has another decimal mark than the lines above: use only one"
-            raise file_error(path, line, cause)
-    decimal = marks or ({"."} if trust_point else set())
-    for cell, line in zip(cells, lines, strict=True):
-        if _MAYBE_THOUSANDS.fullmatch(cell) and cell[-4] not in decimal:
-            whole = cell.replace(cell[-4], "")
-            cause = f"{what} {cell!r} is ambiguous: write {whole} or {cell.replace(',', '.')}0"
-            raise file_error(path, line, cause)
-    return [
-        int(cell) if _INTEGER.fullmatch(cell) else float(cell.replace(",", ".")) for cell in cells
-    ]
 
 
 @dataclass(frozen=True)
+class Layout:
+    """A kind of table: each role, with the headings that it goes by."""
+
+    required: Mapping[str, Sequence[str]]
+    optional: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    ranked: Collection[str] = ()
+    """Headings that win over those listed after them. Other rivals for a role are asked about."""
+    several: Collection[str] = ()
+    """Roles that may have more than one column."""
+    is_list: bool = False
+    """Whether spaces may separate cells, and # or % start a comment where there is no header."""
+    comments_with: str = ""
+    """The separators with which they do so under a header. With others, #tag is data."""
+
+    @property
+    def roles(self) -> dict[str, list[str]]:
+        return {r: [*map(plain, names)] for r, names in {**self.required, **self.optional}.items()}
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return (*self.required, *self.optional, "ignore")
+
+
+@dataclass
 class Table:
-    """Cells as text, without the spaces around them. Row i starts on line `lines[i]`."""
-
     path: Path
+    layout: Layout
     separator: str
-    columns: dict[str, list[str]]
-    """Wanted columns under their wanted names, and the others under their own headings."""
-    lines: list[int]
+    headings: list[str]
+    """Empty if there is no header."""
+    cells: pd.DataFrame
+    """Text, by line and by the column's place from 0."""
+    roles: dict[str, list[int]] = field(default_factory=dict)
 
-    def numbers(self, name: str) -> list[float]:
-        """A column that must hold a number in every row."""
-        return self._numbers(name, self.columns[name], self.lines)
+    def __getitem__(self, role: str) -> pd.Series:
+        first, *others = (self.cells[place] for place in self.roles[role])
+        return first.str.cat(others, sep=" ").str.strip() if others else first
 
-    def values(self, name: str) -> Sequence[str | float]:
-        """A column's numbers if it holds nothing else but gaps (which stay text), or its text."""
-        cells = self.columns[name]
-        filled = {line: c for line, c in zip(self.lines, cells, strict=True) if c not in _MISSING}
-        # Between commas, a quoted "1,2" is as likely to be a list as a number.
-        if any(
-            not NUMBER.fullmatch(cell) or _CODE.match(cell) or self.separator in cell
-            for cell in filled.values()
-        ):
-            return cells
-        numbers = iter(self._numbers(name, list(filled.values()), list(filled)))
-        return [cell if cell in _MISSING else next(numbers) for cell in cells]
+    @property
+    def unused(self) -> list[int]:
+        taken = {place for places in self.roles.values() for place in places}
+        return [place for place in self.cells if place not in taken]
 
-    def _numbers(self, name: str, cells: Sequence[str], lines: Sequence[int]) -> list[float]:
+    def name(self, place: int) -> str:
+        """What `columns` can call a column."""
+        heading = self.headings[place] if self.headings else ""
+        is_typable = plain(heading) and not re.search(r'[,+="`$\n]|^\d+$', heading)
+        return heading if is_typable else str(place + 1)
+
+    def numbers(self, what: str, cells: pd.Series) -> list[float]:
         # Where spreadsheets separate by semicolons, a point groups thousands.
-        return parse_numbers(self.path, name, cells, lines, trust_point=self.separator != ";")
+        is_point = self.separator != ";"
+        return parse_numbers(self.path, what, [*cells], [*cells.index], trust_point=is_point)
+
+    def values(self, place: int) -> list[str | float]:
+        """A column's numbers if it holds nothing else but gaps (which stay text), or its text."""
+        cells = self.cells[place]
+        filled = cells[~cells.isin(MISSING)]
+        # Between commas, a quoted "1,2" is as likely to be a list as a number.
+        if not are_numbers(filled) or any(_CODE.match(c) or self.separator in c for c in filled):
+            return list(cells)
+        numbers = iter(self.numbers(self.name(place), filled))
+        return [cell if cell in MISSING else next(numbers) for cell in cells]
+
+    def ask(self, cause: str, kind: type[LexiconError] = LexiconError) -> LexiconError:
+        names = [self.name(place) for place in self.cells] if self.headings else []
+        rows = [names, *self.cells[:3].to_numpy().tolist()]
+        shown = " / ".join(" | ".join(cell[:30] for cell in row[:20]) for row in rows if row)
+        return kind(f"{self.path}: {cause}. Its columns begin: {shown}")
+
+    def require(self) -> "Table":
+        if missing := [role for role in self.layout.required if role not in self.roles]:
+            what = (
+                "its name as shown"
+                if self.headings
+                else "its heading, or its number if it has none"
+            )
+            others = ", ".join(role for role in self.layout.optional if role not in self.roles)
+            raise self.ask(
+                f"no known heading says which column is {' or '.join(missing)}: add "
+                f"{advice(**dict.fromkeys(missing, '?'))}, with {what}, for each ?"
+                + (f". Name any column of {others} in the same way" if others else "")
+            )
+        return self
+
+    def describe(self) -> str:
+        places = {role: self.roles[role] for role in self.layout.roles if role in self.roles}
+        roles = ", ".join(f"{role}={'+'.join(map(self.name, at))}" for role, at in places.items())
+        unused = ", ".join(map(self.name, sorted(self.unused + self.roles.get("ignore", []))))
+        return f"columns {roles}" + (f"; no role for {unused}" if unused else "")
 
 
-def _plain(heading: str) -> str:
-    return re.sub(r"[\s_.#-]", "", heading).casefold()
+def _uncommented(header: str) -> str:
+    return header if re.match(r"[#%] *(correct|[,;|\t])", header) else header.lstrip("#% ")
 
 
-def _positions(headings: Sequence[str], wanted: Names) -> dict[str, int]:
-    plain = [_plain(heading) for heading in headings]
-    positions: dict[str, int] = {}
-    for name, synonyms in wanted.items():
-        for synonym in map(_plain, synonyms):
-            if synonym in plain:
-                positions.setdefault(name, plain.index(synonym))
-    return positions
+def named_headings(layout: Layout, given: Given) -> list[str]:
+    return [name for key in layout.keys for name in given.get(key, ()) if not name.isdecimal()]
 
 
-def split_cells(line: str, separator: str) -> list[str]:
-    try:
-        return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    except csv.Error:
-        return []
-
-
-def find_header(text: str, required: Names, separators: str = SEPARATORS) -> tuple[int, str] | None:
-    """The number of lines above the header, and the separator."""
-    top = text.split("\n", MAX_HEADER_LINE)[:MAX_HEADER_LINE]
-    if stated := re.fullmatch(r'"?sep=(.)"?[,;\s]*', top[0], re.IGNORECASE):
-        separators = stated[1]
-    for above, line in enumerate(top):
-        for separator in separators:
-            if len(_positions(split_cells(line, separator), required)) == len(required):
-                return above, separator
+def find_header(text: str, layout: Layout, given: Given) -> tuple[int, str] | None:
+    """The number of lines above the first row with all headings needed, and its separator."""
+    roles, top = layout.roles, top_lines(text)
+    wanted = [{plain(name)} for name in named_headings(layout, given)]
+    wanted += [{*roles[role]} for role in layout.required if role not in given]
+    wanted = wanted or [{*roles[role]} for role in layout.required]
+    stated = stated_separator(text)
+    # Spaces come last, so that a title which mentions the headings is not taken for a header.
+    for separators in [stated] if stated else [SEPARATORS, BLANKS if layout.is_list else ""]:
+        for above, line in enumerate(top):
+            for separator in separators:
+                cells = split_cells(_uncommented(line), separator)
+                if not all(names.intersection(map(plain, cells)) for names in wanted):
+                    continue
+                if separator != BLANKS and not COMMENT.match(line):
+                    return above, separator
+                below = (row for row in top[above + 1 :] if row.strip() and not COMMENT.match(row))
+                row = split_cells(next(below, line), separator)
+                if len(row) == len(cells) or (line.startswith('"') and len(row) == len(cells) + 1):
+                    return above, separator
     return None
 
 
-def split_rows(
-    path: Path, text: str, above: int, separator: str
-) -> Iterator[tuple[int, list[str]]]:
-    body = io.StringIO(text.split("\n", above)[-1])
-    reader = csv.reader(body, delimiter=separator, skipinitialspace=True, strict=True)
-    line = above + 1
-    try:
-        for row in reader:
-            cells = [cell.strip() for cell in row]
-            if any(cells):
-                yield line, cells
-            line = above + reader.line_num + 1
-    except csv.Error as error:
-        cause = f"this row cannot be split into cells ({error}): check its quotation marks"
-        raise file_error(path, line, cause) from None
-
-
-def _check_title(path: Path, text: str, above: int, separator: str, header: list[str]) -> None:
-    """Sorting a sheet can move its header down, and the rows above it must not pass for a title."""
-    last = text.split("\n", above)[above - 1] if above else ""
-    cells = split_cells(last, separator)
-    if len(cells) == len(header) and sum(map(bool, cells)) > 1 and not last.startswith(("#", "%")):
+def _rows_from_header(path: Path, text: str, layout: Layout, above: int, separator: str) -> Rows:
+    *title, header, body = (text + "\n").split("\n", above + 1)
+    if separator in layout.comments_with:
+        body = COMMENT.sub("", body)
+    rows = dict(split_rows(path, "\n".join([*title, _uncommented(header), body]), above, separator))
+    headings, *others = rows.values()
+    last = split_cells(title[-1], separator) if title and not COMMENT.match(title[-1]) else []
+    if len(last) == len(headings) and sum(map(bool, last)) > 1:  # as when a sheet has been sorted
         cause = "this looks like data above the header: move it below, or add an empty line after"
         raise file_error(path, above, f"{cause} a title")
+    # R's write.table starts each row with its number, and the header with no cell.
+    if re.match(r'\s*"[0-9]+"', body) and all(len(row) == len(headings) + 1 for row in others):
+        headings.insert(0, "")
+    return rows
 
 
-def _has_row_names(text: str, above: int, separator: str, width: int) -> bool:
-    """R's write.table starts each row with its number in quotes, and the header with no cell."""
-    lines = text.split("\n", above + MAX_HEADER_LINE)[above : above + MAX_HEADER_LINE]
-    return lines[0].startswith('"') and all(
-        re.match(r'"[0-9]+"', line) and len(split_cells(line, separator)) == width + 1
-        for line in filter(str.strip, lines[1:])
-    )
+def _is_header(path: Path, rows: Rows, layout: Layout, given: Given) -> bool:
+    """Of a first row that lacks some known headings."""
+    (line, first), *others = rows.items()
+    counting = [str(number) for number in range(len(first))]
+    if first == ["", *counting[:-1]] and first[2:]:  # as pandas heads columns without names
+        return True
+    ends = {"1", "2"} if first[2:] else {"0", "1"}  # which would come again if they were people
+    if first == counting and others and all(ends.isdisjoint(row) for _, row in others):
+        cause = "this may be the header that pandas makes up: replace it by one with names"
+        raise file_error(path, line, f"{cause}, or add such a header above it if it is data")
+    if any(are_times([cell]) for cell in first):
+        return False
+    columns = zip(*(row for _, row in others), strict=False)
+    if any(cell and are_times(below) for cell, below in zip(first, columns, strict=False)):
+        return True
+    if (
+        layout.is_list
+        and others[1:]
+        and others[0][0] > line + 1
+        and others[1][0] == others[0][0] + 1
+    ):
+        cause = "this may be a title: remove it, or the empty line below it if it is data"
+        raise file_error(path, line, cause)
+    known = [cell for cell in first if any(plain(cell) in names for names in layout.roles.values())]
+    if len(known) == 1 and given.keys() >= layout.required.keys():
+        cause = f"{known[0]!r} looks like a heading: give `columns` headings instead of numbers"
+        raise file_error(path, line, f"{cause}, or add a header above it if it is data")
+    return bool(known)
 
 
-def parse_table(
-    path: Path,
-    text: str,
-    required: Names,
-    optional: Names | None = None,
-    separators: str = SEPARATORS,
-) -> Table:
-    if (found := find_header(text, required, separators)) is None:
-        names = " and ".join(map(repr, required))
-        raise file_error(path, 1, f"no header row names {names}: add one above the data")
-    above, separator = found
-    rows = split_rows(path, text, above, separator)
-    _, header = next(rows)
-    _check_title(path, text, above, separator, header)
-    if _has_row_names(text, above, separator, len(header)):
-        header = ["", *header]
-    seen = set()
-    for heading in filter(None, header):
-        if (plain := _plain(heading) or heading) in seen:
-            raise file_error(path, above + 1, f"two columns are called {heading!r}: rename one")
-        seen.add(plain)
-    named = {position: heading for position, heading in enumerate(header) if heading}
-    wanted = _positions(header, {**required, **(optional or {})})
-    if required.keys() - wanted.keys():
-        raise file_error(path, above + 1, "the header spans lines: check its quotation marks")
-    # A column that was passed over must not share its cells with the one chosen in its place.
-    named = {at: f"{name} (unused)" if name in wanted else name for at, name in named.items()}
-    named.update({position: name for name, position in wanted.items()})
-    width = max(named) + 1
-    # pandas and R write row numbers in a first column that has no heading.
-    unnamed = [position for position in range(1, width) if position not in named]
-    table = Table(path, separator, {name: [] for name in named.values()}, [])
-    for line, cells in rows:
-        if cells == header:
+def _frame(path: Path, rows: Rows, headings: list[str]) -> pd.DataFrame:
+    first = headings or next(iter(rows.values()))
+    filled = [headings] if headings else rows.values()
+    width = max(at + 1 for row in filled for at, cell in enumerate(row[: len(first)]) if cell)
+    for line, cells in rows.items():
+        if cells == headings:
             raise file_error(path, line, "the header is repeated here: remove this row")
         if len(cells) < width or any(cells[width:]):
-            cause = f"this row has {len(cells)} cells and the header has {width}"
+            cause = f"this row has {len(cells)} cells and the first has {width}"
             raise file_error(path, line, f"{cause}: check its separators and quotation marks")
-        if any(cells[position] for position in unnamed):
+        del cells[width:]
+        # pandas and R write row numbers in a first column that has no heading.
+        if "" in headings[1:width] and any(cells[at] for at in range(1, width) if not headings[at]):
             raise file_error(path, line, "this row has a cell under no heading: name its column")
-        table.lines.append(line)
-        for position, name in named.items():
-            table.columns[name].append(cells[position])
-    if not table.lines:
-        raise file_error(path, above + 1, "there are no rows under this header")
-    return table
+    return pd.DataFrame(list(rows.values()), list(rows), dtype=object)
 
 
-def _separator_without_header(path: Path, text: str, min_width: int) -> str:
-    top = list(filter(str.strip, text.split("\n", MAX_HEADER_LINE)[:MAX_HEADER_LINE]))
-    widths = {mark: [len(split_cells(line, mark)) for line in top] for mark in SEPARATORS}
-    fitting = {mark: sum(width >= min_width for width in widths[mark]) for mark in SEPARATORS}
-    best = [mark for mark in SEPARATORS if fitting[mark] == max(fitting.values()) > 0]
-    if not best:
-        raise file_error(path, None, f"there is no column {min_width}: columns count from 1")
-    if len(best) > 1 and "\t" not in best:
-        marks = " or ".join(map(repr, best))
-        raise file_error(path, None, f"its columns could be separated by {marks}: add a header row")
-    return "\t" if "\t" in best else best[0]
+def _place(table: Table, name: str) -> int:
+    headings = [*map(plain, table.headings)]
+    if name.isdecimal() and len(name) < 9 and 1 <= int(name) <= table.cells.shape[1]:
+        return int(name) - 1
+    if not name.isdecimal() and plain(name) in headings:
+        return headings.index(plain(name))
+    raise table.ask(f"it has no column {name!r}: give `columns` a heading, or a number from 1")
 
 
-def parse_headerless_table(path: Path, text: str, numbers: Mapping[str, int]) -> Table:
-    """The columns with these numbers, counted from 1, of a table in which every row is data."""
-    needed = max(numbers.values())
-    separator = _separator_without_header(path, text, max(needed, 2))
-    table = Table(path, separator, {name: [] for name in numbers}, [])
-    width = 0
-    for line, cells in split_rows(path, text, 0, separator):
-        width = width or len(cells)
-        if len(cells) < needed or len(cells) != width:
-            other = (
-                f"column {needed} is wanted" if len(cells) < needed else f"the first has {width}"
+def _assign_roles(table: Table, given: Given) -> None:
+    layout, headings = table.layout, [*map(plain, table.headings)]
+    for role in [role for role in layout.keys if role in given]:
+        table.roles[role] = [_place(table, name) for name in given[role]]
+        if given[role][1:] and role not in (*layout.several, "ignore"):
+            raise table.ask(f"{role} is one column: give `columns` only one for it")
+    if len(table.unused) + sum(map(len, table.roles.values())) > table.cells.shape[1]:
+        raise table.ask("`columns` names the same column twice: give each one role")
+    for role, names in layout.roles.items():
+        free = table.unused if headings and role not in given else []
+        found = [place for name in names for place in free if headings[place] == name]
+        if found and headings[found[0]] in map(plain, layout.ranked):
+            del found[1:]
+        if role in layout.several:  # as in object, object2
+            numbered = [at for at in free if re.sub(r"\d+$", "", headings[at]) in names]
+            found = sorted({*found, *(at for at in numbered if headings[at] not in names)})
+        if found[1:]:
+            rivals = [*map(table.name, found)]
+            ways = [f"{advice(**{role: name})} for that alone" for name in rivals]
+            if role in layout.several:
+                ways.insert(0, f"{advice(**{role: rivals})} for all together")
+            raise table.ask(
+                f"{' and '.join(rivals)} could each be {role}: add {', or '.join(ways)}"
             )
-            cause = f"this row has {len(cells)} cells and {other}"
-            raise file_error(path, line, f"{cause}: check its separators and quotation marks")
-        table.lines.append(line)
-        for name, number in numbers.items():
-            table.columns[name].append(cells[number - 1])
-    if not table.lines:
-        raise file_error(path, None, "every cell is empty")
+        if found:
+            table.roles[role] = found
+
+
+def parse_table(path: Path, text: str, layout: Layout, given: Given) -> Table:
+    """With the roles that headings and `given` settle. `Table.require` asks for any others."""
+    if found := find_header(text, layout, given):
+        rows, separator = _rows_from_header(path, text, layout, *found), found[1]
+    else:
+        text = COMMENT.sub("", text) if layout.is_list else text
+        rows, separator = rows_under_title(path, text, layout.is_list)
+    if not rows:
+        raise file_error(path, None, "it has no rows")
+    line = next(iter(rows))
+    headings = rows.pop(line) if found or _is_header(path, rows, layout, given) else []
+    if not rows:
+        raise file_error(path, line, "there are no rows under this header")
+    names = pd.Series([plain(heading) or heading for heading in headings if heading], dtype=object)
+    if names.duplicated().any():
+        cause = f"two columns are called {names[names.duplicated().idxmax()]!r}: rename one"
+        raise file_error(path, line, cause)
+    cells = _frame(path, rows, headings)
+    table = Table(path, layout, separator, headings[: cells.shape[1]], cells)
+    _assign_roles(table, given)
     return table
-
-
-def read_table(path: str | Path, required: Names, optional: Names | None = None) -> Table:
-    """The table under the first row that has a heading for each required column."""
-    return parse_table(Path(path), read_text(Path(path)), required, optional)
-
-
-def refuse_errors_as_comments(path: Path, text: str) -> None:
-    """Where # starts a comment, a row that begins with a spreadsheet's error would vanish."""
-    if found := re.search(r"^#(N/A|[A-Z/0]{3,6}[!?])(?=[,;|\t])", text, re.MULTILINE):
-        line = text.count("\n", 0, found.start()) + 1
-        raise file_error(path, line, f"{found[0]} is a spreadsheet's error: mend that cell")

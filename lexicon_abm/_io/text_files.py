@@ -1,9 +1,11 @@
-"""Opening a user's file, and saying where in it something is wrong."""
+"""Opening a user's file, and saying what was read or where something is wrong."""
 
 import gzip
 import re
-import warnings
 import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from lexicon_abm._utils.errors import LexiconError
@@ -17,14 +19,26 @@ _NOT_TEXT = {
     **dict.fromkeys([".zip", ".bz2", ".xz", ".tar", ".tgz"], "an archive: unpack it"),
     ".gephi": "a Gephi project: export it as GEXF",
 }
+_listener: ContextVar[Callable[[str], object] | None] = ContextVar("listener", default=None)
 
 
 def file_error(path: Path, line: int | None, cause: str) -> LexiconError:
     return LexiconError(f"{path}{f', line {line}' if line else ''}: {cause}.")
 
 
-def warn_of(path: Path, what: str) -> None:
-    warnings.warn(f"{path} {what}.", stacklevel=3)
+@contextmanager
+def telling(listener: Callable[[str], object]) -> Iterator[None]:
+    """Meanwhile, the listener gets a sentence on each file that is read."""
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
+def tell(path: Path, counts: str, how: str) -> None:
+    if listener := _listener.get():
+        listener(f"Read {counts} from {path}: {how}.")
 
 
 def format_of(path: Path) -> str:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import solara
 
-from lexicon_abm._io.text_files import read_bytes
+from lexicon_abm._io.text_files import read_bytes, telling
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.seeds import as_seed
 
@@ -45,6 +45,13 @@ class Upload:
             except LexiconError as error:
                 error.args = (self.renamed(str(error)),)
                 raise
+
+    @contextmanager
+    def reading(self) -> Iterator[tuple[Path, list[str]]]:
+        """Its path, and a list that gets the sentence on what was read."""
+        said: list[str] = []
+        with self.on_disk() as path, telling(lambda read: said.append(self.renamed(read))):
+            yield path, said
 
     @property
     def _name_on_disk(self) -> str:

@@ -1,7 +1,7 @@
 """A child on the page, who hears a corpus."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
@@ -16,7 +16,10 @@ _GROWTH_A_CORPUS = 6  # so that it lasts about as long as a population's run
 
 
 class Listening:
-    """`source` is the call that gives the corpus and its gold, unless the corpus was uploaded."""
+    """`source` is the call that gives the corpus and its gold, unless the corpus was uploaded.
+
+    `summaries` say what was read, by the field of each upload.
+    """
 
     def __init__(
         self,
@@ -25,9 +28,10 @@ class Listening:
         source: str,
         value: Value,
         notes: Sequence[str],
+        summaries: Mapping[str, str],
     ) -> None:
         self.model, self.learner, self.source = model, learner, source
-        self.value, self.notes = value, list(notes)
+        self.value, self.notes, self.summaries = value, list(notes), summaries
         self.steps: list[int] = []
         model.children[0].seed = model.seed  # as `lexicon-abm learn` has it
 

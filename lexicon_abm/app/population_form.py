@@ -32,14 +32,14 @@ LABELS = {
     **{"learning_age": "Learning age", "lexicons": "Lexicons at the start", "groups": "Groups"},
     **{"committed": "Committed share", "committed_by": "Committed by"},
     **{"until": "Until", "max_episodes": "Cap on episodes"},
-    **{"read_as": "Read the file as", "directed": "Its direction"},
+    **{"read_as": "Read the file as", "directed": "Its direction", "columns": "Its columns"},
 }
 OWN_NETWORK, UPLOADED, OPTION = "your network", "your file", "option."
 LIMITS = {"n_agents": 50_000, "n_objects": 100, "n_words": 10_000, "resolution": 10**6}
 MAX_CELLS, MAX_CELLS_AN_AGENT, MAX_EDGES = 50_000_000, 50_000, 500_000
 MAX_INVENTED, MAX_LESSONS = 1_000_000, 10_000_000
 _FILE = "Your network or contacts"
-_OF_A_FILE = {"read_as": KINDS, "directed": DIRECTIONS}
+_OF_A_FILE = {"read_as": KINDS, "directed": DIRECTIONS, "columns": ()}
 
 
 def _as_text(value: Any) -> str:
@@ -132,7 +132,7 @@ class PopulationForm:
         if name.startswith(OPTION):
             return parse_number(name.removeprefix(OPTION), text, whole=False)
         kind = DECLARATIONS[name].kind if name in DECLARATIONS else int
-        if name == "groups":
+        if name in ("groups", "columns"):
             return text
         if choices := self._choices(name):
             return text if text in choices else spell(f"`{name}`", text, choices)
@@ -146,7 +146,7 @@ class PopulationForm:
     def _arguments(self, value: Value) -> tuple[dict[str, Any], Read | None]:
         given = {name: self._parsed(name, text) for name, text in value.items() if name != "file"}
         options = {n.removeprefix(OPTION): given.pop(n) for n in value if n.startswith(OPTION)}
-        how, read = (given.pop("read_as", None), given.pop("directed", None)), None
+        how, read = [given.pop(name, None) for name in _OF_A_FILE], None
         if "file" in value:
             read = read_upload(value["file"], *how, LIMITS["n_agents"])
         if read or given.get("topology") == OWN_NETWORK:
@@ -161,7 +161,7 @@ class PopulationForm:
     def start(self, value: Value) -> Watched:
         value = with_seed(value) if self.offers("rng") else value
         arguments, read = self._arguments(value)
-        notes = list(read.notes) if read else []
+        notes = []
         if self._model_class.__init__ is LexiconModel.__init__:  # or else only it knows its plan
             settings = {name: given for name, given in arguments.items() if name in DECLARATIONS}
             _check_limits(plan := resolve(Settings.of(settings), warn=False))

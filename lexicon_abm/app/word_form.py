@@ -1,16 +1,17 @@
 """The word-learning page's value: its fields, and the run that it means."""
 
 from collections.abc import Mapping
-from contextlib import ExitStack
+from contextlib import nullcontext
 from typing import Any
 
+from lexicon_abm._io.columns import Given
 from lexicon_abm._utils.catalog import spell
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.app.fields import Field, Value, file_field, noting_warnings, with_entry, with_seed
 from lexicon_abm.app.listening import Listening
 from lexicon_abm.learning.corpora import rollins
 from lexicon_abm.learning.corpora.corpus import Corpus
-from lexicon_abm.learning.corpora.corpus_files import read_corpus, read_gold
+from lexicon_abm.learning.corpora.corpus_files import read_corpus, read_gold, share_columns
 from lexicon_abm.learning.corpora.generator import generate_corpus
 from lexicon_abm.learning.learner import Learner
 from lexicon_abm.learning.learners import DEFAULT_LEARNER, LEARNERS
@@ -23,8 +24,9 @@ _STORIES = {
 }
 _UPLOADED = "your corpus"
 _LAYOUT = {
-    **{"utterance_column": "Utterance column", "objects_column": "Objects column"},
-    **{"speakers": "CHAT speakers", "objects_tier": "CHAT tier of objects"},
+    "columns": "Columns",
+    "speakers": "CHAT speakers",
+    "objects_tier": "CHAT tier of objects",
 }
 _FILES = {
     "file": "Your corpus: a table with utterance, objects; text; or CHAT",
@@ -34,12 +36,13 @@ _FILES = {
 _MAX_SCORES = 10_000_000
 
 
-def _uploaded_corpus(value: Value) -> Corpus:
-    with ExitStack() as stack:
-        paths = [
-            stack.enter_context(value[n].on_disk()) for n in ("file", "objects_file") if n in value
-        ]
-        return read_corpus(*paths, **{name: value[name] for name in _LAYOUT if name in value})
+def _uploaded_corpus(value: Value, columns: Given) -> tuple[Corpus, str]:
+    second = value.get("objects_file")
+    with second.on_disk() if second else nullcontext() as objects, value["file"].reading() as read:
+        path, said = read
+        of_chat = {name: value.get(name) for name in ("speakers", "objects_tier")}
+        corpus = read_corpus(path, objects, columns=columns, **of_chat)
+    return corpus, second.renamed(said[0]) if second else said[0]
 
 
 class WordForm:
@@ -76,9 +79,7 @@ class WordForm:
         text: str = value.get(name) or self.first.get(name) or choices[0]
         return text if text in choices else spell(f"`{name}`", text, choices)
 
-    def _corpus(self, value: Value) -> tuple[Corpus, Gold | None, str]:
-        if "file" in value:
-            return _uploaded_corpus(value), None, ""
+    def _published(self, value: Value) -> tuple[Corpus, Gold | None, str]:
         if self._chosen("corpus", value) == "rollins":
             gold = self._chosen("gold", value)
             return *rollins.load_rollins(gold), f"load_rollins({gold!r})"
@@ -88,40 +89,43 @@ class WordForm:
     def start(self, value: Value) -> Listening:
         value, name = with_seed({"corpus": "generated", **value}), self._chosen("learner", value)
         learner = self._learners.get(name, name)
+        of_corpus, of_gold = share_columns(value.get("columns"), has_gold=True)
+        summaries, gold, source = {}, None, ""
         with noting_warnings(value) as notes:
-            corpus, gold, source = self._corpus(value)
+            if "file" in value:
+                corpus, summaries["file"] = _uploaded_corpus(value, of_corpus)
+            else:
+                corpus, gold, source = self._published(value)
             if "gold_file" in value:
-                with value["gold_file"].on_disk() as path:
-                    gold = read_gold(path)
+                with value["gold_file"].reading() as (path, said):
+                    gold = read_gold(path, columns=of_gold)
+                summaries["gold_file"] = said[0]
             if len(corpus.words) * len(corpus.objects) > _MAX_SCORES:
                 raise LexiconError(
                     f"The browser takes up to {_MAX_SCORES:,} words x objects: use lexicon-abm "
                     "learn."
                 )
             model = WordLearningModel(corpus, gold, learner, rng=int(value["rng"]))
-        if source and value.keys() & {*_LAYOUT, "objects_file"}:
+        if source and (of_corpus or value.keys() & {"speakers", "objects_tier", "objects_file"}):
             notes.append("The columns, tier and objects given wait for a corpus of your own.")
-        return Listening(model, learner, source, value, notes)
+        return Listening(model, learner, source, value, notes, summaries)
 
     def _select(self, name: str, value: Value) -> Field:
         chosen = self._chosen(name, value)
         return Field(name, self.labels[name], "select", chosen, choices=self._choices[name])
 
     def fields(self, value: Value, run: Listening | None) -> list[Field]:
-        corpus, summary = self._select("corpus", value), ""
+        corpus, summaries = self._select("corpus", value), run.summaries if run else {}
         if "file" in value and run:
-            heard = run.model.corpus
             corpus = corpus._replace(text=_UPLOADED, choices=[_UPLOADED, *corpus.choices])
-            sizes = len(heard), len(heard.words), len(heard.objects)
-            summary = "{:,} utterances, {:,} words, {:,} objects.".format(*sizes)
         has_two_golds = corpus.text == "rollins" and "gold_file" not in value
         return [
             corpus._replace(note=_STORIES.get(corpus.text, ""), wide=True),
             self._select("learner", value),
             Field("rng", "Seed", text=value["rng"]),
             *([self._select("gold", value)] if has_two_golds else []),
-            file_field("file", _FILES["file"], value, summary),
-            file_field("gold_file", _FILES["gold_file"], value),
+            file_field("file", _FILES["file"], value, summaries.get("file", "")),
+            file_field("gold_file", _FILES["gold_file"], value, summaries.get("gold_file", "")),
             Field("layout", "How your corpus is laid out", "heading"),
             *(Field(name, label, text=value.get(name, "")) for name, label in _LAYOUT.items()),
             file_field("objects_file", _FILES["objects_file"], value),

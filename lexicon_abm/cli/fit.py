@@ -1,6 +1,5 @@
 """`lexicon-abm fit`."""
 
-import warnings
 from json import dumps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -8,7 +7,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from lexicon_abm._utils.errors import LexiconError
-from lexicon_abm.cli.options import Jobs, Json, check_figure_format, check_outputs, plain_errors
+from lexicon_abm.cli.options import (
+    ColumnsFlag,
+    Jobs,
+    Json,
+    check_figure_format,
+    check_outputs,
+    plain_errors,
+)
 from lexicon_abm.learning.learners import DEFAULT_MODEL_OF_PEOPLE, LEARNERS
 
 if TYPE_CHECKING:
@@ -49,6 +55,7 @@ def fit(
     experiments: Annotated[
         str, typer.Option(help="A CSV or a bare list of trials; or xsl.", metavar="FILE")
     ],
+    columns: ColumnsFlag = None,
     learner: Annotated[list[str], typer.Option(help=_LEARNER_HELP, metavar="NAME")] = [  # noqa: B006
         DEFAULT_MODEL_OF_PEOPLE
     ],
@@ -60,7 +67,7 @@ def fit(
     json: Json = False,
 ) -> None:
     """Fit word learners to people's accuracy in cross-situational experiments."""
-    with plain_errors(("learner", "folds", "seed", "jobs", "plot")):
+    with plain_errors(("learner", "folds", "seed", "jobs", "plot", "columns")):
         check_outputs({"--out": out, "--plot": plot}, [Path(experiments)])
         check_figure_format(plot)
 
@@ -75,8 +82,12 @@ def fit(
         own_files = OwnFiles()
         kinds = {name: with_brackets(name, own_files) for name in names}
         made = {name: build(*kind) for name, kind in kinds.items()}  # refuses bad values now
-        is_xsl = experiments.lower() == "xsl"
-        experiment = learning.load_xsl() if is_xsl else learning.read_experiment(experiments)
+        if experiments.lower() != "xsl":
+            experiment = learning.read_experiment(experiments, columns=",".join(columns or ()))
+        elif columns:
+            raise LexiconError("--columns describes a file, which xsl is not.")
+        else:
+            experiment = learning.load_xsl()
         if experiment.table()["accuracy"].notna().any():
             options: dict[str, Any] = {"folds": folds, "seed": seed, "jobs": jobs}
             fits = {
@@ -86,9 +97,9 @@ def fit(
         elif folds is not None or plot:
             raise LexiconError(f"--folds and --plot need a column 'accuracy' in {experiments}.")
         else:
-            warnings.warn(
-                f"{experiments} has no column 'accuracy': nothing is fitted.", stacklevel=1
-            )
+            # This heads the results, so that they are not saved without it.
+            heading = "With no accuracy, nothing is fitted: these are predictions."
+            typer.echo(heading, err=json)
             fits = {
                 name: learning.Fit(one, (), learning.predict(one, experiment, seed))
                 for name, one in made.items()

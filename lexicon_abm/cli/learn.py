@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from lexicon_abm.cli.options import Json, check_outputs, plain_errors
+from lexicon_abm.cli.options import ColumnsFlag, Json, check_outputs, plain_errors
 from lexicon_abm.learning.learners import DEFAULT_LEARNER, LEARNERS
 
 _LEARNER_HELP = (
@@ -24,8 +24,13 @@ def learn(
     objects_file: Annotated[
         Path | None, typer.Option(help="The objects in view, line for line with a text file.")
     ] = None,
-    utterance_column: Annotated[str | None, typer.Option(help="By name or number.")] = None,
-    objects_column: Annotated[str | None, typer.Option(help="By name or number.")] = None,
+    columns: ColumnsFlag = None,
+    utterance_column: Annotated[
+        str | None, typer.Option(help="Short for --columns utterance=.")
+    ] = None,
+    objects_column: Annotated[
+        str | None, typer.Option(help="Short for --columns objects=.")
+    ] = None,
     speakers: Annotated[
         list[str] | None, typer.Option(help="Of a CHAT file, as MOT,FAT. By default all but CHI.")
     ] = None,
@@ -48,8 +53,13 @@ def learn(
     json: Json = False,
 ) -> None:
     """Learn which words name which objects, and score that if there is a gold lexicon."""
-    columns = {"utterance_column": utterance_column, "objects_column": objects_column}
-    layout = columns | {"speakers": speakers or None, "objects_tier": objects_tier}
+    layout = {
+        "columns": ",".join(columns or ()),
+        "utterance_column": utterance_column,
+        "objects_column": objects_column,
+        "speakers": speakers or None,
+        "objects_tier": objects_tier,
+    }
     with plain_errors(("learner", "seed", "objects_file", *layout)):
         check_outputs({"--out": out}, (Path(corpus), objects_file, gold))
 

@@ -13,7 +13,7 @@ from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.cli.printing import print_frame
 from lexicon_abm.learning import tuning
 from lexicon_abm.learning.corpora.corpus import Corpus
-from lexicon_abm.learning.corpora.corpus_files import read_corpus, read_gold
+from lexicon_abm.learning.corpora.corpus_files import read_corpus, read_gold, share_columns
 from lexicon_abm.learning.corpora.generator import generate_corpus
 from lexicon_abm.learning.corpora.rollins import GOLDS, load_rollins
 from lexicon_abm.learning.hybrids import Hybrid
@@ -34,6 +34,8 @@ def load(
     source: str, objects: Path | None, gold: Path | None, layout: dict[str, Any], seed: int
 ) -> tuple[Corpus, Gold | None]:
     pairs: Gold | None = None
+    of_corpus, of_gold = share_columns(layout["columns"], has_gold=gold is not None)
+    layout = layout | {"columns": of_corpus}
     if source.lower() not in ("rollins", "generated"):
         corpus = read_corpus(source, objects, **layout)
     elif objects or any(layout.values()):
@@ -47,7 +49,7 @@ def load(
         (corpus, pairs), gold = load_rollins(str(gold)), None
     else:
         corpus, pairs = load_rollins()
-    pairs = read_gold(gold) if gold else pairs
+    pairs = read_gold(gold, columns=of_gold) if gold else pairs
     if pairs is not None:
         check_gold(pairs, corpus.words.names, corpus.objects.names)
     return corpus, pairs

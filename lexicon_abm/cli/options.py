@@ -13,6 +13,7 @@ import typer
 from typer.core import TyperCommand
 
 from lexicon_abm._io.own_files import OwnFiles
+from lexicon_abm._io.text_files import telling
 from lexicon_abm._utils.errors import LexiconError, unknown
 from lexicon_abm.simulation.settings import DECLARATIONS, DEFAULTS, GROUPS
 
@@ -21,6 +22,13 @@ Command = TypeVar("Command", bound=Callable[..., None])
 Jobs = Annotated[int | None, typer.Option(help="Runs at once. One a core by default.")]
 Cluster = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+]
+ColumnsFlag = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="ROLE=COLUMN,...",
+        help="What a file's columns are, by heading or by number from 1. May be repeated.",
+    ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object instead of a table.")]
 
@@ -58,7 +66,7 @@ def _parameter(name: str) -> inspect.Parameter:
         details["metavar"] = "JSON"
     elif declared.kind is bool:
         flag = f"{flag}/--no-{flag[2:]}"
-    spellings = dict.fromkeys([flag, *[_as_flag(name)] * bool(declared.flag)])
+    spellings = dict.fromkeys([flag, _as_flag(name)] if declared.flag else [flag])
     option = typer.Option(*spellings, help=text, **details)
     annotation = Annotated[kinds.get(declared.kind, declared.kind) | None, option]  # type: ignore[valid-type]
     return inspect.Parameter(
@@ -86,7 +94,7 @@ class GroupedHelp(TyperCommand):
     def format_options(self, ctx: Any, formatter: Any) -> None:
         records = {one.name: one.get_help_record(ctx) for one in self.get_params(ctx)}
         records = {name: record for name, record in records.items() if record}
-        of_a_file = {"Who meets whom": ("nodes", "directed")}
+        of_a_file = {"Who meets whom": ("nodes", "directed", "columns")}
         groups = {
             title: [records.pop(name) for name in (*names, *of_a_file.get(title, ()))]
             for title, names in GROUPS.items()
@@ -149,13 +157,13 @@ def check_figure_format(path: Path | None) -> None:
 
 @contextmanager
 def plain_errors(flags: Collection[str] = ()) -> Iterator[None]:
-    """Show bad input and warnings as one sentence each, with these names written as flags."""
+    """Show what is read, bad input and warnings in a sentence each, with these names as flags."""
 
     def say(kind: str, message: object) -> None:
         text = re.sub(r"`(\w+)`", lambda n: flag_of(n[1]) if n[1] in flags else n[0], str(message))
         typer.echo(f"{kind}: {text}", err=True)
 
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), telling(lambda read: typer.echo(read, err=True)):
         warnings.showwarning = lambda message, *_, **__: say("Warning", message)
         try:
             yield

@@ -8,6 +8,7 @@ import typer
 from lexicon_abm._io.own_files import OwnFiles
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.cli.options import (
+    ColumnsFlag,
     Jobs,
     Json,
     check_figure_format,
@@ -21,33 +22,32 @@ from lexicon_abm.rules import RULES
 from lexicon_abm.simulation.settings import DECLARATIONS, DEFAULTS, Settings
 
 _RULE_HELP = f"How agents learn; repeat it to compare. FILE.py:NAME, or one of: {', '.join(RULES)}."
-_FLAGS = (*DECLARATIONS, "samples", "seed", "jobs", "measures", "agent_class", "plot", "directed")
+_FLAGS = (*DECLARATIONS, "samples", "seed", "jobs", "measures", "agent_class", "plot")
+_FILE_FLAGS = ("nodes", "directed", "columns")
 _MEASURE_HELP = "One more measure; may be repeated. FILE.py:NAME, or one of: " + ", ".join(
     name for name in MEASURES if name not in STANDARD_MEASURES
 )
 
 
-def _read_graph(path: Path | None, nodes: Path | None, directed: bool | None) -> Any:
-    if path is None:
-        if nodes is not None or directed is not None:
+def _read_files(
+    graph: Path | None, nodes: Path | None, contacts: Path | None, **how: Any
+) -> dict[str, Any]:
+    if graph is None and nodes is not None:
+        raise LexiconError("--nodes describes a network file: give --graph.")
+    if graph is None and contacts is None:
+        if how["directed"] is not None or how["columns"]:
             raise LexiconError(
-                "--nodes, --directed and --undirected describe a file: give --graph."
+                "--columns, --directed and --undirected describe a file: give --graph or "
+                "--contacts."
             )
-        return None
-    from lexicon_abm.networks.files import describe_graph, read_network
-
-    graph = read_network(path, nodes, directed=directed)
-    typer.echo(f"Read {describe_graph(graph)} from {path}", err=True)
-    return graph
-
-
-def _read_contacts(path: Path, directed: bool) -> Any:
+        return {"graph": None, "contacts": None}
+    from lexicon_abm.networks.files import read_network
     from lexicon_abm.networks.formats.contact_files import read_contacts
 
-    contacts = read_contacts(path, directed=directed)
-    first, last = contacts["time"].min(), contacts["time"].max()
-    typer.echo(f"Read {len(contacts):,} contacts from {path}, at times {first} to {last}", err=True)
-    return contacts
+    return {
+        "graph": graph and read_network(graph, nodes, **how),
+        "contacts": contacts and read_contacts(contacts, **how),
+    }
 
 
 @with_setting_flags
@@ -59,7 +59,7 @@ def run(
     jobs: Jobs = None,
     measures: Annotated[
         list[str] | None,
-        typer.Option("--measure", "--measures", help=_MEASURE_HELP, metavar="NAME"),
+        typer.Option("--measure", help=_MEASURE_HELP, metavar="NAME"),
     ] = None,
     agent_class: Annotated[
         str | None,
@@ -69,11 +69,7 @@ def run(
     plot: Annotated[Path | None, typer.Option(help="Draw accuracy over time to this file.")] = None,
     trajectories: Annotated[
         Path | None,
-        typer.Option(
-            "--trajectories",
-            "--trajectory",
-            help="Write every run's measures over time to this CSV file.",
-        ),
+        typer.Option(help="Write every run's measures over time to this CSV file."),
     ] = None,
     graphml: Annotated[
         Path | None, typer.Option(help="Write the first run's final state to this file, for Gephi.")
@@ -84,10 +80,11 @@ def run(
     directed: Annotated[
         bool | None, typer.Option("--directed/--undirected", help="For a file that does not say.")
     ] = None,
+    columns: ColumnsFlag = None,
     **settings: Any,
 ) -> None:
     """Play many games of one setting, and set the result beside the theory."""
-    with plain_errors(_FLAGS):
+    with plain_errors((*_FLAGS, *_FILE_FLAGS)):
         own = OwnFiles()
         settings = {name: setting_value(name, typed, own) for name, typed in settings.items()}
         rules = [Settings.of({**settings, "rule": own.look_up(name)}).rule for name in rule]
@@ -99,8 +96,8 @@ def run(
         from lexicon_abm.experiments.samples import run_samples
         from lexicon_abm.experiments.times import log_times
 
-        settings["contacts"] = contacts and _read_contacts(contacts, bool(directed))
-        settings["graph"] = _read_graph(graph, nodes, None if contacts else directed)
+        how = {"directed": directed, "columns": ",".join(columns or ())}
+        settings |= _read_files(graph, nodes, contacts, **how)
         check_figure_format(plot)
         common: dict[str, Any] = {
             "seed": as_seed(seed, "seed"),

@@ -44,25 +44,29 @@ def _lower_case_keys(value: Any, depth: int = 2) -> Any:
     return spelled
 
 
+def _how_to_read(file: dict[str, Any]) -> dict[str, Any]:
+    directed = checked_flag("directed", file["directed"]) if "directed" in file else None
+    return {"directed": directed, "columns": file.get("columns")}
+
+
 def _graph(source: str | dict[str, Any], folder: Path) -> nx.Graph:
     files: dict[str, Any] = {"path": source} if isinstance(source, str) else source
-    for key in files.keys() - {"path", "nodes", "directed"}:
-        raise unknown("key of `graph`", key, ("path", "nodes", "directed"))
+    for key in files.keys() - {"path", "nodes", "directed", "columns"}:
+        raise unknown("key of `graph`", key, ("path", "nodes", "directed", "columns"))
     if "path" not in files:
         raise LexiconError("A `graph` table needs path, the network's file.")
     for name in (files["path"], files.get("nodes", "")):
         if not (isinstance(name, str) and name.isprintable()):
             raise LexiconError(f"{name!r} is no file name: write it in quotes, with / for folders.")
     nodes = folder / files["nodes"] if "nodes" in files else None
-    return read_network(folder / files["path"], nodes, directed=files.get("directed"))
+    return read_network(folder / files["path"], nodes, **_how_to_read(files))
 
 
 def _contacts(source: str | dict[str, Any], folder: Path) -> Any:
     file: dict[str, Any] = {"path": source} if isinstance(source, str) else source
-    if not (isinstance(file.get("path"), str) and file.keys() <= {"path", "directed"}):
-        raise LexiconError('`contacts` is a file\'s name, or { path = "...", directed = true }.')
-    directed = checked_flag("directed", file.get("directed", False))
-    return read_contacts(folder / file["path"], directed=directed)
+    if not (isinstance(file.get("path"), str) and file.keys() <= {"path", "directed", "columns"}):
+        raise LexiconError("`contacts` is a file's name, or a table of path, directed and columns.")
+    return read_contacts(folder / file["path"], **_how_to_read(file))
 
 
 def read_study(path: Path, keys: Sequence[str]) -> dict[str, Any]:

@@ -5,19 +5,12 @@ from pathlib import Path
 
 import networkx as nx
 
-from lexicon_abm._io.table_files import refuse_errors_as_comments
-from lexicon_abm._io.text_files import file_error, format_of, read_text
-from lexicon_abm._utils.errors import LexiconError
-from lexicon_abm.networks.formats.contact_files import looks_like_contacts
-from lexicon_abm.networks.formats.csv_files import (
-    has_edge_header,
-    parse_edge_table,
-    read_node_table,
-)
-from lexicon_abm.networks.formats.edge_list_files import as_numbered_edges, parse_edge_list
+from lexicon_abm._io.columns import Columns, Given, checked_columns, choice, only, refuse_other_keys
+from lexicon_abm._io.text_files import file_error, format_of, read_text, tell
+from lexicon_abm.networks.formats.edge_tables import EDGES, parse_edges, read_node_table
 from lexicon_abm.networks.formats.gml_files import parse_gml
 from lexicon_abm.networks.formats.graphml_writer import write_graphml
-from lexicon_abm.networks.formats.listing import Listing, build_graph
+from lexicon_abm.networks.formats.listing import COMBINATIONS, Listing, build_graph
 from lexicon_abm.networks.formats.matrix_files import (
     MATRIX_MARKET,
     parse_matrix_market,
@@ -30,42 +23,33 @@ __all__ = ["read_network", "write_graphml"]
 
 _OPENING_CHARACTERS = 10_000
 _OTHER_FORMATS = (".json", ".dot", ".gv", ".dl", ".gdf", ".adjlist", ".lgl", ".tgf", ".vna")
+_OF_ANY_FORMAT, _OF_PAJEK = ("weight", "ignore", "combine", "id"), ("relation", "network")
+_KEYS = tuple(dict.fromkeys([*EDGES.keys, *_OF_ANY_FORMAT, *_OF_PAJEK]))
 
 
-class ContactsError(LexiconError):
-    """A file that was given as a network lists contacts."""
-
-
-def _read_listing(path: Path) -> Listing:
-    suffix = format_of(path)
-    if suffix in (".graphml", ".gexf", ".xml"):
-        return read_xml(path)
-    text = read_text(path)
+def _read_listing(path: Path, given: Given) -> Listing:
+    suffix, keys = format_of(path), [*_OF_ANY_FORMAT]
+    text = "<?xml" if suffix in (".graphml", ".gexf", ".xml") else read_text(path)
     if suffix in _OTHER_FORMATS:
         cause = f"{suffix} files are not read: export GraphML, GEXF, GML, Pajek or CSV"
         raise file_error(path, None, cause)
     opening = re.sub(r"(?m)^[#%].*", "", text[:_OPENING_CHARACTERS]).lstrip()
     if re.match(r"<(\?xml|graphml|gexf)\b", opening):
-        return read_xml(path)
-    if suffix == ".gml" or re.match(r'graph\s*\[|Creator "', opening):
-        return parse_gml(path, text)
-    if suffix == ".paj" or re.match(r"(?i)\*(vertices|network)\b", opening):
-        return parse_pajek(path, text)
-    if suffix == ".mtx" or MATRIX_MARKET.match(text):
-        return parse_matrix_market(path, text)
-    refuse_errors_as_comments(path, text)
-    if matrix := parse_square_table(path, text):
-        return matrix
-    if has_edge_header(text):
-        return parse_edge_table(path, text)
-    if looks_like_contacts(text):
-        raise ContactsError(
-            f"{path} looks like a list of contacts with their times: give it as `contacts`, which "
-            "read_contacts reads. If it is a network, head it 'source target weight'."
-        )
-    if numbered := as_numbered_edges(text):
-        return parse_edge_list(path, numbered)
-    return (parse_edge_table if suffix in (".csv", ".tsv") else parse_edge_list)(path, text)
+        listing = read_xml(path, given)
+    elif suffix == ".gml" or re.match(r'graph\s*\[|Creator "', opening):
+        listing = parse_gml(path, text)
+    elif suffix == ".paj" or re.match(r"(?i)\*(vertices|network)\b", opening):
+        listing, keys = parse_pajek(path, text, given), [*keys, *_OF_PAJEK]
+    elif suffix == ".mtx" or MATRIX_MARKET.match(text):
+        listing = parse_matrix_market(path, text)
+    elif "source" not in given and (matrix := parse_square_table(path, text)):
+        listing = matrix
+    else:
+        refuse_other_keys(path, given, [*keys, *EDGES.keys])
+        return parse_edges(path, text, given)
+    refuse_other_keys(path, given, keys)
+    listing.find_weights(given)
+    return listing
 
 
 def _add_node_table(listing: Listing, table: Listing) -> None:
@@ -78,21 +62,31 @@ def _add_node_table(listing: Listing, table: Listing) -> None:
 
 
 def read_network(
-    path: str | Path, nodes: str | Path | None = None, *, directed: bool | None = None
+    path: str | Path,
+    nodes: str | Path | None = None,
+    *,
+    directed: bool | None = None,
+    columns: Columns = None,
 ) -> nx.Graph:
     """The Graph or DiGraph in an edge list, table, matrix, or GraphML, GML, GEXF or Pajek file.
 
     `nodes` is a table with an Id column and any attributes. `directed` is for files that do not
     say, which are otherwise undirected. Repeated edges count once, or add up if they have weights.
+    `columns` says what the files do not, as in "source=1, target=2, weight=minutes, id=name".
     """
-    listing = _read_listing(Path(path))
-    listing.find_weights()
+    path, given = Path(path), checked_columns(columns, _KEYS)
+    combine = choice(given, "combine", COMBINATIONS)
+    listing = _read_listing(path, given)
     if nodes is not None:
-        _add_node_table(listing, read_node_table(Path(nodes)))
-    return build_graph(listing, directed)
-
-
-def describe_graph(graph: nx.Graph) -> str:
-    weighted = any(weight is not None for *_, weight in graph.edges(data="weight"))
-    kind = f"{'un' * (not graph.is_directed())}directed, {'un' * (not weighted)}weighted"
-    return f"{len(graph):,} nodes and {graph.number_of_edges():,} edges ({kind})"
+        table = read_node_table(Path(nodes), only(given, ["id"]))
+        tell(table.path, f"{len(table.nodes):,} nodes", "; ".join(table.notes))
+        _add_node_table(listing, table)
+    elif "id" in given:
+        raise file_error(path, None, "id in `columns` is for a table of `nodes`: give one")
+    graph = build_graph(listing, directed, combine)
+    is_weighted = any(weight is not None for *_, weight in graph.edges(data="weight"))
+    direction = "directed" if graph.is_directed() else "undirected"
+    kind = f"{direction}, {'weighted' if is_weighted else 'unweighted'}"
+    counts = f"{len(graph):,} nodes and {graph.number_of_edges():,} edges ({kind})"
+    tell(path, counts, "; ".join(listing.notes) or "its edges have no attributes")
+    return graph

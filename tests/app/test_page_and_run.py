@@ -72,7 +72,7 @@ def test_advice_names_fields_that_the_page_has(tab, tmp_path):
 def test_corpus_and_gold_fields_name_the_files_that_are_used(linked, tmp_path):
     tab = linked("?page=words")
     tab.upload("play.csv", PLAY.replace("utterance", "said"))
-    expect(tab.problem).to_contain_text("“Utterance column”")
+    expect(tab.problem).to_contain_text('“Columns” "utterance=?"')
     tab.upload("play.csv", PLAY)
     tab.upload("gold.txt", "犬 犬\n猫 猫\n", "gold_file")
     tab.upload("bad.csv", "utterance,toys\nhi,dog\n")

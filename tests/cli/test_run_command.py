@@ -48,7 +48,7 @@ def test_runs_depend_on_neither_jobs_nor_recording_and_replay_in_mesa(network):
 
 
 def test_table_plot_and_trajectory(tmp_path):
-    files = ("--plot", tmp_path / "a.png", "--trajectory", tmp_path / "t.csv")
+    files = ("--plot", tmp_path / "a.png", "--trajectories", tmp_path / "t.csv")
     result = invoke(*SMALL, "--rule", "supervised", "--rule", "unsupervised", *files)
     assert "30 frozen" in result.stdout
     assert "0.5590" in result.stdout
@@ -103,7 +103,7 @@ def test_ctrl_c_ends_a_run_that_would_take_days():
 
 def test_exported_text_stays_text(tmp_path):
     write_csv(pd.DataFrame({"=name": ["=1+1", "plain"], "number": [-1, 2]}), tmp_path / "t.csv")
-    assert (tmp_path / "t.csv").read_text().split() == [
+    assert (tmp_path / "t.csv").read_text("utf-8-sig").split() == [
         '''"'=name","number"''',
         """"'=1+1",-1""",
         '"plain",2',

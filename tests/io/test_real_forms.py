@@ -1,8 +1,8 @@
 """Files as other programs save them, whole and damaged."""
 
 import gzip
-import warnings
-from contextlib import nullcontext, suppress
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import networkx as nx
@@ -15,22 +15,23 @@ from lexicon_abm._io import text_files
 from lexicon_abm.learning import read_corpus, read_experiment, read_gold
 
 SAMPLES = Path(__file__).with_name("samples")
-NETWORKS = {  # nodes, edges or arcs, their summed weight, and a warning
-    "commas.edges": (4, 4, 4, None),
-    "dynamic_weight_last.gexf": (3, 2, 91, "the sum of its own"),
-    "empty_default.gexf": (3, 2, 32, None),
-    "mixed_default.gexf": (3, 3, 13, None),
-    "mixed_edges.gml": (3, 3, 3, None),
-    "nan_attribute.gml": (3, 2, 2, None),
-    "out.isolates": (5, 2, 2, None),
-    "r_write_table.txt": (3, 2, 2, None),
-    "spaces_no_header.csv": (4, 4, 4, None),
-    "timestamp_spells.gexf": (3, 2, 2, None),
-    "two_attvalues_blocks.gexf": (3, 2, 32, None),
-    "two_relations.net": (3, 2, 3, "2 relations"),
-    "weight_under_another_name.gexf": (3, 2, 41, None),
-    "with_partition.paj": (3, 2, 2, None),
+NETWORKS = {  # nodes, edges or arcs, and their summed weight
+    "commas.edges": (4, 4, 4),
+    "dynamic_weight_last.gexf": (3, 2, 91),
+    "empty_default.gexf": (3, 2, 32),
+    "mixed_default.gexf": (3, 3, 13),
+    "mixed_edges.gml": (3, 3, 3),
+    "nan_attribute.gml": (3, 2, 2),
+    "out.isolates": (5, 2, 2),
+    "r_write_table.txt": (3, 2, 2),
+    "spaces_no_header.csv": (4, 4, 4),
+    "timestamp_spells.gexf": (3, 2, 2),
+    "two_attvalues_blocks.gexf": (3, 2, 32),
+    "two_relations.net": (3, 2, 3),
+    "weight_under_another_name.gexf": (3, 2, 41),
+    "with_partition.paj": (3, 2, 2),
 }
+COLUMNS = {"dynamic_weight_last.gexf": "combine=sum", "two_relations.net": "relation=1+2"}
 REFUSED = {
     "contacts_tij.dat": "give it as `contacts`",
     "messages_timestamps.txt": "give it as `contacts`",
@@ -50,10 +51,8 @@ def sample(request, tmp_path):
 
 @pytest.mark.parametrize("name", NETWORKS)
 def test_networks(name, sample):
-    *sizes, warning = NETWORKS[name]
-    with pytest.warns(UserWarning, match=warning) if warning else nullcontext():
-        graph = read_network(sample(name))
-    assert [len(graph), graph.size(), graph.size("weight")] == sizes
+    graph = read_network(sample(name), columns=COLUMNS.get(name))
+    assert (len(graph), graph.size(), graph.size("weight")) == NETWORKS[name]
     assert graph.is_directed() == name.startswith(("mixed", "two_relations"))
 
 
@@ -80,27 +79,26 @@ def test_a_damaged_first_contact_is_no_title_and_no_comment(tmp_path, first):
 def test_corpora(sample):
     order = read_corpus(sample("trial_order.txt"), sample("trial_order.txt"))
     assert (len(order), len(order.words), len(order.objects)) == (6, 4, 4)
-    with pytest.warns(UserWarning, match="put spaces between the words"):
+    with pytest.raises(LexiconError, match="put spaces between the words"):
         read_corpus(sample("unspaced_chinese.csv"))
 
 
-def test_a_project_gives_its_first_network_with_its_partitions(tmp_path):
+def test_a_project_gives_a_network_with_its_partitions(tmp_path):
     other = "*Network other\n*Vertices 2\n*Edges\n1 2\n*Vector size.vec\n*Vertices 2\n0.5\n1\n"
     (path := tmp_path / "two.paj").write_text((SAMPLES / "with_partition.paj").read_text() + other)
-    with pytest.warns(UserWarning, match="2 networks, and the first is read: 'village"):
-        graph = read_network(path)
+    graph = read_network(path, columns="network=1")
     assert dict(graph.nodes(data="side")) == {"Ada": 1, "Bru": 1, "Cy": 2}
     assert "size" not in graph.nodes["Ada"]
 
 
 @pytest.mark.parametrize("suffix", ["gml", "gexf", "graphml", "edgelist"])
-def test_numbers_on_edges_are_weights_or_are_mentioned(tmp_path, suffix):
+def test_numbers_on_edges_are_weights_by_name_or_as_told(tmp_path, suffix):
     path, write = tmp_path / "ties", getattr(nx, f"write_{suffix}")
     write(nx.Graph([("a", "b", {"Count": 7})]), path)
     assert read_network(path).size("weight") == 7
     write(nx.Graph([("a", "b", {"calls": 7})]), path)
-    with pytest.warns(UserWarning, match="If calls holds them"):
-        assert read_network(path).size("weight") == 1
+    assert read_network(path).size("weight") == 1
+    assert read_network(path, columns="weight=calls").size("weight") == 7
 
 
 def test_the_limit_holds_for_what_is_unpacked(tmp_path, monkeypatch):
@@ -110,7 +108,10 @@ def test_the_limit_holds_for_what_is_unpacked(tmp_path, monkeypatch):
         read_network(path)
 
 
-WHOLE = [(read_network, name, (SAMPLES / name).read_bytes()) for name in NETWORKS] + [
+WHOLE = [
+    (partial(read_network, columns=COLUMNS.get(name)), name, (SAMPLES / name).read_bytes())
+    for name in NETWORKS
+] + [
     (reader, name, text.encode())
     for reader, name, text in (
         (read_network, "e.csv", 'Source;Target;Weight;Type\na;"b c";1,5;Directed\nb;a;2;Mutual\n'),
@@ -129,6 +130,8 @@ WHOLE = [(read_network, name, (SAMPLES / name).read_bytes()) for name in NETWORK
         ),
         (read_contacts, "c.dat", "20 1 2 A\n40 2 3 B\n60 1 2 A\n"),
         (read_contacts, "c.csv", "i,j,time\na,b,1.5\nb,c,2\n"),
+        (read_contacts, "d.csv", "t,i,j\n14/05/2021 09:15,a,b\n02/06/21,b,c\n"),
+        (read_contacts, "e.csv", "a,b,2021-05-04T09:15+02:00\nb,c,2021-05-04 10:00Z\n"),
         (read_corpus, "c.csv", 'utterance,objects\n"a, dog",dog; toy car\nhi,NA\n'),
         (read_gold, "g.txt", "word,object\ndog,dog\ncar,toy car\n"),
         (
@@ -163,6 +166,6 @@ def test_a_damaged_file_is_read_or_refused(tmp_path_factory, reader, name, conte
         at = int(share * len(content))
         content = content[:at] + noise + content[at + length :]
     (path := tmp_path_factory.getbasetemp() / name).write_bytes(content)
-    with suppress(LexiconError), warnings.catch_warnings(action="ignore", category=UserWarning):
+    with suppress(LexiconError):
         if isinstance(result := reader(path), nx.Graph):
             assert all(0 <= w < float("inf") for *_, w in result.edges(data="weight", default=1))

@@ -1,10 +1,10 @@
 import pytest
 
 from lexicon_abm._io import text_files
-from lexicon_abm._io.table_files import read_table
+from lexicon_abm._io.table_files import Layout, parse_table
 from lexicon_abm._utils.errors import LexiconError
 
-WANTED = {"utterance": ["utterance", "words"], "objects": ["objects"]}
+WANTED = Layout({"utterance": ["utterance", "words"], "objects": ["objects"]})
 
 
 @pytest.fixture
@@ -12,7 +12,7 @@ def read(tmp_path):
     def read(content):
         path = tmp_path / "t.csv"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_table(path, WANTED)
+        return parse_table(path, text_files.read_text(path), WANTED, {}).require()
 
     return read
 
@@ -30,12 +30,15 @@ def read(tmp_path):
 )
 def test_ways_to_save_one_table(read, content, lines):
     table = read(content)
-    assert table.columns == {"utterance": ["é", "007"], "objects": ["NA", ""]}
-    assert table.lines == lines
+    assert {role: list(table[role]) for role in table.roles} == {
+        "utterance": ["é", "007"],
+        "objects": ["NA", ""],
+    }
+    assert list(table.cells.index) == lines
 
 
 def test_lines_are_counted_through_quoted_breaks(read):
-    assert read('utterance,objects\n"a\nb",c\nd,e\n').lines == [2, 4]
+    assert list(read('utterance,objects\n"a\nb",c\nd,e\n').cells.index) == [2, 4]
 
 
 @pytest.mark.parametrize(
@@ -51,20 +54,21 @@ def test_lines_are_counted_through_quoted_breaks(read):
 )
 def test_numbers(read, cells, values):
     table = read("utterance;objects\n" + "".join(f"a;{cell}\n" for cell in cells))
-    assert table.values("objects") == values
+    assert table.values(1) == values
 
 
 @pytest.mark.parametrize("cells", [("1", "1,234"), ("1", "1.234"), ("1.5", "1,5"), ("1", "nan")])
 def test_unclear_numbers_are_refused(read, cells):
+    table = read("utterance;objects\na;{}\nb;{}\n".format(*cells))
     with pytest.raises(LexiconError, match="line 3"):
-        read("utterance;objects\na;{}\nb;{}\n".format(*cells)).numbers("objects")
+        table.numbers("objects", table["objects"])
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
         ("", "empty"),
-        ("a,b\n", "no header"),
+        ("a,b\n", "no known heading"),
         ("utterance,objects\n", "no rows"),
         ("utterance,objects\na\n", "line 2: this row has 1"),
         ("utterance,objects\na,b,c\n", "line 2: this row has 3"),

@@ -112,6 +112,7 @@ def test_bad_lists(utterances, objects, message):
         ("dog ball ,a dog\r,hi", {"utterance_column": "2", "objects_column": "1"}),
         ("a, dog\tdog,ball\nhi,\t\n", NUMBERED),
         (HEADER + "a dog,dog ball\nhi,\n", NUMBERED),
+        ("objects,words\ndog ball,a dog\n,hi\n", {"columns": "utterance=2, objects=1"}),
     ],
 )
 def test_tables(write, text, columns):
@@ -121,22 +122,22 @@ def test_tables(write, text, columns):
 @pytest.mark.parametrize(
     ("text", "columns", "message"),
     [
-        ("utterance;toys\na;b\n", {}, "csv, line 1: .*no column 'objects' among .*'toys'"),
+        ("utterance;toys\na;b\n", {}, r"which column is objects.*utterance \| toys"),
         (HEADER + "\x1b[32mdog,dog\n", {}, "line 2: terminal colour codes"),
-        ("a,b\n", {}, "csv: no header row"),
+        ("a,b\n", {}, "csv: no known heading"),
         (HEADER, {}, "csv, line 1: there are no rows"),
         (HEADER + "hi,NA\n", {}, "csv: the corpus is empty: it has no objects"),
         (HEADER + "a,b\nlook, a dog,dog\n", {}, "line 3: this row has 3 cells"),
         (HEADER + 'a,dog ball\nb,"dog, ball"\n', {}, "line 2: 'dog ball' could be one.*line 3"),
         (HEADER + "a,dog ball\nb,ball dog\nc,cup;\n", {}, "line 2: 'dog ball' could be one"),
         (HEADER + '"a,dog\nb",dog\nc,dog\n', {}, "line 2: a quotation mark"),
-        (HEADER + "a,b\n", {"utterance_column": "objects"}, "same column"),
+        (HEADER + "a,b\n", {"utterance_column": "objects", "objects_column": 2}, "same column"),
         ("a,b\nc,d,e\n", NUMBERED, "line 2: this row has 3 cells"),
         ("a,b;c\n", NUMBERED, "could be separated by"),
-        ("objects,utterance\na,b\n", NUMBERED, "looks like a header"),
-        ("a,b\n", {**NUMBERED, "objects_column": 3}, "no column 3"),
-        ("a,b\n", {**NUMBERED, "objects_column": 0}, "counted from 1"),
-        ("a,b\n", {"objects_column": 1}, "or neither"),
+        ("said,objects\na,b\n", NUMBERED, "looks like a heading"),
+        ("a,b\n", {**NUMBERED, "objects_column": 3}, "no column '3'"),
+        ("a,b\n", {**NUMBERED, "objects_column": 0}, "a number from 1"),
+        ("a,b\n", {"objects_column": 1}, "which column is utterance"),
     ],
 )
 def test_bad_tables(write, text, columns, message):
@@ -219,7 +220,7 @@ def test_rollins_without_a_header(real_data, rollins):
     path = real_data / "rollins" / "dmww-corpus.csv"
     corpus = read_corpus(path, utterance_column=2, objects_column=1)
     assert situations(corpus)[:-1] == situations(rollins[0])
-    with pytest.raises(LexiconError, match="by number if there is no header"):
+    with pytest.raises(LexiconError, match="its number if it has none"):
         read_corpus(path)
 
 

@@ -89,7 +89,7 @@ def test_a_table_as_people_save_it(write, text):
         ("hard,train", "easy,train", "line 6: training follows a test trial"),
         ("hard,test", "hrad,test", "'hard' tests nothing"),
         ("condition", "subject", "several participants"),
-        ("objects", "things", "needs the columns 'words' and 'objects'"),
+        ("objects", "things", "which column is objects"),
     ],
 )
 def test_a_malformed_table_says_why(write, old, new, cause):
@@ -97,7 +97,6 @@ def test_a_malformed_table_says_why(write, old, new, cause):
         read_experiment(write(CLEAN.replace(old, new)))
 
 
-@pytest.mark.filterwarnings("default:.*nothing is fitted")
 def test_a_bare_list(write):
     path = write("# order 1\n1\t2\n\n1, 3\n", "order.txt")
     assert predict("cooc", read_experiment(path))["predicted"].tolist() == [0.5] * 3
@@ -105,7 +104,7 @@ def test_a_bare_list(write):
     assert "nothing is fitted" in result.stderr
     printed = json.loads(result.stdout)
     assert (printed["items"], printed["sse"], printed["predicted"]) == (3, None, {"order": 0.5})
-    with pytest.raises(LexiconError, match="looks like a title"):
+    with pytest.raises(LexiconError, match="no header or title"):
         read_experiment(write("Order one\n1 2\n1 3\n"))
 
 
@@ -275,5 +274,5 @@ def test_percentages_by_their_heading_and_columns_that_are_not_read(write):
         read_experiment(write("words,objects,answer,Accuracy (%)" + rows)).table().accuracy[0]
         == 0.78
     )
-    with pytest.warns(UserWarning, match="without its columns 'score'"):
+    with pytest.raises(LexiconError, match="accuracy=score"):
         read_experiment(write("words,objects,answer,score" + rows))

@@ -34,17 +34,20 @@ def chat(tmp_path):
 
 
 def test_objects_from_a_tier(chat):
-    adults = [("look the dog", "dog ball"), ("more milk", "")]
+    adults = [("look um the the dog", "dog ball"), ("more milk", "")]
     assert situations(read_corpus(chat, objects_tier="%OBJ")) == adults
-    assert situations(read_corpus(chat, objects_tier="obj", speakers="chi")) == [("doggy", "dog")]
+    assert situations(read_corpus(chat, objects_tier="obj", speakers="chi")) == [("goggy", "dog")]
     printed = invoke("learn", "--corpus", chat, "--objects-tier", "obj", "--speakers", "MOT,CHI")
-    assert "2 situations, 4 words, 2 objects" in printed.stdout
+    assert "2 situations, 5 words, 2 objects" in printed.stdout
 
 
 @pytest.mark.parametrize("lines", ["dog\ncup\n", "dog\nNA\ncup\n\n"])
 def test_objects_from_a_file_for_all_utterances_or_those_heard(chat, lines):
     (objects := chat.with_name("objects.txt")).write_text(lines)
-    assert situations(read_corpus(chat, objects)) == [("look the dog", "dog"), ("more milk", "cup")]
+    assert situations(read_corpus(chat, objects)) == [
+        ("look um the the dog", "dog"),
+        ("more milk", "cup"),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -68,9 +71,9 @@ def test_eve(real_data):
     assert speakers.to_dict() == {"MOT": 804, "CHI": 741, "COL": 30, "RIC": 13}
 
 
-def test_a_tier_that_few_utterances_have_is_mentioned(real_data):
+def test_a_tier_that_few_utterances_have_is_asked_about(real_data):
     eve = real_data / "childes/eve.cha"
-    with pytest.warns(UserWarning, match="%act on only 5 of the 847"):
+    with pytest.raises(LexiconError, match="%act on only 5 of the 847"):
         read_corpus(eve, objects_tier="act")
     with pytest.raises(LexiconError, match="no tier %sit among those heard"):
         read_corpus(eve, objects_tier="sit")

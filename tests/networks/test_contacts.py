@@ -59,10 +59,11 @@ def test_files_as_they_are_published_and_saved(name, tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (FILES["plain.dat"].replace("60", "6o"), "line 4: the time is '6o'"),
-        (FILES["plain.dat"] + "100\t7\n", "line 7: this line has 2 cells"),
-        ("1 2 3\n3 1 2\n2 3 1\n", "add a header"),
-        ("a b\nb c\n", "no line is a contact"),
+        (FILES["plain.dat"].replace("60", "6o"), "which column is time"),
+        (FILES["plain.dat"] + "100\t7\n", "line 7: this row has 2 cells"),
+        ("t i j\n" + FILES["plain.dat"].replace("60", "6o"), "line 5: the time is '6o'"),
+        ("1 2 3\n3 1 2\n2 3 1\n", "which column is time"),
+        ("a b\nb c\n", "which column is time"),
         ("t,i,j\n1,a,\n", "line 2: this contact lacks"),
     ],
 )

@@ -1,41 +1,58 @@
 """Reading corpora and gold lexicons from files."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from lexicon_abm._io.table_files import (
-    SEPARATORS,
-    Names,
-    Table,
-    find_header,
-    parse_headerless_table,
-    parse_table,
-    split_cells,
+import pandas as pd
+
+from lexicon_abm._io.columns import (
+    Columns,
+    Given,
+    advice,
+    checked_columns,
+    choice,
+    only,
+    plain,
+    refuse_other_keys,
 )
-from lexicon_abm._io.text_files import file_error, format_of, read_text
+from lexicon_abm._io.rows import BLANKS, SEPARATORS, split_cells
+from lexicon_abm._io.table_files import Layout, Table, find_header, parse_table
+from lexicon_abm._io.text_files import file_error, format_of, read_text, tell
 from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm.learning.corpora import transcripts
 from lexicon_abm.learning.corpora.corpus import Corpus, Tokens
 from lexicon_abm.learning.corpora.text import (
     NO_OBJECTS,
     OBJECT_SEPARATOR,
     object_name,
+    objects_in,
     split_objects,
     tokenise,
-    warn_if_unspaced,
+    unspaced_example,
 )
-from lexicon_abm.learning.corpora.transcripts import Speakers, read_transcript, spoken_by, tier
+from lexicon_abm.learning.corpora.transcripts import Speakers, spoken_by
 
 _MEMORY_PER_BYTE = 20
-_CORPUS_HEADINGS = {"utterance": ("utterance", "utterances"), "objects": ("objects", "object")}
-_LIKELY_HEADINGS = {
-    "utterance": {"utterance", "utterances", "words", "sentence", "text", "speech", "transcript"},
-    "objects": {"objects", "object", "referents", "referent", "things", "scene", "context"},
-}
-_GOLD_HEADINGS = {
-    "word": ("word", "words", "token", "label"),
-    "object": ("object", "objects", "referent", "referents", "meaning"),
-}
-_SETTINGS = "`utterance_column` and `objects_column`"
+_SAID = ("utterance", "utterances", "gloss", "words", "sentence", "text", "speech")
+_SEEN = ("objects", "object", "referents", "referent")
+_CHILDES_HEADINGS = ("gloss", "speaker code", "speaker role")  # as childes-db has them
+_CORPUS = Layout(
+    {"utterance": _SAID, "objects": _SEEN},
+    {"speaker": (*_CHILDES_HEADINGS[1:], "speaker")},
+    ranked=["utterance", "utterances", "objects", "object", *_CHILDES_HEADINGS[1:]],
+    several=["objects"],
+)
+_GOLD = Layout(
+    {"word": ("word", "words", "token", "label"), "object": (*_SEEN, "meaning")},
+    ranked=["word", "words", "object", "objects"],
+    several=["object"],
+    is_list=True,
+)
+_CORPUS_KEYS, _GOLD_KEYS = (*_CORPUS.keys, "unspaced", "missing"), tuple(_GOLD.required)
+
+Situations = tuple[pd.Series, Iterable[list[str]], str]
+"""The utterances, each one's objects, and how they were read."""
 
 
 def _plain_text(path: Path) -> str:
@@ -46,58 +63,31 @@ def _plain_text(path: Path) -> str:
     return text
 
 
-def _is_header(utterance: str, objects: str) -> bool:
-    return (
-        utterance.strip().casefold() in _LIKELY_HEADINGS["utterance"]
-        and objects.strip().casefold() in _LIKELY_HEADINGS["objects"]
-    )
-
-
-def _missing_column(path: Path, text: str, wanted: Names) -> LexiconError:
-    for name, other in (("utterance", "objects"), ("objects", "utterance")):
-        if found := find_header(text, {other: wanted[other]}):
-            above, separator = found
-            line = text.split("\n", above + 1)[above]
-            headings = max((split_cells(line, mark) for mark in separator + SEPARATORS), key=len)
-            cause = f"there is no column {wanted[name][0]!r} among {', '.join(map(repr, headings))}"
-            return file_error(path, above + 1, f"{cause}: choose one with `{name}_column`")
-    names = " and ".join(repr(headings[0]) for headings in wanted.values())
-    first = text.lstrip().partition("\n")[0][:80]
-    return file_error(
-        path,
-        None,
-        f"no header row names the columns {names} (the file starts with {first!r}): choose them "
-        f"with {_SETTINGS}, by number if there is no header, or give a separate file of objects",
-    )
-
-
-def _by_name(path: Path, text: str, chosen: dict[str, str]) -> Table:
-    wanted = {name: (chosen[name],) if chosen[name] else _CORPUS_HEADINGS[name] for name in chosen}
-    if find_header(text, wanted) is None:
-        raise _missing_column(path, text, wanted)
-    table = parse_table(path, text, wanted)
-    if len(table.columns.keys() & wanted) < 2:
-        raise LexiconError(f"{_SETTINGS} name the same column: choose two different ones.")
-    return table
-
-
-def _by_number(path: Path, text: str, numbers: dict[str, int]) -> Table:
-    if min(numbers.values()) < 1 or numbers["utterance"] == numbers["objects"]:
-        raise LexiconError(f"{_SETTINGS} must be two different columns, counted from 1.")
-    table = parse_headerless_table(path, text, numbers)
-    first = [table.columns[name][0] for name in ("utterance", "objects")]
-    if _is_header(*first):
-        del table.lines[0], table.columns["utterance"][0], table.columns["objects"][0]
-    elif any(cell.casefold() in names for cell in first for names in _CORPUS_HEADINGS.values()):
-        cause = "this looks like a header: choose the columns by name rather than by number"
-        raise file_error(path, table.lines[0], cause)
-    return table
+def _from_table(path: Path, given: Given, speakers: Speakers) -> Situations:
+    refuse_other_keys(path, given, [*_CORPUS.keys, "unspaced"])
+    table = parse_table(path, _plain_text(path), _CORPUS, given).require()
+    _refuse_swallowed_rows(table)
+    if "speaker" in table.roles:
+        is_heard = spoken_by(table["speaker"], speakers)
+        if speakers is None and not is_heard.all():
+            adults, everyone = (
+                ",".join(c.unique()) for c in (table["speaker"][is_heard], table["speaker"])
+            )
+            either = f'`speakers` "{adults}" for what it heard, or `speakers` "{everyone}" for all'
+            raise table.ask(f"some utterances are the child's own: add {either}")
+        table.cells = table.cells[is_heard]
+    elif speakers is not None:
+        raise table.ask(f"`speakers` needs a column of them: add {advice(speaker='?')}")
+    said = table["utterance"]
+    if {*map(plain, _CHILDES_HEADINGS)} & {*map(plain, table.headings)}:
+        said = said.str.replace(transcripts.NOT_TRANSCRIBED, "", regex=True)
+    return said, objects_in(table, "objects"), table.describe()
 
 
 def _refuse_swallowed_rows(table: Table) -> None:
     """A quotation that runs over several rows reads as one cell, with their objects inside it."""
-    in_view = set(table.columns["objects"]) - {""}
-    for line, utterance in zip(table.lines, table.columns["utterance"], strict=True):
+    in_view = set(table["objects"]) - {""}
+    for line, utterance in table["utterance"].items():
         if "\n" in utterance and table.separator in utterance:
             first, *middle, last = (part.split(table.separator) for part in utterance.split("\n"))
             cells = [*first[1:], *last[:-1], *(cell for row in middle for cell in row)]
@@ -106,70 +96,89 @@ def _refuse_swallowed_rows(table: Table) -> None:
                 raise file_error(table.path, line, cause)
 
 
-def _read_table(path: Path, chosen: dict[str, str]) -> Table:
-    text = _plain_text(path)
-    numbers = {name: int(c) for name, c in chosen.items() if c.removeprefix("-").isdecimal()}
-    if len(numbers) == 1:
-        raise LexiconError(f"Give both {_SETTINGS} as numbers, or neither.")
-    table = _by_number(path, text, numbers) if numbers else _by_name(path, text, chosen)
-    _refuse_swallowed_rows(table)
-    return table
+def _lines(path: Path) -> pd.Series:
+    lines = _plain_text(path).removesuffix("\n").split("\n")
+    return pd.Series(lines, range(1, len(lines) + 1), object).str.strip()
 
 
-def _read_parallel(path: Path, objects_path: Path) -> tuple[list[str], list[str], list[int]]:
-    said, seen = (_plain_text(file).removesuffix("\n").split("\n") for file in (path, objects_path))
-    if path.samefile(objects_path) and find_header("\n".join(said), _CORPUS_HEADINGS):
+def _objects(path: Path, cells: pd.Series) -> Iterator[list[str]]:
+    return split_objects(list(cells), lambda row: f"{path}, line {cells.index[row]}")
+
+
+def _from_two_files(path: Path, objects_path: Path) -> Situations:
+    said, seen = _lines(path), _lines(objects_path)
+    if path.samefile(objects_path) and find_header("\n".join(said), _CORPUS, {}):
         raise file_error(path, None, "this table has its objects in it: give no second file")
     shared = min(len(said), len(seen))
-    if any(map(str.strip, said[shared:] + seen[shared:])):
+    if any(said.iloc[shared:]) or any(seen.iloc[shared:]):
         raise LexiconError(
             f"{path} has {len(said):,} lines but {objects_path} has {len(seen):,}: give one line "
             "of objects for each utterance, with NA where there are none."
         )
-    kept = [index for index in range(shared) if said[index].strip() or seen[index].strip()]
-    if kept and _is_header(said[kept[0]], seen[kept[0]]):
-        del kept[0]
-    return [said[i] for i in kept], [seen[i] for i in kept], [i + 1 for i in kept]
+    rows = pd.DataFrame({"said": said, "seen": seen}).dropna().query("said != '' or seen != ''")
+    first = rows.iloc[0].str.lower() if len(rows) else {"said": "", "seen": ""}
+    if first["said"] in (*_SAID, "transcript") and first["seen"] in (
+        *_SEEN,
+        "things",
+        "scene",
+        "context",
+    ):
+        rows = rows[1:]
+    how = f"line for line with the objects in {objects_path}"
+    return rows["said"], _objects(objects_path, rows["seen"]), how
 
 
-def _corpus(
-    path: Path, objects_path: Path, said: Sequence[str], seen: Sequence[str], lines: Sequence[int]
-) -> Corpus:
-    objects = Tokens.of(split_objects(seen, lambda index: f"{objects_path}, line {lines[index]}"))
-    words = Tokens.of(map(tokenise, said))
-    warn_if_unspaced(said)
-    for file, tokens, kind in ((path, words, "words"), (objects_path, objects, "objects")):
-        if not len(tokens):
-            raise file_error(file, None, f"the corpus is empty: it has no {kind}")
-    return Corpus(words, objects)
-
-
-def _read_chat(
-    path: Path, objects_path: Path | None, speakers: Speakers, objects_tier: str | None
-) -> Corpus:
-    transcript = read_transcript(path)
-    heard = transcript[is_heard := spoken_by(transcript, speakers)]
+def _from_chat(
+    path: Path, objects_path: Path | None, given: Given, speakers: Speakers
+) -> Situations:
+    refuse_other_keys(
+        path, given, ["unspaced"] if objects_path else ["objects", "missing", "unspaced"]
+    )
+    transcript = transcripts.read_transcript(path)
+    heard = transcript[is_heard := spoken_by(transcript["speaker"], speakers)]
+    how = f"speakers {', '.join(heard['speaker'].unique())}; objects from"
     if objects_path is None:
-        seen, lines = tier(path, transcript, is_heard, objects_tier), heard["line"]
-        return _corpus(path, path, list(heard["utterance"]), list(seen), list(lines))
-    if objects_tier:
-        raise LexiconError("Give either `objects_tier` or a file of objects, not both.")
-    cells = _plain_text(objects_path).rstrip().split("\n")
-    if len(cells) not in (len(heard), len(transcript)):
+        seen = transcripts.tier(path, transcript, is_heard, given)
+        heard = heard.loc[seen.index]
+        return (
+            heard["utterance"],
+            _objects(path, seen.set_axis(heard["line"])),
+            f"{how} {seen.name}",
+        )
+    seen = _lines(objects_path)
+    # Empty lines at the end may or may not stand for utterances.
+    fewest = seen.index[seen != ""].max()
+    counts = {count for count in (len(heard), len(transcript)) if fewest <= count <= len(seen)}
+    if len(counts) != 1:
         cause = (
-            f"there are {len(cells):,} lines: give one for each of the {len(transcript):,} "
-            f"utterances, or of the {len(heard):,} by the chosen speakers, with NA for no objects"
+            f"there are {len(seen):,} lines: give one for each of the {len(transcript):,} "
+            f"utterances, or of the {len(heard):,} by the chosen speakers, with NA for no objects "
+            "and no empty line at the end"
         )
         raise file_error(objects_path, None, cause)
-    rows = range(len(cells)) if len(cells) == len(heard) else heard.index
-    seen, lines = [cells[row] for row in rows], [row + 1 for row in rows]
-    return _corpus(path, objects_path, list(heard["utterance"]), seen, lines)
+    seen = seen.iloc[: len(heard)] if len(heard) in counts else seen.iloc[heard.index]
+    return heard["utterance"], _objects(objects_path, seen), f"{how} {objects_path}"
+
+
+def _spaced(path: Path, said: pd.Series, given: Given) -> pd.Series:
+    unspaced = choice(given, "unspaced", ("characters", "words"))
+    if unspaced == "characters":
+        said = said.str.replace(re.compile(r"([\u3040-\u30ff\u3400-\u9fff])"), r" \1 ", regex=True)
+    if unspaced != "words" and (example := unspaced_example(said)):
+        cause = (
+            f"utterances such as {example!r} have no spaces: put spaces between the words, or add "
+            f"{advice(unspaced='characters')} to make a word of each Chinese or Japanese "
+            f"character, or {advice(unspaced='words')} if each is one word"
+        )
+        raise file_error(path, None, cause)
+    return said
 
 
 def read_corpus(
     path: str | Path,
     objects_path: str | Path | None = None,
     *,
+    columns: Columns = None,
     utterance_column: str | int | None = None,
     objects_column: str | int | None = None,
     speakers: Speakers = None,
@@ -177,47 +186,60 @@ def read_corpus(
 ) -> Corpus:
     """A table with a situation in each row, two text files with one on each line, or a transcript.
 
-    Columns go by their headings or, where there is no header, by their numbers from 1. Of a .cha
-    file, `speakers` are heard, and a tier or the second file says what was in view.
+    `columns` says what the file does not, as in "utterance=said, objects=2". `utterance_column`,
+    `objects_column` and `objects_tier` are short for its entries. Of a .cha file, `speakers` are
+    heard, and a tier or the second file says what was in view.
     """
-    path = Path(path)
-    columns = {"utterance": utterance_column, "objects": objects_column}
-    chosen = {name: "" if given is None else str(given).strip() for name, given in columns.items()}
-    if format_of(path) == ".cha" and not any(chosen.values()):
-        return _read_chat(
-            path, Path(objects_path) if objects_path else None, speakers, objects_tier
-        )
-    if speakers is not None or objects_tier is not None:
-        raise LexiconError("`speakers` and `objects_tier` are for a .cha file, with no columns.")
-    if objects_path is None:
-        table = _read_table(path, chosen)
-        said, seen = table.columns["utterance"], table.columns["objects"]
-        return _corpus(path, path, said, seen, table.lines)
-    if any(chosen.values()):
-        raise LexiconError(f"{_SETTINGS} are for one table: leave them out with a file of objects.")
-    return _corpus(path, Path(objects_path), *_read_parallel(path, Path(objects_path)))
+    path, given = Path(path), checked_columns(columns, _CORPUS_KEYS)
+    second = Path(objects_path) if objects_path else None
+    short = ("utterance", utterance_column), ("objects", objects_column), ("objects", objects_tier)
+    for key, name in short:
+        if name is not None and str(name).strip():
+            given.setdefault(key, []).append(str(name).strip())
+    if format_of(path) == ".cha":
+        said, seen, how = _from_chat(path, second, given, speakers)
+    elif objects_tier is not None or (second and speakers is not None):
+        raise LexiconError("`speakers` and `objects_tier` are for a .cha file.")
+    elif second:
+        refuse_other_keys(path, given, ["unspaced"])
+        said, seen, how = _from_two_files(path, second)
+    else:
+        said, seen, how = _from_table(path, given, speakers)
+    objects, words = Tokens.of(seen), Tokens.of(map(tokenise, _spaced(path, said, given)))
+    for file, tokens, kind in ((path, words, "words"), (second or path, objects, "objects")):
+        if not len(tokens):
+            raise file_error(file, None, f"the corpus is empty: it has no {kind}")
+    tell(path, f"{len(said):,} utterances, {len(words):,} words, {len(objects):,} objects", how)
+    return Corpus(words, objects)
 
 
-def _gold_rows(path: Path, text: str) -> Iterator[tuple[int, Sequence[str]]]:
-    # Spaces come last, so that a title which mentions words and objects is not taken for a header.
-    for separators in (SEPARATORS, " "):
-        if find_header(text, _GOLD_HEADINGS, separators):
-            table = parse_table(path, text, _GOLD_HEADINGS, separators=separators)
-            pairs = zip(table.columns["word"], table.columns["object"], strict=True)
-            yield from zip(table.lines, pairs, strict=True)
-            return
+def _gold_rows(path: Path, given: Given) -> tuple[list[tuple[int, Sequence[str]]], str]:
+    text = _plain_text(path)
+    rows: list[tuple[int, Sequence[str]]] = []
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
-        separator = next((mark for mark in "\t;|," if mark in line), None)
-        cells = split_cells(line, separator) if separator else line.split()
+        separator = next((mark for mark in "\t;|," if mark in line), BLANKS)
         if line.strip(SEPARATORS + ' "') and not line.startswith("#"):
-            yield number, [cell for cell in cells if cell.strip()]
+            rows.append((number, list(filter(None, split_cells(line, separator)))))
+    headings = {name for names in _GOLD.roles.values() for name in names}
+    is_headed = rows and len(headings.intersection(map(plain, rows[0][1]))) == 1 < len(
+        {*rows[0][1]}
+    )
+    if not (given or is_headed or find_header(text, _GOLD, given)):
+        return rows, f"no header, so the first pair is {' - '.join(rows[0][1] if rows else ())}"
+    table = parse_table(path, text, _GOLD, given).require()
+    objects = table.cells[table.roles["object"]].to_numpy().tolist()
+    return [
+        (line, (word, obj))
+        for (line, word), cells in zip(table["word"].items(), objects, strict=True)
+        for obj in [*filter(None, cells)] or [""]
+    ], table.describe()
 
 
 def _gold_pair(path: Path, line: int, cells: Sequence[str]) -> tuple[str, str]:
     if len(cells) != 2:
         cause = f"expected a word and its object but found {list(cells)}: write one pair a line"
         raise file_error(path, line, f"{cause}, with a comma before a name that has spaces")
-    word, obj = map(str.strip, cells)
+    word, obj = cells
     if len(words := tokenise(word)) != 1:
         raise file_error(path, line, f"{word!r} is not one word: write one pair a line")
     if obj in NO_OBJECTS or not object_name(obj):
@@ -227,10 +249,16 @@ def _gold_pair(path: Path, line: int, cells: Sequence[str]) -> tuple[str, str]:
     return words[0], object_name(obj)
 
 
-def read_gold(path: str | Path) -> set[tuple[str, str]]:
-    """(word, object) pairs, spelled as they would be in a corpus."""
-    path = Path(path)
-    gold = {_gold_pair(path, line, cells) for line, cells in _gold_rows(path, _plain_text(path))}
-    if not gold:
+def read_gold(path: str | Path, *, columns: Columns = None) -> set[tuple[str, str]]:
+    """(word, object) pairs, spelled as in a corpus. `columns` is as in "word=2, object=toy"."""
+    rows, how = _gold_rows(path := Path(path), checked_columns(columns, _GOLD_KEYS))
+    if not (gold := {_gold_pair(path, line, cells) for line, cells in rows}):
         raise file_error(path, None, "there are no pairs of a word and its object")
+    tell(path, f"{len(gold):,} gold pairs", how)
     return gold
+
+
+def share_columns(columns: Columns, *, has_gold: bool) -> tuple[Given, Given]:
+    """One argument's entries for a corpus, and those for its gold lexicon."""
+    given = checked_columns(columns, (*_CORPUS_KEYS, *_GOLD_KEYS) if has_gold else _CORPUS_KEYS)
+    return only(given, _CORPUS_KEYS), only(given, _GOLD_KEYS)

@@ -2,14 +2,13 @@
 
 import re
 import unicodedata
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import islice
 from numbers import Integral
 
 import pandas as pd
 
+from lexicon_abm._io.table_files import Table
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.learning.corpora.corpus import Corpus
 
@@ -29,6 +28,7 @@ _SAME_CHARACTERS = str.maketrans(
     }
 )
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
+_FINAL_SIGMA = re.compile(r"(?<=[^\W\d_])\u03c3(?![^\W\d_])")  # folding gives it its inner form
 _JOINERS = "'-_+\u00b7\u05f3\u05f4\u200c\u200d"
 # Over kinds of character: a(lphabetic or mark), d(igit), j(oiner), p(oint), s(ymbol).
 _WORD = re.compile(r"[ad]+(?:(?:j|(?<=d)p(?=d))[ad]+)*|s(?:js)*")
@@ -39,7 +39,8 @@ _AROUND_A_NAME = " '\"\u201c\u201d[]{}.!?"
 def _fold(text: str) -> str:
     folded = unicodedata.normalize("NFD", text).casefold().translate(_SAME_CHARACTERS)
     # A dotted capital I folds to an i with a second dot.
-    return unicodedata.normalize("NFC", folded.replace("i\u0307", "i"))
+    folded = unicodedata.normalize("NFC", folded.replace("i\u0307", "i"))
+    return _FINAL_SIGMA.sub("\u03c2", folded)
 
 
 def _kind(character: str) -> str:
@@ -65,18 +66,11 @@ def tokenise(utterance: str) -> list[str]:
     return [word for chunk in utterance.split() for word in _words_in(chunk)]
 
 
-def warn_if_unspaced(utterances: Iterable[object]) -> None:
+def unspaced_example(utterances: Iterable[object]) -> str | None:
     """In Chinese, Japanese, Thai and their like, nothing else would show where a word ends."""
-    texts = [
-        one for one in islice(utterances, 1000) if isinstance(one, str) and _UNSPACED.search(one)
-    ]
+    texts = [one for one in utterances if isinstance(one, str) and _UNSPACED.search(one)]
     whole = [text for text in texts if len(text.split()) == 1 and len(text) > 4]
-    if 2 * len(whole) > len(texts):
-        warnings.warn(
-            f"Utterances such as {whole[0][:40]!r} have no spaces, so whole sentences count as "
-            "words: put spaces between the words.",
-            stacklevel=2,
-        )
+    return max(whole, key=len)[:40] if 2 * len(whole) > len(texts) else None
 
 
 @lru_cache(_REMEMBERED)
@@ -131,6 +125,14 @@ def split_objects(cells: Sequence[Cell], place: Callable[[int], str]) -> Iterato
     return (_names(split(cell) if isinstance(cell, str) else cell) for cell in cells)
 
 
+def objects_in(table: Table, role: str) -> Iterator[list[str]]:
+    """Each row's names, from all the columns that have this role."""
+    lines, places = table.cells.index, table.roles.get(role, [])
+    cells = table.cells[places].to_numpy().ravel().tolist()
+    names = split_objects(cells, lambda at: f"{table.path}, line {lines[at // len(places)]}")
+    return ([name for _ in places for name in next(names)] for _ in lines)
+
+
 def _words(cell: Cell) -> list[str]:
     if isinstance(cell, str):
         return tokenise(cell)
@@ -167,7 +169,11 @@ def corpus_from_lists(
         if isinstance(given, str | Mapping | set | pd.DataFrame) or not isinstance(given, Iterable):
             raise LexiconError(f"The {name} must be a list with one item for each situation.")
     said = [_cell(given, "utterance", index) for index, given in enumerate(utterances)]
-    warn_if_unspaced(said)
+    if example := unspaced_example(said):
+        raise LexiconError(
+            f"Utterances such as {example!r} have no spaces: put spaces between the words, or "
+            "give each utterance as a list of words."
+        )
     seen = [
         "" if _is_missing(given) else _cell(given, "objects", index)
         for index, given in enumerate(objects)

@@ -6,55 +6,85 @@ from pathlib import Path
 
 import pandas as pd
 
-from lexicon_abm._io.text_files import file_error, read_text, warn_of
+from lexicon_abm._io.columns import Given, advice, choice
+from lexicon_abm._io.text_files import file_error, read_text
 from lexicon_abm._utils.catalog import spell
 from lexicon_abm._utils.errors import import_extra
 
 Speakers = str | Iterable[str] | None
+NOT_TRANSCRIBED = re.compile(r"(?i)\b(?:xxx|yyy|www)\b")
 _MEMORY_PER_BYTE = 40
-_LENGTHENING = re.compile(r"(?<=[^\W\d])[:^]")  # as in mi:lk
+_OVERLAP = re.compile(r"[\u2308-\u230b][0-9]?")
+_NO_SPEECH = re.compile(r"(?<!\S)(?:&=|[*{}])\S*")  # events, and words that others put in
+# Of length, stress, pitch, tempo and voice: Unicode's symbols, and two Greek letters.
+_MARKS = re.compile(
+    r"[:^\u00a7\u00b0\u02c8\u02cc\u03ab\u1f29\u201e\u2021\u2047\u204e\u2051\u2190-\u2bff]"
+)
+
+
+def _heard(audible: str) -> str:
+    """pylangacq keeps what was repeated or retraced, but also these."""
+    words = NOT_TRANSCRIBED.sub("", _MARKS.sub("", _NO_SPEECH.sub("", audible)))
+    return " ".join(words.split())
+
+
+def _tiers(utterance: str) -> dict[str, str]:
+    """pylangacq keeps only the last line of a tier that is repeated."""
+    tiers: dict[str, list[str]] = {}
+    for name, content in re.findall(r"(?m)^(%[^:\s]+):(.*(?:\n[ \t].*)*)", utterance):
+        tiers.setdefault(name, []).append(" ".join(content.split()))
+    return {name: "\n".join(lines) for name, lines in tiers.items()}
 
 
 def read_transcript(path: str | Path) -> pd.DataFrame:
-    """An utterance a row: its `line`, `speaker` and `utterance`, and a column for each tier."""
+    """An utterance a row: its `line`, `speaker` and `utterance` as heard, and its tiers."""
     pylangacq, path = import_extra("pylangacq", "childes", "Reading CHAT files"), Path(path)
     text = read_text(path, _MEMORY_PER_BYTE)
     lines = [number for number, line in enumerate(text.split("\n"), 1) if line.startswith("*")]
+    if many := re.search(r"\[x\s*[0-9]{4}", text):
+        line = text.count("\n", 0, many.start()) + 1
+        raise file_error(path, line, "a word may be repeated up to 999 times: lower its [x ...]")
     # Strict reading refuses real transcripts for old notations that change no word.
-    chat = pylangacq.CHAT.from_strs([text], strict=False, mor_tier=None, gra_tier=None)
-    rows = [
-        {"speaker": said.participant}
-        | {"utterance": _LENGTHENING.sub("", " ".join(token.word for token in said.tokens))}
-        | {tier: content for tier, content in said.tiers.items() if tier.startswith("%")}
-        for said in chat.utterances()
-        if said.participant is not None
-    ]
-    if not rows or len(rows) != len(lines):
-        cause = f"{len(rows):,} utterances could be read, of {len(lines):,} lines that start with *"
+    options = {"strict": False, "mor_tier": None, "gra_tier": None}
+    chat = pylangacq.CHAT.from_strs([_OVERLAP.sub("", text)], **options)
+    said = [one for one in chat.utterances() if one.participant is not None]
+    if not said or len(said) != len(lines):
+        cause = f"{len(said):,} utterances could be read, of {len(lines):,} lines that start with *"
         raise file_error(path, None, f"{cause}: each is written as '*MOT:', a tab and its words")
+    rows = [
+        {"speaker": one.participant, "utterance": _heard(one.audible or "")} | _tiers(written)
+        for one, written in zip(said, re.split(r"(?m)^\*", text)[1:], strict=True)
+    ]
     return pd.DataFrame(rows, pd.Index(lines, name="line")).fillna("").reset_index()
 
 
-def spoken_by(transcript: pd.DataFrame, speakers: Speakers) -> pd.Series:
+def spoken_by(codes: pd.Series, speakers: Speakers) -> pd.Series:
     """Which rows these speakers say; by default, everyone but the child."""
-    codes = transcript["speaker"].str.lower()
+    codes = codes.str.lower().str.replace(" ", "_")
     if speakers is None:
-        return codes != "chi"
+        return ~codes.isin(["chi", "target_child"])
     listed = ",".join([speakers] if isinstance(speakers, str) else map(str, speakers))
-    known = codes.unique()
-    return codes.isin([spell("speaker", code, known) for code in listed.split(",")])
+    return codes.isin([spell("speaker", code, codes.unique()) for code in listed.split(",")])
 
 
-def tier(path: Path, transcript: pd.DataFrame, heard: pd.Series, name: str | None) -> pd.Series:
-    """Its lines for the utterances that are heard."""
+def tier(path: Path, transcript: pd.DataFrame, heard: pd.Series, given: Given) -> pd.Series:
+    """The lines of the tier of objects, for the utterances that are heard."""
     tiers = {c.lower(): transcript.loc[heard, c] for c in transcript if c.startswith("%")}
     filled = {code: int((lines != "").sum()) for code, lines in tiers.items()}
-    wanted = f"%{(name or '').strip().strip('%:').lower()}"
-    if filled.get(wanted):
-        if 2 * filled[wanted] < heard.sum():
-            share = f"{filled[wanted]:,} of the {heard.sum():,} utterances heard"
-            warn_of(path, f"has {wanted} on only {share}. The rest have nothing in view")
-        return tiers[wanted]
+    name = "+".join(given.get("objects", ()))
+    if filled.get(wanted := f"%{name.strip('%:').lower()}"):
+        lines, missing = tiers[wanted], choice(given, "missing", ("empty", "skip"))
+        if (is_repeated := lines.str.contains("\n")).any():
+            cause = f"this utterance has {wanted} twice: put its objects on one line"
+            raise file_error(path, transcript["line"][is_repeated.idxmax()], cause)
+        if 2 * filled[wanted] < len(lines) and not missing:
+            cause = (
+                f"it has {wanted} on only {filled[wanted]:,} of the {len(lines):,} utterances "
+                f"heard: add {advice(missing='empty')} if nothing was in view for the rest, or "
+                f"{advice(missing='skip')} to leave them out"
+            )
+            raise file_error(path, None, cause)
+        return lines[lines != ""] if missing == "skip" else lines
     counts = ", ".join(f"{code} {n:,}" for code, n in transcript["speaker"].value_counts().items())
     present = ", ".join(f"{code} on {n:,}" for code, n in filled.items() if n) or "none"
     lack = f"have no tier {wanted} among those heard" if name else "do not say what was in view"

@@ -5,26 +5,36 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from lexicon_abm._io.table_files import NUMBER, Table, find_header, parse_numbers, parse_table
-from lexicon_abm._io.text_files import file_error, read_text, warn_of
+from lexicon_abm._io.cells import NUMBER, parse_numbers
+from lexicon_abm._io.columns import Columns, advice, checked_columns, plain
+from lexicon_abm._io.table_files import Layout, Table, find_header, parse_table
+from lexicon_abm._io.text_files import file_error, read_text, tell
 from lexicon_abm.learning.corpora.corpus import Corpus
-from lexicon_abm.learning.corpora.text import NO_OBJECTS, object_name, split_objects
+from lexicon_abm.learning.corpora.text import NO_OBJECTS, object_name, objects_in
 from lexicon_abm.learning.people.experiment import Condition, Experiment, Item, fault_of
 
-_REQUIRED = {
-    "words": ("words", "word", "utterance"),
-    "objects": ("objects", "object", "referents", "pictures"),
-}
-_OPTIONAL = {
-    "condition": ("condition", "conditions", "cond", "group"),
-    "phase": ("phase", "trial type", "type", "stage"),
-    "trial": ("trial", "trial number"),
-    "answer": ("answer", "target", "correct object", "correct answer"),
-    "accuracy": ("accuracy", "acc", "proportion correct", "mean accuracy"),
-    "percent": ("accuracy (%)", "accuracy %", "% correct", "percent correct", "correct (%)"),
-    "participant": ("participant", "subject", "participant id", "subject id"),
-}
-_HEADINGS = {name for names in (_REQUIRED | _OPTIONAL).values() for name in names}
+_TRIALS = Layout(
+    {
+        "words": ("words", "word", "utterance"),
+        "objects": ("objects", "object", "referents", "pictures"),
+    },
+    {
+        "condition": ("condition", "conditions", "cond", "group"),
+        "phase": ("phase", "trial type", "type", "stage"),
+        "trial": ("trial", "trial number"),
+        "answer": ("answer", "target", "correct object", "correct answer"),
+        "foils": ("foils", "foil"),
+        "accuracy": ("accuracy", "acc", "proportion correct", "mean accuracy"),
+        "percent": ("accuracy (%)", "accuracy %", "% correct", "percent correct", "correct (%)"),
+    },
+    several=["words", "objects", "foils", "condition"],
+    is_list=True,
+)
+_PEOPLE = re.compile(r"(participant|subject|subj|ppt|pid)(id)?")
+# Row numbers, remarks, and what PsychoPy notes of its loops and clocks.
+_BOOKKEEPING = re.compile(
+    r"(?i)|notes?|comments?|remarks?|rt|thisRow\.t|.*\.(this(Rep|Trial)?N|thisIndex|started|stopped|rt)"
+)
 _TRAINING, _TEST = ("train", "study", "learn", "expos"), "test"
 
 
@@ -59,11 +69,11 @@ class _Draft:
 
 def _numbers(table: Table, name: str) -> dict[int, float]:
     """The filled cells of a column, by line."""
-    cells = zip(table.lines, table.columns.get(name, ()), strict=False)
+    cells = table[name].items() if name in table.roles else ()
     filled = {line: cell for line, cell in cells if cell.strip("-") and cell not in NO_OBJECTS}
     # Three decimals, as in 0,125 or 1,000, group no thousands here.
-    plain = [re.sub(r"^(\d*),", r"\1.", cell.removesuffix("%").strip()) for cell in filled.values()]
-    numbers = parse_numbers(table.path, name, plain, list(filled))
+    texts = [re.sub(r"^(\d*),", r"\1.", cell.removesuffix("%").strip()) for cell in filled.values()]
+    numbers = parse_numbers(table.path, name, texts, list(filled))
     return {
         line: number / 100 if cell.endswith("%") or name == "percent" else number
         for (line, cell), number in zip(filled.items(), numbers, strict=True)
@@ -78,31 +88,60 @@ def _is_test(path: Path, line: int, phase: str, has_result: bool) -> bool:
     return has_result or phase.casefold().startswith(_TEST)
 
 
-def _from_table(table: Table) -> list[_Draft]:
-    path, blank = table.path, [""] * len(table.lines)
-    column = {name: table.columns.get(name, blank) for name in _OPTIONAL}
-    if len(set(column["participant"]) - {""}) > 1:
-        cause = "there are several participants: give each trial once, with their mean accuracy"
-        raise file_error(path, None, f"{cause}, or call the column 'condition'")
-    said, seen = (
-        list(split_objects(table.columns[side], lambda row: f"{path}, line {table.lines[row]}"))
-        for side in _REQUIRED
+def _ask_about_other_columns(table: Table, is_trial: list[bool]) -> None:
+    """Any column that tells trials apart could change who hears what, or what is asked."""
+    others = [
+        table.name(place)
+        for place in table.unused
+        if table.cells[place][is_trial].nunique() > 1
+        and not (table.headings and _BOOKKEEPING.fullmatch(table.headings[place]))
+    ]
+    if not others:
+        return
+    name = next((name for name in others if _PEOPLE.fullmatch(plain(name))), others[0])
+
+    def adding(role: str) -> str:
+        return advice(**{role: [*map(table.name, table.roles.get(role, ())), name]})
+
+    apart = f"{adding('condition')} if it tells apart people or groups with trials of their own"
+    if _PEOPLE.fullmatch(plain(name)):
+        raise table.ask(f"there are several participants: add {apart}")
+    free = [role for role in ("accuracy", "answer", "phase", "trial") if role not in table.roles]
+    ways = [f"{adding(role)} for {role}" for role in (*free, "foils", "words", "objects")]
+    raise table.ask(
+        f"{name} has no known role and could change the result: add {apart}; {'; '.join(ways)}; "
+        f"or {advice(ignore=others)} for what has no bearing"
     )
+
+
+def _from_table(table: Table) -> list[_Draft]:
+    path, lines = table.path, table.cells.index
+    phases, answers = (
+        list(table[role]) if role in table.roles else [""] * len(lines)
+        for role in ("phase", "answer")
+    )
+    said, seen, foils = ([*objects_in(table, role)] for role in ("words", "objects", "foils"))
     accuracy = _numbers(table, "percent") | _numbers(table, "accuracy")
-    trials, known = _numbers(table, "trial"), _REQUIRED | _OPTIONAL
-    unread = [repr(heading) for heading in table.columns if heading not in known]
-    if unread and not (accuracy and "answer" in table.columns):
-        advice = "People's results go under 'accuracy', and right objects under 'answer'"
-        warn_of(path, f"is read without its columns {', '.join(unread)}. {advice}")
-    drafts, name = dict[str, _Draft](), path.stem
-    for row, line in enumerate(table.lines):
-        name = column["condition"][row] or name  # a merged cell is saved in its first row
+    is_trial = [any(row) for row in zip(said, seen, answers, lines.isin(accuracy), strict=True)]
+    _ask_about_other_columns(table, is_trial)
+    trials, drafts = _numbers(table, "trial"), dict[str, _Draft]()
+    groups = table.cells[table.roles.get("condition", [])].to_numpy().tolist()
+    group = [""] * len(groups[0])
+    for row, line in enumerate(lines):
+        # A merged cell is saved in its first row.
+        group = [cell or above for cell, above in zip(groups[row], group, strict=True)]
+        if not is_trial[row]:
+            continue
+        name = " / ".join(filter(None, group)) or path.stem
         draft = drafts.setdefault(object_name(name) or name, _Draft(name))
-        answer = "" if column["answer"][row] in NO_OBJECTS else object_name(column["answer"][row])
-        if _is_test(path, line, column["phase"][row], bool(answer) or line in accuracy):
+        answer = "" if answers[row] in NO_OBJECTS else object_name(answers[row])
+        if _is_test(path, line, phases[row], bool(answer or foils[row]) or line in accuracy):
             if len(said[row]) != 1:
                 raise file_error(path, line, f"a test trial has one word, not {len(said[row])}")
-            draft.items[line] = Item(said[row][0], answer, tuple(seen[row]), accuracy.get(line))
+            offered = seen[row]
+            if foils[row]:
+                offered = list(dict.fromkeys([*offered, answer or said[row][0], *foils[row]]))
+            draft.items[line] = Item(said[row][0], answer, tuple(offered), accuracy.get(line))
             continue
         trial = trials.get(line, draft.trial if trials else None)
         if draft.items or (trial is not None and draft.trial is not None and trial < draft.trial):
@@ -118,29 +157,49 @@ def _from_table(table: Table) -> list[_Draft]:
 
 
 def _from_list(path: Path, text: str) -> _Draft:
-    rows = (
-        (line, [name for cell in re.split(r"[\s,;|]+", row) if (name := object_name(cell))])
-        for line, row in enumerate(text.split("\n"), 1)
-        if not row.lstrip().startswith("#")
-    )
-    trials = {line: names for line, names in rows if names}
+    """Refuses what may be a table, in which a line would hold both words and objects."""
+    rows = {n: row for n, row in enumerate(text.split("\n"), 1) if not row.lstrip().startswith("#")}
+    listed = ((n, [*filter(None, map(object_name, re.split(r"[\s,;|]+", rows[n])))]) for n in rows)
+    trials = {line: names for line, names in listed if names}
     counts = Counter(name for names in trials.values() for name in set(names))
-    for line, names in list(trials.items())[:3]:
-        if _HEADINGS.intersection(names):
-            cause = "this looks like a header, which needs the columns 'words' and 'objects'"
-            raise file_error(path, line, f"{cause}, each with all of a trial's in one cell")
+    headings = {name for names in _TRIALS.roles.values() for name in names}
+    for place, (line, names) in enumerate(trials.items()):
         once = [name for name in names if counts[name] == 1 and not NUMBER.fullmatch(name)]
-        if 2 * len(once) > len(names) and max(counts.values()) > 1:
-            cause = f"{once[0]!r} never comes again, so this looks like a title"
-            raise file_error(path, line, f"{cause}: start it with #, or write a table")
+        is_apart = place < 3 and 2 * len(once) > len(names) and max(counts.values()) > 1
+        has_cells = re.search(r"[,;|\t]", rows[line].strip()) and re.search(r"\w +\w", rows[line])
+        if is_apart or has_cells or headings.intersection(names) or len({*names}) < len(names):
+            shown = " / ".join(rows[line].strip()[:60] for line in list(trials)[:3])
+            cause = (
+                "this is no trial of a bare list, which has no header or title, and where each "
+                "word stands once for itself and its object. For a table, add "
+                f"{advice(words='?', objects='?')}, with a heading, or a number if there is none, "
+                f"for each ?, and + between several. It begins: {shown}"
+            )
+            raise file_error(path, line, cause)
     return _Draft(path.stem, list(trials.values()), list(trials.values()))
 
 
-def read_experiment(path: str | Path) -> Experiment:
-    """A table with a trial in each row, or a bare list with the pairs of a trial on each line."""
-    text = read_text(path := Path(path))
-    if find_header(text, _REQUIRED):
-        drafts = _from_table(parse_table(path, text, _REQUIRED, _OPTIONAL))
+def read_experiment(path: str | Path, *, columns: Columns = None) -> Experiment:
+    """A table with a trial in each row, or a bare list with the pairs of a trial on each line.
+
+    `columns` says what the headings do not, as in "accuracy=score, objects=left+right".
+    """
+    path, given = Path(path), checked_columns(columns, _TRIALS.keys)
+    text = read_text(path)
+    either = [Layout({role: names}) for role, names in _TRIALS.required.items()]
+    if given or any(find_header(text, layout, {}) for layout in (_TRIALS, *either)):
+        table = parse_table(path, text, _TRIALS, given).require()
+        drafts, how = _from_table(table), table.describe()
     else:
-        drafts = [_from_list(path, text)]
-    return Experiment([draft.finish(path) for draft in drafts])
+        drafts, how = [_from_list(path, text)], "a bare list, in which each word names its object"
+    conditions = [draft.finish(path) for draft in drafts]
+    n_trials, n_items = (
+        sum(len(getattr(c, part)) for c in conditions) for part in ("training", "items")
+    )
+    experiment = Experiment(conditions)
+    tell(
+        path,
+        f"{n_trials:,} training trials and {n_items:,} items",
+        f"{how}; conditions: {len(conditions):,}",
+    )
+    return experiment

@@ -1,139 +1,102 @@
-"""Lists of contacts, `time i j` or `i j time`, as SocioPatterns and SNAP publish them."""
+"""Lists of contacts: a time and two people in each row."""
 
-from collections.abc import Iterator, Sequence
-from itertools import islice, pairwise
+import re
 from pathlib import Path
 
 import pandas as pd
 
-from lexicon_abm._io.table_files import (
-    NUMBER,
-    SEPARATORS,
-    find_header,
-    parse_numbers,
-    parse_table,
-    refuse_errors_as_comments,
-    split_cells,
-)
-from lexicon_abm._io.text_files import file_error, read_text
-from lexicon_abm._utils.checks import look_alikes
+from lexicon_abm._io.cells import DATE, MISSING, are_numbers, are_times, parse_dates
+from lexicon_abm._io.columns import Columns, Given, advice, checked_columns
+from lexicon_abm._io.rows import BLANKS, SEPARATORS
+from lexicon_abm._io.table_files import Layout, Table, parse_table
+from lexicon_abm._io.text_files import file_error, read_text, tell
 from lexicon_abm.networks.contacts import DIRECTED, UNDIRECTED
-from lexicon_abm.networks.formats.csv_files import END_HEADINGS
-from lexicon_abm.networks.formats.edge_list_files import split_fields
+from lexicon_abm.networks.formats import link_lists
+from lexicon_abm.networks.formats.link_lists import SOURCES, TARGETS, TIMES, shared
+from lexicon_abm.networks.formats.listing import refuse_look_alikes, settle_direction
 
-_HEADINGS = {
-    "time": ["time", "t", "timestamp", "contact time", "unix time", "unixts", "ts"],
-    "i": ["i", *(first for first, _ in END_HEADINGS), "person1", "a", "u"],
-    "j": ["j", *(second for _, second in END_HEADINGS), "person2", "b", "v"],
-}
-_SAMPLED_ROWS = 5000
-_UNIX_TIME = 10**8  # early in 1973, and above the ids and weights of real lists
+CONTACTS = Layout(
+    {
+        "time": TIMES,
+        "i": ["i", *SOURCES, "person1", "a", "u"],
+        "j": ["j", *TARGETS, "person2", "b", "v"],
+    },
+    link_lists.DIRECTION_HEADINGS,
+    ranked=["t"],  # SocioPatterns repeats it as DateTime
+    several=["time"],
+    is_list=True,
+    comments_with=SEPARATORS + BLANKS,
+)
+CONTACT_KEYS = (*CONTACTS.keys, "dates", "nobody")
 _MEMORY_PER_BYTE = 40
 
-Rows = dict[int, list[str]]
+
+def _roles_by_format(table: Table, is_konect: bool) -> dict[str, list[int]]:
+    cells = table.cells
+    if is_konect:
+        return {"time": [3], "i": [0], "j": [1]} if 3 in cells else {}
+    if (time := link_lists.time_place(cells)) is None:
+        return {}
+    i, j = (1, 2) if time == 0 else (0, 1)
+    # Further columns are safe to pass over where they can be neither the time nor a person.
+    are_people = are_numbers(set(cells[i])) or shared(cells[i], cells[j])
+    for _, other in cells.iloc[:, 3:].items():
+        is_time = are_times(set(other) - MISSING)
+        if is_time or not are_people or shared(other, cells[i]) or shared(other, cells[j]):
+            return {}
+    return {"time": [time], "i": [i], "j": [j]}
 
 
-def _rows(text: str) -> Iterator[tuple[int, list[str]]]:
-    """The lines that are no comments, from the first that has three cells and a number."""
-    separator = None
-    for line, content in enumerate(map(str.strip, text.split("\n")), 1):
-        if not content.strip(SEPARATORS) or content[0] in "#%":
-            continue
-        marks = (mark for mark in "\t;,|" if len(split_cells(content, mark)) > 2)
-        mark = separator or next(marks, " ")
-        cells = split_fields(content) if mark.isspace() else split_cells(content, mark)
-        if mark == "\t" and content.count("\t") > 1:  # names may have spaces
-            cells = split_cells(content, mark)
-        cells = [cell.strip() for cell in cells]
-        is_damaged = len(cells) == 2 and all(map(NUMBER.fullmatch, cells))  # and no title
-        is_contact = len(cells) > 2 and any(map(NUMBER.fullmatch, (cells[0], cells[2])))
-        if separator or is_contact or is_damaged:
-            separator = mark
-            yield line, cells
-
-
-def _shared(first: Sequence[str], second: Sequence[str]) -> float:
-    return len({*first} & {*second}) / len({*first, *second})
-
-
-def _time_columns(rows: Sequence[list[str]]) -> list[int]:
-    """Those of the first and the third that look like times beside two columns of people."""
-    found = []
-    columns = list(zip(*(row[:3] for row in rows if len(row) > 2), strict=True))
-    for place, (first, second) in ((0, (1, 2)), (2, (0, 1))) if columns else ():
-        times = [float(cell.replace(",", ".")) for cell in columns[place] if NUMBER.fullmatch(cell)]
-        is_in_order = all(a <= b for a, b in pairwise(times)) and len({*times}) > 1
-        is_no_person = _shared(columns[first], columns[second]) > 2 * _shared(
-            columns[place], columns[1]
+def _is_somebody(table: Table, given: Given) -> pd.Series:
+    """Which rows have two people. Loggers write -1 or NA where a device saw no other."""
+    people = pd.concat([table["i"], table["j"]])
+    lines = dict(zip(people, people.index, strict=True))
+    nobody = {"" if name == "empty" else name for name in given.get("nobody", ()) if name != "none"}
+    if "" in lines.keys() - nobody:
+        cause = f"this contact lacks one of its two people: add {advice(nobody='empty')}"
+        raise file_error(table.path, lines[""], f"{cause} to leave out such rows")
+    refuse_look_alikes(table.path, lines)
+    odd = sorted(
+        name for name in lines if name in MISSING - {""} or re.fullmatch(r"-[0-9.]+", name)
+    )
+    if odd and given.get("nobody", ["empty"]) == ["empty"]:
+        raise table.ask(
+            f"{', '.join(odd[:10])} may mean nobody: add {advice(nobody=odd[:10])} to leave out "
+            f"those rows, or {advice(nobody='none')} if they are people"
         )
-        is_mostly_numbers = len(times) > 0.8 * len(columns[place])
-        if is_mostly_numbers and (min(times) >= _UNIX_TIME or (is_in_order and is_no_person)):
-            found.append(place)
-    return found
+    if absent := sorted(nobody - lines.keys()):
+        raise table.ask(f"no person is called {absent[0]!r}: correct nobody in `columns`")
+    return ~(table["i"].isin(nobody) | table["j"].isin(nobody))
 
 
-def looks_like_contacts(text: str) -> bool:
-    """Whether a file without Source and Target would be misread as a list of weighted edges."""
-    if text.lstrip().startswith("%"):  # KONECT says what its columns are
-        return False
-    rows = [cells for _, cells in islice(_rows(text[: 100 * _SAMPLED_ROWS]), _SAMPLED_ROWS)][
-        :-1
-    ] or []
-    for place in _time_columns(rows):
-        pairs = [frozenset(row[1:3] if place == 0 else row[:2]) for row in rows]
-        if len({*pairs}) < len(pairs) or float(rows[0][place].replace(",", ".")) >= _UNIX_TIME:
-            return True
-    return False
-
-
-def _without_header(path: Path, text: str) -> tuple[list[int], list[Sequence[str]]]:
-    rows = dict(_rows(text))
-    if not rows:
-        raise file_error(path, None, "no line is a contact: write a time and two people on each")
-    width = len(next(iter(rows.values())))
-    for line, cells in rows.items():
-        if len(cells) != width or width < 3:
-            cause = f"this line has {len(cells)} cells" + f" and the first has {width}" * (
-                width > 2
-            )
-            raise file_error(path, line, f"{cause}: write a time and two people on each")
-    first, second, third = list(zip(*rows.values(), strict=True))[:3]
-    places = _time_columns(list(rows.values()))
-    if len(places) != 1:  # then only one of the two may hold numbers at all
-        numeric = {0: first, 2: third}.items()
-        places = [place for place, cells in numeric if any(map(NUMBER.fullmatch, cells))]
-    if len(places) != 1:
-        cause = "the time could be the first column or the third"
-        raise file_error(path, None, f"{cause}: add a header such as 'time i j'")
-    return list(rows), [first, second, third] if places == [0] else [third, first, second]
-
-
-def read_contacts(path: str | Path, *, directed: bool = False) -> pd.DataFrame:
+def read_contacts(
+    path: str | Path, *, directed: bool | None = None, columns: Columns = None
+) -> pd.DataFrame:
     """The contacts in a file, gzipped or not, as a table of `time`, `i` and `j` for `contacts`.
 
-    With `directed`, the first of two people speaks, and the columns are `speaker` and `hearer`.
+    With `directed`, i speaks, and the columns are `speaker` and `hearer`. `columns` says what the
+    file does not, as in "time=3, i=caller, j=callee". Dates become seconds since 1970.
     """
-    path = Path(path)
+    path, given = Path(path), checked_columns(columns, CONTACT_KEYS)
     text = read_text(path, _MEMORY_PER_BYTE)
-    refuse_errors_as_comments(path, text)
-    columns: Sequence[Sequence[str]]
-    if found := find_header(text, _HEADINGS, SEPARATORS + " "):
-        lines = text.split("\n")
-        lines[found[0]] = lines[found[0]].lstrip("#% \t")
-        body = "\n".join("" if line.startswith(("#", "%")) else line for line in lines)
-        table = parse_table(path, body, _HEADINGS, separators=found[1])
-        numbers, columns = table.lines, [table.columns[name] for name in _HEADINGS]
-        times = table.numbers("time")
-    else:
-        numbers, columns = _without_header(path, text)
-        times = parse_numbers(path, "the time", columns[0], numbers)
-    people = {
-        name: line for column in columns[1:] for name, line in zip(column, numbers, strict=True)
-    }
-    if "" in people:
-        raise file_error(path, people[""], "this contact lacks one of its two people")
-    if pair := look_alikes(people):
-        cause = f"{pair[1]!a} and {pair[0]!a} look alike but are different ids: use one of them"
-        raise file_error(path, people[pair[1]], cause)
-    names = DIRECTED if directed else UNDIRECTED
-    return pd.DataFrame(dict(zip(names, (times, *columns[1:]), strict=True)))
+    preamble = link_lists.read_preamble(path, text)
+    table = parse_table(path, text, CONTACTS, given)
+    link_lists.check_whole(table, preamble)
+    if not (table.headings or table.roles):
+        table.roles = _roles_by_format(table, preamble.konect is not None)
+    table.cells = table.cells[_is_somebody(table.require(), given)]
+    by_format = None if preamble.konect is None else preamble.directed
+    stated = {by_format if one is None else one for one in link_lists.directions(table)}
+    if len(stated) != 1:
+        mixed = "only some contacts are directed: make all alike"
+        raise file_error(path, None, mixed if stated else "no contact has two people")
+    directed = settle_direction(path, stated, directed)
+    cells = table["time"]
+    is_dated = any(map(DATE.fullmatch, set(cells)))
+    times = parse_dates(path, cells, given) if is_dated else table.numbers("the time", cells)
+    first, last = (cells.iloc[times.index(end(times))] for end in (min, max))
+    counts = f"{len(times):,} contacts of {len({*table['i'], *table['j']}):,} people"
+    how = f"{table.describe()}; times {first} to {last}"
+    tell(path, f"{counts} ({'directed' if directed else 'undirected'})", how)
+    lists = times, list(table["i"]), list(table["j"])
+    return pd.DataFrame(dict(zip(DIRECTED if directed else UNDIRECTED, lists, strict=True)))

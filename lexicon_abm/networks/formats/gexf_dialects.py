@@ -4,8 +4,10 @@ from pathlib import Path
 from string import hexdigits
 from xml.etree.ElementTree import Element
 
-from lexicon_abm._io.table_files import parse_numbers
-from lexicon_abm._io.text_files import warn_of
+from lexicon_abm._io.cells import parse_numbers
+from lexicon_abm._io.columns import Given, advice, choice
+from lexicon_abm._io.text_files import file_error
+from lexicon_abm.networks.formats.listing import COMBINATIONS
 
 _KNOWN_TYPES = ("integer", "long", "float", "double", "boolean", "string")
 _OTHER_NUMBERS = {"byte": "long", "short": "long", "biginteger": "long", "bigdecimal": "double"}
@@ -18,24 +20,26 @@ def _merge_values(owner: Element) -> None:
         owner.remove(block)
 
 
-def _sum_weights(path: Path, graph: Element, lines: dict[Element, int]) -> None:
-    """A weight that changes over time becomes its sum."""
-    titled = (one for one in graph.iter("attribute") if one.get("title", "").lower() == "weight")
-    keys, is_summed = {"weight", *(one.get("id") for one in titled)}, False
+def _settle_weights(path: Path, graph: Element, lines: dict[Element, int], given: Given) -> None:
+    """Gives each edge one weight, though it may change over time."""
+    declared = graph.findall("attributes[@class='edge']/attribute")  # nodes have their own ids
+    titles = {"weight": "weight"} | {a.get("id", ""): a.get("title", "").lower() for a in declared}
+    combine = choice(given, "combine", COMBINATIONS)
     for edge in graph.iter("edge"):
         for block in edge.findall("attvalues"):
-            if values := [one for one in block if one.get("for") in keys]:
-                cells, where = [one.get("value", "") for one in values], [lines[v] for v in values]
-                is_summed |= len(values) > 1 and "weight" not in edge.attrib
-                edge.attrib.setdefault(
-                    "weight", str(sum(parse_numbers(path, "weight", cells, where)))
-                )
-                block[:] = [one for one in block if one not in values]
-    if is_summed:
-        warn_of(path, "has weights that change over time: each edge gets the sum of its own")
+            values = [one for one in block if titles.get(one.get("for", "")) == "weight"]
+            cells, where = [one.get("value", "") for one in values], [lines[v] for v in values]
+            if values[1:] and not combine:
+                cause = f"this edge's weight changes over time ({', '.join(cells[:5])})"
+                either = f"{advice(combine='sum')} or {advice(combine='mean')}"
+                raise file_error(path, lines[edge], f"{cause}: add {either}")
+            total = sum(parse_numbers(path, "weight", cells, where))
+            if values[1:] or (values and "weight" not in edge.attrib):
+                edge.set("weight", str(total / len(values) if combine == "mean" else total))
+            block[:] = [one for one in block if one not in values]
 
 
-def simplify(path: Path, graph: Element, lines: dict[Element, int]) -> None:
+def simplify(path: Path, graph: Element, lines: dict[Element, int], given: Given) -> None:
     for attribute in graph.iter("attribute"):
         if (kind := attribute.get("type", "string")) not in _KNOWN_TYPES:
             kind = _OTHER_NUMBERS.get(kind, "string")
@@ -43,7 +47,7 @@ def simplify(path: Path, graph: Element, lines: dict[Element, int]) -> None:
         attribute[:] = [part for part in attribute if (part.text or "").strip()]
     for owner in (*graph.iter("node"), *graph.iter("edge")):
         _merge_values(owner)
-    _sum_weights(path, graph, lines)
+    _settle_weights(path, graph, lines, given)
     for colour in graph.iter("viz:color"):
         if (code := colour.get("hex", "").lstrip("#")) and set(code) <= set(hexdigits):
             colour.attrib |= {

@@ -11,6 +11,7 @@ from lexicon_abm.networks.formats.listing import Attributes, Edge, Listing
 
 _TOKEN = re.compile(r'"[^"]*"|#.*|[\[\]\n]|[^\s\[\]"]+')
 _NUMBER = re.compile(r"([+-]?[0-9]*)\.?([0-9]*)([eE][+-]?[0-9]+)?")
+_UNDERSCORE = "leading_underscore_"  # graph-tool starts keys with one, and networkx refuses them
 _NOT_FINITE = {"nan": "NAN", "inf": "INF", "+inf": "INF", "-inf": "-INF"}
 
 
@@ -37,7 +38,7 @@ def _disguise(text: str) -> tuple[str, dict[str, list[int]]]:
         if not is_value and depth == 1 and token in lines:
             lines[token].append(line)
             return f"listed_{token}"
-        return _value(token) if is_value else token
+        return _value(token) if is_value else re.sub("^_", _UNDERSCORE, token)
 
     return _TOKEN.sub(rewrite, text), lines
 
@@ -46,6 +47,10 @@ def _direction(path: Path, line: int, directed: object) -> bool | None:
     if directed not in (None, 0, 1):
         raise file_error(path, line, f"directed is {directed!r}: write 0 or 1")
     return None if directed is None else bool(directed)
+
+
+def _as_written(record: Attributes) -> Attributes:
+    return {key.replace(_UNDERSCORE, "_"): value for key, value in record.items()}
 
 
 def _records(path: Path, found: object, lines: list[int]) -> list[tuple[int, Attributes]]:
@@ -57,7 +62,7 @@ def _records(path: Path, found: object, lines: list[int]) -> list[tuple[int, Att
             isinstance(record.get(key), list | dict) for key in ("id", "source", "target")
         ):
             raise file_error(path, line, "expected [ ... ] with one id, or one source and target")
-    return list(zip(lines, records, strict=True))
+    return list(zip(lines, map(_as_written, records), strict=True))
 
 
 def parse_gml(path: Path, text: str) -> Listing:
@@ -77,6 +82,6 @@ def parse_gml(path: Path, text: str) -> Listing:
         ends = edge.pop("source", None), edge.pop("target", None)
         directed = _direction(path, number, edge.pop("directed", None))
         listing.edges.append(Edge(number, *ends, edge, directed))
-    listing.attributes = content
+    listing.attributes = _as_written(content)
     listing.name_nodes_by_label()
     return listing

@@ -8,16 +8,17 @@ from typing import Any, NamedTuple
 
 import networkx as nx
 
-from lexicon_abm._io.table_files import NUMBER
-from lexicon_abm._io.text_files import file_error, warn_of
+from lexicon_abm._io.cells import NUMBER
+from lexicon_abm._io.columns import Given, advice
+from lexicon_abm._io.text_files import file_error
 from lexicon_abm._utils.checks import look_alikes
 from lexicon_abm._utils.limits import require_memory
 
 Attributes = dict[str, Any]
 DIRECTIONS = {"directed": True, "undirected": False, "mutual": False}
 WEIGHTS = ("weight", "weights", "edge weight", "value", "strength", "count", "frequency")
+COMBINATIONS = ("sum", "mean")
 MAX_NODES = 10_000_000
-_NO_WEIGHTS = ("id", "key", "label", "start", "end", "networkx_key")
 _BYTES_A_NODE = 700
 
 
@@ -27,6 +28,9 @@ class Edge(NamedTuple):
     target: Hashable
     attributes: Attributes
     directed: bool | None = None
+
+
+Arcs = dict[tuple[Hashable, Hashable], Edge]
 
 
 @dataclass
@@ -41,6 +45,8 @@ class Listing:
     attributes: Attributes = field(default_factory=dict)
     may_lack_edges: bool = False
     """Only where the format shows that the file was not cut short."""
+    notes: list[str] = field(default_factory=list)
+    """How the file was read, for the user."""
 
     def add_node(self, line: int, node: Hashable, attributes: Attributes) -> None:
         if node is None or node == "":
@@ -55,23 +61,9 @@ class Listing:
                 if end is None or end == "":
                     raise file_error(self.path, edge.line, "this edge lacks a source or a target")
                 if self.nodes_path and end not in self.nodes:
-                    self._refuse_look_alikes(dict.fromkeys([*self.nodes, end], edge.line))
+                    refuse_look_alikes(self.path, dict.fromkeys([*self.nodes, end], edge.line))
                     cause = f"node {end!r} is not among the nodes of {self.nodes_path.name}"
                     raise file_error(self.path, edge.line, f"{cause}: add it, or correct the edge")
-
-    def check_spellings(self) -> None:
-        """Where no list of nodes catches it, one name typed in two ways would be two nodes."""
-        first_lines: dict[Hashable, int] = {}
-        for edge in self.edges:
-            first_lines.setdefault(edge.source, edge.line)
-            first_lines.setdefault(edge.target, edge.line)
-        self._refuse_look_alikes(first_lines)
-
-    def _refuse_look_alikes(self, lines: dict[Hashable, int]) -> None:
-        if pair := look_alikes(lines):
-            other, node = pair
-            cause = f"{node!a} and {other!a} look alike but are different ids: use one of them"
-            raise file_error(self.path, lines[node], cause)
 
     def name_nodes_by_label(self) -> None:
         """For formats whose ids are mere row numbers, provided that labels tell nodes apart."""
@@ -92,30 +84,31 @@ class Listing:
             )
         require_memory(_BYTES_A_NODE * count, f"The nodes of {self.path}", "use a part of it")
 
-    def add_isolated(self, line: int, count: int) -> None:
-        """For formats whose nodes are the numbers from 1 to a declared count."""
+    def add_isolated(self, line: int, count: int, first: int = 1) -> None:
+        """Up to a declared count, with the lowest numbers that are free."""
         self.check_size(line, count)
-        self.nodes |= {str(n): {} for n in range(1, count + 1) if str(n) not in self.nodes}
+        free = [str(n) for n in range(first, first + count) if str(n) not in self.nodes]
+        self.nodes |= {node: {} for node in free[: max(0, count - len(self.nodes))]}
 
-    def find_weights(self) -> None:
-        """Move the first of `WEIGHTS` that edges have to `weight`, or say what is unread."""
-        names = {
-            str(name).lower(): None
-            for edge in self.edges
-            for name, value in edge.attributes.items()
-            if type(value) in (int, float) or str(name).lower() == "weight"
-        }
-        if found := next((name for name in WEIGHTS if name in names), None):
-            for edge in self.edges:
-                for name in [name for name in edge.attributes if str(name).lower() == found]:
-                    edge.attributes.setdefault("weight", edge.attributes.pop(name))
-        if times := [name for name in names if name in ("t", "time", "timestamp")]:
-            advice = "To play them in its order, give it as `contacts`, which read_contacts reads"
-            warn_of(self.path, f"is read as edges without their {times[0]}. {advice}")
-        elif not found and (unread := [name for name in names if name not in _NO_WEIGHTS]):
-            warn_of(
-                self.path, f"is read without weights. If {unread[0]} holds them, call it weight"
-            )
+    def find_weights(self, given: Given) -> None:
+        """Moves the attribute given, or the first of `WEIGHTS` that edges have, to `weight`."""
+        values = [item for edge in self.edges for item in edge.attributes.items()]
+        names = {str(name).lower(): None for name, _ in values}
+        numeric = {str(name).lower() for name, value in values if type(value) in (int, float)}
+        chosen, ignored = ([n.lower() for n in given.get(key, ())] for key in ("weight", "ignore"))
+        if chosen[1:] or not names.keys() >= {*chosen, *ignored}:
+            cause = f"its edges have {', '.join(names) or 'no attributes'}"
+            raise file_error(self.path, None, f"{cause}: give `columns` one of them, or none")
+        usable = ((numeric | {"weight"}) & names.keys()) - {*ignored}
+        found = next((name for name in (*chosen, *WEIGHTS) if name in {*chosen, *usable}), None)
+        for edge in self.edges if names else ():
+            if found != "weight":
+                edge.attributes.pop("weight", None)
+            for name in [name for name in edge.attributes if str(name).lower() == found]:
+                edge.attributes.setdefault("weight", edge.attributes.pop(name))
+        others = ", ".join(name for name in names if name != found)
+        self.notes += [f"weight={found}"] if found else []
+        self.notes += [f"no role for {others}"] if others else []
 
 
 def _check_weight(path: Path, edge: Edge) -> None:
@@ -126,40 +119,71 @@ def _check_weight(path: Path, edge: Edge) -> None:
         raise file_error(path, edge.line, f"weight is {written!r}: make it a number of at least 0")
 
 
-def _is_directed(listing: Listing, asked: bool | None) -> bool | None:
-    stated = {listing.directed if e.directed is None else e.directed for e in listing.edges}
-    stated = stated or {listing.directed}
+def refuse_look_alikes(path: Path, lines: dict[Hashable, int]) -> None:
+    # A spreadsheet or pandas may have made decimals of one column's ids.
+    decimals = (name for name in map(str, lines) if name.endswith(".0") and name[:-2] in lines)
+    if pair := look_alikes(lines) or next(((name[:-2], name) for name in decimals), None):
+        other, node = pair
+        cause = f"{node!a} and {other!a} look alike but are different ids: use one of them"
+        raise file_error(path, lines[node], cause)
+
+
+def settle_direction(path: Path, stated: set[bool | None], asked: bool | None) -> bool | None:
     if stated == {None}:
         return asked
     directed = True in stated
     if asked is not None and asked != directed:
         kind = "directed" if directed else "undirected"
-        cause = f"the file says that the network is {kind}: leave out `directed`, or edit the file"
-        raise file_error(listing.path, None, cause)
+        cause = f"the file says that it is {kind}: leave out `directed`, or edit the file"
+        raise file_error(path, None, cause)
     return directed
+
+
+def _weight(attributes: Attributes) -> Any:
+    return attributes.get("weight", 1)
 
 
 def _merge(kept: Attributes, repeat: Attributes, weighted: bool) -> None:
     if weighted:
-        kept["weight"] = kept.get("weight", 1) + repeat.get("weight", 1)
+        kept["weight"] = _weight(kept) + _weight(repeat)
     for name, value in repeat.items():
         kept.setdefault(name, value)
 
 
-def build_graph(listing: Listing, asked_directed: bool | None) -> nx.Graph:
+def _both_ways(path: Path, arcs: Arcs, *, is_undirected: bool) -> str:
+    """How the weights of a b and b a combine, where the file leaves only one way."""
+    pairs = [(edge, arcs[b, a]) for (a, b), edge in arcs.items() if a != b and (b, a) in arcs]
+    equal = [back for edge, back in pairs if _weight(edge.attributes) == _weight(back.attributes)]
+    if len(equal) == sum(a != b for a, b in arcs):  # a symmetric matrix in long form
+        return "mean"
+    if not pairs or (is_undirected and not equal):
+        return "sum"
+    edge = equal[0] if equal else pairs[0][1]
+    cause = (
+        f"{edge.source!r} and {edge.target!r} have a weight in each direction: add "
+        f"{advice(combine='sum')} to add such weights up, or {advice(combine='mean')} if each "
+        "repeats the other"
+    )
+    apart = "" if is_undirected else ", or set `directed` on to keep them apart"
+    raise file_error(path, edge.line, cause + apart)
+
+
+def build_graph(listing: Listing, asked_directed: bool | None, combine: str | None) -> nx.Graph:
     if not (listing.edges or listing.may_lack_edges):
         raise file_error(listing.path, None, "the file lists no edges")
     listing.check_ends()
-    if listing.nodes_path is None:
-        listing.check_spellings()
+    if listing.nodes_path is None:  # so nothing else would catch one name typed in two ways
+        lines = {end: edge.line for edge in listing.edges for end in (edge.source, edge.target)}
+        refuse_look_alikes(listing.path, lines)
     weighted = False
     for edge in listing.edges:
         if "weight" in edge.attributes:
             _check_weight(listing.path, edge)
             weighted = True
-    directed = _is_directed(listing, asked_directed)
+    stated = {listing.directed if e.directed is None else e.directed for e in listing.edges}
+    directed = settle_direction(listing.path, stated or {listing.directed}, asked_directed)
 
-    arcs: dict[tuple[Hashable, Hashable], Edge] = {}
+    arcs: Arcs = {}
     for edge in listing.edges:
         ends = [(edge.source, edge.target)]
         one_way = listing.directed if edge.directed is None else edge.directed
@@ -171,25 +195,19 @@ def build_graph(listing: Listing, asked_directed: bool | None) -> nx.Graph:
             else:
                 arcs[pair] = edge._replace(attributes=dict(edge.attributes)) if ends[1:] else edge
 
-    # A symmetric matrix in long form lists every edge twice, and means it once.
-    mirrored = all(
-        (target, source) in arcs
-        and arcs[target, source].attributes.get("weight") == edge.attributes.get("weight")
-        for (source, target), edge in arcs.items()
-    )
     graph = nx.DiGraph() if directed else nx.Graph()
     graph.graph.update(listing.attributes, name=listing.path.name)
     graph.add_nodes_from(listing.nodes.items())
+    if weighted and not directed and combine is None:
+        combine = _both_ways(listing.path, arcs, is_undirected=directed is False)
     for (source, target), edge in arcs.items():
         if not graph.has_edge(source, target):
             graph.add_edge(source, target)
             graph[source][target].update(edge.attributes)
-        elif weighted and not mirrored and directed is None:
-            cause = (
-                f"{source!r} and {target!r} have a weight in each direction: set `directed` on to "
-                "keep them apart, or off to add them up"
-            )
-            raise file_error(listing.path, edge.line, cause)
-        else:
-            _merge(graph[source][target], edge.attributes, weighted and not mirrored)
+            continue
+        kept = graph[source][target]
+        is_added = weighted and (combine == "sum" or _weight(kept) != _weight(edge.attributes))
+        _merge(kept, edge.attributes, is_added)
+        if is_added and combine == "mean":
+            kept["weight"] /= 2
     return graph

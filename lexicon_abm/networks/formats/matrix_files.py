@@ -3,13 +3,13 @@
 import io
 import re
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 
 from scipy import io as scipy_io
 from scipy import sparse
 
-from lexicon_abm._io.table_files import MAX_HEADER_LINE, SEPARATORS, parse_numbers, split_rows
+from lexicon_abm._io.cells import parse_numbers
+from lexicon_abm._io.rows import BLANKS, SEPARATORS, split_rows, top_lines
 from lexicon_abm._io.text_files import file_error
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.networks.formats.listing import Edge, Listing
@@ -21,6 +21,7 @@ _NO_TIE = ("", "-", "NA", "N/A", "NaN", "nan")
 
 def _with_edges(listing: Listing, weights: dict[tuple[str, str], float], line: int) -> Listing:
     """A row speaks to a column. If all are 1, there are no weights."""
+    listing.notes.append("a matrix, from row to column")
     is_weighted = set(weights.values()) - {0, 1}
     listing.directed = any(w != weights.get(pair[::-1], 0) for pair, w in weights.items()) or None
     listing.edges = [
@@ -51,11 +52,11 @@ def parse_matrix_market(path: Path, text: str) -> Listing:
 
 def _find_square(path: Path, text: str) -> tuple[int, str, list[str]] | None:
     """The header's line, the separator and the names, if the first column has them too."""
-    top = "\n".join(text.split("\n", MAX_HEADER_LINE)[:MAX_HEADER_LINE])
-    for separator in SEPARATORS + " ":
+    top = "\n".join(top_lines(text))
+    for separator in SEPARATORS + BLANKS:
         rows = []
         with suppress(LexiconError):
-            rows = list(islice(split_rows(path, top, 0, separator), MAX_HEADER_LINE))
+            rows = list(split_rows(path, top, 0, separator))
         for place, (line, header) in enumerate(rows[:5]):
             side = [cells[0] for _, cells in rows[place + 1 :]]
             names = list(filter(None, header[1 - len(rows[-1][1]) :]))

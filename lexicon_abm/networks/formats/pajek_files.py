@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from lexicon_abm._io.table_files import NUMBER, parse_numbers
-from lexicon_abm._io.text_files import file_error, warn_of
-from lexicon_abm.networks.formats.edge_list_files import split_fields
+from lexicon_abm._io.cells import NUMBER, parse_numbers
+from lexicon_abm._io.columns import Given, advice
+from lexicon_abm._io.rows import split_fields
+from lexicon_abm._io.text_files import file_error
 from lexicon_abm.networks.formats.listing import Attributes, Edge, Listing
 
 _OF_A_NETWORK = ("*vertices", "*edges", "*arcs", "*edgeslist", "*arcslist", "*matrix")
@@ -68,20 +69,16 @@ def _add_vertices(listing: Listing, line: int, heading: list[str], rows: Rows) -
     listing.nodes = {vertex: listing.nodes.get(vertex, {}) for vertex in range(1, count + 1)}
 
 
-def _edges(path: Path, section: str, rows: Rows) -> Iterator[Edge]:
-    directed = section.startswith("*arcs")
-    for line, fields in rows:
-        source = _index(path, line, fields[0])
-        if section.endswith("list"):
-            for target in fields[1:]:
-                yield Edge(line, source, _index(path, line, target), {}, directed)
-        elif len(fields) < 2:
-            raise file_error(path, line, "this edge lacks a source or a target")
-        else:
-            attributes = dict(zip(fields[3::2], fields[4::2], strict=False))
-            if fields[2:]:
-                attributes["weight"] = fields[2]
-            yield Edge(line, source, _index(path, line, fields[1]), attributes, directed)
+def _edges(path: Path, section: str, line: int, fields: list[str]) -> list[Edge]:
+    source, directed = _index(path, line, fields[0]), section.startswith("*arcs")
+    if section.endswith("list"):
+        return [Edge(line, source, _index(path, line, end), {}, directed) for end in fields[1:]]
+    if len(fields) < 2:
+        raise file_error(path, line, "this edge lacks a source or a target")
+    attributes = dict(zip(fields[3::2], fields[4::2], strict=False))
+    if fields[2:]:
+        attributes["weight"] = fields[2]
+    return [Edge(line, source, _index(path, line, fields[1]), attributes, directed)]
 
 
 def _matrix_edges(path: Path, line: int, size: int, rows: Rows) -> Iterator[Edge]:
@@ -93,12 +90,28 @@ def _matrix_edges(path: Path, line: int, size: int, rows: Rows) -> Iterator[Edge
                 yield Edge(line, source, target, {"weight": weight}, True)
 
 
-def _network(path: Path, sections: list[Rows]) -> Listing:
-    listing, relations, is_two_mode = Listing(path, nodes_path=path), set(), False
+def _chosen(path: Path, key: str, titles: dict[str, str], given: Given) -> list[str]:
+    """Of the networks or the relations, whose titles are given by number."""
+    asked = {name.lower() for name in given.get(key, ())}
+    chosen = [number for number, title in titles.items() if asked & {number, title.lower()}]
+    if not asked and len(titles) < 2:
+        return list(titles)
+    if asked and len(chosen) == len(asked) and (key == "relation" or len(chosen) == 1):
+        return chosen
+    ways = [f"{advice(**{key: number})} for {title or 'one'}" for number, title in titles.items()]
+    ways += [f"{advice(relation=titles)} for their sum"] if key == "relation" else []
+    raise file_error(path, None, f"it has {len(titles)} {key}s: add {', or '.join(ways)}")
+
+
+def _network(path: Path, sections: list[Rows], given: Given) -> Listing:
+    listing, is_two_mode = Listing(path, nodes_path=path), False
+    edges: list[tuple[str, Edge]] = []
+    titles: dict[str, str] = {}
     for (line, heading), *rows in sections:
         section = heading[0].lower()
-        if rows and section not in ("*vertices", "*network"):
-            relations.add(next((field for field in heading if field.startswith(":")), None))
+        stated = re.match(r"\S+ :([0-9]+) ?(.*)", " ".join(heading))
+        relation, title = stated.groups() if stated else ("0", "those without a number")
+        titles[relation] = title or titles.get(relation, "")
         if section == "*vertices":
             _add_vertices(listing, line, heading, rows)
             is_two_mode = len(heading) > 2
@@ -106,13 +119,15 @@ def _network(path: Path, sections: list[Rows]) -> Listing:
             cause = "this is a two-mode matrix: list its edges, or project it onto one mode"
             raise file_error(path, line, cause)
         elif section == "*matrix":
-            listing.edges.extend(_matrix_edges(path, line, len(listing.nodes), rows))
+            edges += ((relation, e) for e in _matrix_edges(path, line, len(listing.nodes), rows))
         elif section != "*network":
-            listing.edges.extend(_edges(path, section, rows))
+            for line, fields in rows:
+                own = fields.pop(0)[:-1] if fields[1:] and fields[0].endswith(":") else relation
+                edges += ((own, edge) for edge in _edges(path, section, line, fields))
         elif rows:
             raise file_error(path, rows[0][0], "expected *Vertices")
-    if len(relations) > 1:
-        warn_of(path, f"has {len(relations)} relations, which are added up: keep only those wanted")
+    chosen = _chosen(path, "relation", {n: titles.get(n, "") for n, _ in edges}, given)
+    listing.edges = [edge for relation, edge in edges if relation in chosen]
     return listing
 
 
@@ -125,8 +140,8 @@ def _add_attribute(listing: Listing, name: str, rows: Rows) -> None:
             attributes.setdefault(name, value)
 
 
-def parse_pajek(path: Path, text: str) -> Listing:
-    """A network, or a project's first with its partitions and vectors as attributes."""
+def parse_pajek(path: Path, text: str, given: Given) -> Listing:
+    """A network, or one of a project's, with its partitions and vectors as attributes."""
     parts: list[tuple[str, str, list[Rows]]] = []
     for section in _sections(path, text):
         kind, *words = section[0][1]
@@ -136,9 +151,9 @@ def parse_pajek(path: Path, text: str) -> Listing:
             parts.append(("*network", "", []))
         parts[-1][2].append(section)
     networks = [(title, sections) for kind, title, sections in parts if kind == "*network"]
-    listing = _network(path, networks[0][1] if networks else [])
-    if len(networks) > 1:
-        warn_of(path, f"has {len(networks)} networks, and the first is read: {networks[0][0]!r}")
+    titles = {str(number): title for number, (title, _) in enumerate(networks, 1)}
+    chosen = _chosen(path, "network", titles, given)
+    listing = _network(path, networks[int(chosen[0]) - 1][1] if chosen else [], given)
     for kind, title, sections in parts:
         if kind in ("*partition", "*vector"):
             name = re.sub(r"(?i)\.(clu|vec)\b.*", "", title) or kind[1:]

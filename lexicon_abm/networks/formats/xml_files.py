@@ -8,6 +8,7 @@ from xml.parsers import expat
 
 import networkx as nx
 
+from lexicon_abm._io.columns import Given
 from lexicon_abm._io.text_files import file_error, read_bytes
 from lexicon_abm.networks.formats.gexf_dialects import simplify
 from lexicon_abm.networks.formats.listing import DIRECTIONS, Attributes, Edge, Listing
@@ -85,7 +86,7 @@ def _defaults(root: Element, decoded: nx.Graph, kind: str) -> Attributes:
     return defaults
 
 
-def read_xml(path: Path) -> Listing:
+def read_xml(path: Path, given: Given) -> Listing:
     root, lines = _parse(path)
     graphs = list(root.iter("graph"))
     if root.tag not in _DIRECTION_KEYS or not graphs:
@@ -109,7 +110,7 @@ def read_xml(path: Path) -> Listing:
     listing.check_ends()
 
     if root.tag == "gexf":
-        simplify(path, graph, lines)
+        simplify(path, graph, lines, given)
     decoded = _decode(path, root, lines)
     if (len(decoded), decoded.number_of_edges()) != (len(listing.nodes), len(listing.edges)):
         raise file_error(path, None, "some nodes or edges are out of place: export the file again")

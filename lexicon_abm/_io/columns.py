@@ -1,0 +1,61 @@
+"""The argument `columns`, by which users say what a file leaves open."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from pathlib import Path
+
+from lexicon_abm._io.text_files import file_error
+from lexicon_abm._utils.catalog import spell
+from lexicon_abm._utils.errors import LexiconError
+
+Columns = str | Mapping[str, str | int | Sequence[str | int]] | None
+"""As in "time=3, i=caller, ignore=a+b", or {"time": 3, "i": "caller", "ignore": ["a", "b"]}."""
+Given = dict[str, list[str]]
+"""The same, checked. A whole number is a position, counted from 1."""
+
+
+def checked_columns(columns: Columns, keys: Iterable[str]) -> Given:
+    entries: Iterable[tuple[str, object]]
+    if isinstance(columns, str):
+        parts = [part.partition("=") for part in columns.split(",") if part.strip()]
+        entries = [(key, value.split("+")) for key, _, value in parts]
+    elif isinstance(columns, Mapping | None):
+        entries = (columns or {}).items()
+    else:
+        raise LexiconError(f'`columns` is text such as "ignore=notes" or a table, not {columns!r}.')
+    given: Given = {}
+    for key, value in entries:
+        key = spell("key of `columns`", key, keys)
+        members = value if isinstance(value, list | tuple) else [value]
+        names = ["" if member is None else str(member).strip() for member in members]
+        if not (names and all(names)):
+            raise LexiconError(f'`columns` has nothing for {key}: write it as in "{key}=2".')
+        given[key] = list(dict.fromkeys([*given.get(key, []), *names]))
+    return given
+
+
+def only(given: Given, keys: Collection[str]) -> Given:
+    return {key: names for key, names in given.items() if key in keys}
+
+
+def refuse_other_keys(path: Path, given: Given, keys: Collection[str]) -> None:
+    if others := [key for key in given if key not in keys]:
+        raise file_error(path, None, f"{others[0]} in `columns` does not apply here: leave it out")
+
+
+def choice(given: Given, key: str, choices: Iterable[str]) -> str | None:
+    return spell(f"{key} in `columns`", "+".join(given[key]), choices) if key in given else None
+
+
+def advice(**entries: str | int | Iterable[str]) -> str:
+    """The argument as users type it. It adds to what they have given already."""
+    texts = (
+        f"{key}={value if isinstance(value, str | int) else '+'.join(value)}"
+        for key, value in entries.items()
+    )
+    return f'`columns` "{", ".join(texts)}"'
+
+
+def plain(heading: str) -> str:
+    """A heading without what people vary in typing it."""
+    return re.sub(r"[\s_.#-]", "", heading).casefold()

@@ -1,0 +1,116 @@
+"""From text to rows of cells. pandas' parser hides short rows and line numbers, so csv splits."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from lexicon_abm._io.cells import DATE, NUMBER, are_numbers
+from lexicon_abm._io.text_files import file_error
+
+SEPARATORS = ",;\t|"
+BLANKS = " "
+"""As a separator: any run of spaces or tabs."""
+COMMENT = re.compile(r"^[ \t]*[#%].*", re.MULTILINE)
+MAX_HEADER_LINE = 100
+_MAX_TITLE_LINES = 5
+_FIELD = re.compile(rf'"[^"]*"(?!\S)|(?:{DATE.pattern})(?!\S)|\S+')
+
+Rows = dict[int, list[str]]
+"""By the line on which each starts."""
+
+
+def split_fields(text: str) -> list[str]:
+    """Fields between whitespace. Dates, and those in quotation marks, keep their spaces."""
+    if '"' not in text and ":" not in text:
+        return text.split()
+    fields = (found[0] for found in _FIELD.finditer(text))
+    return [f[1:-1] if f[0] == f[-1] == '"' and f[1:] else f for f in fields]
+
+
+def split_cells(line: str, separator: str) -> list[str]:
+    if separator == BLANKS:
+        fields = split_fields(line)
+        if "\t" in line.strip() and '"' not in line and not are_numbers(fields):
+            return [cell.strip() for cell in line.split("\t") if cell.strip()]
+        return fields
+    try:
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    except csv.Error:
+        return []
+    return [cell.strip() for cell in cells]
+
+
+def split_rows(
+    path: Path, text: str, above: int, separator: str
+) -> Iterator[tuple[int, list[str]]]:
+    """The rows that are not empty, from below the first `above` lines."""
+    body = text.split("\n", above)[-1]
+    if separator == BLANKS:
+        lines = enumerate(body.split("\n"), above + 1)
+        yield from ((line, split_cells(row, BLANKS)) for line, row in lines if row.strip())
+        return
+    reader = csv.reader(io.StringIO(body), delimiter=separator, skipinitialspace=True, strict=True)
+    line = above + 1
+    try:
+        for row in reader:
+            if any(cells := [cell.strip() for cell in row]):
+                yield line, cells
+            line = above + reader.line_num + 1
+    except csv.Error as error:
+        cause = f"this row cannot be split into cells ({error}): check its quotation marks"
+        raise file_error(path, line, cause) from None
+
+
+def top_lines(text: str) -> list[str]:
+    return text.split("\n", MAX_HEADER_LINE)[:MAX_HEADER_LINE]
+
+
+def stated_separator(text: str) -> str | None:
+    """Excel's way to say it."""
+    stated = re.match(r'"?sep=(.)"?[,; \t]*\n', text, re.IGNORECASE)
+    return stated[1] if stated else None
+
+
+def _separator(path: Path, text: str, has_blanks: bool) -> str:
+    """The mark that splits most lines alike."""
+    unquoted = (re.sub(r'"[^"]*"', "text", line) for line in top_lines(text))
+    lines = [line for line in unquoted if line.strip(SEPARATORS + BLANKS)]
+    marks = SEPARATORS
+    if not any(re.search(r"(?<!\d),|,(?!\d)", line) for line in lines) and any(
+        all(len(split_cells(line, mark)) > 2 for line in lines) for mark in "; |"
+    ):
+        marks = marks.replace(",", "")  # they are decimal
+    widths = {mark: Counter(len(split_cells(line, mark)) for line in lines) for mark in marks}
+    alike = {mark: max([0] + [n for w, n in widths[mark].items() if w > 1]) for mark in marks}
+    best = [mark for mark in marks if alike[mark] == max(alike.values())]
+    if 2 * alike[best[0]] < len(lines) or not lines or "\t" in best:
+        is_wide = min(widths["\t"], default=0) > 4  # no list of edges, so cells may be empty
+        return BLANKS if has_blanks and not is_wide else "\t"
+    if best[1:]:
+        either = " or ".join(map(repr, best))
+        raise file_error(path, None, f"its columns could be separated by {either}: add a header")
+    return best[0]
+
+
+def rows_under_title(path: Path, text: str, has_blanks: bool) -> tuple[Rows, str]:
+    """The rows and the separator, where no known header shows where the table begins."""
+    stated = stated_separator(text)
+    separator = stated or _separator(path, text, has_blanks)
+    rows = dict(split_rows(path, text, 1 if stated else 0, separator))
+    if not rows:
+        return rows, separator
+    width = Counter(map(len, reversed(rows.values()))).most_common(1)[0][0]
+    is_numbered = are_numbers(next(reversed(rows.values()))[:1])
+    lines = list(rows)[: _MAX_TITLE_LINES + 1]
+    gap = next((line for line in lines[:-2] if line + 1 not in rows), 0)
+    for line in lines[:-1]:
+        first, *others = cells = rows[line]
+        is_padded = has_blanks and not any(others)  # as a spreadsheet saves a title
+        is_set_apart = line <= gap or is_numbered or (separator != BLANKS and not others)
+        if NUMBER.fullmatch(first) or not is_set_apart or (len(cells) == width and not is_padded):
+            break
+        del rows[line]
+    return rows, separator

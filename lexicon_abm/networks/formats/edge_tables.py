@@ -1,0 +1,206 @@
+"""Lists and tables of edges and nodes, as Gephi, KONECT, SNAP, networkx and people write them."""
+
+import ast
+import re
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+from lexicon_abm._io.cells import are_numbers
+from lexicon_abm._io.columns import Given, advice, only, plain
+from lexicon_abm._io.rows import BLANKS, COMMENT, top_lines
+from lexicon_abm._io.table_files import Layout, Table, find_header, named_headings, parse_table
+from lexicon_abm._io.text_files import file_error, format_of, read_text
+from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm.networks.formats import link_lists
+from lexicon_abm.networks.formats.contact_files import CONTACTS
+from lexicon_abm.networks.formats.link_lists import SOURCES, TARGETS, TIMES, clock_of, shared
+from lexicon_abm.networks.formats.listing import WEIGHTS, Attributes, Edge, Listing
+from lexicon_abm.networks.formats.matrix_files import MATRIX_ADVICE
+
+EDGES = Layout(
+    {"source": SOURCES, "target": TARGETS},
+    {"weight": WEIGHTS, **link_lists.DIRECTION_HEADINGS},
+    ranked=WEIGHTS,
+    is_list=True,
+)
+_IDS = ("id", "node id", "node", "vertex")
+_NODES = Layout({"id": (*_IDS, "name", "index")}, ranked=_IDS)
+_SHEETS = (".csv", ".tsv")
+_AS_CONTACTS = "give it as `contacts`, which read_contacts reads, to play it in order of time"
+_NUMBERED_NAME = re.compile(r"\b(node|vertex|id|v)[_.#-]?[0-9]+\b", re.IGNORECASE)
+_TAIL = re.compile(r"[ \t](?:(\{.*)|%(?:\s.*)?$|#.*)")
+_BETWEEN_NAMES = re.compile(r"\D[,;|]|[,;|]\D")
+_NUMPY_NUMBER = re.compile(r"\bnp\.(?:float|u?int)[0-9]+\(([^()]*)\)")
+
+
+class ContactsError(LexiconError):
+    """A file that was given as a network lists contacts."""
+
+
+def _without_tails(path: Path, text: str) -> tuple[str, dict[int, Attributes]]:
+    """A list without the comments and networkx's dictionaries that end lines; and those by line."""
+    lines = COMMENT.sub("", text).split("\n")
+    data: dict[int, Attributes] = {}
+    for line, content in enumerate(lines, 1):
+        if (tail := _TAIL.search(content)) and not _BETWEEN_NAMES.search(content, 0, tail.start()):
+            lines[line - 1] = content[: tail.start()]
+            try:
+                written = _NUMPY_NUMBER.sub(r"\1", tail[1] or "")
+                data |= {line: {**ast.literal_eval(written)}} if written else {}
+            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                cause = "the edge's data must look like {'weight': 2.5}"
+                raise file_error(path, line, cause) from None
+    return "\n".join(lines), data
+
+
+def _edge_table(path: Path, text: str, given: Given) -> tuple[Table, dict[int, Attributes]]:
+    top = top_lines(text)
+    # Among nodes called v1, v2 and v3, the line `v1 v2` is an edge.
+    stems = Counter(stem.lower() for stem in _NUMBERED_NAME.findall("\n".join(top)))
+    ends = {
+        role: [name for name in names if stems[name[:-1]] <= 2]
+        for role, names in EDGES.required.items()
+    }
+    is_sheet = format_of(path) in _SHEETS
+    layout = replace(EDGES, required=ends, comments_with="" if is_sheet else "\t" + BLANKS)
+    found = find_header(text, layout, given)
+    if not found and not given.keys() & EDGES.required and find_header(text, CONTACTS, {}):
+        table = parse_table(path, text, CONTACTS, {})
+        names = ([table.name(place) for place in table.roles[role]] for role in ("i", "j", "time"))
+        either = advice(**dict(zip(("source", "target", "ignore"), names, strict=True)))
+        raise table.ask(f"it lists contacts: {_AS_CONTACTS}, or add {either}", ContactsError)
+    # Above a list between blanks, a comment is no header unless it names times or is asked for.
+    is_comment = found and found[1].isspace() and COMMENT.match(top[found[0]])
+    if found and (
+        not is_comment or named_headings(layout, given) or find_header(text, CONTACTS, {})
+    ):
+        return parse_table(path, text, layout, given), {}
+    text, data = _without_tails(path, text)
+    return parse_table(path, text, layout, only(given, EDGES.required) if data else given), data
+
+
+def _check_no_times(table: Table) -> None:
+    """Three columns without a header are edges with weights, unless they fit contacts as well."""
+    first, second, third = (table.cells[place] for place in range(3))
+    time, n_pairs = link_lists.time_place(table.cells), len(table.cells.drop_duplicates([0, 1]))
+    is_surely_timed = time == 0 or clock_of(third) in ("unix", "dates")
+    do_repeats_differ = n_pairs < len(table.cells.drop_duplicates())
+    are_repeats_timed = do_repeats_differ and (clock_of(third) or third.nunique() > 2 * n_pairs)
+    are_people_last = shared(second, third) > max(0.5, 2 * shared(first, second))
+    if is_surely_timed or are_repeats_timed or (are_people_last and (second != third).mean() > 0.9):
+        raise table.ask(
+            f"it may list contacts with their times: if so, {_AS_CONTACTS}. If it lists edges and "
+            f"their weights, add {advice(source=1, target=2, weight=3)}",
+            ContactsError if is_surely_timed and time is not None else LexiconError,
+        )
+
+
+def _roles_by_format(table: Table, is_konect: bool) -> dict[str, list[int]]:
+    cells, width = table.cells, table.cells.shape[1]
+    roles = dict(zip(("source", "target", "weight"), ([0], [1], [2])[:width], strict=False))
+    if is_konect:
+        return roles if width <= 4 else {}
+    if width > 3 and link_lists.time_place(cells) == 0:
+        raise table.ask(f"it lists contacts: {_AS_CONTACTS}", ContactsError)
+    if width == 3:
+        _check_no_times(table)
+    is_sheet = table.separator != BLANKS or format_of(table.path) in _SHEETS
+    if width == 2 and is_sheet and not any(are_numbers([cell]) for cell in cells.iloc[0]):
+        heads = replace(table, headings=list(cells.iloc[0]))
+        raise table.ask(
+            f"its first row may be a header: if so, add "
+            f"{advice(source=heads.name(0), target=heads.name(1))}. If it is an edge, add "
+            f"{advice(source=1, target=2)}"
+        )
+    if width == 2 and are_numbers(cells[1]) and cells[0].str.fullmatch(r"\S+ \S+").all():
+        raise table.ask(
+            "its numbers may be weights or nodes: put tabs between all cells if they are "
+            f"weights, or add {advice(source=1, target=2)}"
+        )
+    return roles if width <= 3 else {}
+
+
+def _check_not_matrix(table: Table) -> None:
+    """Nodes can be called `from` and `to`, or `V1` and `V2` as R names a matrix's columns."""
+    n_rows, width = table.cells.shape
+    if n_rows > 2 and width in (n_rows, n_rows + 1):
+        square = table.cells.iloc[:, -n_rows:]
+        is_hollow = all(re.fullmatch(r"(0[.0e+]*)?", cell) for cell in square.to_numpy().diagonal())
+        if square.isin(["0", "1"]).all(axis=None) or (
+            is_hollow and are_numbers(square.iloc[0, 1:])
+        ):
+            raise table.ask(f"this does not look like a list of edges. {MATRIX_ADVICE}")
+
+
+def _attributes(table: Table) -> list[Attributes]:
+    rows: list[Attributes] = [{} for _ in table.cells.index]
+    weights = table.roles.get("weight", [])
+    for place in sorted(weights + table.unused) if table.headings else weights:
+        name = "weight" if place in weights else table.headings[place]
+        if place in weights:
+            values: list[str | float] = [*table.numbers(name, table.cells[place])]
+        elif plain(name) == "label":
+            name, values = "label", list(table.cells[place])
+        else:
+            values = table.values(place)
+            if "source" in table.roles and plain(name) in table.layout.optional:
+                name = "weight (unused)" if plain(name) == "weight" else plain(name)
+        for row, value in zip(rows, values, strict=True):
+            if name and value != "":
+                row[name] = value
+    return rows
+
+
+def _ids(table: Table, role: str) -> list[str]:
+    for line, cell in table[role].items():
+        if "\n" in cell:
+            raise file_error(table.path, line, f"the {role} spans lines: check its quotation marks")
+    return list(table[role])
+
+
+def parse_edges(path: Path, text: str, given: Given) -> Listing:
+    preamble = link_lists.read_preamble(path, text)
+    table, data = _edge_table(path, text, given)
+    link_lists.check_whole(table, preamble)
+    if not given.keys() & EDGES.required:
+        _check_not_matrix(table)
+    if not (table.headings or table.roles):
+        table.roles = _roles_by_format(table, preamble.konect is not None)
+    table.require()
+    for place in table.unused if table.headings else ():
+        if plain(table.headings[place]) in map(plain, TIMES) and any(table.cells[place]):
+            name = table.name(place)
+            either = f"{_AS_CONTACTS}, or add {advice(ignore=name)} for a network without times"
+            raise table.ask(f"it has times, under {name}: {either}")
+    directions, attributes = link_lists.directions(table), _attributes(table)
+    is_counted = preamble.konect == "positive"  # its word for: every repeat is an edge of its own
+    for line, own in zip(table.cells.index, attributes, strict=True):
+        own |= ({"weight": 1} if is_counted else {}) | data.get(line, {}) | own
+    ends = _ids(table, "source"), _ids(table, "target")
+    edges = list(map(Edge, table.cells.index, *ends, attributes, directions))
+    listing = Listing(path, preamble.directed, edges=edges, notes=[table.describe()])
+    if data:
+        listing.find_weights(given)
+    if not table.headings:
+        listing.notes.append(f"no header, so the first edge is {ends[0][0]} - {ends[1][0]}")
+    met = dict.fromkeys(end for pair in zip(*ends, strict=True) for end in pair)
+    if len(met) < preamble.n_nodes:
+        listing.nodes = {node: {} for node in met}
+        is_from_1 = preamble.konect is not None or ("0" not in met and str(preamble.n_nodes) in met)
+        listing.add_isolated(0, preamble.n_nodes, first=int(is_from_1))
+    return listing
+
+
+def read_node_table(path: Path, given: Given) -> Listing:
+    text = read_text(path)
+    by_format = {"id": ["index"]} if re.match(r'"?# index\b', text) else {}  # Netzschleuder's
+    table = parse_table(path, text, _NODES, by_format | given).require()
+    listing = Listing(path, notes=[table.describe().replace("no role for", "attributes")])
+    for row in zip(table.cells.index, _ids(table, "id"), _attributes(table), strict=True):
+        listing.add_node(*row)
+    last = table["id"].iloc[-1]
+    if last.lower().rstrip(":") in ("total", "totals", "grand total", "sum"):
+        cause = f"{last!r} looks like a row of totals: remove it, or move it up if it is a node"
+        raise file_error(path, table.cells.index[-1], cause)
+    return listing

@@ -1,0 +1,113 @@
+"""What lists of edges and of contacts share: their headings, and what their formats define."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from lexicon_abm._io.cells import are_numbers, are_times
+from lexicon_abm._io.rows import top_lines
+from lexicon_abm._io.table_files import Table
+from lexicon_abm._io.text_files import file_error
+from lexicon_abm.networks.formats.listing import DIRECTIONS
+
+END_HEADINGS = [
+    *(("source", "target"), ("source id", "target id"), ("source node", "target node")),
+    *(("from", "to"), ("from id", "to id"), ("from node", "to node"), ("src", "dst")),
+    *(("sender", "receiver"), ("sender", "recipient"), ("speaker", "hearer")),
+    *(("caller", "callee"), ("ego", "alter"), ("node a", "node b"), ("user a", "user b")),
+    *(("node1", "node2"), ("vertex1", "vertex2"), ("id1", "id2"), ("v1", "v2")),
+]
+SOURCES, TARGETS = (list(dict.fromkeys(names)) for names in zip(*END_HEADINGS, strict=True))
+TIMES = ("time", "timestamp", "contact time", "unix time", "unixts", "ts", "date", "t", "datetime")
+DIRECTION_HEADINGS = {"type": ["type"], "directed": ["directed"]}
+_TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_UNIX_TIME = 10**8  # early in 1973
+_TICK = 20  # SocioPatterns' badges report every 20 seconds
+
+
+class Preamble(NamedTuple):
+    """What KONECT and SNAP say in comments above a list."""
+
+    konect: str | None
+    """KONECT's word for the weights. Its columns are source, target, weight and time."""
+    directed: bool | None
+    n_edges: int | None
+    n_nodes: int
+
+
+def read_preamble(path: Path, text: str) -> Preamble:
+    if error := re.search(r"^#(N/A|[A-Z/0]{3,6}[!?])(?=[,;|\t])", text, re.MULTILINE):
+        line = text.count("\n", 0, error.start()) + 1  # the row would pass for a comment
+        raise file_error(path, line, f"{error[0]} is a spreadsheet's error: mend that cell")
+    top = "\n".join(map(str.strip, top_lines(text))).lower()
+    if konect := re.search(r"(?m)^% *(sym|asym|bip)\b[ \t]*(\w*)", top):
+        if konect[1] == "bip":
+            cause = "a bipartite file gives the same ids to both its sides: make them distinct"
+            raise file_error(path, None, f"{cause}, and change 'bip' to 'sym'")
+        counts = re.search(r"(?m)^% *(\d{1,18})[ \t]+(\d{1,18})[ \t]+\d+$", top)
+        n_edges, n_nodes = map(int, counts.groups()) if counts else (None, 0)
+        return Preamble(konect[2], konect[1] == "asym", n_edges, n_nodes or 0)
+    snap = re.search(r"(?m)^# *(un)?directed (?:graph|network)", top)
+    counts = re.search(r"(?m)^# *nodes: (\d{1,18})(?:\s+edges: (\d{1,18}))?", top)
+    n_nodes, n_edges = map(int, counts.groups("0")) if counts else (0, None)
+    return Preamble(None, not snap[1] if snap else None, n_edges, n_nodes or 0)
+
+
+def check_whole(table: Table, preamble: Preamble) -> None:
+    """SNAP counts some edges once that it lists both ways."""
+    stated, listed = preamble.n_edges, len(table.cells)
+    if stated and (listed < stated or (listed > stated and preamble.konect is not None)):
+        cause = f"the header counts {stated:,} edges and the file lists {listed:,}"
+        raise file_error(table.path, None, f"{cause}: check that it is whole")
+
+
+def directions(table: Table) -> list[bool | None]:
+    """What each row says. A column `Type` may hold kinds of tie instead, and then has no role."""
+    said: list[bool | None] = [None] * len(table.cells)
+    for role, words in ("type", DIRECTIONS), ("directed", _TRUTHS):
+        if role not in table.roles:
+            continue
+        is_known = table[role].str.lower().isin(words)
+        if None not in said or not is_known.any():
+            del table.roles[role]
+        elif not is_known.all():
+            cause = f"{role} is {table[role][is_known.idxmin()]!r}: write one of {', '.join(words)}"
+            raise file_error(table.path, is_known.idxmin(), cause)
+        else:
+            said = [words[cell.lower()] for cell in table[role]]
+    return said
+
+
+def shared(first: pd.Series, second: pd.Series) -> float:
+    """The share of their values that two columns have in common."""
+    ones, others = set(first.tolist()), set(second.tolist())
+    return len(ones & others) / len(ones | others)
+
+
+def clock_of(cells: pd.Series) -> str | None:
+    """Which published kind of time a column could hold, whatever the order of its rows."""
+    values = cells.unique()
+    if not are_numbers(values):
+        return "dates" if are_times(values) else None
+    numbers = [float(value.replace(",", ".")) for value in values]
+    if min(numbers) >= _UNIX_TIME:
+        return "unix"
+    return "ticks" if numbers[1:] and not any(number % _TICK for number in numbers) else None
+
+
+def time_place(cells: pd.DataFrame) -> int | None:
+    """0 for SocioPatterns' `time i j`, 2 for SNAP's `i j time`, None unless just one fits."""
+    if cells.shape[1] < 3:
+        return None
+    middle, fitting = cells[1], []
+    is_numbered = are_numbers(middle.unique())
+    for place, person in (0, cells[2]), (2, cells[0]):
+        if is_numbered != are_numbers(person.unique()) or not are_times(cells[place].unique()):
+            continue
+        has_clock = clock_of(cells[place]) and not (clock_of(middle) or clock_of(person))
+        are_people = shared(middle, person) > 0.5 and not (middle == person).any()
+        if not is_numbered or has_clock or (are_people and shared(cells[place], middle) < 0.1):
+            fitting.append(place)
+    return fitting[0] if len(fitting) == 1 else None

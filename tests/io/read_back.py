@@ -1,0 +1,49 @@
+"""What each reader gives, as plain values that are easy to write down."""
+
+import re
+
+from lexicon_abm import read_contacts, read_network
+from lexicon_abm.learning import read_corpus, read_experiment, read_gold
+
+
+def contacts(path, **options):
+    table = read_contacts(path, **options)
+    arrow = ">" if "speaker" in table else "-"
+    return [f"{time} {i}{arrow}{j}" for time, i, j in table.itertuples(index=False)]
+
+
+def network(path, **options):
+    """Each edge's weight, and each isolated node with none."""
+    graph = read_network(path, **options)
+    arrow, order = (">", list) if graph.is_directed() else ("-", sorted)
+    edges = {arrow.join(order(ends)): weight for *ends, weight in graph.edges(data="weight")}
+    return edges | {node: None for node, degree in graph.degree if not degree}
+
+
+def _situations(corpus):
+    sides = (
+        [" ".join(side.names[token] for token in ids) for ids in side.by_situation()]
+        for side in (corpus.words, corpus.objects)
+    )
+    return [f"{said}: {seen}" for said, seen in zip(*sides, strict=True)]
+
+
+def corpus(path, **options):
+    return _situations(read_corpus(path, **options))
+
+
+def gold(path, **options):
+    return sorted(f"{word}: {obj}" for word, obj in read_gold(path, **options))
+
+
+def experiment(path, **options):
+    """For each condition, its trials and then its items."""
+    return [
+        _situations(one.training)
+        + [f"{i.word}? {i.answer} of {'/'.join(i.offered)} {i.accuracy}" for i in one.items]
+        for one in read_experiment(path, **options).conditions
+    ]
+
+
+def advice_in(error):
+    return re.findall(r'`columns` "([^"]*)"', str(error))
