@@ -100,11 +100,8 @@ class Table:
 
     def require(self) -> "Table":
         if missing := [role for role in self.layout.required if role not in self.roles]:
-            what = (
-                "its name as shown"
-                if self.headings
-                else "its heading, or its number if it has none"
-            )
+            either = "its heading, or its number if it has none"
+            what = "its name as shown" if self.headings else either
             others = ", ".join(role for role in self.layout.optional if role not in self.roles)
             raise self.ask(
                 f"no known heading says which column is {' or '.join(missing)}: add "
@@ -121,7 +118,8 @@ class Table:
 
 
 def _uncommented(header: str) -> str:
-    return header if re.match(r"[#%] *(correct|[,;|\t])", header) else header.lstrip("#% ")
+    """The headings `#` and `% correct` are no comments."""
+    return header if re.match(r"(?i)[#%] *(correct|[,;|\t])", header) else header.lstrip("#% ")
 
 
 def named_headings(layout: Layout, given: Given) -> list[str]:
@@ -144,6 +142,8 @@ def find_header(text: str, layout: Layout, given: Given) -> tuple[int, str] | No
                     continue
                 if separator != BLANKS and not COMMENT.match(line):
                     return above, separator
+                if any(map(NUMBER.fullmatch, cells)):  # an edge between words, with its weight
+                    continue
                 below = (row for row in top[above + 1 :] if row.strip() and not COMMENT.match(row))
                 row = split_cells(next(below, line), separator)
                 if len(row) == len(cells) or (line.startswith('"') and len(row) == len(cells) + 1):
@@ -182,12 +182,8 @@ def _is_header(path: Path, rows: Rows, layout: Layout, given: Given) -> bool:
     columns = zip(*(row for _, row in others), strict=False)
     if any(cell and are_times(below) for cell, below in zip(first, columns, strict=False)):
         return True
-    if (
-        layout.is_list
-        and others[1:]
-        and others[0][0] > line + 1
-        and others[1][0] == others[0][0] + 1
-    ):
+    next_lines = [number for number, _ in others[:2]]
+    if layout.is_list and others[1:] and line + 1 < next_lines[0] == next_lines[1] - 1:
         cause = "this may be a title: remove it, or the empty line below it if it is data"
         raise file_error(path, line, cause)
     known = [cell for cell in first if any(plain(cell) in names for names in layout.roles.values())]

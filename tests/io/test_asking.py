@@ -87,6 +87,7 @@ CLEAR = [
     (contacts, "c.csv:t,i,j\n2 Jan 1970,a,b\n3-Jan-1970,a,c", ["86400 a-b", "172800 a-c"]),
     (contacts, "c.csv:t,i,j\n10:00,a,b\n9:00:30,a,c", ["36000 a-b", "32430 a-c"]),
     (contacts, "contacts_unsorted.txt", UNSORTED),
+    (network, "e.txt:from to 3\nto the 5", {"from-to": 3, "the-to": 5}),
     (network, "e.txt:node1 node2\nv1 v2\nv2 v3", {"v1-v2": None, "v2-v3": None}),
     (network, "e.csv:0,1\n0,2", {"0-1": None, "0-2": None}),
     (contacts, "c.txt:t\ti\tj\tDateTime\n20\ta\tb\t13/06/2019 05:50", ["20 a-b"]),
@@ -275,6 +276,14 @@ ASKED = [
         network,
         "e.txt:a b 60\na b 20\nb c 40",
         {"source=1, target=2, weight=3": {"a-b": 80, "b-c": 40}},
+    ),
+    (
+        network,
+        "e.csv:0,0,1\n1,0,2\n2,0,3\n3,1,2",
+        {
+            "source=2, target=3": dict.fromkeys(["0-1", "0-2", "0-3", "1-2"]),
+            "source=1, target=2, weight=3": {"0-0": 1, "0-1": 2, "0-2": 3, "1-3": 2},
+        },
     ),
     (network, "network_dates.csv", {"ignore=time": {"ana-ben": None, "ben-cai": None}}),
     (
@@ -561,6 +570,7 @@ def test_nodes_go_by_netzschleuders_index_or_as_told(file):
             "line 4: .*twice",
         ),
         (chat, "t.cha:" + CHAT.format("*MOT:\thi [x 99999999999] ."), "line 4: .*999 times"),
+        (experiment, "x.csv:words,objects,asked\na,a,\nb,b,\n,,a", "asked has no known role"),
         (contacts, "c.csv:0,1,2\n20,7,8\n40,8,9", "line 1: .*pandas"),
         (contacts, "c.csv:t,i,j\n1,7,8.0\n2,8,7.0", "look alike"),
         (contacts, "c.csv:t,i,j\n13/01/1970,a,b\n01/13/1970,a,b", "line 3: the time is"),

@@ -1,6 +1,8 @@
+import pandas as pd
 import pytest
 
 from lexicon_abm._io import text_files
+from lexicon_abm._io.csv_writer import csv_bytes
 from lexicon_abm._io.table_files import Layout, parse_table
 from lexicon_abm._utils.errors import LexiconError
 
@@ -89,3 +91,11 @@ def test_size_limit(read, monkeypatch):
     monkeypatch.setattr(text_files, "MAX_FILE_BYTES", 10)
     with pytest.raises(LexiconError, match="over the limit"):
         read("utterance,objects\na,b\n")
+
+
+@pytest.mark.parametrize("word", ["dog", "犬"])
+def test_writing_uses_one_encoding(word):
+    assert csv_bytes(pd.DataFrame({"w": [word]})).split() == [
+        b'\xef\xbb\xbf"w"',
+        f'"{word}"'.encode(),
+    ]

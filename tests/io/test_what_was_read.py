@@ -5,10 +5,11 @@ from pathlib import Path
 import pytest
 from helpers import invoke
 
-from lexicon_abm import LexiconError
+from lexicon_abm import LexiconError, LexiconModel
 from lexicon_abm._io.text_files import telling
 from lexicon_abm.app.fields import Upload, in_page_words
 from lexicon_abm.app.network_upload import read_upload
+from lexicon_abm.app.population_form import PopulationForm
 from lexicon_abm.app.word_form import WordForm
 from lexicon_abm.experiments.study_file import read_study
 
@@ -108,3 +109,13 @@ def test_an_uploaded_corpus_and_gold():
     notes = {field.name: field.note for field in form.fields(value, form.start(value))}
     assert notes["file"].endswith("from c.csv: columns utterance=said, objects=objects.")
     assert notes["gold_file"] == "Read 1 gold pairs from g: columns word=2, object=1."
+
+
+def test_the_population_page_has_a_field_for_columns():
+    form = PopulationForm(LexiconModel, [], {})
+    value = form.edited(
+        {**form.first, "file": upload("network_minutes.csv")}, "columns", "weight=3"
+    )
+    shown = {field.label: (field.kind, field.text) for field in form.fields(value, None)}
+    assert shown["Its columns"] == ("text", "weight=3")
+    assert form._arguments(value)[0]["graph"].size("weight") == 91

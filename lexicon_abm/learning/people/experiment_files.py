@@ -5,6 +5,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import pandas as pd
+
 from lexicon_abm._io.cells import NUMBER, parse_numbers
 from lexicon_abm._io.columns import Columns, advice, checked_columns, plain
 from lexicon_abm._io.table_files import Layout, Table, find_header, parse_table
@@ -88,12 +90,12 @@ def _is_test(path: Path, line: int, phase: str, has_result: bool) -> bool:
     return has_result or phase.casefold().startswith(_TEST)
 
 
-def _ask_about_other_columns(table: Table, is_trial: list[bool]) -> None:
+def _ask_about_other_columns(table: Table, is_trial: pd.Series) -> None:
     """Any column that tells trials apart could change who hears what, or what is asked."""
     others = [
         table.name(place)
         for place in table.unused
-        if table.cells[place][is_trial].nunique() > 1
+        if table.cells[place][(table.cells[place] != "") | is_trial].nunique() > 1
         and not (table.headings and _BOOKKEEPING.fullmatch(table.headings[place]))
     ]
     if not others:
@@ -122,8 +124,10 @@ def _from_table(table: Table) -> list[_Draft]:
     )
     said, seen, foils = ([*objects_in(table, role)] for role in ("words", "objects", "foils"))
     accuracy = _numbers(table, "percent") | _numbers(table, "accuracy")
-    is_trial = [any(row) for row in zip(said, seen, answers, lines.isin(accuracy), strict=True)]
-    _ask_about_other_columns(table, is_trial)
+    is_trial = [
+        any(row) for row in zip(said, seen, foils, answers, lines.isin(accuracy), strict=True)
+    ]
+    _ask_about_other_columns(table, pd.Series(is_trial, lines))
     trials, drafts = _numbers(table, "trial"), dict[str, _Draft]()
     groups = table.cells[table.roles.get("condition", [])].to_numpy().tolist()
     group = [""] * len(groups[0])

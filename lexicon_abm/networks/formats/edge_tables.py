@@ -72,16 +72,15 @@ def _edge_table(path: Path, text: str, given: Given) -> tuple[Table, dict[int, A
         raise table.ask(f"it lists contacts: {_AS_CONTACTS}, or add {either}", ContactsError)
     # Above a list between blanks, a comment is no header unless it names times or is asked for.
     is_comment = found and found[1].isspace() and COMMENT.match(top[found[0]])
-    if found and (
-        not is_comment or named_headings(layout, given) or find_header(text, CONTACTS, {})
-    ):
+    is_wanted = named_headings(layout, given) or find_header(text, CONTACTS, {})
+    if found and (is_wanted or not is_comment):
         return parse_table(path, text, layout, given), {}
     text, data = _without_tails(path, text)
     return parse_table(path, text, layout, only(given, EDGES.required) if data else given), data
 
 
-def _check_no_times(table: Table) -> None:
-    """Three columns without a header are edges with weights, unless they fit contacts as well."""
+def _check_third_is_weight(table: Table) -> None:
+    """Three columns without a header are edges with weights, unless another reading fits."""
     first, second, third = (table.cells[place] for place in range(3))
     time, n_pairs = link_lists.time_place(table.cells), len(table.cells.drop_duplicates([0, 1]))
     is_surely_timed = time == 0 or clock_of(third) in ("unix", "dates")
@@ -94,6 +93,12 @@ def _check_no_times(table: Table) -> None:
             f"their weights, add {advice(source=1, target=2, weight=3)}",
             ContactsError if is_surely_timed and time is not None else LexiconError,
         )
+    is_counting = set(first) == set(map(str, range(len(first))))
+    if is_counting and 2 * second.nunique() <= len(first) and shared(second, third):
+        raise table.ask(
+            f"its first column may number the rows: if so, add {advice(source=2, target=3)}. If "
+            f"it holds nodes, add {advice(source=1, target=2, weight=3)}"
+        )
 
 
 def _roles_by_format(table: Table, is_konect: bool) -> dict[str, list[int]]:
@@ -104,7 +109,7 @@ def _roles_by_format(table: Table, is_konect: bool) -> dict[str, list[int]]:
     if width > 3 and link_lists.time_place(cells) == 0:
         raise table.ask(f"it lists contacts: {_AS_CONTACTS}", ContactsError)
     if width == 3:
-        _check_no_times(table)
+        _check_third_is_weight(table)
     is_sheet = table.separator != BLANKS or format_of(table.path) in _SHEETS
     if width == 2 and is_sheet and not any(are_numbers([cell]) for cell in cells.iloc[0]):
         heads = replace(table, headings=list(cells.iloc[0]))
@@ -127,9 +132,8 @@ def _check_not_matrix(table: Table) -> None:
     if n_rows > 2 and width in (n_rows, n_rows + 1):
         square = table.cells.iloc[:, -n_rows:]
         is_hollow = all(re.fullmatch(r"(0[.0e+]*)?", cell) for cell in square.to_numpy().diagonal())
-        if square.isin(["0", "1"]).all(axis=None) or (
-            is_hollow and are_numbers(square.iloc[0, 1:])
-        ):
+        is_binary = square.isin(["0", "1"]).all(axis=None)
+        if is_binary or (is_hollow and are_numbers(square.iloc[0, 1:])):
             raise table.ask(f"this does not look like a list of edges. {MATRIX_ADVICE}")
 
 
