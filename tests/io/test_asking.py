@@ -93,7 +93,11 @@ CLEAR = [
     (contacts, "c.txt:t\ti\tj\tDateTime\n20\ta\tb\t13/06/2019 05:50", ["20 a-b"]),
     (network, 'e.txt:"Lee, A" "Bo, C"\n"Bo, C" Di', {"Bo, C-Lee, A": None, "Bo, C-Di": None}),
     (network, "e.csv:Room 1,Room #4,2\nRoom 1,hall,3", {"Room #4-Room 1": 2, "Room 1-hall": 3}),
-    (contacts, "snap.txt:1 2 977\n2 3 0\n3 1 4051\n", ["977 1-2", "0 2-3", "4051 3-1"]),
+    (
+        contacts,
+        "snap.txt:1 2 977\n2 3 0\n3 1 4051\n1 2 9",
+        ["977 1-2", "0 2-3", "4051 3-1", "9 1-2"],
+    ),
     (contacts, "c.csv:recipient,sender,time,directed\nb,a,1,TRUE", ["1 a>b"]),
     (contacts, "c.csv:Type,hearer,t,speaker\nDirected,x,4,y", ["4 y>x"]),
     (network, "network_minutes.csv", {"a-b": None, "b-c": None}),
@@ -213,6 +217,7 @@ ASKED = [
         "c.txt:20 hall ana ben\n40 hall ben cai",
         {"time=1, i=3, j=4": ["20 ana-ben", "40 ben-cai"]},
     ),
+    (contacts, "c.txt:0 101 20\n1 101 40", {"time=1, i=2, j=3": ["0 101-20", "1 101-40"]}),
     (contacts, "c.txt:1 2 3\n3 1 2", {"time=3, i=1, j=2": ["3 1-2", "2 3-1"]}),
     (
         contacts,

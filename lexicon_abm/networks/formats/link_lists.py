@@ -106,8 +106,12 @@ def time_place(cells: pd.DataFrame) -> int | None:
     for place, person in (0, cells[2]), (2, cells[0]):
         if is_numbered != are_numbers(person.unique()) or not are_times(cells[place].unique()):
             continue
-        has_clock = clock_of(cells[place]) and not (clock_of(middle) or clock_of(person))
-        are_people = shared(middle, person) > 0.5 and not (middle == person).any()
-        if not is_numbered or has_clock or (are_people and shared(cells[place], middle) < 0.1):
+        clock = None if clock_of(middle) or clock_of(person) else clock_of(cells[place])
+        of_people, of_times = shared(middle, person), shared(middle, cells[place])
+        # A few ids can be multiples of 20 by chance.
+        is_chance = clock == "ticks" and of_people <= of_times and cells[place].nunique() < 5
+        are_people = of_people > 0.5 and of_times < 0.1 and not (middle == person).any()
+        is_varied = cells[place].nunique() > max(middle.nunique(), person.nunique())
+        if not is_numbered or (clock and not is_chance) or (are_people and is_varied):
             fitting.append(place)
     return fitting[0] if len(fitting) == 1 else None
