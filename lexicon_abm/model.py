@@ -197,6 +197,11 @@ class LexiconModel(Measured, SettingsAsAttributes, compat.Model):
         """The network, as a frozen networkx graph. `change_edges` changes it."""
         return self.simulation.network.shown(self.plan.settings.groups)
 
+    @graph.setter
+    def graph(self, graph: nx.Graph) -> None:
+        if not ("simulation" in vars(self) and graph is self.graph):
+            vars(SettingsAsAttributes)["graph"].__set__(self, graph)
+
     @property
     def grid(self) -> Any:
         """Mesa's network space with every agent in its cell, built when first read; or your own."""

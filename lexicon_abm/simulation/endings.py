@@ -71,7 +71,7 @@ def with_assigned_counts(plan: Plan, *, revives: bool) -> Plan:
             "`until` to consensus or max-episodes."
         )
     until = "consensus" if plan.settings.until == "frozen" else plan.settings.until
-    return _ending_at(plan, until, can_freeze=False, assigns_counts=True)
+    return _ending_at(plan, until, can_freeze=False, may_revive=True)
 
 
 def frozen_before_any_learning(plan: Plan) -> Plan:
@@ -79,9 +79,9 @@ def frozen_before_any_learning(plan: Plan) -> Plan:
     if plan.given.until == "frozen" or not plan.can_freeze:
         return plan
     if plan.settings.until != "frozen":
-        return replace(plan, can_freeze=False)
+        return replace(plan, can_freeze=False, may_revive=True)
     why = "The rows start frozen, but the agents' own learning may revive words."
-    return _ending_at(plan, "consensus", can_freeze=False, lacks_ending=why)
+    return _ending_at(plan, "consensus", can_freeze=False, may_revive=True, lacks_ending=why)
 
 
 def require_an_ending(plan: Plan) -> None:

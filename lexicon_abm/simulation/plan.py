@@ -55,7 +55,7 @@ class Plan:
     unused: Mapping[str, Unused]
     idle: set[str]  # the settings that would have no effect, given or not
     can_freeze: bool
-    assigns_counts: bool = False  # whether agents' own learning has been seen to
+    may_revive: bool = False  # whether agents' own learning may bring words back to life
     lacks_ending: str = ""  # why the usual one does not serve
 
     def __getstate__(self) -> dict[str, Any]:

@@ -76,7 +76,7 @@ class World:
         self._make_room()
         shape, last = (self.game.n_agents, self.game.n_objects), self.game.n_words - 1
         self.roster.founding = saved.whole("founding_words", shape, last, -1).astype(np.int32)
-        if saved.values.get("assigns_counts") and "until" not in saved.changes:
+        if saved.values.get("may_revive") and "until" not in saved.changes:
             self._change_plan(endings.with_assigned_counts(self.plan, revives=False))
 
     def save(self) -> dict[str, Any]:
@@ -85,7 +85,7 @@ class World:
         values = saving.capture(self.game) | {"founding_words": self.roster.founding}
         for part in self.parts:
             values |= part.save(self)
-        return values | {"assigns_counts": self.plan.assigns_counts}
+        return values | {"may_revive": self.plan.may_revive}
 
     @cached_property
     def observer(self) -> Observer:
