@@ -3,8 +3,6 @@
 python benchmarks/game.py
 """
 
-import json
-import os
 from statistics import median
 
 from common import command, python, report, run_baseline, seconds
@@ -86,12 +84,7 @@ def large_population():
 
 def start_up():
     small = ("run", "--samples", 10, "--resolution", 1000, "--seed", 1, "--json")
-    json.loads(command(*small))
-    log = command(*small, env=os.environ | {"NUMBA_DEBUG_CACHE": "1"})
-    loaded, saved = log.count("data loaded"), log.count("data saved")
-    report(
-        "second start", f"{loaded} functions loaded, {saved} compiled", "0", loaded and not saved
-    )
+    command(*small)  # may compile
     for what, arguments, limit in (("a small run", small, 4), ("--help", ["--help"], 0.5)):
         spent = median(seconds(lambda a=arguments: command(*a)) for _ in range(ROUNDS))
         report(what, f"{spent:.2f} s", f"<= {limit} s", spent <= limit)

@@ -21,15 +21,15 @@ with progress_bar(len(settings), "setting", shown=True) as bar:
     for number, (rule, n_words, context_size) in enumerate(settings):
         game = {"rule": rule, "n_objects": 24, "n_words": n_words, "context_size": context_size}
         game["resolution"] = 10_000 if (n_words, context_size) == (4, 4) else 2000
-        early = Simulation(resolve(Settings(**game, until="settled", max_episodes=CAP)), 0)
-        late = Simulation(resolve(Settings(**game, until="frozen")), 0)
+        to_settle = resolve(Settings(**game, until="settled", max_episodes=CAP))
+        to_freeze = resolve(Settings(**game, until="frozen"))
         for seed in range(number * GAMES_EACH, (number + 1) * GAMES_EACH):
-            early.restart(seed)
+            early = Simulation(to_settle, seed)
             early.advance(CAP)
             if early.stop_reason != "settled":
                 tally[f"not settled: {early.stop_reason}"] += 1
                 continue
-            late.restart(seed)  # the same seed is the same game
+            late = Simulation(to_freeze, seed)  # the same seed is the same game
             late.advance(10**8)
             same = (early.game.rows[:, :, LEADER] == late.game.rows[:, :, LEADER]).all()
             tally[f"settled, then {late.stop_reason}, {'unchanged' if same else 'CHANGED'}"] += 1

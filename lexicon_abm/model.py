@@ -75,6 +75,11 @@ class LexiconModel(Measured, SettingsAsAttributes, compat.Model):
         population: The agents in the order of the graph's nodes, so by their `index`.
     """
 
+    n_agents: int
+    n_objects: int
+    n_words: int
+    context_size: int
+    resolution: int
     _own_space: tuple[Any, ...] = ()
 
     @takes_keywords_of(ModelKeywords)
@@ -110,7 +115,7 @@ class LexiconModel(Measured, SettingsAsAttributes, compat.Model):
         if not (isinstance(agent_class, type) and issubclass(agent_class, LexiconAgent)):
             raise LexiconError(f"`agent_class` must subclass LexiconAgent, unlike {agent_class!r}.")
         users = set(vars(self))
-        super().__init__(rng=simulation.seed)
+        super().__init__(rng=simulation.seed)  # type: ignore[call-arg]
         self.simulation = simulation
         if episodes_per_step is None:
             episodes_per_step = simulation.plan.usual_step(is_ours=type(self).step is _OWN_STEP)
@@ -258,7 +263,7 @@ class LexiconModel(Measured, SettingsAsAttributes, compat.Model):
         simulation = forks.branch(self.simulation, None if rng is None else as_seed(rng), changes)
         twin = deepcopy(self, {id(self.simulation): simulation})
         for name in changes:  # a subclass's own copy of a setting
-            vars(twin).pop(name, None)
+            twin.__dict__.pop(name, None)
         twin.running = True
         twin._admit_overrides()
         if rng is not None:

@@ -15,7 +15,7 @@ settings.load_profile("quick")
 @pytest.fixture(autouse=True, scope="session")
 def compiled_at_once():
     """Tests are short, and would otherwise never reach the machine code."""
-    with compiling_at_once(not os.environ.get("LAZY")):
+    with compiling_at_once():
         yield
 
 

@@ -377,3 +377,17 @@ def test_selection_takes_no_room_for_words_long_dead_and_heeds_ctrl_c_compiled()
     model, pauses = LexiconModel(n_agents=250, turnover=1, rng=1, **settings), []
     model.simulation.advance(1000, pauses.append)
     assert pauses[0] <= 300  # births between two chances for Ctrl-C, each of which scans everyone
+
+
+def test_the_manuals_chain_is_one_chain():
+    class Pupil(LexiconAgent):
+        def at_birth(self):
+            self.generation = 0
+
+        def learn_as_hearer(self, episode):
+            self.generation = self.model.population[episode.speaker].generation + 1
+
+    chain = {"turnover": 1, "replaced": "oldest", "lessons": 1, "learning_age": 0}
+    model = LexiconModel(rule="observational", agent_class=Pupil, **chain, rng=1)
+    model.play(9)
+    assert sorted(model.agents.get("generation")) == [8, 9]

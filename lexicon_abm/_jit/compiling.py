@@ -163,4 +163,8 @@ def compiled(function: Function) -> Function:
 
 def compiled_when_large(steps: Callable[..., float]) -> Callable[[Function], Function]:
     """Compile it once that pays. `steps` tells from the arguments about how long a call is."""
-    return lambda function: cast("Function", Compiled(function, steps=steps))
+
+    def mark(function: Function) -> Function:
+        return cast("Function", Compiled(function, steps=steps))
+
+    return mark

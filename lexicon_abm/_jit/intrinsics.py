@@ -125,4 +125,4 @@ NO_INDEX = "`episode.guess` is NONE when the hearer makes no guess: test for tha
 
 def as_guess(guess: int) -> int:
     """The guess as an episode holds it. Users' compiled code is checked where it indexes."""
-    return guess if guess >= 0 else NO_GUESS  # type: ignore[no-any-return]
+    return guess if guess >= 0 else NO_GUESS

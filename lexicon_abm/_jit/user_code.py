@@ -77,7 +77,7 @@ class _Contents:
         if function in self._met:
             return
         self._met.add(function)
-        values, names = list(_enclosed(function)), []
+        values, names = list(_enclosed(function)), list[str]()
         if not is_ours(function):
             for code in _codes(function.__code__):
                 constants = [value for value in code.co_consts if not isinstance(value, CodeType)]

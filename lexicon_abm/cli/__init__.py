@@ -3,28 +3,53 @@
 import io
 import os
 import sys
-from typing import Annotated
+from pkgutil import resolve_name
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from lexicon_abm._utils.version import VERSION
-from lexicon_abm.cli.export import export
-from lexicon_abm.cli.fit import fit
-from lexicon_abm.cli.learn import learn
-from lexicon_abm.cli.options import GroupedHelp
-from lexicon_abm.cli.reproduce import reproduce
-from lexicon_abm.cli.run import run
-from lexicon_abm.cli.sweep import sweep
-from lexicon_abm.cli.viz import viz
+
+COMMANDS = {
+    "run": "Play many games of one setting, beside the theory.",
+    "sweep": "Run a study, or what is left of it, and summarise it.",
+    "export": "Write a sweep's runs as CSV.",
+    "reproduce": "Reproduce a published result, with its figure and data.",
+    "learn": "Learn which words name which objects from a corpus.",
+    "fit": "Fit models to people.",
+    "viz": "Watch a language emerge, or a child learn, in the browser.",
+}
+
+
+class _Commands(TyperGroup):
+    """Each command is the function of its name in the module of its name."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in COMMANDS:
+            return None
+        from lexicon_abm.cli.options import GroupedHelp
+
+        one = typer.Typer(add_completion=False, rich_markup_mode=None)
+        function = resolve_name(f"{__name__}.{cmd_name}:{cmd_name}")
+        one.command(cls=GroupedHelp if cmd_name == "run" else None)(function)
+        return typer.main.get_command(one)
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
 
 app = typer.Typer(
+    cls=_Commands,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _command in (run, sweep, export, reproduce, learn, fit, viz):
-    app.command(cls=GroupedHelp if _command is run else None)(_command)
 
 
 def _print_version(wanted: bool) -> None:

@@ -66,11 +66,13 @@ def _parameter(name: str) -> inspect.Parameter:
         details["metavar"] = "JSON"
     elif declared.kind is bool:
         flag = f"{flag}/--no-{flag[2:]}"
+    if default is not None:  # not Typer's, which would pass for the user's choice
+        text += f" [default: {default}]" * (default is not False)
     spellings = dict.fromkeys([flag, _as_flag(name)] if declared.flag else [flag])
     option = typer.Option(*spellings, help=text, **details)
     annotation = Annotated[kinds.get(declared.kind, declared.kind) | None, option]  # type: ignore[valid-type]
     return inspect.Parameter(
-        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
+        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
     )
 
 

@@ -118,7 +118,7 @@ def write_final_state(result: Samples, agent_class: Any, path: Path) -> None:
     from lexicon_abm.model import LexiconModel
 
     first = LexiconModel(
-        **result.plan.given.as_dict(),
+        **result.plan.given.as_chosen(),
         agent_class=agent_class or LexiconAgent,
         rng=int(result.runs["seed"].iloc[0]),
     )

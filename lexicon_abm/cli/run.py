@@ -21,7 +21,10 @@ from lexicon_abm.measures import MEASURES, STANDARD_MEASURES
 from lexicon_abm.rules import RULES
 from lexicon_abm.simulation.settings import DECLARATIONS, DEFAULTS, Settings
 
-_RULE_HELP = f"How agents learn; repeat it to compare. FILE.py:NAME, or one of: {', '.join(RULES)}."
+_RULE_HELP = (
+    f"How agents learn; repeat it to compare. FILE.py:NAME, or one of: {', '.join(RULES)}. "
+    f"[default: {DEFAULTS['rule']}]"
+)
 _FLAGS = (*DECLARATIONS, "samples", "seed", "jobs", "measures", "agent_class", "plot")
 _FILE_FLAGS = ("nodes", "directed", "columns")
 _MEASURE_HELP = "One more measure; may be repeated. FILE.py:NAME, or one of: " + ", ".join(
@@ -53,7 +56,7 @@ def _read_files(
 @with_setting_flags
 def run(
     *,
-    rule: Annotated[list[str], typer.Option(help=_RULE_HELP, metavar="NAME")] = [DEFAULTS["rule"]],  # noqa: B006 (Typer copies it)
+    rule: Annotated[list[str] | None, typer.Option(help=_RULE_HELP, metavar="NAME")] = None,
     samples: Annotated[int, typer.Option(help="Independent runs.")] = 100,
     seed: Annotated[int | None, typer.Option(help="A fresh one by default.")] = None,
     jobs: Jobs = None,
@@ -87,7 +90,8 @@ def run(
     with plain_errors((*_FLAGS, *_FILE_FLAGS)):
         own = OwnFiles()
         settings = {name: setting_value(name, typed, own) for name, typed in settings.items()}
-        rules = [Settings.of({**settings, "rule": own.look_up(name)}).rule for name in rule]
+        rules = [own.look_up(name) for name in rule or ()] or [None]
+        checked = [Settings.of({**settings, "rule": one}) for one in rules]
         outputs = {"--plot": plot, "--graphml": graphml, "--trajectories": trajectories}
         check_outputs(outputs, (graph, nodes, contacts))
 
@@ -104,7 +108,7 @@ def run(
             "jobs": jobs,
             "measures": [own.look_up(name) for name in measures or ()],
             "agent_class": own.look_up(agent_class),
-            "times": log_times(settings["max_episodes"]) if plot or trajectories else (),
+            "times": log_times(checked[0].max_episodes) if plot or trajectories else (),
         }
         results = [run_samples(samples, rule=one, **common, **settings) for one in rules]
         (report.print_json if json else report.print_table)(results)

@@ -64,7 +64,7 @@ def _check_going_on(build: Build) -> None:
     model = _played(build())
     with tempfile.TemporaryDirectory() as folder:
         model.save(path := Path(folder, "checkpoint.npz"))
-        code = {} if isinstance(model.rule, str) else {"rule": model.rule}
+        code: dict[str, Any] = {} if isinstance(model.rule, str) else {"rule": model.rule}
         others = {"A checkpoint": LexiconModel.load(path, **code), "A fork": model.fork()}
     expected = _contents(_played(model))
     for what, other in others.items():
@@ -127,7 +127,7 @@ def check_rule(rule: Rule | str, **settings: Any) -> None:
         **settings: Any of `Settings` to check it under, such as `rule_options` or `speaker`.
     """
     own = resolve(Settings(rule=rule, n_words=4), lenient=True).rules[0]
-    small = {"n_objects": 3, "n_words": 4, "until": "max-episodes", "rng": 1}
+    small: dict[str, Any] = {"n_objects": 3, "n_words": 4, "until": "max-episodes", "rng": 1}
     small["n_agents"] = max(4, own.fewest_agents)
     if "resolution" not in own.ignores:
         small["resolution"] = 20

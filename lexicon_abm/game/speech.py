@@ -93,6 +93,7 @@ def _telling(chances: Chances) -> Teller:
 
 @cache
 def teller_of(chances: Chances | Pattern, invents: bool) -> Teller:
+    tell_known: Teller
     if isinstance(chances, Pattern):
         tell_known = _tell_strongest if chances is Pattern.STRONGEST else _tell_live
     else:

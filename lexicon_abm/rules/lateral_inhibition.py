@@ -51,7 +51,7 @@ def _succeed(game: Game, agent: int, topic: int, word: int) -> None:
 def speak(game: Game, speaker: int, topic: int) -> int:
     if n_live(game, speaker, topic) == 0:
         return invent(game, speaker, topic, _balls(game, game.options.initial))
-    return strongest_word(game, speaker, topic)
+    return int(strongest_word(game, speaker, topic))
 
 
 @compilable

@@ -27,7 +27,7 @@ from lexicon_abm.rulekit import (
 def speak(game: Game, speaker: int, topic: int) -> int:
     if n_live(game, speaker, topic) == 0:
         return invent(game, speaker, topic, 1)
-    return random_live_word(game, speaker, topic)
+    return int(random_live_word(game, speaker, topic))
 
 
 @compilable

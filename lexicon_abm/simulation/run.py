@@ -13,7 +13,7 @@ from lexicon_abm._jit.user_code import is_all_ours
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.game import state
 from lexicon_abm.game.episode import is_frozen, leaders_agree, play_episode
-from lexicon_abm.game.loop import by_leaders, by_speech, loop_for
+from lexicon_abm.game.loop import Ending, by_leaders, by_speech, loop_for
 from lexicon_abm.game.rule import Episode, Turns
 from lexicon_abm.game.rule_state import named_arrays
 from lexicon_abm.game.speech import new_sheet
@@ -94,7 +94,8 @@ class Simulation(World):
     def _loop(self) -> tuple[Compiled, tuple[Any, ...]]:
         """The loop, and its arguments but the last."""
         turns, contacts, scheduler, after, event, data = self.wired
-        ending, sheet = by_leaders, _NO_SHEET
+        ending: Ending = by_leaders
+        sheet = _NO_SHEET
         if self.game.stops_at_consensus and not self.observer.goes_by_leaders:
             ending, sheet = by_speech(self.observer.tell), new_sheet(self.game.n_words)
         parts = scheduler, after, event, ending, turns

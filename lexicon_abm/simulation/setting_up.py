@@ -84,7 +84,9 @@ def wire(run: World) -> Wired:
     if plan.settings.until == "settled":
         wirings.append(Wiring(event=SETTLING[plan.rules[0].turns]))
     turns, scheduler, meetings = plan.turns, _scheduler_of(run), _NO_MEETINGS
-    after, event, data = nothing_after, no_event, dict[str, Any]()
+    after: AfterEpisode = nothing_after
+    event: Event = no_event
+    data: dict[str, Any] = {}
     for own in wirings:
         if own.choose_topic:
             turns = turns._replace(choose_topic=own.choose_topic)

@@ -79,8 +79,9 @@ def test_bad_input_gets_one_line(arguments, message):
 
 
 def test_help_loads_nothing_heavy():
-    code = "import sys, lexicon_abm.cli; print({'numpy', 'mesa'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+    code = "import sys; from lexicon_abm.cli import app; app(['--help'], standalone_mode=False); "
+    code += "print({'numpy', 'mesa'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).endswith("set()\n")
 
 
 def test_ctrl_c_ends_a_run_that_would_take_days():

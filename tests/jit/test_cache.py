@@ -1,6 +1,7 @@
-"""Machine code on disk is never stale, and never needed."""
+"""Machine code on disk is never stale, never needed, and never more than its bound."""
 
 import os
+import shutil
 import subprocess
 import sys
 
@@ -9,52 +10,79 @@ import pytest
 from lexicon_abm._jit import cache
 
 SCRIPT = """
-import numba, numpy as np
-from lexicon_abm import compilable
-from lexicon_abm._jit.compiling import compiled
-from lexicon_abm._jit.user_code import prepare
+import numba
+from lexicon_abm._jit.user_code import assemble
 
 @numba.njit
 def deep(): return {deep}
-@compilable
 def helper(): return deep() + {helper}
 def mine(): return helper()
-mine.__module__ = "own_file_that_cannot_be_imported"
 
-def wrapped(): return mine()
-function = compiled(wrapped, variant=prepare((mine,)).variant)
-print(function(), sum(function.stats.cache_hits.values()))
+def around(inner):
+    def outer(): return inner()
+    return outer
+
+print(assemble(around, mine)())
 """
 
 
-def run(folder, deep=1, helper=10, **environment):
+def run(folder, deep=1, helper=10):
+    """What the script printed, and whether it had to compile."""
     (folder / "script.py").write_text(SCRIPT.format(deep=deep, helper=helper))
-    os.utime(folder / "script.py", (0, 0))  # as if the edit were in another file
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(folder / "cache")} | environment
-    return subprocess.check_output([sys.executable, folder / "script.py"], env=environment).split()
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(folder / "cache")}
+    line = [sys.executable, folder / "script.py"]
+    done = subprocess.run(line, env=environment, capture_output=True, text=True, check=True)
+    return int(done.stdout), "Compiling" in done.stderr
 
 
 @pytest.mark.slow
-def test_users_code_is_kept_until_it_is_edited_or_damaged(tmp_path):
-    assert [run(tmp_path), run(tmp_path)] == [[b"11", b"0"], [b"11", b"1"]]
-    assert [run(tmp_path, deep=2), run(tmp_path, helper=20)] == [[b"12", b"0"], [b"21", b"0"]]
-    for suffix in ("nbc", "nbi"):
-        for file in tmp_path.rglob(f"*.{suffix}"):
-            file.write_bytes(file.read_bytes()[:40])
-        assert [run(tmp_path), run(tmp_path)] == [[b"11", b"0"], [b"11", b"1"]]
+def test_users_code_is_kept_until_it_is_edited_damaged_or_deleted(tmp_path):
+    assert [run(tmp_path), run(tmp_path)] == [(11, True), (11, False)]
+    assert [run(tmp_path, deep=2), run(tmp_path, helper=20)] == [(12, True), (21, True)]
+    for file in tmp_path.glob("cache/*/*/*"):
+        file.write_bytes(file.read_bytes()[:-40])
+    assert [run(tmp_path), run(tmp_path)] == [(11, True), (11, False)]
+    shutil.rmtree(tmp_path / "cache")
+    assert run(tmp_path) == (11, True)
 
 
 @pytest.mark.slow
 def test_it_runs_with_nowhere_to_write(tmp_path):
-    for blocked in ("cache", "__pycache__", "home"):
-        (tmp_path / blocked).touch()  # a file where a folder would go stops root too
-    home = str(tmp_path / "home")
-    assert [run(tmp_path, HOME=home, XDG_CACHE_HOME=home) for _ in range(2)] == [[b"11", b"0"]] * 2
+    (tmp_path / "cache").touch()  # a file where a folder would go stops root too
+    assert [run(tmp_path), run(tmp_path)] == [(11, True)] * 2
 
 
-@pytest.mark.parametrize("edited", ["game.state", "_jit.intrinsics", "game.layout", "game.loop"])
-def test_an_edit_to_any_source_that_the_loop_imports_counts(edited, monkeypatch):
-    digest, read = cache.sources_digest.__wrapped__, cache._source
-    before = digest("lexicon_abm.game.loop")
-    monkeypatch.setattr(cache, "_source", lambda m: read(m) + b"#" * m.endswith(edited))
-    assert digest("lexicon_abm.game.loop") != before
+@pytest.fixture
+def empty(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+
+
+@pytest.mark.usefixtures("empty")
+def test_an_entry_serves_one_processor_and_only_while_it_is_whole():
+    cache.save("loop", "this processor", b"code")
+    assert cache.load("loop", "this processor") == b"code"
+    assert cache.load("loop", "that processor") is None
+    (file,) = cache.folder().glob("*/*")
+    file.write_bytes(file.read_bytes().replace(b"code", b"coda"))
+    assert cache.load("loop", "this processor") is None
+
+
+@pytest.mark.usefixtures("empty")
+def test_what_was_used_longest_ago_makes_room(monkeypatch):
+    monkeypatch.setattr(cache, "MAX_BYTES", 2500)
+    for age, name in enumerate("abc"):
+        cache.save(name, "", bytes(1000))
+        os.utime(next((cache.folder() / name).iterdir()), (age, age))
+    cache.load("a", "")
+    cache.trim()
+    assert [cache.holds(name) for name in "abc"] == [True, False, True]
+
+
+def test_an_edit_to_any_source_with_compiled_code_counts():
+    marks = ("@compilable", "@compiled", "assemble(", "@with_chances")
+    with_code = {
+        file.relative_to(cache._PACKAGE).parts[0]
+        for file in cache._PACKAGE.rglob("*.py")
+        if any(mark in file.read_text() for mark in marks)
+    }
+    assert with_code == set(cache._WITH_COMPILED_CODE)

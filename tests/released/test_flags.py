@@ -13,6 +13,6 @@ SHOWN = json.loads((Path(__file__).parents[1] / "stored" / "flags.json").read_te
 
 @pytest.mark.parametrize("command", SHOWN)
 def test_a_command_keeps_its_flags(command):
-    parameters = get_command(app).commands[command].params
+    parameters = get_command(app).get_command(None, command).params
     taken = {flag for one in parameters for flag in (*one.opts, *one.secondary_opts)}
     assert set(SHOWN[command]) <= taken

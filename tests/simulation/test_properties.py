@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from combinations import settings_of
-from helpers import InPython, as_python, state_of
+from helpers import InPython, state_of
 
 from lexicon_abm import LexiconError, LexiconModel, Study, load_results, run_samples, sweep
+from lexicon_abm._jit.compiling import compiling_at_once
 from lexicon_abm.measures import MEASURES
 
 _MIDDLE, _COUNTED = 23, 400
@@ -168,8 +169,8 @@ pytestmark = pytest.mark.filterwarnings("ignore:The fork has ended already")
 @pytest.mark.parametrize(
     "seed", [*range(12), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(12, 80))]
 )
-def test_in_python(seed, tmp_path):
-    with as_python():
+def test_compiling_only_what_is_long(seed, tmp_path):
+    with compiling_at_once(False):
         check_all(seed, tmp_path)
 
 

@@ -1,0 +1,108 @@
+"""Short jobs never meet the compiler, and long ones give the same run when they do."""
+
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+from helpers import as_python, state_of
+
+from lexicon_abm import LexiconError, LexiconModel, Rule
+from lexicon_abm._jit.compiling import compiler_seconds, compiling_at_once
+from lexicon_abm.rulekit import count, move, random_live_word
+
+SHORT_JOB = """
+import sys
+from lexicon_abm import LexiconModel
+model = LexiconModel(rule="naming-game", n_agents=10, rng=1)
+model.run_model()
+print(model.stop_reason, "numba" in sys.modules)
+"""
+
+
+def environment(folder, **more):
+    return os.environ | {"NUMBA_CACHE_DIR": str(folder)} | more
+
+
+@pytest.mark.parametrize("switch", [{}, {"NUMBA_DISABLE_JIT": "1"}])
+def test_a_short_job_does_not_even_import_the_compiler(switch, tmp_path):
+    line = [sys.executable, "-c", SHORT_JOB]
+    printed = subprocess.check_output(line, env=environment(tmp_path, **switch))
+    assert printed.split() == [b"consensus", b"False"]
+
+
+def shown(game, episode):
+    other = random_live_word(game, episode.hearer, episode.topic)
+    move(game, episode.hearer, episode.topic, other, episode.heard)
+
+
+def test_a_run_that_turns_to_machine_code_on_the_way_is_the_same_run():
+    settings = {"rule": Rule(name="shown", learn_as_hearer=shown), "resolution": 1000, "rng": 1}
+    with as_python():
+        (expected := LexiconModel(**settings)).play(2000)
+        (model := LexiconModel(**settings)).play(1000)
+    before = compiler_seconds()
+    model.play(1000)
+    assert compiler_seconds() > before
+    assert state_of(model) == state_of(expected)
+
+
+def test_switched_off_a_rule_may_print_and_keep_lists(capsys):
+    seen = []
+
+    def talkative(game, episode):
+        seen.append(episode.topic)
+        print(f"topic {episode.topic:d}")
+
+    with as_python():
+        LexiconModel(rule=Rule(name="talk", learn_as_hearer=talkative), resolution=99).play(3)
+    assert capsys.readouterr().out.split()[1::2] == [str(topic) for topic in seen]
+    assert len(seen) == 3
+
+
+def misspelled(game, episode):
+    move(game, episode.hearer, episode.topik, 0, 1)
+
+
+def forgets_the_game(game, episode):
+    count(episode.hearer, episode.topic, 0)
+
+
+def reads_no_option(game, episode):
+    return game.options.rate
+
+
+def goes_too_far(game, episode):
+    count(game, episode.hearer, game.n_objects, 0)
+
+
+@pytest.mark.parametrize("learn", [misspelled, forgets_the_game, reads_no_option, goes_too_far])
+def test_a_mistake_gets_the_users_line_with_no_wait_for_the_compiler(learn):
+    line, rule = learn.__code__.co_firstlineno + 1, Rule(name="mine", learn_as_hearer=learn)
+    with compiling_at_once(False):
+        model = LexiconModel(rule=rule, n_objects=2, n_words=2, resolution=9, until="max-episodes")
+        before = compiler_seconds()
+        with pytest.raises(LexiconError, match=f"test_starting.py, line {line} ") as caught:
+            model.play(10**7)
+    assert "\n" not in str(caught.value)
+    assert compiler_seconds() == before
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_compiling_says_so_and_heeds_ctrl_c(jobs, tmp_path):
+    line = [sys.executable, "-m", "lexicon_abm", "run", "--samples", "9999", "--jobs", str(jobs)]
+    with subprocess.Popen(
+        line,
+        env=environment(tmp_path),
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a shell may ignore it
+    ) as process:
+        try:
+            next(said for said in process.stderr if b"Compiling" in said)
+            process.send_signal(signal.SIGINT)
+            assert b"Traceback" not in process.communicate(timeout=60)[1]
+        finally:
+            process.kill()
+    assert process.returncode == 130
