@@ -11,7 +11,7 @@ from statistics import median
 
 from common import command, python, report, run_c, seconds
 
-from lexicon_abm import run_samples
+from lexicon_abm import LexiconModel, run_samples
 
 ROUNDS = 7
 PEAK = """
@@ -40,8 +40,8 @@ def first_game(now):
     return now.intelligibility[0, 1]
 
 
-def play(game, *arguments, samples, seed=1, jobs=None):
-    """Our runs for a command of canon.c, with its measures as columns, and their seconds."""
+def settings_of(game, *arguments):
+    """Ours for a command of canon.c."""
     if game == "roth-erev":
         size, plays, forgetting = arguments
         settings = {"n_objects": size, "max_episodes": 2 * plays, "measures": [first_game]}
@@ -55,13 +55,18 @@ def play(game, *arguments, samples, seed=1, jobs=None):
         size, beta, cap = arguments
         settings = {"n_agents": size, "max_episodes": cap, "rule_options": {"beta": beta}}
         settings["measures"] = ["peak_words_held"]
-    result = run_samples(samples, rule=game, seed=seed, jobs=jobs, progress=False, **settings)
-    runs = result.runs.assign(agreed=result.runs["stop_reason"] == "consensus")
+    return settings | {"rule": game}
+
+
+def play(game, size, *more, samples):
+    """Our runs, with the measures of canon.c as columns."""
+    runs = run_samples(samples, seed=1, progress=False, **settings_of(game, size, *more)).runs
+    runs = runs.assign(agreed=runs["stop_reason"] == "consensus")
     if game == "roth-erev":
         runs = runs.assign(accuracy=runs["first_game"], failed=runs["first_game"] < 1 - 0.5 / size)
     if game == "best-response":
         runs = runs.assign(tipped=runs["conversion"] > 0.5)
-    return runs, result.seconds
+    return runs
 
 
 def results():
@@ -78,7 +83,7 @@ def results():
         ("naming-game", 150, 0.33, 1e5, 1000),
         ("naming-game", 3000, 0.75, 5e6, 200),
     ):
-        runs, theirs = play(*case, samples=samples)[0], run_c("canon", *case, samples, 1)
+        runs, theirs = play(*case, samples=samples), run_c("canon", *case, samples, 1)
         for name in (name for name in theirs if f"{name}_se" in theirs):
             ours, error = runs[name].mean(), math.hypot(runs[name].sem(), theirs[f"{name}_se"])
             apart = abs(ours - theirs[name]) / (error or 1e-9)
@@ -91,19 +96,30 @@ def results():
             )
 
 
+def nanoseconds(case, samples, seed):
+    """The time an episode takes in LexiconModel.play."""
+    spent = played = 0
+    for sample in range(samples):
+        model = LexiconModel(**settings_of(*case), rng=1000 * seed + sample)
+        model.play(0)  # loads the loop
+        spent += seconds(lambda model=model: model.play(model.max_episodes))
+        played += model.episodes
+    return 1e9 * spent / played
+
+
 def against_c():
     for *case, samples, rounds, target in (
-        ("naming-game", 1000, 1, 1e9, 300, ROUNDS, 1),
+        ("naming-game", 1000, 1, 1e9, 100, ROUNDS, 1),
         ("naming-game", 10**4, 1, 1e9, 10, ROUNDS, 1),
-        ("naming-game", 10**5, 1, 1e9, 1, 1, 1),
+        ("naming-game", 10**5, 1, 1e9, 1, 3, 1),
         ("roth-erev", 8, 1e6, 0, 5, ROUNDS, 1),
-        ("best-response", 1000, 12, 240, 1e6, 20, ROUNDS, 0.4),
+        ("best-response", 1000, 12, 240, 1e6, 20, ROUNDS, 0.7),
     ):
         times = []
         for seed in range(1, rounds + 1):
-            runs, spent = play(*case, samples=samples, seed=seed, jobs=1)
+            ours = nanoseconds(case, samples, seed)
             theirs = run_c("canon", *case, samples, seed)["ns_per_episode"]
-            times.append((1e9 * spent / runs["episodes"].sum(), theirs))
+            times.append((ours, theirs))
         (ours, theirs), ratio = (
             map(median, zip(*times, strict=True)),
             median(c / t for t, c in times),

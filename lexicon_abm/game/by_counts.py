@@ -52,7 +52,7 @@ def _draw_among_tied(game: Game, row: Int32s) -> int:
 @compilable
 def _strongest_in_view(game: Game, agent: int, word: int, context: Int64s) -> tuple[int, int]:
     # Contexts come in random order, so the first of several tied objects is a uniform draw.
-    strongest = int(context[0])
+    strongest = int(context[0]) if game.checked or game.n_objects > 1 else 0
     top = count(game, agent, strongest, word)
     for place in range(1, len(context)):
         obj = int(context[place])

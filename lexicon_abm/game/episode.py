@@ -111,7 +111,8 @@ def play_episode(game: Game, turns: Turns, speaker: int, hearer: int) -> Episode
 
 @compilable
 def is_frozen(game: Game) -> bool:
-    return bool(game.tally[OPEN_ROWS] == (0 if game.stops_when_frozen else NONE))
+    goal = 0 if game.stops_when_frozen else NONE
+    return not game.starts_empty and bool(game.tally[OPEN_ROWS] == goal)
 
 
 @compilable

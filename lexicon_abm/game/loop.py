@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from lexicon_abm._jit.compiling import Compiled, compilable
-from lexicon_abm._jit.intrinsics import at, borrowed, is_compiled, prefetch, rarely
+from lexicon_abm._jit.intrinsics import LANES, at, borrowed, is_compiled, prefetch, rarely
 from lexicon_abm._jit.user_code import assemble
 from lexicon_abm._utils.arrays import Int64s
 from lexicon_abm.game.episode import (
@@ -34,6 +34,8 @@ from lexicon_abm.game.state import (
     Game,
 )
 from lexicon_abm.game.stream import foresee
+
+_CELLS_A_LINE = 16  # of a processor's cache
 
 Ending = Callable[[Game, Sheet, int, int], bool]
 """(game, sheet, the two who have just talked or NONE) -> whether there is consensus."""
@@ -95,16 +97,16 @@ def _fetch_ahead(game: Game, contacts: Contacts, stride: Any) -> None:
     It guesses at `random-speaker` on a complete network. A wrong guess changes nothing.
     """
     if len(contacts.outgoing.starts) == 0:
-        following, n_agents = game.stream[0] + stride, game.n_agents
-        prefetch(game.rows[at(foresee(following + stride, 1, n_agents)), 0], 0)
-        prefetch(game.rows[at(foresee(following + stride, 2, n_agents - 1)), 0], 0)
-        speaker, other = foresee(following, 1, n_agents), foresee(following, 2, n_agents - 1)
+        soon, n_agents = game.stream[0] + stride + stride, game.n_agents
+        later = soon + stride + stride  # a row has to be here before its words can be asked for
+        prefetch(game.rows[at(foresee(later, 1, n_agents)), 0], 0)
+        prefetch(game.rows[at(foresee(later, 2, n_agents - 1)), 0], 0)
+        speaker, other = foresee(soon, 1, n_agents), foresee(soon, 2, n_agents - 1)
         row = game.rows[at(speaker), 0]
-        prefetch(game.pool, row[START] + foresee(following, 5, int(row[N_LIVE])))
+        prefetch(game.pool, row[START] + foresee(soon, 5, int(row[N_LIVE])))
         row = game.rows[at(other + int(other >= speaker)), 0]
-        for line in range(3):
-            prefetch(game.pool, row[START] + 16 * line)
-        prefetch(game.pool, row[START] + row[N_LIVE])
+        for place in range(0, (row[N_LIVE] | (LANES - 1)) + _CELLS_A_LINE, _CELLS_A_LINE):
+            prefetch(game.pool, row[START] + place)
 
 
 class _Facts(NamedTuple):
@@ -115,7 +117,6 @@ class _Facts(NamedTuple):
     one_set: bool
 
 
-@compilable
 def _facts_of(game: Game) -> _Facts:
     is_plain = not (game.relearning or game.anyone_stops_learning or game.noise > 0)
     one_object = game.n_objects == 1 and game.context_size == 1 and game.starts_empty
@@ -141,22 +142,30 @@ def _loop(
     def play(game: Game, contacts: Contacts, data: Any, sheet: Sheet, last: int) -> None:
         game, contacts = borrowed(game), borrowed(contacts)
         data, sheet = borrowed(data), borrowed(sheet)
-        # Past this test the compiler knows these values, and drops every branch on them.
-        known = _facts_of(game)
-        if (
-            (as_in_the_paper and not known.as_in_the_paper)
-            or (one_object and not known.one_object)
-            or (one_set and not known.one_set)
-            or (is_pair and game.n_agents != 2)
-        ):
-            raise AssertionError("This loop was built for another kind of game.")
+        # Past these the compiler knows the values, and drops every branch on them.
+        if as_in_the_paper or one_set:
+            assert not game.relearning
+            assert not game.anyone_stops_learning
+            assert not game.noise > 0
+        if as_in_the_paper:
+            assert game.context_size == 2
+            assert game.n_objects > 1
+            assert not game.starts_empty
+        if one_object:
+            assert game.n_objects == 1
+            assert game.context_size == 1
+            assert game.starts_empty
+        if one_set:
+            assert game.max_count == 1
+        if is_pair:
+            assert game.n_agents == 2
         turns = Turns(speak, interpret, learn_as_speaker, learn_as_hearer, at_birth, choose_topic)
         tally = game.tally
         while tally[EPISODES] < last and not (
             tally[SETTLED] or tally[CRAMPED] or is_frozen(game) or agrees(game, sheet, NONE, NONE)
         ):
-            before = game.stream[0]
-            for _ in range(min(last, tally[NEXT_EVENT]) - tally[EPISODES]):
+            before, end = game.stream[0], min(last, tally[NEXT_EVENT])
+            while tally[EPISODES] < end:
                 if game.sparse and one_object and is_compiled() and game.n_agents > CACHED_AGENTS:
                     _fetch_ahead(game, contacts, game.stream[0] - before)
                     before = game.stream[0]

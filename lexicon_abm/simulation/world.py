@@ -115,8 +115,8 @@ class World:
     def _make_room(self) -> None:
         if self.game.sparse:
             words = self.plan.n_objects + sum(part.words_at_once for part in self.parts)
-            every_pair = min(self.plan.n_objects * self.plan.n_words, 2**16)
-            self.use(with_room(self.game, 16 * (256 + every_pair + words)))
+            every_pair = min(self.plan.n_objects * self.plan.n_words, 2**15)
+            self.use(with_room(self.game, 16 * (256 + 3 * every_pair + words)))
         self.game.tally[state.CRAMPED] = 0
 
     def note_edit(self) -> None:

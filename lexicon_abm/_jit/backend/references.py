@@ -67,10 +67,13 @@ def _refer(context: Any, builder: Any, kind: Any, pointer: Any) -> Any:
 def _lower_borrowed(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     if not isinstance(signature.args[0], types.BaseNamedTuple):
         return args[0]
-    pointer = builder.bitcast(cgutils.alloca_once_value(builder, args[0]), cgutils.voidptr_t)
-    # Hide where it comes from, so that the loads below cannot move ahead of this store.
-    opaque = ir.FunctionType(pointer.type, [pointer.type])
-    pointer = builder.asm(opaque, "", "=r,0,~{memory}", [pointer], side_effect=True)
+    slot = cgutils.alloca_once_value(builder, cgutils.alloca_once_value(builder, args[0]))
+    # Hide where it comes from, so that the loads below cannot move ahead of these stores.
+    builder.asm(ir.FunctionType(ir.VoidType(), [slot.type]), "", "r,~{memory}", [slot], True)
+    pointer = builder.load(slot)
+    # But let them move out of loops, from behind any branch.
+    for fact, n_bytes in (("dereferenceable", context.get_abi_sizeof(args[0].type)), ("align", 8)):
+        pointer.set_metadata(fact, builder.module.add_metadata([ir.IntType(64)(n_bytes)]))
     return _refer(context, builder, signature.return_type, pointer)
 
 
