@@ -1,21 +1,25 @@
 """Numbers and times, as cells of text spell them."""
 
+import math
 import re
 from collections.abc import Iterable, Sequence
+from itertools import filterfalse
 from pathlib import Path
 
 import pandas as pd
 
 from lexicon_abm._io.columns import Given, advice, choice
 from lexicon_abm._io.text_files import file_error
+from lexicon_abm._utils.errors import LexiconError
 
 NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?")
 MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan"})
-_INTEGER = re.compile(r"[+-]?[0-9]{1,18}")
+_INTEGER = re.compile(r"[+-]?[0-9]{1,19}")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm])?"
 _ZONE = r" ?(?:Z|UTC|[+-]\d\d(?::?\d\d)?)"
-_DAY_AND_MONTH = r"(\d\d?)[-/.](\d\d?)[-/.]\d\d(?:\d\d)?"
+_DAY_AND_MONTH = r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)"
+_DATE_ORDERS = {"day-first": "%d-%m-%y", "month-first": "%m-%d-%y", "year-first": "%y-%m-%d"}
 _DAYS = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?",
     _DAY_AND_MONTH,
@@ -38,41 +42,51 @@ def parse_numbers(
     path: Path, what: str, cells: Sequence[str], lines: Sequence[int], *, trust_point: bool = True
 ) -> list[float]:
     """A column of numbers. Its clear cells settle whether a mark as in 1,234 is decimal."""
-    marks: set[str] = set()
-    for cell, line in zip(cells, lines, strict=True):
-        if not NUMBER.fullmatch(cell):
-            found = repr(cell) if cell else "empty"
-            raise file_error(path, line, f"{what} is {found}: write a plain number, such as 2.5")
-        if not _MAYBE_THOUSANDS.fullmatch(cell):
-            marks.update(mark for mark in ".," if mark in cell)
-        if len(marks) > 1:
-            cause = f"{what} {cell!r} has another decimal mark than the lines above: use only one"
-            raise file_error(path, line, cause)
-    decimal = marks or ({"."} if trust_point else set())
-    for cell, line in zip(cells, lines, strict=True):
-        if _MAYBE_THOUSANDS.fullmatch(cell) and cell[-4] not in decimal:
-            whole = cell.replace(cell[-4], "")
-            cause = f"{what} {cell!r} is ambiguous: write {whole} or {cell.replace(',', '.')}0"
-            raise file_error(path, line, cause)
-    return [
-        int(cell) if _INTEGER.fullmatch(cell) else float(cell.replace(",", ".")) for cell in cells
-    ]
+
+    def refusal(cell: str, cause: str) -> LexiconError:
+        return file_error(path, lines[cells.index(cell)], f"{what} {cause}")
+
+    if all(map(_INTEGER.fullmatch, cells)):
+        return list(map(int, cells))
+    for cell in filterfalse(NUMBER.fullmatch, cells):
+        raise refusal(cell, f"is {repr(cell) if cell else 'empty'}: write a number, such as 2.5")
+    clear = list(filterfalse(_MAYBE_THOUSANDS.fullmatch, cells))
+    examples = {mark: cell for mark in ".," for cell in clear[::-1] if mark in cell}
+    if len(examples) > 1:
+        cell = max(examples.values(), key=cells.index)
+        raise refusal(cell, f"{cell!r} has another decimal mark than the lines above: use only one")
+    for cell in filter(_MAYBE_THOUSANDS.fullmatch, cells):
+        # What writes 1.260 for a fraction would not write 20 without decimals.
+        is_trusted = trust_point and not (clear and cell.endswith("0"))
+        if cell[-4] not in (examples or ("." if is_trusted else "")):
+            whole, fraction = cell.replace(cell[-4], ""), cell.replace(",", ".")
+            raise refusal(cell, f"{cell!r} is ambiguous: write {whole} or {fraction}0")
+    numbers = [int(c) if _INTEGER.fullmatch(c) else float(c.replace(",", ".")) for c in cells]
+    for number in filter(math.isinf, numbers):
+        raise refusal(cells[numbers.index(number)], "is too large: write a smaller number")
+    return numbers
 
 
 def _with_year_first(path: Path, cells: pd.Series, given: Given) -> pd.Series:
-    """pandas would swap day and month in just the cells that do not fit the order it is given."""
-    first, second = (part for _, part in cells.str.extract(_DAY_AND_MONTH).astype(int).items())
-    order = choice(given, "dates", ("day-first", "month-first"))
-    if order is None and max(first.max(), second.max()) <= 12 and (first != second).any():
-        line = (first != second).idxmax()
-        cause = f"{cells[line]!r} could have the day or the month first"
-        either = f"{advice(dates='day-first')} or {advice(dates='month-first')}"
-        raise file_error(path, line, f"{cause}: add {either}")
-    is_day_first = order == "day-first" if order else first.max() > 12
-    day, month = (first, second) if is_day_first else (second, first)
-    year, clock = (part for _, part in cells.str.extract(r"\d+\D\d+\D(\d+)(.*)").items())
-    year = year.map(lambda text: text if text[2:] else ("19" if text > "68" else "20") + text)
-    return year + month.map("-{:02}".format) + day.map("-{:02}".format) + clock
+    """Left to itself, pandas would swap day and month in just the cells that need it."""
+    parts = cells.str.extract(f"{_DAY_AND_MONTH}(.*)")
+    days, is_short = parts[0] + "-" + parts[1] + "-" + parts[2], parts[2].str.len() == 2
+    orders = ["day-first", "month-first"]
+    if is_short.all() and parts[2].nunique() > 1:  # what never changes is the year
+        orders.append("year-first")
+    readings = {}
+    for order in [told] if (told := choice(given, "dates", _DATE_ORDERS)) else orders:
+        forms = _DATE_ORDERS[order], _DATE_ORDERS[order].replace("y", "Y")
+        short, long = (pd.to_datetime(days, format=form, errors="coerce") for form in forms)
+        readings[order] = short.where(is_short, long)
+    best = max(readings.values(), key=pd.Series.count)
+    fitting = {order: dates for order, dates in readings.items() if dates.notna().all()}
+    for dates in fitting.values():
+        if (differs := dates != best).any():
+            either = " or ".join(advice(dates=order) for order in fitting)
+            cause = f"{cells[differs.idxmax()]!r} could be more than one date: add {either}"
+            raise file_error(path, differs.idxmax(), cause)
+    return best.dt.strftime("%Y-%m-%d").astype(object) + parts[3]
 
 
 def parse_dates(path: Path, cells: pd.Series, given: Given) -> list[float]:

@@ -4,7 +4,6 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
 
 from lexicon_abm._io.cells import DATE, NUMBER, are_numbers
@@ -16,10 +15,11 @@ BLANKS = " "
 COMMENT = re.compile(r"^[ \t]*[#%].*", re.MULTILINE)
 MAX_HEADER_LINE = 100
 _MAX_TITLE_LINES = 5
+_SPACE = re.compile(r"[^\S\t\n]")
 _FIELD = re.compile(rf'"[^"]*"(?!\S)|(?:{DATE.pattern})(?!\S)|\S+')
 
-Rows = dict[int, list[str]]
-"""By the line on which each starts."""
+Rows = dict[int, tuple[str, ...]]
+"""By the line on which each starts. Lists would keep the garbage collector busy."""
 
 
 def split_fields(text: str) -> list[str]:
@@ -43,25 +43,25 @@ def split_cells(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
-def split_rows(
-    path: Path, text: str, above: int, separator: str
-) -> Iterator[tuple[int, list[str]]]:
+def split_rows(path: Path, text: str, above: int, separator: str) -> Rows:
     """The rows that are not empty, from below the first `above` lines."""
     body = text.split("\n", above)[-1]
     if separator == BLANKS:
-        lines = enumerate(body.split("\n"), above + 1)
-        yield from ((line, split_cells(row, BLANKS)) for line, row in lines if row.strip())
-        return
+        lines = body.split("\n")
+        has_spaced_cells = '"' in body or ":" in body or ("\t" in body and _SPACE.search(body))
+        split = (split_cells(line, BLANKS) if has_spaced_cells else line.split() for line in lines)
+        return {line: tuple(cells) for line, cells in enumerate(split, above + 1) if cells}
     reader = csv.reader(io.StringIO(body), delimiter=separator, skipinitialspace=True, strict=True)
-    line = above + 1
+    rows, line = {}, above + 1
     try:
         for row in reader:
-            if any(cells := [cell.strip() for cell in row]):
-                yield line, cells
+            if any(cells := tuple(map(str.strip, row))):
+                rows[line] = cells
             line = above + reader.line_num + 1
     except csv.Error as error:
         cause = f"this row cannot be split into cells ({error}): check its quotation marks"
         raise file_error(path, line, cause) from None
+    return rows
 
 
 def top_lines(text: str) -> list[str]:
@@ -74,7 +74,7 @@ def stated_separator(text: str) -> str | None:
     return stated[1] if stated else None
 
 
-def _separator(path: Path, text: str, has_blanks: bool) -> str:
+def _separator(path: Path, text: str, is_list: bool) -> str:
     """The mark that splits most lines alike."""
     unquoted = (re.sub(r'"[^"]*"', "text", line) for line in top_lines(text))
     lines = [line for line in unquoted if line.strip(SEPARATORS + BLANKS)]
@@ -88,29 +88,35 @@ def _separator(path: Path, text: str, has_blanks: bool) -> str:
     best = [mark for mark in marks if alike[mark] == max(alike.values())]
     if 2 * alike[best[0]] < len(lines) or not lines or "\t" in best:
         is_wide = min(widths["\t"], default=0) > 4  # no list of edges, so cells may be empty
-        return BLANKS if has_blanks and not is_wide else "\t"
+        return BLANKS if is_list and not is_wide else "\t"
     if best[1:]:
         either = " or ".join(map(repr, best))
         raise file_error(path, None, f"its columns could be separated by {either}: add a header")
     return best[0]
 
 
-def rows_under_title(path: Path, text: str, has_blanks: bool) -> tuple[Rows, str]:
-    """The rows and the separator, where no known header shows where the table begins."""
-    stated = stated_separator(text)
-    separator = stated or _separator(path, text, has_blanks)
-    rows = dict(split_rows(path, text, 1 if stated else 0, separator))
-    if not rows:
-        return rows, separator
+def _drop_title(rows: Rows, is_list: bool) -> None:
+    """A title is set apart, and has neither the table's shape nor any of its cells."""
     width = Counter(map(len, reversed(rows.values()))).most_common(1)[0][0]
-    is_numbered = are_numbers(next(reversed(rows.values()))[:1])
     lines = list(rows)[: _MAX_TITLE_LINES + 1]
     gap = next((line for line in lines[:-2] if line + 1 not in rows), 0)
+    is_numbered = are_numbers(rows[lines[-1]][:1])
     for line in lines[:-1]:
         first, *others = cells = rows[line]
-        is_padded = has_blanks and not any(others)  # as a spreadsheet saves a title
-        is_set_apart = line <= gap or is_numbered or (separator != BLANKS and not others)
+        is_padded = is_list and not any(others)  # as a spreadsheet saves a title
+        is_set_apart = line <= gap or is_numbered
         if NUMBER.fullmatch(first) or not is_set_apart or (len(cells) == width and not is_padded):
-            break
+            return
+        ends = set(filter(None, cells[:2]))  # if it were an edge
+        if any(not ends.isdisjoint(row) for at, row in rows.items() if at > max(line, gap)):
+            return
         del rows[line]
+
+
+def rows_under_title(path: Path, text: str, is_list: bool) -> tuple[Rows, str]:
+    """The rows and the separator, where no known header shows where the table begins."""
+    stated = stated_separator(text)
+    separator = stated or _separator(path, text, is_list)
+    if rows := split_rows(path, text, 1 if stated else 0, separator):
+        _drop_title(rows, is_list)
     return rows, separator

@@ -1,15 +1,17 @@
 """The one reader of tables. A column's role comes from its heading, the format or `columns`."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from lexicon_abm._io.cells import MISSING, are_numbers, are_times, parse_numbers
-from lexicon_abm._io.cells import NUMBER as NUMBER
-from lexicon_abm._io.columns import Given, advice, plain
+from lexicon_abm._io.cells import MISSING, NUMBER, are_numbers, are_times, parse_numbers
+from lexicon_abm._io.columns import Given, advice, choice, plain
 from lexicon_abm._io.rows import (
     BLANKS,
     COMMENT,
@@ -25,6 +27,8 @@ from lexicon_abm._io.text_files import file_error
 from lexicon_abm._utils.errors import LexiconError
 
 _CODE = re.compile(r"0[0-9]|\+?[0-9]{19}")
+_TAGGED = re.compile(r"^[#%][^\W\d].*", re.MULTILINE)
+_FURTHER = re.compile(r"(\d+|left|right|[a-z])$")  # as in object2 or object_b
 
 
 @dataclass(frozen=True)
@@ -41,14 +45,20 @@ class Layout:
     """Whether spaces may separate cells, and # or % start a comment where there is no header."""
     comments_with: str = ""
     """The separators with which they do so under a header. With others, #tag is data."""
+    header_key: str = "header"
+    """Says whether the first row is one. Files that share an argument have a key each."""
 
     @property
     def roles(self) -> dict[str, list[str]]:
         return {r: [*map(plain, names)] for r, names in {**self.required, **self.optional}.items()}
 
     @property
-    def keys(self) -> tuple[str, ...]:
+    def column_keys(self) -> tuple[str, ...]:
         return (*self.required, *self.optional, "ignore")
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return (*self.column_keys, self.header_key)
 
 
 @dataclass
@@ -56,7 +66,7 @@ class Table:
     path: Path
     layout: Layout
     separator: str
-    headings: list[str]
+    headings: tuple[str, ...]
     """Empty if there is no header."""
     cells: pd.DataFrame
     """Text, by line and by the column's place from 0."""
@@ -80,7 +90,8 @@ class Table:
     def numbers(self, what: str, cells: pd.Series) -> list[float]:
         # Where spreadsheets separate by semicolons, a point groups thousands.
         is_point = self.separator != ";"
-        return parse_numbers(self.path, what, [*cells], [*cells.index], trust_point=is_point)
+        lines = cells.index.tolist()
+        return parse_numbers(self.path, what, cells.tolist(), lines, trust_point=is_point)
 
     def values(self, place: int) -> list[str | float]:
         """A column's numbers if it holds nothing else but gaps (which stay text), or its text."""
@@ -100,8 +111,9 @@ class Table:
 
     def require(self) -> "Table":
         if missing := [role for role in self.layout.required if role not in self.roles]:
-            either = "its heading, or its number if it has none"
-            what = "its name as shown" if self.headings else either
+            what = "its heading, or its number if it has none"
+            if self.headings:
+                what = f"its name as shown (or {self.layout.header_key}=no if that row is data)"
             others = ", ".join(role for role in self.layout.optional if role not in self.roles)
             raise self.ask(
                 f"no known heading says which column is {' or '.join(missing)}: add "
@@ -117,17 +129,25 @@ class Table:
         return f"columns {roles}" + (f"; no role for {unused}" if unused else "")
 
 
-def _uncommented(header: str) -> str:
+def uncommented(header: str) -> str:
     """The headings `#` and `% correct` are no comments."""
     return header if re.match(r"(?i)[#%] *(correct|[,;|\t])", header) else header.lstrip("#% ")
 
 
 def named_headings(layout: Layout, given: Given) -> list[str]:
-    return [name for key in layout.keys for name in given.get(key, ()) if not name.isdecimal()]
+    return [
+        name for key in layout.column_keys for name in given.get(key, ()) if not name.isdecimal()
+    ]
+
+
+def _told_header(layout: Layout, given: Given) -> str | None:
+    return choice(given, layout.header_key, ("yes", "no"))
 
 
 def find_header(text: str, layout: Layout, given: Given) -> tuple[int, str] | None:
     """The number of lines above the first row with all headings needed, and its separator."""
+    if _told_header(layout, given) == "no":
+        return None
     roles, top = layout.roles, top_lines(text)
     wanted = [{plain(name)} for name in named_headings(layout, given)]
     wanted += [{*roles[role]} for role in layout.required if role not in given]
@@ -137,7 +157,7 @@ def find_header(text: str, layout: Layout, given: Given) -> tuple[int, str] | No
     for separators in [stated] if stated else [SEPARATORS, BLANKS if layout.is_list else ""]:
         for above, line in enumerate(top):
             for separator in separators:
-                cells = split_cells(_uncommented(line), separator)
+                cells = split_cells(uncommented(line), separator)
                 if not all(names.intersection(map(plain, cells)) for names in wanted):
                     continue
                 if separator != BLANKS and not COMMENT.match(line):
@@ -154,8 +174,14 @@ def find_header(text: str, layout: Layout, given: Given) -> tuple[int, str] | No
 def _rows_from_header(path: Path, text: str, layout: Layout, above: int, separator: str) -> Rows:
     *title, header, body = (text + "\n").split("\n", above + 1)
     if separator in layout.comments_with:
+        n_cells = len(split_cells(header, separator))
+        for tag in _TAGGED.finditer(body) if separator != BLANKS else ():
+            if len(split_cells(tag[0], separator)) == n_cells:
+                line = above + 2 + body.count("\n", 0, tag.start())
+                cause = "this may be a comment: remove it, or quote its first cell if it is data"
+                raise file_error(path, line, cause)
         body = COMMENT.sub("", body)
-    rows = dict(split_rows(path, "\n".join([*title, _uncommented(header), body]), above, separator))
+    rows = split_rows(path, "\n".join([*title, uncommented(header), body]), above, separator)
     headings, *others = rows.values()
     last = split_cells(title[-1], separator) if title and not COMMENT.match(title[-1]) else []
     if len(last) == len(headings) and sum(map(bool, last)) > 1:  # as when a sheet has been sorted
@@ -163,51 +189,66 @@ def _rows_from_header(path: Path, text: str, layout: Layout, above: int, separat
         raise file_error(path, above, f"{cause} a title")
     # R's write.table starts each row with its number, and the header with no cell.
     if re.match(r'\s*"[0-9]+"', body) and all(len(row) == len(headings) + 1 for row in others):
-        headings.insert(0, "")
+        rows[above + 1] = ("", *headings)
     return rows
 
 
 def _is_header(path: Path, rows: Rows, layout: Layout, given: Given) -> bool:
     """Of a first row that lacks some known headings."""
-    (line, first), *others = rows.items()
-    counting = [str(number) for number in range(len(first))]
-    if first == ["", *counting[:-1]] and first[2:]:  # as pandas heads columns without names
+    if told := _told_header(layout, given):
+        return told == "yes"
+    (line, first), *_ = top = list(islice(rows.items(), 3))
+    others = list(rows.values())[1:]
+
+    yes, no = (advice(**{layout.header_key: answer}) for answer in ("yes", "no"))
+
+    def doubt(what: str, remedy: str = f"add {yes}") -> LexiconError:
+        cause = f"{' | '.join(first)[:80]!r} {what}: if it is, {remedy}. If it is data, add {no}"
+        return file_error(path, line, cause)
+
+    counting = tuple(map(str, range(len(first))))
+    if first == ("", *counting[:-1]) and first[2:]:  # as pandas heads columns without names
         return True
     ends = {"1", "2"} if first[2:] else {"0", "1"}  # which would come again if they were people
-    if first == counting and others and all(ends.isdisjoint(row) for _, row in others):
-        cause = "this may be the header that pandas makes up: replace it by one with names"
-        raise file_error(path, line, f"{cause}, or add such a header above it if it is data")
+    if first == counting and others and all(map(ends.isdisjoint, others)):
+        raise doubt("may be the header that pandas makes up")
     if any(are_times([cell]) for cell in first):
         return False
-    columns = zip(*(row for _, row in others), strict=False)
-    if any(cell and are_times(below) for cell, below in zip(first, columns, strict=False)):
+    names = set(first) - MISSING
+    columns = zip(*others, strict=False)
+    if any(cell in names and are_times(below) for cell, below in zip(first, columns, strict=False)):
+        if first[0] and not all(map(names.isdisjoint, others)):
+            raise doubt("looks like a heading")
         return True
-    next_lines = [number for number, _ in others[:2]]
-    if layout.is_list and others[1:] and line + 1 < next_lines[0] == next_lines[1] - 1:
-        cause = "this may be a title: remove it, or the empty line below it if it is data"
-        raise file_error(path, line, cause)
+    if layout.is_list and top[2:] and line + 1 < top[1][0] == top[2][0] - 1:
+        raise doubt("may be a title", "remove it")
     known = [cell for cell in first if any(plain(cell) in names for names in layout.roles.values())]
     if len(known) == 1 and given.keys() >= layout.required.keys():
-        cause = f"{known[0]!r} looks like a heading: give `columns` headings instead of numbers"
-        raise file_error(path, line, f"{cause}, or add a header above it if it is data")
-    return bool(known)
+        raise doubt("looks like a heading")
+    return bool(known) and len({*known}) == len(known)  # a gold lexicon may begin `label label`
 
 
-def _frame(path: Path, rows: Rows, headings: list[str]) -> pd.DataFrame:
-    first = headings or next(iter(rows.values()))
+def _frame(path: Path, rows: Rows, headings: tuple[str, ...]) -> pd.DataFrame:
     filled = [headings] if headings else rows.values()
-    width = max(at + 1 for row in filled for at, cell in enumerate(row[: len(first)]) if cell)
-    for line, cells in rows.items():
-        if cells == headings:
+    width = len(next(iter(filled)))
+    while width > 1 and not any("".join(row[width - 1 : width]) for row in filled):
+        width -= 1  # spreadsheets save empty columns too
+    for line, row in rows.items():
+        if row == headings:
             raise file_error(path, line, "the header is repeated here: remove this row")
-        if len(cells) < width or any(cells[width:]):
-            cause = f"this row has {len(cells)} cells and the first has {width}"
-            raise file_error(path, line, f"{cause}: check its separators and quotation marks")
-        del cells[width:]
-        # pandas and R write row numbers in a first column that has no heading.
-        if "" in headings[1:width] and any(cells[at] for at in range(1, width) if not headings[at]):
-            raise file_error(path, line, "this row has a cell under no heading: name its column")
-    return pd.DataFrame(list(rows.values()), list(rows), dtype=object)
+        if len(row) != width:
+            if len(row) < width or any(row[width:]):
+                cause = f"this row has {len(row)} cells and the first has {width}"
+                raise file_error(path, line, f"{cause}: check its separators and quotation marks")
+            rows[line] = row[:width]
+    grid = np.array(list(rows.values()), dtype=object)
+    cells = pd.DataFrame(grid, np.fromiter(rows, int), dtype=object)
+    # pandas and R write row numbers in a first column that has no heading.
+    unnamed = [place for place, heading in enumerate(headings[:width]) if place and not heading]
+    if (is_stray := (cells[unnamed] != "").any(axis=1)).any():
+        cause = "this row has a cell under no heading: name its column"
+        raise file_error(path, is_stray.idxmax(), cause)
+    return cells
 
 
 def _place(table: Table, name: str) -> int:
@@ -221,7 +262,7 @@ def _place(table: Table, name: str) -> int:
 
 def _assign_roles(table: Table, given: Given) -> None:
     layout, headings = table.layout, [*map(plain, table.headings)]
-    for role in [role for role in layout.keys if role in given]:
+    for role in [role for role in layout.column_keys if role in given]:
         table.roles[role] = [_place(table, name) for name in given[role]]
         if given[role][1:] and role not in (*layout.several, "ignore"):
             raise table.ask(f"{role} is one column: give `columns` only one for it")
@@ -232,9 +273,9 @@ def _assign_roles(table: Table, given: Given) -> None:
         found = [place for name in names for place in free if headings[place] == name]
         if found and headings[found[0]] in map(plain, layout.ranked):
             del found[1:]
-        if role in layout.several:  # as in object, object2
-            numbered = [at for at in free if re.sub(r"\d+$", "", headings[at]) in names]
-            found = sorted({*found, *(at for at in numbered if headings[at] not in names)})
+        if role in layout.several:
+            further = [at for at in free if _FURTHER.sub("", headings[at]) in names]
+            found = sorted({*found, *(at for at in further if headings[at] not in names)})
         if found[1:]:
             rivals = [*map(table.name, found)]
             ways = [f"{advice(**{role: name})} for that alone" for name in rivals]
@@ -247,24 +288,26 @@ def _assign_roles(table: Table, given: Given) -> None:
             table.roles[role] = found
 
 
-def parse_table(path: Path, text: str, layout: Layout, given: Given) -> Table:
+def table_of(path: Path, rows: Rows, separator: str, layout: Layout, given: Given) -> Table:
     """With the roles that headings and `given` settle. `Table.require` asks for any others."""
-    if found := find_header(text, layout, given):
-        rows, separator = _rows_from_header(path, text, layout, *found), found[1]
-    else:
-        text = COMMENT.sub("", text) if layout.is_list else text
-        rows, separator = rows_under_title(path, text, layout.is_list)
     if not rows:
         raise file_error(path, None, "it has no rows")
     line = next(iter(rows))
-    headings = rows.pop(line) if found or _is_header(path, rows, layout, given) else []
+    headings = rows.pop(line) if _is_header(path, rows, layout, given) else ()
     if not rows:
         raise file_error(path, line, "there are no rows under this header")
-    names = pd.Series([plain(heading) or heading for heading in headings if heading], dtype=object)
-    if names.duplicated().any():
-        cause = f"two columns are called {names[names.duplicated().idxmax()]!r}: rename one"
-        raise file_error(path, line, cause)
+    counts = Counter(plain(heading) or heading for heading in headings if heading)
+    if twice := [name for name, count in counts.items() if count > 1]:
+        raise file_error(path, line, f"two columns are called {twice[0]!r}: rename one")
     cells = _frame(path, rows, headings)
     table = Table(path, layout, separator, headings[: cells.shape[1]], cells)
     _assign_roles(table, given)
     return table
+
+
+def parse_table(path: Path, text: str, layout: Layout, given: Given) -> Table:
+    if found := find_header(text, layout, given):
+        rows = _rows_from_header(path, text, layout, *found)
+        return table_of(path, rows, found[1], layout, given | {layout.header_key: ["yes"]})
+    text = COMMENT.sub("", text) if layout.is_list else text
+    return table_of(path, *rows_under_title(path, text, layout.is_list), layout, given)

@@ -7,7 +7,7 @@ import networkx as nx
 
 from lexicon_abm._io.columns import Columns, Given, checked_columns, choice, only, refuse_other_keys
 from lexicon_abm._io.text_files import file_error, format_of, read_text, tell
-from lexicon_abm.networks.formats.edge_tables import EDGES, parse_edges, read_node_table
+from lexicon_abm.networks.formats.edge_tables import EDGES, NODES, parse_edges, read_node_table
 from lexicon_abm.networks.formats.gml_files import parse_gml
 from lexicon_abm.networks.formats.graphml_writer import write_graphml
 from lexicon_abm.networks.formats.listing import COMBINATIONS, Listing, build_graph
@@ -23,7 +23,8 @@ __all__ = ["read_network", "write_graphml"]
 
 _OPENING_CHARACTERS = 10_000
 _OTHER_FORMATS = (".json", ".dot", ".gv", ".dl", ".gdf", ".adjlist", ".lgl", ".tgf", ".vna")
-_OF_ANY_FORMAT, _OF_PAJEK = ("weight", "ignore", "combine", "id"), ("relation", "network")
+_OF_NODES, _OF_PAJEK = ("id", NODES.header_key), ("relation", "network")
+_OF_ANY_FORMAT = ("weight", "ignore", "combine", *_OF_NODES)
 _KEYS = tuple(dict.fromkeys([*EDGES.keys, *_OF_ANY_FORMAT, *_OF_PAJEK]))
 
 
@@ -78,11 +79,11 @@ def read_network(
     combine = choice(given, "combine", COMBINATIONS)
     listing = _read_listing(path, given)
     if nodes is not None:
-        table = read_node_table(Path(nodes), only(given, ["id"]))
+        table = read_node_table(Path(nodes), only(given, _OF_NODES))
         tell(table.path, f"{len(table.nodes):,} nodes", "; ".join(table.notes))
         _add_node_table(listing, table)
-    elif "id" in given:
-        raise file_error(path, None, "id in `columns` is for a table of `nodes`: give one")
+    elif keys := " and ".join(only(given, _OF_NODES)):
+        raise file_error(path, None, f"{keys} in `columns` is for a table of `nodes`: give one")
     graph = build_graph(listing, directed, combine)
     is_weighted = any(weight is not None for *_, weight in graph.edges(data="weight"))
     direction = "directed" if graph.is_directed() else "undirected"

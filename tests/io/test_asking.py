@@ -125,7 +125,7 @@ CLEAR = [
     (network, "e.txt:Who calls whom in May\n\na b 0,5\nb c 2", {"a-b": 0.5, "b-c": 2}),
     (network, "e.csv:a,b,3\nb,c,1", {"a-b": 3, "b-c": 1}),
     (network, "e.csv:source,target\n#dog,#cat", {"#cat-#dog": None}),
-    (network, "e.txt:# from to minutes\na b 3", {"a-b": 3}),
+    (network, "e.txt:# from to weight\na b 3 # why", {"a-b": 3}),
     (
         experiment,
         "experiment_foil_columns.csv",
@@ -179,6 +179,16 @@ CLEAR = [
     (corpus, "c.csv:speaker_code,utterance,objects\nMOT,yyy a cup,cup", ["a cup: cup"]),
     (corpus, "c.csv:utterance,objects\nwww dot com,cup", ["www dot com: cup"]),
     (corpus, "c.csv:utterance,objects\nΣΚΥΛΟΣ σκύλος,σκύλος", ["σκυλος σκύλος: σκύλος"]),
+    (network, "e.txt:# weight source target\n5 1 2\n7 2 3", {"1-2": 5, "2-3": 7}),
+    (network, "e.txt:# Directed graph\n# target source\n1 2", {"2>1": None}),
+    (network, "e.csv:source,target,directed\na,b,T", {"a>b": None}),
+    (network, "e.csv:source,target,directed\na,b,1.0", {"a>b": None}),
+    (network, "e.txt:a b 1.250\nb c 2.125", {"a-b": 1.25, "b-c": 2.125}),
+    (contacts, "c.csv:t,i,j\n1600000000000000001,a,b", ["1600000000000000001 a-b"]),
+    (contacts, "c.csv:t,i,j\n13/01/70,a,b\n01/02/70,a,c", ["1036800 a-b", "2678400 a-c"]),
+    (contacts, 'c.csv:i,j,t\n"#a",b,1\n# a note\nb,#a,2', ["1 #a-b", "2 b-#a"]),
+    (gold, "g.txt:label label\ndog,toy dog", ["dog: toy dog", "label: label"]),
+    (chat, "t.cha:" + CHAT.format("*MOT:\t∙hh a cup .\n%xobj:\tcup"), ["a cup: cup"]),
     (gold, "g.txt:ΓΆΤΟΣ γάτος\nγάτοσ Γάτος", ["γάτος: γάτος"]),
 ]
 
@@ -289,6 +299,11 @@ ASKED = [
             "source=2, target=3": dict.fromkeys(["0-1", "0-2", "0-3", "1-2"]),
             "source=1, target=2, weight=3": {"0-0": 1, "0-1": 2, "0-2": 3, "1-3": 2},
         },
+    ),
+    (
+        network,
+        "e.txt:# from to minutes\na b 3",
+        {"weight=minutes": {"a-b": 3}, "ignore=minutes": {"a-b": None}},
     ),
     (network, "network_dates.csv", {"ignore=time": {"ana-ben": None, "ben-cai": None}}),
     (
@@ -412,6 +427,61 @@ ASKED = [
         "t.cha:" + SPARSE,
         {"missing=empty": ["a dog: dog", "hi: ", "bye: "], "missing=skip": ["a dog: dog"]},
     ),
+    (
+        network,
+        "e.csv:1,1,2\n2,1,3\n3,2,3\n4,2,4",
+        {
+            "source=2, target=3": dict.fromkeys(["1-2", "1-3", "2-3", "2-4"]),
+            "source=1, target=2, weight=3": {"1-1": 2, "1-2": 3, "2-3": 3, "2-4": 4},
+        },
+    ),
+    (
+        network,
+        "e.csv:source,target,type,directed\na,b,Undirected,true",
+        {"ignore=type": {"a>b": None}, "ignore=directed": {"a-b": None}},
+    ),
+    (network, "e.txt:a b\n\nb c\nc d", {"header=no": dict.fromkeys(["a-b", "b-c", "c-d"])}),
+    (
+        contacts,
+        "c.csv:day,time,i,j\n1,10:00,a,b\n2,11:00,a,c",
+        {"ignore=day": ["36000 a-b", "39600 a-c"]},
+    ),
+    (
+        contacts,
+        "c.csv:Session,t,i,j\n1,5,a,b\n1,9,a,b\n2,7,a,c",
+        {"ignore=Session": ["5 a-b", "9 a-b", "7 a-c"]},
+    ),
+    (
+        contacts,
+        "c.csv:t,i,j\n21/05/04,a,b\n22/05/03,a,c",
+        {
+            "dates=day-first": ["1085097600 a-b", "1053561600 a-c"],
+            "dates=year-first": ["1620086400 a-b", "1651536000 a-c"],
+        },
+    ),
+    (
+        contacts,
+        "c.csv:t,i,j\n1,a,None\n2,a,b",
+        {"nobody=None": ["2 a-b"], "nobody=none": ["1 a-None", "2 a-b"]},
+    ),
+    (
+        corpus,
+        "c.csv:utterance,objects,objects_b\nhi,dog,cup",
+        {
+            "objects=objects+objects_b": ["hi: dog cup"],
+            "objects=objects": ["hi: dog"],
+            "objects=objects_b": ["hi: cup"],
+        },
+    ),
+    (
+        experiment,
+        "x.csv:words,objects,acc,% correct\na b,a b,,\na,,0.5,70",
+        {
+            "ignore=acc": [["a b: a b", "a? a of  0.7"]],
+            "ignore=% correct": [["a b: a b", "a? a of  0.5"]],
+        },
+    ),
+    (gold, "g.txt:Gold lexicon\n\na b\nc d", {"gold_header=no": ["a: b", "c: d", "gold: lexicon"]}),
     (gold, "g.csv:toy,word\ncup,mug", {"object=toy": ["mug: cup"]}),
     (
         gold,
@@ -458,6 +528,44 @@ def test_a_second_pair_of_columns(file):
     path = file("x.csv:words,objects,object_2\na,a,b\na,a,c")
     (trials,) = followed(experiment, path, "objects=objects", "ignore=object_2")
     assert trials[:2] == ["a: a", "a: a"]
+
+
+def test_every_name_for_nobody_is_asked_about(file):
+    path = file("c.csv:t,i,j\n1,a,-1\n2,a,NA\n3,a,b")
+    with pytest.raises(LexiconError, match='"nobody=NA"'):
+        contacts(path, columns="nobody=-1")
+    assert contacts(path, columns="nobody=-1, nobody=NA") == ["3 a-b"]
+    assert contacts(path, columns="nobody=-1, nobody=none") == ["2 a-NA", "3 a-b"]
+
+
+def test_a_first_row_that_may_be_a_header(file):
+    path, ends = file("e.csv:0,1\n5,6\n6,7"), "source=1, target=2"
+    assert followed(network, path, "header=no") == dict.fromkeys(["0-1", "5-6", "6-7"])
+    assert network(path, columns=f"header=yes, {ends}") == dict.fromkeys(["5-6", "6-7"])
+    with pytest.raises(LexiconError, match='"header=no"'):
+        network(path := file("e.csv:a,b,x\nb,c,2"), columns=ends)
+    assert network(path, columns=f"header=no, {ends}") == dict.fromkeys(["a-b", "b-c"])
+    assert network(file("e.csv:a,b,NA\nc,d,2"), columns=ends) == dict.fromkeys(["a-b", "c-d"])
+    words = network(file("e.txt:from to\nto the"), columns="header=no")
+    assert words == dict.fromkeys(["from-to", "the-to"])
+
+
+def test_a_table_of_nodes_has_its_own_word_for_its_header(file):
+    edges, nodes = file("e.txt:name x\nx y"), file("n.csv:name,red\nx,red\ny,blue")
+    assert list(read_network(edges, nodes, columns="id=1, nodes_header=no")) == ["name", "x", "y"]
+
+
+def test_row_numbers_that_start_again_may_be_another_person(file):
+    path = file("x.csv:,words,objects\n0,a,a\n1,b,b\n0,b,b\n1,a,a")
+    assert len(followed(experiment, path, "ignore=1")) == 1
+
+
+def test_a_test_trial_without_its_accuracy_is_not_trained_on(file):
+    rows = "words,objects,accuracy{}\na b,a b,{}\nb,a b,NA{}\na,a b,0.5{}"
+    with pytest.raises(LexiconError, match="add a column phase"):
+        experiment(file("x.csv:" + rows.format("", "", "", "")))
+    mended = file("x.csv:" + rows.format(",phase", ",train", ",test", ",test"))
+    assert experiment(mended) == [["a b: a b", "b? b of a/b None", "a? a of a/b 0.5"]]
 
 
 def test_results_under_another_heading(file):
@@ -587,6 +695,16 @@ def test_nodes_go_by_netzschleuders_index_or_as_told(file):
         (contacts, "c.csv:t,i,j,directed\n1,a,b,yes\n2,a,b,no", "only some contacts"),
         (network, "snap.txt:# Nodes: 3 Edges: 2\n0 1\n", "check that it is whole"),
         (network, "snap.txt:# Nodes: 99999999999\n0 1\n", "over the limit"),
+        (network, "e.txt:a b 2\nb c\n1 2\n2 3", "line 2: this row has 2 cells"),
+        (network, "e.txt:hub 1 2\n1 2\n2 3", "line 2: this row has 2 cells"),
+        (network, "e.csv:source,target,directed\na,b,WAHR", "line 2: directed is 'WAHR'"),
+        (contacts, "c.tsv:t\ti\tj\n20\ta\tb\n1.260\ta\tc", "line 3: .*write 1260"),
+        (contacts, "c.csv:t,i,j\n1e999,a,b", "line 2: .*too large"),
+        (contacts, "c.csv:t,i,j\n5,a,b\n2021-05-04,a,c", "line 3: the time is"),
+        (contacts, "c.csv:t,i,j\n2021-05-04,a,c\n5,a,b", "line 3: the time is"),
+        (contacts, "c.csv:i,j,t\n#a,b,1\nb,#a,2", "line 2: .*quote its first cell"),
+        (experiment, "x.csv:,0,1\n0,11,12\n1,12,13", "line 1: .*no trial of a bare list"),
+        (experiment, "x.csv:0,1\n1,2\n2,3", "line 1: .*no trial of a bare list"),
         (network, "e.txt:Our friends\n\na b\nb c\nc a", "line 1: .*title"),
     ],
 )
@@ -605,8 +723,9 @@ def test_empty_lines_that_may_stand_for_utterances(file):
     assert read_transcript(file("chat_lost_tier.cha"))["%xobj"].tolist() == ["ball\ncup"]
 
 
-def test_the_childs_own_rows_in_a_table(file):
-    path = file("c.csv:gloss,speaker_role,objects\nda,Target_Child,cup\na cup,Mother,cup")
+@pytest.mark.parametrize("pair", ["Target_Child Mother", "child mother", "*CHI: *MOT:"])
+def test_the_childs_own_rows_in_a_table(file, pair):
+    path = file("c.csv:gloss,speaker_role,objects\nda,{},cup\na cup,{},cup".format(*pair.split()))
     with pytest.raises(LexiconError) as raised:
         corpus(path)
     readings = [

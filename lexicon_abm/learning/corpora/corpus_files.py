@@ -1,7 +1,7 @@
 """Reading corpora and gold lexicons from files."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import pandas as pd
@@ -17,7 +17,7 @@ from lexicon_abm._io.columns import (
     refuse_other_keys,
 )
 from lexicon_abm._io.rows import BLANKS, SEPARATORS, split_cells
-from lexicon_abm._io.table_files import Layout, Table, find_header, parse_table
+from lexicon_abm._io.table_files import Layout, Table, find_header, parse_table, table_of
 from lexicon_abm._io.text_files import file_error, format_of, read_text, tell
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.learning.corpora import transcripts
@@ -36,6 +36,8 @@ from lexicon_abm.learning.corpora.transcripts import Speakers, spoken_by
 _MEMORY_PER_BYTE = 20
 _SAID = ("utterance", "utterances", "gloss", "words", "sentence", "text", "speech")
 _SEEN = ("objects", "object", "referents", "referent")
+_SAID_ALONE, _SEEN_ALONE = (*_SAID, "transcript"), (*_SEEN, "things", "scene", "context")
+"""Headings of the two files that hold one column each."""
 _CHILDES_HEADINGS = ("gloss", "speaker code", "speaker role")  # as childes-db has them
 _CORPUS = Layout(
     {"utterance": _SAID, "objects": _SEEN},
@@ -48,8 +50,12 @@ _GOLD = Layout(
     ranked=["word", "words", "object", "objects"],
     several=["object"],
     is_list=True,
+    header_key="gold_header",
 )
-_CORPUS_KEYS, _GOLD_KEYS = (*_CORPUS.keys, "unspaced", "missing"), tuple(_GOLD.required)
+_CORPUS_KEYS, _GOLD_KEYS = (
+    (*_CORPUS.keys, "unspaced", "missing"),
+    (*_GOLD.required, _GOLD.header_key),
+)
 
 Situations = tuple[pd.Series, Iterable[list[str]], str]
 """The utterances, each one's objects, and how they were read."""
@@ -86,8 +92,8 @@ def _from_table(path: Path, given: Given, speakers: Speakers) -> Situations:
 
 def _refuse_swallowed_rows(table: Table) -> None:
     """A quotation that runs over several rows reads as one cell, with their objects inside it."""
-    in_view = set(table["objects"]) - {""}
-    for line, utterance in table["utterance"].items():
+    in_view = set(table["objects"].tolist()) - {""}
+    for line, utterance in zip(table.cells.index, table["utterance"].tolist(), strict=True):
         if "\n" in utterance and table.separator in utterance:
             first, *middle, last = (part.split(table.separator) for part in utterance.split("\n"))
             cells = [*first[1:], *last[:-1], *(cell for row in middle for cell in row)]
@@ -116,13 +122,8 @@ def _from_two_files(path: Path, objects_path: Path) -> Situations:
             "of objects for each utterance, with NA where there are none."
         )
     rows = pd.DataFrame({"said": said, "seen": seen}).dropna().query("said != '' or seen != ''")
-    first = rows.iloc[0].str.lower() if len(rows) else {"said": "", "seen": ""}
-    if first["said"] in (*_SAID, "transcript") and first["seen"] in (
-        *_SEEN,
-        "things",
-        "scene",
-        "context",
-    ):
+    first = rows[:1].map(plain)
+    if (first["said"].isin(_SAID_ALONE) & first["seen"].isin(_SEEN_ALONE)).any():
         rows = rows[1:]
     how = f"line for line with the objects in {objects_path}"
     return rows["said"], _objects(objects_path, rows["seen"]), how
@@ -160,18 +161,19 @@ def _from_chat(
     return heard["utterance"], _objects(objects_path, seen), f"{how} {objects_path}"
 
 
-def _spaced(path: Path, said: pd.Series, given: Given) -> pd.Series:
+def _spaced(path: Path, said: pd.Series, given: Given) -> list[str]:
     unspaced = choice(given, "unspaced", ("characters", "words"))
     if unspaced == "characters":
         said = said.str.replace(re.compile(r"([\u3040-\u30ff\u3400-\u9fff])"), r" \1 ", regex=True)
-    if unspaced != "words" and (example := unspaced_example(said)):
+    utterances: list[str] = said.tolist()
+    if unspaced != "words" and (example := unspaced_example(utterances)):
         cause = (
             f"utterances such as {example!r} have no spaces: put spaces between the words, or add "
             f"{advice(unspaced='characters')} to make a word of each Chinese or Japanese "
             f"character, or {advice(unspaced='words')} if each is one word"
         )
         raise file_error(path, None, cause)
-    return said
+    return utterances
 
 
 def read_corpus(
@@ -213,33 +215,22 @@ def read_corpus(
     return Corpus(words, objects)
 
 
-def _gold_rows(path: Path, given: Given) -> tuple[list[tuple[int, Sequence[str]]], str]:
+def _gold_table(path: Path, given: Given) -> Table:
     text = _plain_text(path)
-    rows: list[tuple[int, Sequence[str]]] = []
+    if given.keys() & _GOLD.required or find_header(text, _GOLD, given):
+        return parse_table(path, text, _GOLD, given).require()
+    rows = {}  # without a header, each line may have a separator of its own
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         separator = next((mark for mark in "\t;|," if mark in line), BLANKS)
         if line.strip(SEPARATORS + ' "') and not line.startswith("#"):
-            rows.append((number, list(filter(None, split_cells(line, separator)))))
-    headings = {name for names in _GOLD.roles.values() for name in names}
-    is_headed = rows and len(headings.intersection(map(plain, rows[0][1]))) == 1 < len(
-        {*rows[0][1]}
-    )
-    if not (given or is_headed or find_header(text, _GOLD, given)):
-        return rows, f"no header, so the first pair is {' - '.join(rows[0][1] if rows else ())}"
-    table = parse_table(path, text, _GOLD, given).require()
-    objects = table.cells[table.roles["object"]].to_numpy().tolist()
-    return [
-        (line, (word, obj))
-        for (line, word), cells in zip(table["word"].items(), objects, strict=True)
-        for obj in [*filter(None, cells)] or [""]
-    ], table.describe()
+            rows[number] = tuple(filter(None, split_cells(line, separator)))
+    table = table_of(path, rows, BLANKS, _GOLD, given)
+    if not table.headings and table.cells.shape[1] == 2:
+        table.roles = {"word": [0], "object": [1]}
+    return table.require()
 
 
-def _gold_pair(path: Path, line: int, cells: Sequence[str]) -> tuple[str, str]:
-    if len(cells) != 2:
-        cause = f"expected a word and its object but found {list(cells)}: write one pair a line"
-        raise file_error(path, line, f"{cause}, with a comma before a name that has spaces")
-    word, obj = cells
+def _gold_pair(path: Path, line: int, word: str, obj: str) -> tuple[str, str]:
     if len(words := tokenise(word)) != 1:
         raise file_error(path, line, f"{word!r} is not one word: write one pair a line")
     if obj in NO_OBJECTS or not object_name(obj):
@@ -251,9 +242,16 @@ def _gold_pair(path: Path, line: int, cells: Sequence[str]) -> tuple[str, str]:
 
 def read_gold(path: str | Path, *, columns: Columns = None) -> set[tuple[str, str]]:
     """(word, object) pairs, spelled as in a corpus. `columns` is as in "word=2, object=toy"."""
-    rows, how = _gold_rows(path := Path(path), checked_columns(columns, _GOLD_KEYS))
-    if not (gold := {_gold_pair(path, line, cells) for line, cells in rows}):
-        raise file_error(path, None, "there are no pairs of a word and its object")
+    path, given = Path(path), checked_columns(columns, _GOLD_KEYS)
+    table = _gold_table(path, given)
+    rows = table.cells[table.roles["word"] + table.roles["object"]]
+    gold = {
+        _gold_pair(path, line, word, obj)
+        for line, word, *objects in rows.itertuples()
+        for obj in [*filter(None, objects)] or [""]
+    }
+    first = f"no header, so the first pair is {' - '.join(rows.iloc[0])}"
+    how = table.describe() if table.headings or "word" in given else first
     tell(path, f"{len(gold):,} gold pairs", how)
     return gold
 

@@ -68,7 +68,8 @@ def tokenise(utterance: str) -> list[str]:
 
 def unspaced_example(utterances: Iterable[object]) -> str | None:
     """In Chinese, Japanese, Thai and their like, nothing else would show where a word ends."""
-    texts = [one for one in utterances if isinstance(one, str) and _UNSPACED.search(one)]
+    beyond_ascii = (one for one in utterances if isinstance(one, str) and not one.isascii())
+    texts = list(filter(_UNSPACED.search, beyond_ascii))
     whole = [text for text in texts if len(text.split()) == 1 and len(text) > 4]
     return max(whole, key=len)[:40] if 2 * len(whole) > len(texts) else None
 
@@ -81,10 +82,10 @@ def object_name(text: str) -> str:
 
 
 def _names(parts: Iterable[str]) -> list[str]:
-    named = [(part, name) for part in parts if (name := object_name(part))]
-    if len(named) == 1 and named[0][0].strip(_AROUND_A_NAME + "\t") in NO_OBJECTS:
+    named = list(filter(object_name, parts))
+    if len(named) == 1 and named[0].strip(_AROUND_A_NAME + "\t") in NO_OBJECTS:
         return []
-    return [name for _, name in named]
+    return list(map(object_name, named))
 
 
 def _is_punctuated(cell: Cell) -> bool:
@@ -130,6 +131,8 @@ def objects_in(table: Table, role: str) -> Iterator[list[str]]:
     lines, places = table.cells.index, table.roles.get(role, [])
     cells = table.cells[places].to_numpy().ravel().tolist()
     names = split_objects(cells, lambda at: f"{table.path}, line {lines[at // len(places)]}")
+    if len(places) == 1:
+        return names
     return ([name for _ in places for name in next(names)] for _ in lines)
 
 

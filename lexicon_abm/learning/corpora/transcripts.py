@@ -15,7 +15,7 @@ Speakers = str | Iterable[str] | None
 NOT_TRANSCRIBED = re.compile(r"(?i)\b(?:xxx|yyy|www)\b")
 _MEMORY_PER_BYTE = 40
 _OVERLAP = re.compile(r"[\u2308-\u230b][0-9]?")
-_NO_SPEECH = re.compile(r"(?<!\S)(?:&=|[*{}])\S*")  # events, and words that others put in
+_NO_SPEECH = re.compile(r"(?<!\S)(?:&=|[*{}\u2219])\S*")  # events, breaths, others' words
 # Of length, stress, pitch, tempo and voice: Unicode's symbols, and two Greek letters.
 _MARKS = re.compile(
     r"[:^\u00a7\u00b0\u02c8\u02cc\u03ab\u1f29\u201e\u2021\u2047\u204e\u2051\u2190-\u2bff]"
@@ -60,11 +60,12 @@ def read_transcript(path: str | Path) -> pd.DataFrame:
 
 def spoken_by(codes: pd.Series, speakers: Speakers) -> pd.Series:
     """Which rows these speakers say; by default, everyone but the child."""
-    codes = codes.str.lower().str.replace(" ", "_")
+    codes = codes.str.lower().str.strip("*:").str.replace(" ", "_")
     if speakers is None:
-        return ~codes.isin(["chi", "target_child"])
+        return ~codes.isin(["chi", "child", "target_child"])
     listed = ",".join([speakers] if isinstance(speakers, str) else map(str, speakers))
-    return codes.isin([spell("speaker", code, codes.unique()) for code in listed.split(",")])
+    names = (name.strip("*: ") for name in listed.split(","))
+    return codes.isin([spell("speaker", name, codes.unique()) for name in names])
 
 
 def tier(path: Path, transcript: pd.DataFrame, heard: pd.Series, given: Given) -> pd.Series:

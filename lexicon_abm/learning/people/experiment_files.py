@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from lexicon_abm._io.cells import NUMBER, parse_numbers
+from lexicon_abm._io.cells import NUMBER, are_numbers, parse_numbers
 from lexicon_abm._io.columns import Columns, advice, checked_columns, plain
 from lexicon_abm._io.table_files import Layout, Table, find_header, parse_table
 from lexicon_abm._io.text_files import file_error, read_text, tell
@@ -33,10 +33,11 @@ _TRIALS = Layout(
     is_list=True,
 )
 _PEOPLE = re.compile(r"(participant|subject|subj|ppt|pid)(id)?")
-# Row numbers, remarks, and what PsychoPy notes of its loops and clocks.
+# Remarks, and what PsychoPy notes of its loops and clocks.
 _BOOKKEEPING = re.compile(
-    r"(?i)|notes?|comments?|remarks?|rt|thisRow\.t|.*\.(this(Rep|Trial)?N|thisIndex|started|stopped|rt)"
+    r"(?i)notes?|comments?|remarks?|rt|thisRow\.t|.*\.(this(Rep|Trial)?N|thisIndex|started|stopped|rt)"
 )
+_ROUNDING = 0.0051  # of a share to a whole percent
 _TRAINING, _TEST = ("train", "study", "learn", "expos"), "test"
 
 
@@ -82,6 +83,15 @@ def _numbers(table: Table, name: str) -> dict[int, float]:
     }
 
 
+def _accuracies(table: Table) -> dict[int, float]:
+    percents, shares = _numbers(table, "percent"), _numbers(table, "accuracy")
+    if any(abs(percents[line] - shares[line]) > _ROUNDING for line in percents.keys() & shares):
+        names = (table.name(table.roles[role][0]) for role in ("accuracy", "percent"))
+        either = " or ".join(advice(ignore=name) for name in names)
+        raise table.ask(f"two columns disagree on the accuracy: add {either}")
+    return percents | shares
+
+
 def _is_test(path: Path, line: int, phase: str, has_result: bool) -> bool:
     if phase and not phase.casefold().startswith((*_TRAINING, _TEST)):
         raise file_error(path, line, f"the phase is {phase!r}: write train or test")
@@ -92,12 +102,13 @@ def _is_test(path: Path, line: int, phase: str, has_result: bool) -> bool:
 
 def _ask_about_other_columns(table: Table, is_trial: pd.Series) -> None:
     """Any column that tells trials apart could change who hears what, or what is asked."""
-    others = [
-        table.name(place)
-        for place in table.unused
-        if table.cells[place][(table.cells[place] != "") | is_trial].nunique() > 1
-        and not (table.headings and _BOOKKEEPING.fullmatch(table.headings[place]))
-    ]
+    others = []
+    for place in table.unused:
+        cells, heading = table.cells[place], table.headings[place] if table.headings else None
+        is_row_number = heading == "" and cells.is_unique and are_numbers(cells)
+        is_bookkeeping = is_row_number or _BOOKKEEPING.fullmatch(heading or "")
+        if cells[(cells != "") | is_trial].nunique() > 1 and not is_bookkeeping:
+            others.append(table.name(place))
     if not others:
         return
     name = next((name for name in others if _PEOPLE.fullmatch(plain(name))), others[0])
@@ -123,7 +134,7 @@ def _from_table(table: Table) -> list[_Draft]:
         for role in ("phase", "answer")
     )
     said, seen, foils = ([*objects_in(table, role)] for role in ("words", "objects", "foils"))
-    accuracy = _numbers(table, "percent") | _numbers(table, "accuracy")
+    accuracy = _accuracies(table)
     is_trial = [
         any(row) for row in zip(said, seen, foils, answers, lines.isin(accuracy), strict=True)
     ]
@@ -142,6 +153,10 @@ def _from_table(table: Table) -> list[_Draft]:
         if _is_test(path, line, phases[row], bool(answer or foils[row]) or line in accuracy):
             if len(said[row]) != 1:
                 raise file_error(path, line, f"a test trial has one word, not {len(said[row])}")
+            is_marked = answer or foils[row] or "phase" in table.roles
+            if not is_marked and draft.said and len(draft.said[-1]) == 1 < len(draft.said[0]):
+                cause = "the trial above may be a test that lacks its accuracy"
+                raise file_error(path, line, f"{cause}: add a column phase, with train or test")
             offered = seen[row]
             if foils[row]:
                 offered = list(dict.fromkeys([*offered, answer or said[row][0], *foils[row]]))
@@ -160,6 +175,12 @@ def _from_table(table: Table) -> list[_Draft]:
     return list(drafts.values())
 
 
+def _is_pandas_header(line: str, n_zeros: int) -> bool:
+    """It heads columns without names 0, 1, 2, and has an empty cell above the rows' numbers."""
+    found = re.match(r"([,;\t]?)0[,;\t]1\b", line)
+    return bool(found and (found[1] or n_zeros == 1))
+
+
 def _from_list(path: Path, text: str) -> _Draft:
     """Refuses what may be a table, in which a line would hold both words and objects."""
     rows = {n: row for n, row in enumerate(text.split("\n"), 1) if not row.lstrip().startswith("#")}
@@ -171,7 +192,14 @@ def _from_list(path: Path, text: str) -> _Draft:
         once = [name for name in names if counts[name] == 1 and not NUMBER.fullmatch(name)]
         is_apart = place < 3 and 2 * len(once) > len(names) and max(counts.values()) > 1
         has_cells = re.search(r"[,;|\t]", rows[line].strip()) and re.search(r"\w +\w", rows[line])
-        if is_apart or has_cells or headings.intersection(names) or len({*names}) < len(names):
+        is_pandas_header = place == 0 and _is_pandas_header(rows[line], counts["0"])
+        if (
+            is_pandas_header
+            or is_apart
+            or has_cells
+            or headings.intersection(names)
+            or len({*names}) < len(names)
+        ):
             shown = " / ".join(rows[line].strip()[:60] for line in list(trials)[:3])
             cause = (
                 "this is no trial of a bare list, which has no header or title, and where each "

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from lexicon_abm._io.cells import DATE, MISSING, are_numbers, are_times, parse_dates
-from lexicon_abm._io.columns import Columns, Given, advice, checked_columns
+from lexicon_abm._io.columns import Columns, Given, advice, checked_columns, plain
 from lexicon_abm._io.rows import BLANKS, SEPARATORS
 from lexicon_abm._io.table_files import Layout, Table, parse_table
 from lexicon_abm._io.text_files import file_error, read_text, tell
@@ -29,44 +29,64 @@ CONTACTS = Layout(
 )
 CONTACT_KEYS = (*CONTACTS.keys, "dates", "nobody")
 _MEMORY_PER_BYTE = 40
+_NOBODY = re.compile(r"-[0-9.]*|\?|None|null|NULL")
+_PERIODS = ("day", "weekday", "week", "month", "year", "session", "wave")
 
 
 def _roles_by_format(table: Table, is_konect: bool) -> dict[str, list[int]]:
     cells = table.cells
     if is_konect:
         return {"time": [3], "i": [0], "j": [1]} if 3 in cells else {}
-    if (time := link_lists.time_place(cells)) is None:
+    values = link_lists.distinct(cells)
+    if (time := link_lists.time_place(cells, values)) is None:
         return {}
     i, j = (1, 2) if time == 0 else (0, 1)
     # Further columns are safe to pass over where they can be neither the time nor a person.
-    are_people = are_numbers(set(cells[i])) or shared(cells[i], cells[j])
-    for _, other in cells.iloc[:, 3:].items():
-        is_time = are_times(set(other) - MISSING)
-        if is_time or not are_people or shared(other, cells[i]) or shared(other, cells[j]):
+    are_people = are_numbers(values[i]) or shared(values[i], values[j])
+    for other in values[3:]:
+        if are_times(other - MISSING) or not are_people or other & (values[i] | values[j]):
             return {}
     return {"time": [time], "i": [i], "j": [j]}
 
 
 def _is_somebody(table: Table, given: Given) -> pd.Series:
     """Which rows have two people. Loggers write -1 or NA where a device saw no other."""
-    people = pd.concat([table["i"], table["j"]])
+    people = pd.concat([table["i"], table["j"]]).drop_duplicates()
     lines = dict(zip(people, people.index, strict=True))
-    nobody = {"" if name == "empty" else name for name in given.get("nobody", ()) if name != "none"}
+    told = given.get("nobody", [])
+    nobody = {"" if name == "empty" else name for name in told if name != "none"}
     if "" in lines.keys() - nobody:
         cause = f"this contact lacks one of its two people: add {advice(nobody='empty')}"
         raise file_error(table.path, lines[""], f"{cause} to leave out such rows")
     refuse_look_alikes(table.path, lines)
-    odd = sorted(
-        name for name in lines if name in MISSING - {""} or re.fullmatch(r"-[0-9.]+", name)
-    )
-    if odd and given.get("nobody", ["empty"]) == ["empty"]:
+    odd = sorted(n for n in lines.keys() - nobody if n in MISSING or _NOBODY.fullmatch(n))[:10]
+    if odd and "none" not in told:
         raise table.ask(
-            f"{', '.join(odd[:10])} may mean nobody: add {advice(nobody=odd[:10])} to leave out "
+            f"{', '.join(odd)} may mean nobody: add {advice(nobody=odd)} to leave out "
             f"those rows, or {advice(nobody='none')} if they are people"
         )
     if absent := sorted(nobody - lines.keys()):
         raise table.ask(f"no person is called {absent[0]!r}: correct nobody in `columns`")
     return ~(table["i"].isin(nobody) | table["j"].isin(nobody))
+
+
+def _times(table: Table, given: Given) -> pd.Series:
+    cells = table["time"]
+    is_dated = DATE.fullmatch(cells.iloc[0])  # and if only some are, either way refuses them
+    read = parse_dates(table.path, cells, given) if is_dated else table.numbers("the time", cells)
+    times = pd.Series(read, cells.index)
+    for name in map(table.name, table.unused):
+        if plain(name) not in _PERIODS:
+            continue
+        spans = times.groupby(table.cells[table.headings.index(name)]).agg(["min", "max"])
+        spans = spans.sort_values(["min", "max"])
+        is_time_of_day = ":" in cells.iloc[0][:3]
+        if len(spans) > 1 and (is_time_of_day or (spans["min"] < spans["max"].shift()).any()):
+            raise table.ask(
+                f"its times may start again with each {name}: write times that run on, or add "
+                f"{advice(ignore=name)} to play all as one {name}"
+            )
+    return times
 
 
 def read_contacts(
@@ -91,12 +111,10 @@ def read_contacts(
         mixed = "only some contacts are directed: make all alike"
         raise file_error(path, None, mixed if stated else "no contact has two people")
     directed = settle_direction(path, stated, directed)
-    cells = table["time"]
-    is_dated = any(map(DATE.fullmatch, set(cells)))
-    times = parse_dates(path, cells, given) if is_dated else table.numbers("the time", cells)
-    first, last = (cells.iloc[times.index(end(times))] for end in (min, max))
-    counts = f"{len(times):,} contacts of {len({*table['i'], *table['j']}):,} people"
+    times, i, j = _times(table, given), table["i"].tolist(), table["j"].tolist()
+    first, last = table["time"][[times.idxmin(), times.idxmax()]]
+    counts = f"{len(times):,} contacts of {len({*i, *j}):,} people"
     how = f"{table.describe()}; times {first} to {last}"
     tell(path, f"{counts} ({'directed' if directed else 'undirected'})", how)
-    lists = times, list(table["i"]), list(table["j"])
-    return pd.DataFrame(dict(zip(DIRECTED if directed else UNDIRECTED, lists, strict=True)))
+    names = DIRECTED if directed else UNDIRECTED
+    return pd.DataFrame(dict(zip(names, (times.to_numpy(), i, j), strict=True)))

@@ -8,8 +8,15 @@ from pathlib import Path
 
 from lexicon_abm._io.cells import are_numbers
 from lexicon_abm._io.columns import Given, advice, only, plain
-from lexicon_abm._io.rows import BLANKS, COMMENT, top_lines
-from lexicon_abm._io.table_files import Layout, Table, find_header, named_headings, parse_table
+from lexicon_abm._io.rows import BLANKS, COMMENT, split_cells, top_lines
+from lexicon_abm._io.table_files import (
+    Layout,
+    Table,
+    find_header,
+    named_headings,
+    parse_table,
+    uncommented,
+)
 from lexicon_abm._io.text_files import file_error, format_of, read_text
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.networks.formats import link_lists
@@ -25,7 +32,7 @@ EDGES = Layout(
     is_list=True,
 )
 _IDS = ("id", "node id", "node", "vertex")
-_NODES = Layout({"id": (*_IDS, "name", "index")}, ranked=_IDS)
+NODES = Layout({"id": (*_IDS, "name", "index")}, ranked=_IDS, header_key="nodes_header")
 _SHEETS = (".csv", ".tsv")
 _AS_CONTACTS = "give it as `contacts`, which read_contacts reads, to play it in order of time"
 _NUMBERED_NAME = re.compile(r"\b(node|vertex|id|v)[_.#-]?[0-9]+\b", re.IGNORECASE)
@@ -40,8 +47,10 @@ class ContactsError(LexiconError):
 
 def _without_tails(path: Path, text: str) -> tuple[str, dict[int, Attributes]]:
     """A list without the comments and networkx's dictionaries that end lines; and those by line."""
-    lines = COMMENT.sub("", text).split("\n")
-    data: dict[int, Attributes] = {}
+    text = COMMENT.sub("", text)
+    if not any(mark in text for mark in "{%#"):
+        return text, {}
+    lines, data = text.split("\n"), dict[int, Attributes]()
     for line, content in enumerate(lines, 1):
         if (tail := _TAIL.search(content)) and not _BETWEEN_NAMES.search(content, 0, tail.start()):
             lines[line - 1] = content[: tail.start()]
@@ -70,49 +79,68 @@ def _edge_table(path: Path, text: str, given: Given) -> tuple[Table, dict[int, A
         names = ([table.name(place) for place in table.roles[role]] for role in ("i", "j", "time"))
         either = advice(**dict(zip(("source", "target", "ignore"), names, strict=True)))
         raise table.ask(f"it lists contacts: {_AS_CONTACTS}, or add {either}", ContactsError)
-    # Above a list between blanks, a comment is no header unless it names times or is asked for.
     is_comment = found and found[1].isspace() and COMMENT.match(top[found[0]])
-    is_wanted = named_headings(layout, given) or find_header(text, CONTACTS, {})
-    if found and (is_wanted or not is_comment):
+    if found and not is_comment:
         return parse_table(path, text, layout, given), {}
+    if found and (named_headings(layout, given) or not _is_usual(top[found[0]], found[1])):
+        table = parse_table(path, text, layout, given)
+        if table.unused == [2] and "weight" not in table.roles and are_numbers(table.cells[2]):
+            name = table.name(2)
+            if plain(name) not in map(plain, TIMES):  # which is asked about in its turn
+                either = f"{advice(weight=name)} if so, or {advice(ignore=name)}"
+                raise table.ask(f"{name} stands where an edge list has its weights: add {either}")
+        return table, {}
     text, data = _without_tails(path, text)
-    return parse_table(path, text, layout, only(given, EDGES.required) if data else given), data
+    of_table = only(given, [*EDGES.required, "header"]) if data else given
+    return parse_table(path, text, layout, of_table), data
+
+
+def _is_usual(comment: str, separator: str) -> bool:
+    """Whether a comment names the columns as any edge list has them."""
+    headings, roles = split_cells(uncommented(comment), separator), EDGES.roles
+    usual = roles["source"], roles["target"], roles["weight"], []
+    return all(plain(heading) in names for heading, names in zip(headings, usual, strict=False))
 
 
 def _check_third_is_weight(table: Table) -> None:
     """Three columns without a header are edges with weights, unless another reading fits."""
-    first, second, third = (table.cells[place] for place in range(3))
-    time, n_pairs = link_lists.time_place(table.cells), len(table.cells.drop_duplicates([0, 1]))
-    is_surely_timed = time == 0 or clock_of(third) in ("unix", "dates")
-    do_repeats_differ = n_pairs < len(table.cells.drop_duplicates())
-    are_repeats_timed = do_repeats_differ and (clock_of(third) or third.nunique() > 2 * n_pairs)
-    are_people_last = shared(second, third) > max(0.5, 2 * shared(first, second))
-    if is_surely_timed or are_repeats_timed or (are_people_last and (second != third).mean() > 0.9):
+    cells, (first, second, third) = table.cells, link_lists.distinct(table.cells)
+    time, clock = link_lists.time_place(cells, [first, second, third]), clock_of(third)
+    is_surely_timed = time == 0 or clock in ("unix", "dates")
+    n_pairs = len(cells.drop_duplicates([0, 1]))
+    are_repeats_timed = (clock or len(third) > 2 * n_pairs) and n_pairs < len(
+        cells.drop_duplicates()
+    )
+    are_people_last = shared(second, third) > max(0.5, 2 * shared(first, second)) and (
+        (cells[1] != cells[2]).mean() > 0.9
+    )
+    is_counting = len(first) == len(cells) and any(
+        first == set(map(str, range(start, start + len(cells)))) for start in (0, 1)
+    )
+    is_numbered = is_counting and 2 * len(second) <= len(cells) and shared(second, third)
+    if is_surely_timed or are_repeats_timed or are_people_last or is_numbered:
+        numbered = f". If its first column numbers the rows, add {advice(source=2, target=3)}"
         raise table.ask(
             f"it may list contacts with their times: if so, {_AS_CONTACTS}. If it lists edges and "
-            f"their weights, add {advice(source=1, target=2, weight=3)}",
+            f"their weights, add {advice(source=1, target=2, weight=3)}"
+            + (numbered if is_counting else ""),
             ContactsError if is_surely_timed and time is not None else LexiconError,
         )
-    is_counting = set(first) == set(map(str, range(len(first))))
-    if is_counting and 2 * second.nunique() <= len(first) and shared(second, third):
-        raise table.ask(
-            f"its first column may number the rows: if so, add {advice(source=2, target=3)}. If "
-            f"it holds nodes, add {advice(source=1, target=2, weight=3)}"
-        )
 
 
-def _roles_by_format(table: Table, is_konect: bool) -> dict[str, list[int]]:
+def _roles_by_format(table: Table, is_konect: bool, given: Given) -> dict[str, list[int]]:
     cells, width = table.cells, table.cells.shape[1]
     roles = dict(zip(("source", "target", "weight"), ([0], [1], [2])[:width], strict=False))
     if is_konect:
         return roles if width <= 4 else {}
-    if width > 3 and link_lists.time_place(cells) == 0:
+    if width > 3 and link_lists.time_place(cells, link_lists.distinct(cells)) == 0:
         raise table.ask(f"it lists contacts: {_AS_CONTACTS}", ContactsError)
     if width == 3:
         _check_third_is_weight(table)
     is_sheet = table.separator != BLANKS or format_of(table.path) in _SHEETS
-    if width == 2 and is_sheet and not any(are_numbers([cell]) for cell in cells.iloc[0]):
-        heads = replace(table, headings=list(cells.iloc[0]))
+    is_text = not any(are_numbers([cell]) for cell in cells.iloc[0])
+    if width == 2 and is_sheet and is_text and "header" not in given:
+        heads = replace(table, headings=tuple(cells.iloc[0]))
         raise table.ask(
             f"its first row may be a header: if so, add "
             f"{advice(source=heads.name(0), target=heads.name(1))}. If it is an edge, add "
@@ -138,7 +166,7 @@ def _check_not_matrix(table: Table) -> None:
 
 
 def _attributes(table: Table) -> list[Attributes]:
-    rows: list[Attributes] = [{} for _ in table.cells.index]
+    rows: list[Attributes] = [{} for _ in range(len(table.cells))]
     weights = table.roles.get("weight", [])
     for place in sorted(weights + table.unused) if table.headings else weights:
         name = "weight" if place in weights else table.headings[place]
@@ -157,10 +185,11 @@ def _attributes(table: Table) -> list[Attributes]:
 
 
 def _ids(table: Table, role: str) -> list[str]:
-    for line, cell in table[role].items():
-        if "\n" in cell:
-            raise file_error(table.path, line, f"the {role} spans lines: check its quotation marks")
-    return list(table[role])
+    ids: list[str] = table[role].tolist()
+    if "\n" in "".join(ids):
+        line = table[role].str.contains("\n").idxmax()
+        raise file_error(table.path, line, f"the {role} spans lines: check its quotation marks")
+    return ids
 
 
 def parse_edges(path: Path, text: str, given: Given) -> Listing:
@@ -170,7 +199,7 @@ def parse_edges(path: Path, text: str, given: Given) -> Listing:
     if not given.keys() & EDGES.required:
         _check_not_matrix(table)
     if not (table.headings or table.roles):
-        table.roles = _roles_by_format(table, preamble.konect is not None)
+        table.roles = _roles_by_format(table, preamble.konect is not None, given)
     table.require()
     for place in table.unused if table.headings else ():
         if plain(table.headings[place]) in map(plain, TIMES) and any(table.cells[place]):
@@ -179,18 +208,17 @@ def parse_edges(path: Path, text: str, given: Given) -> Listing:
             raise table.ask(f"it has times, under {name}: {either}")
     directions, attributes = link_lists.directions(table), _attributes(table)
     is_counted = preamble.konect == "positive"  # its word for: every repeat is an edge of its own
-    for line, own in zip(table.cells.index, attributes, strict=True):
+    for line, own in zip(table.cells.index, attributes, strict=True) if is_counted or data else ():
         own |= ({"weight": 1} if is_counted else {}) | data.get(line, {}) | own
     ends = _ids(table, "source"), _ids(table, "target")
-    edges = list(map(Edge, table.cells.index, *ends, attributes, directions))
+    edges = list(map(Edge, table.cells.index.tolist(), *ends, attributes, directions))
     listing = Listing(path, preamble.directed, edges=edges, notes=[table.describe()])
     if data:
         listing.find_weights(given)
     if not table.headings:
         listing.notes.append(f"no header, so the first edge is {ends[0][0]} - {ends[1][0]}")
-    met = dict.fromkeys(end for pair in zip(*ends, strict=True) for end in pair)
-    if len(met) < preamble.n_nodes:
-        listing.nodes = {node: {} for node in met}
+    if preamble.n_nodes and len({*ends[0], *ends[1]}) < preamble.n_nodes:
+        met = listing.nodes = {end: {} for pair in zip(*ends, strict=True) for end in pair}
         is_from_1 = preamble.konect is not None or ("0" not in met and str(preamble.n_nodes) in met)
         listing.add_isolated(0, preamble.n_nodes, first=int(is_from_1))
     return listing
@@ -199,7 +227,7 @@ def parse_edges(path: Path, text: str, given: Given) -> Listing:
 def read_node_table(path: Path, given: Given) -> Listing:
     text = read_text(path)
     by_format = {"id": ["index"]} if re.match(r'"?# index\b', text) else {}  # Netzschleuder's
-    table = parse_table(path, text, _NODES, by_format | given).require()
+    table = parse_table(path, text, NODES, by_format | given).require()
     listing = Listing(path, notes=[table.describe().replace("no role for", "attributes")])
     for row in zip(table.cells.index, _ids(table, "id"), _attributes(table), strict=True):
         listing.add_node(*row)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from lexicon_abm._io.cells import are_numbers, are_times
+from lexicon_abm._io.columns import advice
 from lexicon_abm._io.rows import top_lines
 from lexicon_abm._io.table_files import Table
 from lexicon_abm._io.text_files import file_error
@@ -22,7 +23,10 @@ END_HEADINGS = [
 SOURCES, TARGETS = (list(dict.fromkeys(names)) for names in zip(*END_HEADINGS, strict=True))
 TIMES = ("time", "timestamp", "contact time", "unix time", "unixts", "ts", "date", "t", "datetime")
 DIRECTION_HEADINGS = {"type": ["type"], "directed": ["directed"]}
-_TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_TRUTHS = {
+    **dict.fromkeys(["true", "t", "yes", "1", "1.0", "directed"], True),
+    **dict.fromkeys(["false", "f", "no", "0", "0.0", "undirected"], False),
+}
 _UNIX_TIME = 10**8  # early in 1973
 _TICK = 20  # SocioPatterns' badges report every 20 seconds
 
@@ -69,26 +73,33 @@ def directions(table: Table) -> list[bool | None]:
     for role, words in ("type", DIRECTIONS), ("directed", _TRUTHS):
         if role not in table.roles:
             continue
-        is_known = table[role].str.lower().isin(words)
-        if None not in said or not is_known.any():
+        cells = table[role].str.lower()
+        is_known = cells.isin(words)
+        if not (is_known.any() if role == "type" else cells.any()):
             del table.roles[role]
-        elif not is_known.all():
+            continue
+        if not is_known.all():
             cause = f"{role} is {table[role][is_known.idxmin()]!r}: write one of {', '.join(words)}"
             raise file_error(table.path, is_known.idxmin(), cause)
-        else:
-            said = [words[cell.lower()] for cell in table[role]]
+        before, said = said, cells.map(words).tolist()
+        if None not in before and before != said:
+            either = (advice(ignore=table.name(table.roles[r][0])) for r in DIRECTION_HEADINGS)
+            raise table.ask(f"two columns disagree on the direction: add {' or '.join(either)}")
     return said
 
 
-def shared(first: pd.Series, second: pd.Series) -> float:
+def distinct(cells: pd.DataFrame) -> list[set[str]]:
+    """Each column's values. What is judged by these cannot hang on the order of the rows."""
+    return [set(column.tolist()) for _, column in cells.items()]
+
+
+def shared(ones: set[str], others: set[str]) -> float:
     """The share of their values that two columns have in common."""
-    ones, others = set(first.tolist()), set(second.tolist())
     return len(ones & others) / len(ones | others)
 
 
-def clock_of(cells: pd.Series) -> str | None:
-    """Which published kind of time a column could hold, whatever the order of its rows."""
-    values = cells.unique()
+def clock_of(values: set[str]) -> str | None:
+    """Which published kind of time a column could hold."""
     if not are_numbers(values):
         return "dates" if are_times(values) else None
     numbers = [float(value.replace(",", ".")) for value in values]
@@ -97,21 +108,24 @@ def clock_of(cells: pd.Series) -> str | None:
     return "ticks" if numbers[1:] and not any(number % _TICK for number in numbers) else None
 
 
-def time_place(cells: pd.DataFrame) -> int | None:
+def _are_contacts(times: set[str], i: set[str], j: set[str], has_loops: bool) -> bool:
+    """`i` is the middle column, which holds people in either format."""
+    if not (are_numbers(i) and are_numbers(j)):
+        return not (are_numbers(i) or are_numbers(j)) and are_times(times)
+    of_people, of_times = shared(i, j), shared(i, times)
+    if of_people > 0.5 and of_times < 0.1 and len(times) > max(len(i), len(j)) and not has_loops:
+        return are_times(times)
+    clock = clock_of(times)
+    # A few ids can be multiples of 20 by chance.
+    is_chance = clock == "ticks" and of_people <= of_times and len(times) < 5
+    return bool(clock) and not (is_chance or clock_of(i) or clock_of(j))
+
+
+def time_place(cells: pd.DataFrame, values: list[set[str]]) -> int | None:
     """0 for SocioPatterns' `time i j`, 2 for SNAP's `i j time`, None unless just one fits."""
-    if cells.shape[1] < 3:
-        return None
-    middle, fitting = cells[1], []
-    is_numbered = are_numbers(middle.unique())
-    for place, person in (0, cells[2]), (2, cells[0]):
-        if is_numbered != are_numbers(person.unique()) or not are_times(cells[place].unique()):
-            continue
-        clock = None if clock_of(middle) or clock_of(person) else clock_of(cells[place])
-        of_people, of_times = shared(middle, person), shared(middle, cells[place])
-        # A few ids can be multiples of 20 by chance.
-        is_chance = clock == "ticks" and of_people <= of_times and cells[place].nunique() < 5
-        are_people = of_people > 0.5 and of_times < 0.1 and not (middle == person).any()
-        is_varied = cells[place].nunique() > max(middle.nunique(), person.nunique())
-        if not is_numbered or (clock and not is_chance) or (are_people and is_varied):
-            fitting.append(place)
+    fitting = [
+        time
+        for time, j in ([(0, 2), (2, 0)] if values[2:] else [])
+        if _are_contacts(values[time], values[1], values[j], (cells[1] == cells[j]).any())
+    ]
     return fitting[0] if len(fitting) == 1 else None

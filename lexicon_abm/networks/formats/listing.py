@@ -202,8 +202,7 @@ def build_graph(listing: Listing, asked_directed: bool | None, combine: str | No
         combine = _both_ways(listing.path, arcs, is_undirected=directed is False)
     for (source, target), edge in arcs.items():
         if not graph.has_edge(source, target):
-            graph.add_edge(source, target)
-            graph[source][target].update(edge.attributes)
+            graph.add_edges_from([(source, target, edge.attributes)])
             continue
         kept = graph[source][target]
         is_added = weighted and (combine == "sum" or _weight(kept) != _weight(edge.attributes))

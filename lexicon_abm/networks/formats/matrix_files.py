@@ -56,7 +56,7 @@ def _find_square(path: Path, text: str) -> tuple[int, str, list[str]] | None:
     for separator in SEPARATORS + BLANKS:
         rows = []
         with suppress(LexiconError):
-            rows = list(split_rows(path, top, 0, separator))
+            rows = list(split_rows(path, top, 0, separator).items())
         for place, (line, header) in enumerate(rows[:5]):
             side = [cells[0] for _, cells in rows[place + 1 :]]
             names = list(filter(None, header[1 - len(rows[-1][1]) :]))
@@ -72,7 +72,7 @@ def parse_square_table(path: Path, text: str) -> Listing | None:
         return None
     (first, separator, names), listing = found, Listing(path, nodes_path=path)
     cells, lines = dict[tuple[str, str], str](), list[int]()
-    for line, (name, *row) in split_rows(path, text, first, separator):
+    for line, (name, *row) in split_rows(path, text, first, separator).items():
         if len(row) < len(names) or any(row[len(names) :]) or name not in names:
             raise file_error(path, line, f"this row does not fit the header. {MATRIX_ADVICE}")
         listing.add_node(line, name, {})
