@@ -77,7 +77,10 @@ def _with_year_first(path: Path, cells: pd.Series, given: Given) -> pd.Series:
     readings = {}
     for order in [told] if (told := choice(given, "dates", _DATE_ORDERS)) else orders:
         forms = _DATE_ORDERS[order], _DATE_ORDERS[order].replace("y", "Y")
-        short, long = (pd.to_datetime(days, format=form, errors="coerce") for form in forms)
+        short, long = (
+            pd.to_datetime(days, format=form, errors="coerce").dt.strftime("%Y-%m-%d")
+            for form in forms
+        )
         readings[order] = short.where(is_short, long)
     best = max(readings.values(), key=pd.Series.count)
     fitting = {order: dates for order, dates in readings.items() if dates.notna().all()}
@@ -86,7 +89,7 @@ def _with_year_first(path: Path, cells: pd.Series, given: Given) -> pd.Series:
             either = " or ".join(advice(dates=order) for order in fitting)
             cause = f"{cells[differs.idxmax()]!r} could be more than one date: add {either}"
             raise file_error(path, differs.idxmax(), cause)
-    return best.dt.strftime("%Y-%m-%d").astype(object) + parts[3]
+    return best.astype(object) + parts[3]
 
 
 def parse_dates(path: Path, cells: pd.Series, given: Given) -> list[float]:
@@ -102,5 +105,5 @@ def parse_dates(path: Path, cells: pd.Series, given: Given) -> list[float]:
     if not fits.all():
         cause = f"the time is {cells[fits.idxmin()]!r}: write all alike, as in 2021-05-04 09:15"
         raise file_error(path, fits.idxmin(), cause)
-    seconds = (dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
+    seconds = (dates - pd.Timestamp("1970-01-01", tz="UTC")).dt.total_seconds()
     return [int(second) if second.is_integer() else second for second in seconds]

@@ -1,7 +1,8 @@
-"""The argument `columns`, by which users say what a file leaves open."""
+"""The roles of columns, and the argument by which users give those that a file leaves open."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from lexicon_abm._io.text_files import file_error
@@ -12,6 +13,36 @@ Columns = str | Mapping[str, str | int | Sequence[str | int]] | None
 """As in "time=3, i=caller, ignore=a+b", or {"time": 3, "i": "caller", "ignore": ["a", "b"]}."""
 Given = dict[str, list[str]]
 """The same, checked. A whole number is a position, counted from 1."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A kind of table: each role, with the headings that it goes by."""
+
+    required: Mapping[str, Sequence[str]]
+    optional: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    ranked: Collection[str] = ()
+    """Headings that win over those listed after them. Other rivals for a role are asked about."""
+    several: Collection[str] = ()
+    """Roles that may have more than one column."""
+    is_list: bool = False
+    """Whether spaces may separate cells, and # or % start a comment where there is no header."""
+    comments_with: str = ""
+    """The separators with which they do so under a header. With others, #tag is data."""
+    header_key: str = "header"
+    """Says whether the first row is one. Files that share an argument have a key each."""
+
+    @property
+    def roles(self) -> dict[str, list[str]]:
+        return {r: [*map(plain, names)] for r, names in {**self.required, **self.optional}.items()}
+
+    @property
+    def column_keys(self) -> tuple[str, ...]:
+        return (*self.required, *self.optional, "ignore")
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return (*self.column_keys, self.header_key)
 
 
 def checked_columns(columns: Columns, keys: Iterable[str]) -> Given:

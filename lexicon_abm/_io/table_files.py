@@ -2,63 +2,31 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from lexicon_abm._io.cells import MISSING, NUMBER, are_numbers, are_times, parse_numbers
-from lexicon_abm._io.columns import Given, advice, choice, plain
+from lexicon_abm._io.cells import MISSING, are_numbers, parse_numbers
+from lexicon_abm._io.columns import Given, Layout, advice, plain
+from lexicon_abm._io.headers import (
+    find_header,
+    is_header,
+    refuse_commented_header,
+    rows_from_header,
+    told_header,
+)
 from lexicon_abm._io.rows import (
-    BLANKS,
     COMMENT,
-    SEPARATORS,
     Rows,
     rows_under_title,
-    split_cells,
-    split_rows,
-    stated_separator,
-    top_lines,
 )
 from lexicon_abm._io.text_files import file_error
 from lexicon_abm._utils.errors import LexiconError
 
 _CODE = re.compile(r"0[0-9]|\+?[0-9]{19}")
-_TAGGED = re.compile(r"^[#%][^\W\d].*", re.MULTILINE)
 _FURTHER = re.compile(r"(\d+|left|right|[a-z])$")  # as in object2 or object_b
-
-
-@dataclass(frozen=True)
-class Layout:
-    """A kind of table: each role, with the headings that it goes by."""
-
-    required: Mapping[str, Sequence[str]]
-    optional: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    ranked: Collection[str] = ()
-    """Headings that win over those listed after them. Other rivals for a role are asked about."""
-    several: Collection[str] = ()
-    """Roles that may have more than one column."""
-    is_list: bool = False
-    """Whether spaces may separate cells, and # or % start a comment where there is no header."""
-    comments_with: str = ""
-    """The separators with which they do so under a header. With others, #tag is data."""
-    header_key: str = "header"
-    """Says whether the first row is one. Files that share an argument have a key each."""
-
-    @property
-    def roles(self) -> dict[str, list[str]]:
-        return {r: [*map(plain, names)] for r, names in {**self.required, **self.optional}.items()}
-
-    @property
-    def column_keys(self) -> tuple[str, ...]:
-        return (*self.required, *self.optional, "ignore")
-
-    @property
-    def keys(self) -> tuple[str, ...]:
-        return (*self.column_keys, self.header_key)
 
 
 @dataclass
@@ -129,105 +97,6 @@ class Table:
         return f"columns {roles}" + (f"; no role for {unused}" if unused else "")
 
 
-def uncommented(header: str) -> str:
-    """The headings `#` and `% correct` are no comments."""
-    return header if re.match(r"(?i)[#%] *(correct|[,;|\t])", header) else header.lstrip("#% ")
-
-
-def named_headings(layout: Layout, given: Given) -> list[str]:
-    return [
-        name for key in layout.column_keys for name in given.get(key, ()) if not name.isdecimal()
-    ]
-
-
-def _told_header(layout: Layout, given: Given) -> str | None:
-    return choice(given, layout.header_key, ("yes", "no"))
-
-
-def find_header(text: str, layout: Layout, given: Given) -> tuple[int, str] | None:
-    """The number of lines above the first row with all headings needed, and its separator."""
-    if _told_header(layout, given) == "no":
-        return None
-    roles, top = layout.roles, top_lines(text)
-    wanted = [{plain(name)} for name in named_headings(layout, given)]
-    wanted += [{*roles[role]} for role in layout.required if role not in given]
-    wanted = wanted or [{*roles[role]} for role in layout.required]
-    stated = stated_separator(text)
-    # Spaces come last, so that a title which mentions the headings is not taken for a header.
-    for separators in [stated] if stated else [SEPARATORS, BLANKS if layout.is_list else ""]:
-        for above, line in enumerate(top):
-            for separator in separators:
-                cells = split_cells(uncommented(line), separator)
-                if not all(names.intersection(map(plain, cells)) for names in wanted):
-                    continue
-                if separator != BLANKS and not COMMENT.match(line):
-                    return above, separator
-                if any(map(NUMBER.fullmatch, cells)):  # an edge between words, with its weight
-                    continue
-                below = (row for row in top[above + 1 :] if row.strip() and not COMMENT.match(row))
-                row = split_cells(next(below, line), separator)
-                if len(row) == len(cells) or (line.startswith('"') and len(row) == len(cells) + 1):
-                    return above, separator
-    return None
-
-
-def _rows_from_header(path: Path, text: str, layout: Layout, above: int, separator: str) -> Rows:
-    *title, header, body = (text + "\n").split("\n", above + 1)
-    if separator in layout.comments_with:
-        n_cells = len(split_cells(header, separator))
-        for tag in _TAGGED.finditer(body) if separator != BLANKS else ():
-            if len(split_cells(tag[0], separator)) == n_cells:
-                line = above + 2 + body.count("\n", 0, tag.start())
-                cause = "this may be a comment: remove it, or quote its first cell if it is data"
-                raise file_error(path, line, cause)
-        body = COMMENT.sub("", body)
-    rows = split_rows(path, "\n".join([*title, uncommented(header), body]), above, separator)
-    headings, *others = rows.values()
-    last = split_cells(title[-1], separator) if title and not COMMENT.match(title[-1]) else []
-    if len(last) == len(headings) and sum(map(bool, last)) > 1:  # as when a sheet has been sorted
-        cause = "this looks like data above the header: move it below, or add an empty line after"
-        raise file_error(path, above, f"{cause} a title")
-    # R's write.table starts each row with its number, and the header with no cell.
-    if re.match(r'\s*"[0-9]+"', body) and all(len(row) == len(headings) + 1 for row in others):
-        rows[above + 1] = ("", *headings)
-    return rows
-
-
-def _is_header(path: Path, rows: Rows, layout: Layout, given: Given) -> bool:
-    """Of a first row that lacks some known headings."""
-    if told := _told_header(layout, given):
-        return told == "yes"
-    (line, first), *_ = top = list(islice(rows.items(), 3))
-    others = list(rows.values())[1:]
-
-    yes, no = (advice(**{layout.header_key: answer}) for answer in ("yes", "no"))
-
-    def doubt(what: str, remedy: str = f"add {yes}") -> LexiconError:
-        cause = f"{' | '.join(first)[:80]!r} {what}: if it is, {remedy}. If it is data, add {no}"
-        return file_error(path, line, cause)
-
-    counting = tuple(map(str, range(len(first))))
-    if first == ("", *counting[:-1]) and first[2:]:  # as pandas heads columns without names
-        return True
-    ends = {"1", "2"} if first[2:] else {"0", "1"}  # which would come again if they were people
-    if first == counting and others and all(map(ends.isdisjoint, others)):
-        raise doubt("may be the header that pandas makes up")
-    if any(are_times([cell]) for cell in first):
-        return False
-    names = set(first) - MISSING
-    columns = zip(*others, strict=False)
-    if any(cell in names and are_times(below) for cell, below in zip(first, columns, strict=False)):
-        if first[0] and not all(map(names.isdisjoint, others)):
-            raise doubt("looks like a heading")
-        return True
-    if layout.is_list and top[2:] and line + 1 < top[1][0] == top[2][0] - 1:
-        raise doubt("may be a title", "remove it")
-    known = [cell for cell in first if any(plain(cell) in names for names in layout.roles.values())]
-    if len(known) == 1 and given.keys() >= layout.required.keys():
-        raise doubt("looks like a heading")
-    return bool(known) and len({*known}) == len(known)  # a gold lexicon may begin `label label`
-
-
 def _frame(path: Path, rows: Rows, headings: tuple[str, ...]) -> pd.DataFrame:
     filled = [headings] if headings else rows.values()
     width = len(next(iter(filled)))
@@ -293,7 +162,7 @@ def table_of(path: Path, rows: Rows, separator: str, layout: Layout, given: Give
     if not rows:
         raise file_error(path, None, "it has no rows")
     line = next(iter(rows))
-    headings = rows.pop(line) if _is_header(path, rows, layout, given) else ()
+    headings = rows.pop(line) if is_header(path, rows, layout, given) else ()
     if not rows:
         raise file_error(path, line, "there are no rows under this header")
     counts = Counter(plain(heading) or heading for heading in headings if heading)
@@ -307,7 +176,10 @@ def table_of(path: Path, rows: Rows, separator: str, layout: Layout, given: Give
 
 def parse_table(path: Path, text: str, layout: Layout, given: Given) -> Table:
     if found := find_header(text, layout, given):
-        rows = _rows_from_header(path, text, layout, *found)
+        rows = rows_from_header(path, text, layout, *found)
         return table_of(path, rows, found[1], layout, given | {layout.header_key: ["yes"]})
-    text = COMMENT.sub("", text) if layout.is_list else text
-    return table_of(path, *rows_under_title(path, text, layout.is_list), layout, given)
+    body = COMMENT.sub("", text) if layout.is_list else text
+    table = table_of(path, *rows_under_title(path, body, layout.is_list), layout, given)
+    if layout.is_list and told_header(layout, given) == "yes":
+        refuse_commented_header(path, text, table.separator, len(table.headings))
+    return table

@@ -3,6 +3,7 @@
 # ruff: noqa: RUF001 (Greek and phonetic signs are meant)
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -187,6 +188,7 @@ CLEAR = [
     (contacts, "c.csv:t,i,j\n1600000000000000001,a,b", ["1600000000000000001 a-b"]),
     (contacts, "c.csv:t,i,j\n13/01/70,a,b\n01/02/70,a,c", ["1036800 a-b", "2678400 a-c"]),
     (contacts, 'c.csv:i,j,t\n"#a",b,1\n# a note\nb,#a,2', ["1 #a-b", "2 b-#a"]),
+    (network, "e.txt:# source target data\n1 2 {'weight':2}", {"1-2": 2}),
     (gold, "g.txt:label label\ndog,toy dog", ["dog: toy dog", "label: label"]),
     (chat, "t.cha:" + CHAT.format("*MOT:\t∙hh a cup .\n%xobj:\tcup"), ["a cup: cup"]),
     (gold, "g.txt:ΓΆΤΟΣ γάτος\nγάτοσ Γάτος", ["γάτος: γάτος"]),
@@ -228,6 +230,11 @@ ASKED = [
         {"time=1, i=3, j=4": ["20 ana-ben", "40 ben-cai"]},
     ),
     (contacts, "c.txt:0 101 20\n1 101 40", {"time=1, i=2, j=3": ["0 101-20", "1 101-40"]}),
+    (
+        contacts,
+        "c.txt:20 ana ben cai\n40 ben dev eli",
+        {"time=1, i=3, j=4": ["20 ben-cai", "40 dev-eli"]},
+    ),
     (contacts, "c.txt:1 2 3\n3 1 2", {"time=3, i=1, j=2": ["3 1-2", "2 3-1"]}),
     (
         contacts,
@@ -482,6 +489,11 @@ ASKED = [
         },
     ),
     (gold, "g.txt:Gold lexicon\n\na b\nc d", {"gold_header=no": ["a: b", "c: d", "gold: lexicon"]}),
+    (
+        contacts,
+        "c.csv:day,time,i,j\n1970-01-01,10:00,a,b\n1970-01-02,09:00,a,c",
+        {"time=day+time": ["36000 a-b", "118800 a-c"], "ignore=day": ["36000 a-b", "32400 a-c"]},
+    ),
     (gold, "g.csv:toy,word\ncup,mug", {"object=toy": ["mug: cup"]}),
     (
         gold,
@@ -546,6 +558,9 @@ def test_a_first_row_that_may_be_a_header(file):
         network(path := file("e.csv:a,b,x\nb,c,2"), columns=ends)
     assert network(path, columns=f"header=no, {ends}") == dict.fromkeys(["a-b", "b-c"])
     assert network(file("e.csv:a,b,NA\nc,d,2"), columns=ends) == dict.fromkeys(["a-b", "c-d"])
+    with pytest.raises(LexiconError, match="remove its mark"):
+        network(file("e.txt:# who whom\na b\nb c"), columns=f"header=yes, {ends}")
+    assert followed(gold, file("g.txt:dog dog\none 1"), "gold_header=no") == ["dog: dog", "one: 1"]
     words = network(file("e.txt:from to\nto the"), columns="header=no")
     assert words == dict.fromkeys(["from-to", "the-to"])
 
@@ -566,6 +581,11 @@ def test_a_test_trial_without_its_accuracy_is_not_trained_on(file):
         experiment(file("x.csv:" + rows.format("", "", "", "")))
     mended = file("x.csv:" + rows.format(",phase", ",train", ",test", ",test"))
     assert experiment(mended) == [["a b: a b", "b? b of a/b None", "a? a of a/b 0.5"]]
+
+
+def test_a_mistyped_century_is_no_crash(file):
+    with suppress(LexiconError):  # older versions of pandas cannot hold such a date
+        assert contacts(file("c.csv:t,i,j\n14/05/1021,a,b")) == ["-29936044800 a-b"]
 
 
 def test_results_under_another_heading(file):
@@ -705,6 +725,7 @@ def test_nodes_go_by_netzschleuders_index_or_as_told(file):
         (contacts, "c.csv:i,j,t\n#a,b,1\nb,#a,2", "line 2: .*quote its first cell"),
         (experiment, "x.csv:,0,1\n0,11,12\n1,12,13", "line 1: .*no trial of a bare list"),
         (experiment, "x.csv:0,1\n1,2\n2,3", "line 1: .*no trial of a bare list"),
+        (gold, "g.txt:a teddy bear\ndog dog", "line 1: .*with a comma"),
         (network, "e.txt:Our friends\n\na b\nb c\nc a", "line 1: .*title"),
     ],
 )

@@ -2,8 +2,9 @@ import pandas as pd
 import pytest
 
 from lexicon_abm._io import text_files
+from lexicon_abm._io.columns import Layout
 from lexicon_abm._io.csv_writer import csv_bytes
-from lexicon_abm._io.table_files import Layout, parse_table
+from lexicon_abm._io.table_files import parse_table
 from lexicon_abm._utils.errors import LexiconError
 
 WANTED = Layout({"utterance": ["utterance", "words"], "objects": ["objects"]})

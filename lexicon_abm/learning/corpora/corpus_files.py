@@ -9,6 +9,7 @@ import pandas as pd
 from lexicon_abm._io.columns import (
     Columns,
     Given,
+    Layout,
     advice,
     checked_columns,
     choice,
@@ -16,8 +17,9 @@ from lexicon_abm._io.columns import (
     plain,
     refuse_other_keys,
 )
+from lexicon_abm._io.headers import find_header
 from lexicon_abm._io.rows import BLANKS, SEPARATORS, split_cells
-from lexicon_abm._io.table_files import Layout, Table, find_header, parse_table, table_of
+from lexicon_abm._io.table_files import Table, parse_table, table_of
 from lexicon_abm._io.text_files import file_error, format_of, read_text, tell
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.learning.corpora import transcripts
@@ -224,6 +226,9 @@ def _gold_table(path: Path, given: Given) -> Table:
         separator = next((mark for mark in "\t;|," if mark in line), BLANKS)
         if line.strip(SEPARATORS + ' "') and not line.startswith("#"):
             rows[number] = tuple(filter(None, split_cells(line, separator)))
+            if separator == BLANKS and len(rows[number]) != 2:
+                cause = "expected a word and its object, with a comma before a name that has spaces"
+                raise file_error(path, number, cause)
     table = table_of(path, rows, BLANKS, _GOLD, given)
     if not table.headings and table.cells.shape[1] == 2:
         table.roles = {"word": [0], "object": [1]}

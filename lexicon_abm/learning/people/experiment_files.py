@@ -8,8 +8,9 @@ from pathlib import Path
 import pandas as pd
 
 from lexicon_abm._io.cells import NUMBER, are_numbers, parse_numbers
-from lexicon_abm._io.columns import Columns, advice, checked_columns, plain
-from lexicon_abm._io.table_files import Layout, Table, find_header, parse_table
+from lexicon_abm._io.columns import Columns, Layout, advice, checked_columns, plain
+from lexicon_abm._io.headers import find_header
+from lexicon_abm._io.table_files import Table, parse_table
 from lexicon_abm._io.text_files import file_error, read_text, tell
 from lexicon_abm.learning.corpora.corpus import Corpus
 from lexicon_abm.learning.corpora.text import NO_OBJECTS, object_name, objects_in

@@ -6,13 +6,13 @@ from pathlib import Path
 import pandas as pd
 
 from lexicon_abm._io.cells import DATE, MISSING, are_numbers, are_times, parse_dates
-from lexicon_abm._io.columns import Columns, Given, advice, checked_columns, plain
+from lexicon_abm._io.columns import Columns, Given, Layout, advice, checked_columns, plain
 from lexicon_abm._io.rows import BLANKS, SEPARATORS
-from lexicon_abm._io.table_files import Layout, Table, parse_table
+from lexicon_abm._io.table_files import Table, parse_table
 from lexicon_abm._io.text_files import file_error, read_text, tell
 from lexicon_abm.networks.contacts import DIRECTED, UNDIRECTED
 from lexicon_abm.networks.formats import link_lists
-from lexicon_abm.networks.formats.link_lists import SOURCES, TARGETS, TIMES, shared
+from lexicon_abm.networks.formats.link_lists import SOURCES, TARGETS, TIMES
 from lexicon_abm.networks.formats.listing import refuse_look_alikes, settle_direction
 
 CONTACTS = Layout(
@@ -41,10 +41,9 @@ def _roles_by_format(table: Table, is_konect: bool) -> dict[str, list[int]]:
     if (time := link_lists.time_place(cells, values)) is None:
         return {}
     i, j = (1, 2) if time == 0 else (0, 1)
-    # Further columns are safe to pass over where they can be neither the time nor a person.
-    are_people = are_numbers(values[i]) or shared(values[i], values[j])
+    # Further columns are safe to pass over only as SocioPatterns has them: text beside numbers.
     for other in values[3:]:
-        if are_times(other - MISSING) or not are_people or other & (values[i] | values[j]):
+        if not are_numbers(values[i]) or any(are_times([value]) for value in other):
             return {}
     return {"time": [time], "i": [i], "j": [j]}
 
@@ -78,12 +77,15 @@ def _times(table: Table, given: Given) -> pd.Series:
     for name in map(table.name, table.unused):
         if plain(name) not in _PERIODS:
             continue
-        spans = times.groupby(table.cells[table.headings.index(name)]).agg(["min", "max"])
-        spans = spans.sort_values(["min", "max"])
+        periods = table.cells[table.headings.index(name)]
+        spans = times.groupby(periods).agg(["min", "max"]).sort_values(["min", "max"])
         is_time_of_day = ":" in cells.iloc[0][:3]
         if len(spans) > 1 and (is_time_of_day or (spans["min"] < spans["max"].shift()).any()):
+            remedy = "write times that run on"
+            if is_time_of_day and DATE.fullmatch(periods.iloc[0]):
+                remedy = f"add {advice(time=[name, *map(table.name, table.roles['time'])])}"
             raise table.ask(
-                f"its times may start again with each {name}: write times that run on, or add "
+                f"its times may start again with each {name}: {remedy}, or add "
                 f"{advice(ignore=name)} to play all as one {name}"
             )
     return times

@@ -7,16 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from lexicon_abm._io.cells import are_numbers
-from lexicon_abm._io.columns import Given, advice, only, plain
+from lexicon_abm._io.columns import Given, Layout, advice, only, plain
+from lexicon_abm._io.headers import find_header, named_headings, told_header, uncommented
 from lexicon_abm._io.rows import BLANKS, COMMENT, split_cells, top_lines
-from lexicon_abm._io.table_files import (
-    Layout,
-    Table,
-    find_header,
-    named_headings,
-    parse_table,
-    uncommented,
-)
+from lexicon_abm._io.table_files import Table, parse_table
 from lexicon_abm._io.text_files import file_error, format_of, read_text
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.networks.formats import link_lists
@@ -80,9 +74,9 @@ def _edge_table(path: Path, text: str, given: Given) -> tuple[Table, dict[int, A
         either = advice(**dict(zip(("source", "target", "ignore"), names, strict=True)))
         raise table.ask(f"it lists contacts: {_AS_CONTACTS}, or add {either}", ContactsError)
     is_comment = found and found[1].isspace() and COMMENT.match(top[found[0]])
-    if found and not is_comment:
+    if (found and not is_comment) or told_header(layout, given) == "yes":
         return parse_table(path, text, layout, given), {}
-    if found and (named_headings(layout, given) or not _is_usual(top[found[0]], found[1])):
+    if found and (named_headings(layout, given) or not _is_usual(top[found[0]], found[1], text)):
         table = parse_table(path, text, layout, given)
         if table.unused == [2] and "weight" not in table.roles and are_numbers(table.cells[2]):
             name = table.name(2)
@@ -95,9 +89,10 @@ def _edge_table(path: Path, text: str, given: Given) -> tuple[Table, dict[int, A
     return parse_table(path, text, layout, of_table), data
 
 
-def _is_usual(comment: str, separator: str) -> bool:
+def _is_usual(comment: str, separator: str, text: str) -> bool:
     """Whether a comment names the columns as any edge list has them."""
     headings, roles = split_cells(uncommented(comment), separator), EDGES.roles
+    headings = headings[:2] if "{" in text else headings  # networkx's dictionaries name their own
     usual = roles["source"], roles["target"], roles["weight"], []
     return all(plain(heading) in names for heading, names in zip(headings, usual, strict=False))
 
@@ -107,10 +102,8 @@ def _check_third_is_weight(table: Table) -> None:
     cells, (first, second, third) = table.cells, link_lists.distinct(table.cells)
     time, clock = link_lists.time_place(cells, [first, second, third]), clock_of(third)
     is_surely_timed = time == 0 or clock in ("unix", "dates")
-    n_pairs = len(cells.drop_duplicates([0, 1]))
-    are_repeats_timed = (clock or len(third) > 2 * n_pairs) and n_pairs < len(
-        cells.drop_duplicates()
-    )
+    n_pairs, n_rows = len(cells.drop_duplicates([0, 1])), len(cells.drop_duplicates())
+    are_repeats_timed = n_pairs < n_rows and (clock or len(third) > 2 * n_pairs)
     are_people_last = shared(second, third) > max(0.5, 2 * shared(first, second)) and (
         (cells[1] != cells[2]).mean() > 0.9
     )

@@ -1,0 +1,130 @@
+"""Finding a table's header, and telling it from a title, a comment or data."""
+
+import re
+from itertools import islice
+from pathlib import Path
+
+from lexicon_abm._io.cells import MISSING, NUMBER, are_times
+from lexicon_abm._io.columns import Given, Layout, advice, choice, plain
+from lexicon_abm._io.rows import (
+    BLANKS,
+    COMMENT,
+    SEPARATORS,
+    Rows,
+    split_cells,
+    split_rows,
+    stated_separator,
+    top_lines,
+)
+from lexicon_abm._io.text_files import file_error
+from lexicon_abm._utils.errors import LexiconError
+
+_TAGGED = re.compile(r"^[#%][^\W\d].*", re.MULTILINE)
+
+
+def uncommented(header: str) -> str:
+    """The headings `#` and `% correct` are no comments."""
+    return header if re.match(r"(?i)[#%] *(correct|[,;|\t])", header) else header.lstrip("#% ")
+
+
+def named_headings(layout: Layout, given: Given) -> list[str]:
+    return [
+        name for key in layout.column_keys for name in given.get(key, ()) if not name.isdecimal()
+    ]
+
+
+def told_header(layout: Layout, given: Given) -> str | None:
+    return choice(given, layout.header_key, ("yes", "no"))
+
+
+def find_header(text: str, layout: Layout, given: Given) -> tuple[int, str] | None:
+    """The number of lines above the first row with all headings needed, and its separator."""
+    if told_header(layout, given) == "no":
+        return None
+    roles, top = layout.roles, top_lines(text)
+    wanted = [{plain(name)} for name in named_headings(layout, given)]
+    wanted += [{*roles[role]} for role in layout.required if role not in given]
+    wanted = wanted or [{*roles[role]} for role in layout.required]
+    stated = stated_separator(text)
+    # Spaces come last, so that a title which mentions the headings is not taken for a header.
+    for separators in [stated] if stated else [SEPARATORS, BLANKS if layout.is_list else ""]:
+        for above, line in enumerate(top):
+            for separator in separators:
+                cells = split_cells(uncommented(line), separator)
+                if not all(names.intersection(map(plain, cells)) for names in wanted):
+                    continue
+                if separator != BLANKS and not COMMENT.match(line):
+                    return above, separator
+                if any(map(NUMBER.fullmatch, cells)):  # an edge between words, with its weight
+                    continue
+                below = (row for row in top[above + 1 :] if row.strip() and not COMMENT.match(row))
+                row = split_cells(next(below, line), separator)
+                if len(row) == len(cells) or (line.startswith('"') and len(row) == len(cells) + 1):
+                    return above, separator
+    return None
+
+
+def rows_from_header(path: Path, text: str, layout: Layout, above: int, separator: str) -> Rows:
+    *title, header, body = (text + "\n").split("\n", above + 1)
+    if separator in layout.comments_with:
+        n_cells = len(split_cells(header, separator))
+        for tag in _TAGGED.finditer(body) if separator != BLANKS else ():
+            if len(split_cells(tag[0], separator)) == n_cells:
+                line = above + 2 + body.count("\n", 0, tag.start())
+                cause = "this may be a comment: remove it, or quote its first cell if it is data"
+                raise file_error(path, line, cause)
+        body = COMMENT.sub("", body)
+    rows = split_rows(path, "\n".join([*title, uncommented(header), body]), above, separator)
+    headings, *others = rows.values()
+    last = split_cells(title[-1], separator) if title and not COMMENT.match(title[-1]) else []
+    if len(last) == len(headings) and sum(map(bool, last)) > 1:  # as when a sheet has been sorted
+        cause = "this looks like data above the header: move it below, or add an empty line after"
+        raise file_error(path, above, f"{cause} a title")
+    # R's write.table starts each row with its number, and the header with no cell.
+    if re.match(r'\s*"[0-9]+"', body) and all(len(row) == len(headings) + 1 for row in others):
+        rows[above + 1] = ("", *headings)
+    return rows
+
+
+def is_header(path: Path, rows: Rows, layout: Layout, given: Given) -> bool:
+    """Of a first row that lacks some known headings."""
+    if told := told_header(layout, given):
+        return told == "yes"
+    (line, first), *_ = top = list(islice(rows.items(), 3))
+    others = list(rows.values())[1:]
+
+    yes, no = (advice(**{layout.header_key: answer}) for answer in ("yes", "no"))
+
+    def doubt(what: str, remedy: str = f"add {yes}") -> LexiconError:
+        cause = f"{' | '.join(first)[:80]!r} {what}: if it is, {remedy}. If it is data, add {no}"
+        return file_error(path, line, cause)
+
+    counting = tuple(map(str, range(len(first))))
+    if first == ("", *counting[:-1]) and first[2:]:  # as pandas heads columns without names
+        return True
+    ends = {"1", "2"} if first[2:] else {"0", "1"}  # which would come again if they were people
+    if first == counting and others and all(map(ends.isdisjoint, others)):
+        raise doubt("may be the header that pandas makes up")
+    if any(are_times([cell]) for cell in first):
+        return False
+    names = set(first) - MISSING
+    columns = zip(*others, strict=False)
+    if any(cell in names and are_times(below) for cell, below in zip(first, columns, strict=False)):
+        is_repeated = first[0] in first[1:] or not all(map(names.isdisjoint, others))
+        if first[0] and is_repeated:
+            raise doubt("looks like a heading")
+        return True
+    if layout.is_list and top[2:] and line + 1 < top[1][0] == top[2][0] - 1:
+        raise doubt("may be a title", "remove it")
+    known = [cell for cell in first if any(plain(cell) in names for names in layout.roles.values())]
+    if len(known) == 1 and given.keys() >= layout.required.keys():
+        raise doubt("looks like a heading")
+    return bool(known) and len({*known}) == len(known)  # a gold lexicon may begin `label label`
+
+
+def refuse_commented_header(path: Path, text: str, separator: str, width: int) -> None:
+    """Told that there is a header, the reader would take the first row below this one for it."""
+    comment = COMMENT.search(text)
+    if comment and len(split_cells(uncommented(comment[0]), separator)) == width:
+        cause = f"{comment[0][:80]!r} may be the header: remove its mark if it is, or else the line"
+        raise file_error(path, None, cause)
