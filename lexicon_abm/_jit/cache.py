@@ -34,7 +34,7 @@ def _our_sources() -> bytes:
 
 def folder() -> Path:
     if chosen := os.environ.get("NUMBA_CACHE_DIR"):
-        return Path(chosen, "lexicon_abm")
+        return Path(chosen, "lexicon-abm")  # a name that could never be imported for ours
     return platformdirs.user_cache_path("lexicon_abm") / "compiled"
 
 
