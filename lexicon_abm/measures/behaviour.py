@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from lexicon_abm._jit.compiling import compilable, compiled_when_large
-from lexicon_abm._jit.intrinsics import at
+from lexicon_abm._jit.intrinsics import at, borrowed
 from lexicon_abm._utils.arrays import Floats, Int32s, Int64s
 from lexicon_abm.game.schedulers import Links
 from lexicon_abm.game.state import NONE
@@ -66,6 +66,7 @@ def _product(table: Table, agent: int, sheet: Floats) -> float:
 @compiled_when_large(_steps_over)
 def with_all_others(own: Table, theirs: Table, n_cells: int) -> Floats:
     """For each agent, the sum of S x R between one of its tables and all others' other table."""
+    own, theirs = borrowed(own), borrowed(theirs)
     totals, sheet = np.empty(len(own.starts) - 1), np.zeros(n_cells)
     their_sum = np.zeros(n_cells)
     for entry in range(len(theirs.cells)):
@@ -82,6 +83,7 @@ def with_all_others(own: Table, theirs: Table, n_cells: int) -> Floats:
 )
 def with_neighbors(own: Table, theirs: Table, links: Links, n_cells: int) -> Floats:
     """For each of the links' members, the mean of that sum over its links, by their weights."""
+    own, theirs = borrowed(own), borrowed(theirs)
     means, sheet = np.zeros(len(links.members)), np.zeros(n_cells)
     for member, agent in enumerate(links.members):
         _spread(own, agent, sheet, 1.0)

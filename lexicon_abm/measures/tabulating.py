@@ -22,12 +22,20 @@ from lexicon_abm.measures.behaviour import Table
 _SCATTER = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing
 
 
+class _Cells(NamedTuple):
+    """The pairs that somebody says, and a hash table of their places, counted from 1."""
+
+    slots: Int64s
+    pairs: Int64s
+
+
 class Question(NamedTuple):
     """What a lister is asked about, and its working space: two cells a word, set as needed."""
 
     words: Int64s
     top: Int64s
     ties: Int64s
+    cells: _Cells
 
 
 Lister = Callable[[Game, int, Question, Sheet], int]
@@ -119,7 +127,8 @@ def _new_table(game: Game) -> Table:
 
 
 @compilable
-def _larger(table: Table, used: int, room: int) -> Table:
+def _larger(table: Table, used: int) -> Table:
+    room = 4 * len(table.cells)
     cells, chances = np.empty(room, np.int64), np.empty(room)
     for entry in range(used):  # assigning a slice would take seconds to compile
         cells[entry], chances[entry] = table.cells[entry], table.chances[entry]
@@ -147,8 +156,9 @@ def _mishear(game: Game, noise: float, sheet: Sheet, found: int) -> int:
 
 
 @compilable
-def _slot(slots: Int64s, pairs: Int64s, pair: int) -> int:
+def _slot(cells: _Cells, pair: int) -> int:
     """Where the pair's cell is in a hash table, or where it would go."""
+    slots, pairs = cells.slots, cells.pairs
     slot = signed(wide_product(wide_product(at(pair), _SCATTER)[1], at(len(slots)))[0])
     while slots[at(slot)] and pairs[at(slots[at(slot)] - 1)] != pair:
         slot = slot + 1 if slot + 1 < len(slots) else 0
@@ -156,33 +166,34 @@ def _slot(slots: Int64s, pairs: Int64s, pair: int) -> int:
 
 
 @compilable
-def _number_cells(game: Game, says: Table) -> tuple[Int64s, Int64s]:
+def _number_cells(game: Game, says: Table) -> _Cells:
     """Replace each pair by a number among those that are said, which may be few of very many."""
     most, n_cells = min(says.starts[game.n_agents], game.n_objects * (game.n_words + 1)), 0
     slots, pairs = np.zeros(4 * most + 1, np.int64), np.empty(most, np.int64)
+    cells, says = borrowed(_Cells(slots, pairs)), borrowed(says)
     for entry in range(says.starts[game.n_agents]):
-        slot = _slot(slots, pairs, says.cells[entry])
+        slot = _slot(cells, says.cells[entry])
         if slots[at(slot)] == 0:
             pairs[n_cells], slots[at(slot)] = says.cells[entry], n_cells + 1
             n_cells += 1
         says.cells[entry] = slots[at(slot)] - 1
-    return slots, pairs[:n_cells]
+    return _Cells(slots, pairs[:n_cells])
 
 
 @compilable
-def _keep_said(slots: Int64s, pairs: Int64s, sheet: Sheet, found: int) -> int:
+def _keep_said(cells: _Cells, sheet: Sheet, found: int) -> int:
     kept = 0
     for place in range(found):
-        cell = slots[at(_slot(slots, pairs, sheet.items[at(place)]))] - 1
+        cell = cells.slots[at(_slot(cells, sheet.items[at(place)]))] - 1
         sheet.items[at(kept)], sheet.chances[at(kept)] = cell, sheet.chances[at(place)]
         kept += int(cell != NONE)
     return kept
 
 
 @compilable
-def _question(game: Game, pairs: Int64s, noise: float) -> Question:
+def _question(game: Game, cells: _Cells, noise: float) -> Question:
     """About the words that can be heard."""
-    n_words, found = game.n_words, 0
+    n_words, pairs, found = game.n_words, cells.pairs, 0
     words, top, ties = (
         np.empty(n_words, np.int64),
         np.empty(n_words + 1, np.int64),
@@ -195,45 +206,69 @@ def _question(game: Game, pairs: Int64s, noise: float) -> Question:
         if noise or top[word] == 0:
             words[found], top[word] = word, 1
             found += 1
-    return Question(words[:found], top, ties)
+    return Question(words[:found], top, ties, cells)
 
 
 @compilable
-def _trimmed(table: Table, used: int) -> Table:
+def _trimmed(table: Table) -> Table:
+    used = table.starts[-1]
     return Table(table.starts, table.cells[:used], table.chances[:used])
 
 
 def tabulation(tell: Teller, lister: Lister) -> Tabulate:
-    def tabulate(game: Game, noise: float) -> tuple[Table, Table, Int64s]:
-        game = borrowed(game)
-        says, sheet, used = _new_table(game), new_sheet(game.n_words + 1), 0
-        for agent in range(game.n_agents):
+    # The first two go on from an agent, and return the first for whom their table has no room.
+    # They only borrow arrays, so that no references are counted in their loops.
+    @compilable
+    def fill_speech(game: Game, noise: float, says: Table, sheet: Sheet, first: int) -> int:
+        says, sheet = borrowed(says), borrowed(sheet)
+        for agent in range(first, game.n_agents):
+            used = says.starts[agent]
             for topic in range(game.n_objects):
                 found = tell(game, agent, topic, sheet)
                 if noise:
                     sheet.items[found], sheet.chances[found] = game.n_words, 1
                     found += 1
                 if used + found > len(says.cells):
-                    says = _larger(says, used, 2 * (used + found))
+                    return agent
                 _note(says, used, sheet, found, pair_of(game, topic, 0))
                 used += found
             says.starts[agent + 1] = used
-        says = _trimmed(says, used)
+        return game.n_agents
 
-        slots, pairs = _number_cells(game, says)
-        hears, question, used = _new_table(game), _question(game, pairs, noise), 0
-        most: Any = min(game.tally[WORDS_HELD], game.n_objects * game.n_words)
-        sheet = new_sheet(most + game.n_objects * (len(question.words) + 1))
-        for agent in range(game.n_agents):
-            found = lister(game, agent, question, sheet)
+    @compilable
+    def fill_hearing(
+        game: Game, noise: float, hears: Table, asked: Question, sheet: Sheet, first: int
+    ) -> int:
+        hears, asked, sheet = borrowed(hears), borrowed(asked), borrowed(sheet)
+        for agent in range(first, game.n_agents):
+            found = lister(game, agent, asked, sheet)
             if noise:
                 found = _mishear(game, noise, sheet, found)
-            found = _keep_said(slots, pairs, sheet, found)
+            used, found = hears.starts[agent], _keep_said(asked.cells, sheet, found)
             if used + found > len(hears.cells):
-                hears = _larger(hears, used, 2 * (used + found))
+                return agent
             _note(hears, used, sheet, found, 0)
-            used += found
-            hears.starts[agent + 1] = used
-        return says, _trimmed(hears, used), pairs
+            hears.starts[agent + 1] = used + found
+        return game.n_agents
+
+    def tabulate(game: Game, noise: float) -> tuple[Table, Table, Int64s]:
+        game = borrowed(game)
+        says, sheet, done = _new_table(game), new_sheet(game.n_words + 1), 0
+        while True:
+            done = fill_speech(game, noise, says, sheet, done)
+            if done == game.n_agents:
+                break
+            says = _larger(says, says.starts[done])
+        says = _trimmed(says)
+
+        hears, asked, done = _new_table(game), _question(game, _number_cells(game, says), noise), 0
+        most: Any = min(game.tally[WORDS_HELD], game.n_objects * game.n_words)
+        sheet = new_sheet(most + game.n_objects * (len(asked.words) + 1))
+        while True:
+            done = fill_hearing(game, noise, hears, asked, sheet, done)
+            if done == game.n_agents:
+                break
+            hears = _larger(hears, hears.starts[done])
+        return says, _trimmed(hears), asked.cells.pairs
 
     return tabulate
