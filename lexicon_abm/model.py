@@ -343,10 +343,11 @@ class LexiconModel(Measured, SettingsAsAttributes, compat.Model):
     def _admit_overrides(self) -> set[str]:
         """Tell the simulation which turns are a user's, and return every overridden method."""
         overridden = self.overridden_methods()
-        speakers, hearers = (
-            self.population.overrides_of(draw) if overridden & {draw, f"{draw}_chances"} else None
-            for draw in ("speak", "interpret")
-        )
+        speakers = hearers = None
+        if "speak" in overridden or "speak_chances" in overridden:
+            speakers = self.population.overrides_of("speak")
+        if "interpret" in overridden or "interpret_chances" in overridden:
+            hearers = self.population.overrides_of("interpret")
         self.simulation.admit_overrides(_PLAYED_IN_PYTHON & overridden, speakers, hearers)
         return overridden
 

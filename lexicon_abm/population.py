@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from operator import attrgetter
 from typing import Any, NoReturn
 
 import numpy as np
@@ -14,6 +15,8 @@ from lexicon_abm.game.state import Game
 from lexicon_abm.measures.observer import Overrides
 
 _OWN = {name: getattr(LexiconAgent, name) for name in METHODS}
+_methods_of = attrgetter(*_OWN)
+_OUR_METHODS = _methods_of(LexiconAgent)
 _OF_EVERY_AGENT = {"model", "unique_id", "pos", "node", "index"}
 _LONGEST_SILENCE = 10**6
 
@@ -63,9 +66,10 @@ class Population(list[LexiconAgent]):
     def overridden_methods(self) -> set[str]:
         """The methods that some of the agents replace, in their class or on themselves."""
         classes = set(map(type, self)) if self.has_exceptions else self._classes
-        changed = {
-            name for kind in classes for name, own in _OWN.items() if getattr(kind, name) is not own
-        }
+        changed: set[str] = set()
+        for kind in classes:
+            if _methods_of(kind) != _OUR_METHODS:
+                changed |= {name for name, own in _OWN.items() if getattr(kind, name) is not own}
         if self.has_exceptions:
             changed |= METHODS & set().union(*map(vars, self))
         return changed

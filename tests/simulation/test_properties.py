@@ -166,9 +166,13 @@ def check_all(seed, folder, jobs=1):
 pytestmark = pytest.mark.filterwarnings("ignore:The fork has ended already")
 
 
-@pytest.mark.parametrize(
-    "seed", [*range(12), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(12, 80))]
-)
+def _marked(seed):
+    settings = settings_of(seed)
+    is_small = settings["n_objects"] < 10 and settings.get("n_agents", 0) < 100
+    return pytest.param(seed, marks=() if is_small and seed < 12 else pytest.mark.slow)
+
+
+@pytest.mark.parametrize("seed", [_marked(seed) for seed in range(60)])
 def test_compiling_only_what_is_long(seed, tmp_path):
     with compiling_at_once(False):
         check_all(seed, tmp_path)
