@@ -19,6 +19,7 @@ from .experiments.summary import summarize as summarize
 from .experiments.sweeps import sweep as sweep
 from .experiments.times import linear_times as linear_times
 from .experiments.times import log_times as log_times
+from .fitting.results import compare as compare
 from .game.rule import Episode as Episode
 from .game.rule import Rule as Rule
 from .game.rule_state import State as State
@@ -27,6 +28,11 @@ from .model import LexiconModel as LexiconModel
 from .networks.files import read_network as read_network
 from .networks.files import write_graphml as write_graphml
 from .networks.formats.contact_files import read_contacts as read_contacts
+from .replay.games import Games as Games
+from .replay.games import read_games as read_games
+from .replay.published import load_games as load_games
+from .replay.rule_fits import RuleFit as RuleFit
+from .replay.rule_fits import fit_rule as fit_rule
 from .reproductions.bench import reproduce as reproduce
 from .simulation.settings import Settings as Settings
 

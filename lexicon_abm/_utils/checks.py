@@ -56,17 +56,19 @@ def parameter(
 ) -> Value:
     """A dataclass field of its default's kind, within bounds. `high` may name an earlier field.
 
-    A learner's parameter is fitted to experiments within `fit`, or within its bounds for True.
+    It is fitted to people within `fit`, or within its bounds for True.
     """
     searched: Any = (low, high) if fit is True else fit
+    is_whole = type(default) is int and fit is not True and {*map(type, fit or ())} == {int}
     if searched and not (
-        isinstance(default, float)
+        (isinstance(default, float) or is_whole)
         and not isinstance(high, str)
         and low <= searched[0] < searched[1] <= min(high, _LARGEST)
     ):
         raise LexiconError(
             "A parameter that is fitted has a default with a decimal point, and a finite range "
-            "within its bounds, as in parameter(1.0, 0, 10, fit=True)."
+            "within its bounds, as in parameter(1.0, 0, 10, fit=True); a whole number names its "
+            "range, as in parameter(5, 1, 100, fit=(1, 20))."
         )
     return field(default=default, metadata={"bounds": (low, high), "fit": searched})
 

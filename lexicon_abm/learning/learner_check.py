@@ -73,7 +73,7 @@ def _check_choice(learner: Learner, scores: Floats) -> None:
 def _check_extremes(learner: Learner, corpus: Corpus) -> None:
     cases = {what: (learner, Corpus.of_tokens(*sides)) for what, sides in _ODD_CORPORA.items()}
     for name, within in free_ranges(learner, {}).items():
-        for end in within:
+        for end in (within.low, within.high):
             cases[f"{name} = {end}"] = replace(learner, **{name: end}), corpus  # type: ignore[type-var]
     for what, (varied, heard) in cases.items():
         try:

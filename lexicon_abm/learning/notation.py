@@ -5,8 +5,9 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from lexicon_abm._io.brackets import listed_values
 from lexicon_abm._io.own_files import OwnFiles, names_code
-from lexicon_abm._utils.errors import LexiconError, unknown
+from lexicon_abm._utils.errors import LexiconError, require_known
 from lexicon_abm.learning.hybrids import Hybrid
 from lexicon_abm.learning.learner import Learner
 from lexicon_abm.learning.learners import LEARNERS
@@ -36,15 +37,9 @@ def parameter_names(kind: Any) -> list[str]:
 
 
 def _values(name: str, kind: Any, listed: str | None) -> dict[str, Any]:
-    known, values = parameter_names(kind), {}
-    for entry in filter(str.strip, (listed or "").split(",")):
-        key, _, text = map(str.strip, entry.partition("="))
-        if key not in known:
-            raise unknown(f"parameter of {name}", key, known)
-        if key in values:
-            raise LexiconError(f"The parameter {key} of {name} is given twice.")
-        values[key] = _value(text)
-    return values
+    texts = listed_values(name, listed)
+    require_known(f"parameter of {name}", texts, parameter_names(kind))
+    return {key: _value(text) for key, text in texts.items()}
 
 
 def build(kind: Any, values: Mapping[str, Any]) -> Learner:

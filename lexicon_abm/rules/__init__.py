@@ -22,6 +22,7 @@ RULES: "Catalog[Rule]" = Catalog(
         "observational": "observational:OBSERVATIONAL",
         "roth-erev": "roth_erev:ROTH_EREV",
         "best-response": "best_response:BEST_RESPONSE",
+        "threshold": "threshold:THRESHOLD",
         "annealed": "annealed:ANNEALED",
     },
 )

@@ -45,8 +45,8 @@ ANNEALED = Rule(
     defaults={"n_words": "n_objects", "resolution": 20},
     fewest_agents=10,  # fewer cool into fewer words than objects, and a pair into one
     options={
-        "hot": parameter(0.205, 0, 1),
-        "cold": parameter(0.1, 0, 1),
+        "hot": parameter(0.205, 0, 1, fit=True),
+        "cold": parameter(0.1, 0, 1, fit=True),
         "cooling": parameter(30_000.0, 0, 10**12),
     },
 )

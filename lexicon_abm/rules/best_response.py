@@ -68,5 +68,5 @@ BEST_RESPONSE = Rule(
     invents=False,
     defaults={"n_objects": 1, "resolution": 10_000},
     ignores=("resolution",),
-    options={"memory": parameter(12, 1, 10_000)},
+    options={"memory": parameter(12, 1, 10_000, fit=(1, 40))},
 )

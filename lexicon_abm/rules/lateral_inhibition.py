@@ -84,9 +84,9 @@ LATERAL_INHIBITION = Rule(
     learn_as_hearer=learn_as_hearer,
     starts_empty=True,
     options={
-        "initial": parameter(0.5, 0, 1),
-        "reward": parameter(0.1, 0, 1),
-        "inhibition": parameter(0.1, 0, 1),
-        "penalty": parameter(0.1, 0, 1),
+        "initial": parameter(0.5, 0, 1, fit=(0.02, 1)),
+        "reward": parameter(0.1, 0, 1, fit=True),
+        "inhibition": parameter(0.1, 0, 1, fit=True),
+        "penalty": parameter(0.1, 0, 1, fit=True),
     },
 )

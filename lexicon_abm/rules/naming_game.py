@@ -81,5 +81,5 @@ NAMING_GAME = Rule(
     starts_empty=True,
     defaults={"n_objects": 1, "resolution": 1},
     ignores=("resolution",),
-    options={"beta": parameter(1.0, 0, 1)},
+    options={"beta": parameter(1.0, 0, 1, fit=True)},
 )

@@ -115,5 +115,5 @@ ROTH_EREV = Rule(
     adopt=adopt,
     keeps_counts=False,
     defaults={"n_words": "n_objects", "context_size": "n_objects", "until": "max-episodes"},
-    options={"forgetting": parameter(0.0, 0, 1)},
+    options={"forgetting": parameter(0.0, 0, 1, fit=True)},
 )

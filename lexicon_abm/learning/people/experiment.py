@@ -1,7 +1,8 @@
 """Training trials, test trials, and how often people were right."""
 
+import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -14,17 +15,22 @@ from lexicon_abm._utils.checks import checked_list
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.learning.corpora.corpus import Corpus
 
+ROUNDING = 0.0051  # of a share to a whole percent
+
 
 class Item(NamedTuple):
     """A test trial: a word is heard, and `answer` is the right one of the objects offered.
 
-    With none named, all of the condition's objects are offered.
+    With none named, all of the condition's objects are offered. `n` is how many answers are behind
+    the `accuracy`, and `labels` are further cells of its row in the experiment's table.
     """
 
     word: str
     answer: str
     offered: Sequence[str] = ()
     accuracy: float | None = None
+    n: int | None = None
+    labels: Mapping[str, str] | None = None
 
 
 class Alike(NamedTuple):
@@ -51,16 +57,24 @@ def fault_of(item: Item, words: Container[str], objects: Container[str]) -> str 
         return f"one object is offered for {item.word!r}: list two or more, or none to offer all"
     if item.accuracy is not None and not 0 <= item.accuracy <= 1:
         return f"the accuracy of {item.word!r} is {item.accuracy:g}: write it from 0 to 1, or add %"
+    if item.n is not None and item.accuracy is not None:
+        if not (item.n >= 1 and item.n % 1 == 0):
+            return f"n is {item.n:g} for {item.word!r}: write how many answers there were"
+        if abs(item.accuracy - round(item.accuracy * item.n) / item.n) > ROUNDING:
+            return (
+                f"no number of right answers out of n = {item.n:g} is a share of {item.accuracy:g}"
+            )
     return None
 
 
 @dataclass(frozen=True, eq=False)
 class Condition:
-    """What one group of people heard, in order, and was then asked."""
+    """What one group of people, or one `participant` of it, heard, in order, and was then asked."""
 
     name: str
     training: Corpus
     items: Sequence[Item]
+    participant: str | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "items", tuple(Item(*item) for item in self.items))
@@ -96,19 +110,42 @@ class Experiment:
         object.__setattr__(self, "conditions", tuple(checked_list("conditions", self.conditions)))
         if not self.conditions:
             raise LexiconError("An experiment needs at least one condition.")
-        name, count = Counter(one.name for one in self.conditions).most_common(1)[0]
+        names = Counter((one.name, one.participant) for one in self.conditions)
+        (name, _), count = names.most_common(1)[0]
         if count > 1:
             raise LexiconError(f"{count} conditions are called {name!r}: give each its own name.")
+        if len({one.participant is None for one in self.conditions}) > 1:
+            raise LexiconError("Some conditions have a participant and some have none: name all.")
+        items = (item for one in self.conditions for item in one.items if item.accuracy is not None)
+        if len({item.n is None for item in items}) > 1:
+            raise LexiconError("Some accuracies have an n and some have none: give it for all.")
 
     def table(self) -> pd.DataFrame:
-        """An item a row: `condition`, `word`, `answer`, `alternatives` and people's `accuracy`."""
-        rows = [
-            (one.name, word, answer, len(offered or one.training.objects), accuracy)
+        """An item a row: `condition`, `word`, `answer`, `alternatives` and people's `accuracy`.
+
+        Where they are known, it also has the `participant`, `n` and the items' labels.
+        """
+        table = pd.DataFrame(
+            {"condition": one.name, "participant": one.participant, "word": item.word}
+            | {"answer": item.answer, "alternatives": len(item.offered or one.training.objects)}
+            | {"accuracy": item.accuracy, "n": item.n, **(item.labels or {})}
             for one in self.conditions
-            for word, answer, offered, accuracy in one.items
-        ]
-        columns = ["condition", "word", "answer", "alternatives", "accuracy"]
-        return pd.DataFrame(rows, columns=columns).astype({"accuracy": float})
+            for item in one.items
+        ).astype({"accuracy": float, "n": float})
+        if self.conditions[0].participant and table["accuracy"].dropna().isin([0, 1]).all():
+            table.loc[table["accuracy"].notna() & table["n"].isna(), "n"] = 1  # single answers
+        return table.drop(
+            columns=[name for name in ("participant", "n") if table[name].isna().all()]
+        )
+
+    def digest(self) -> str:
+        """The same for experiments with the same trials and results."""
+        parts: list[object] = []
+        for one in self.conditions:
+            parts += [one.participant, *(item._replace(labels=None) for item in one.items)]
+            for side in (one.training.words, one.training.objects):
+                parts += [side.names, side.ids.tolist(), side.starts.tolist()]
+        return hashlib.blake2b(repr(parts).encode()).hexdigest()
 
     def with_accuracy(self, accuracy: Iterable[float]) -> "Experiment":
         """The same trials with these results, in the order of `table`."""

@@ -4,17 +4,18 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from lexicon_abm._io.cells import NUMBER, are_numbers, parse_numbers
+from lexicon_abm._io.cells import NUMBER, TRUTH, are_numbers, parse_numbers
 from lexicon_abm._io.columns import Columns, Layout, advice, checked_columns, plain
 from lexicon_abm._io.headers import find_header
 from lexicon_abm._io.table_files import Table, parse_table
 from lexicon_abm._io.text_files import file_error, read_text, tell
 from lexicon_abm.learning.corpora.corpus import Corpus
 from lexicon_abm.learning.corpora.text import NO_OBJECTS, object_name, objects_in
-from lexicon_abm.learning.people.experiment import Condition, Experiment, Item, fault_of
+from lexicon_abm.learning.people.experiment import ROUNDING, Condition, Experiment, Item, fault_of
 
 _TRIALS = Layout(
     {
@@ -23,14 +24,17 @@ _TRIALS = Layout(
     },
     {
         "condition": ("condition", "conditions", "cond", "group"),
+        "participant": ("participant", "participant id"),
         "phase": ("phase", "trial type", "type", "stage"),
         "trial": ("trial", "trial number"),
         "answer": ("answer", "target", "correct object", "correct answer"),
         "foils": ("foils", "foil"),
         "accuracy": ("accuracy", "acc", "proportion correct", "mean accuracy"),
         "percent": ("accuracy (%)", "accuracy %", "% correct", "percent correct", "correct (%)"),
+        "n": ("n",),
+        "keep": (),
     },
-    several=["words", "objects", "foils", "condition"],
+    several=["words", "objects", "foils", "condition", "keep"],
     is_list=True,
 )
 _PEOPLE = re.compile(r"(participant|subject|subj|ppt|pid)(id)?")
@@ -38,13 +42,13 @@ _PEOPLE = re.compile(r"(participant|subject|subj|ppt|pid)(id)?")
 _BOOKKEEPING = re.compile(
     r"(?i)notes?|comments?|remarks?|rt|thisRow\.t|.*\.(this(Rep|Trial)?N|thisIndex|started|stopped|rt)"
 )
-_ROUNDING = 0.0051  # of a share to a whole percent
 _TRAINING, _TEST = ("train", "study", "learn", "expos"), "test"
 
 
 @dataclass
 class _Draft:
     name: str
+    participant: str | None = None
     said: list[list[str]] = field(default_factory=list)
     seen: list[list[str]] = field(default_factory=list)
     items: dict[int, Item] = field(default_factory=dict)
@@ -53,8 +57,11 @@ class _Draft:
 
     def finish(self, path: Path) -> Condition:
         words, objects = ({name for row in side for name in row} for side in (self.said, self.seen))
+        who = f"condition {self.name!r}"
+        if self.participant:
+            who = f"participant {self.participant!r} in {who}"
         if not (words and objects):
-            cause = f"condition {self.name!r} has no training trial with words and objects"
+            cause = f"{who} has no training trial with words and objects"
             raise file_error(path, min(self.items, default=None), cause)
         for line, item in self.items.items():
             if item.word in words and not (item.answer or item.word in objects):
@@ -66,15 +73,21 @@ class _Draft:
         training = Corpus.of_tokens(self.said, self.seen)
         unasked = [Item(word, word) for word in training.words.names if word in objects]
         if not (self.items or unasked):
-            cause = f"condition {self.name!r} tests nothing: add rows with a word and its answer"
+            cause = f"{who} tests nothing: add rows with a word and its answer"
             raise file_error(path, None, cause)
-        return Condition(self.name, training, list(self.items.values()) or unasked)
+        return Condition(
+            self.name, training, list(self.items.values()) or unasked, self.participant
+        )
 
 
 def _numbers(table: Table, name: str) -> dict[int, float]:
     """The filled cells of a column, by line."""
     cells = table[name].items() if name in table.roles else ()
     filled = {line: cell for line, cell in cells if cell.strip("-") and cell not in NO_OBJECTS}
+    if name == "accuracy":
+        filled = {
+            at: f"{TRUTH[c.lower()]:d}" if c.lower() in TRUTH else c for at, c in filled.items()
+        }
     # Three decimals, as in 0,125 or 1,000, group no thousands here.
     texts = [re.sub(r"^(\d*),", r"\1.", cell.removesuffix("%").strip()) for cell in filled.values()]
     numbers = parse_numbers(table.path, name, texts, list(filled))
@@ -86,7 +99,7 @@ def _numbers(table: Table, name: str) -> dict[int, float]:
 
 def _accuracies(table: Table) -> dict[int, float]:
     percents, shares = _numbers(table, "percent"), _numbers(table, "accuracy")
-    if any(abs(percents[line] - shares[line]) > _ROUNDING for line in percents.keys() & shares):
+    if any(abs(percents[line] - shares[line]) > ROUNDING for line in percents.keys() & shares):
         names = (table.name(table.roles[role][0]) for role in ("accuracy", "percent"))
         either = " or ".join(advice(ignore=name) for name in names)
         raise table.ask(f"two columns disagree on the accuracy: add {either}")
@@ -119,6 +132,8 @@ def _ask_about_other_columns(table: Table, is_trial: pd.Series) -> None:
 
     apart = f"{adding('condition')} if it tells apart people or groups with trials of their own"
     if _PEOPLE.fullmatch(plain(name)):
+        if "participant" not in table.roles:
+            apart = f"{advice(participant=name)} for a row for each one's trial, or {apart}"
         raise table.ask(f"there are several participants: add {apart}")
     free = [role for role in ("accuracy", "answer", "phase", "trial") if role not in table.roles]
     ways = [f"{adding(role)} for {role}" for role in (*free, "foils", "words", "objects")]
@@ -126,6 +141,14 @@ def _ask_about_other_columns(table: Table, is_trial: pd.Series) -> None:
         f"{name} has no known role and could change the result: add {apart}; {'; '.join(ways)}; "
         f"or {advice(ignore=others)} for what has no bearing"
     )
+
+
+def _kept_columns(table: Table) -> dict[int, dict[str, str]]:
+    """By line. An empty cell repeats the one above, as a condition's does."""
+    cells = table.cells[table.roles.get("keep", [])].rename(columns=table.name)
+    if taken := [name for name in cells if name in (*_TRIALS.roles, "word", "alternatives")]:
+        raise table.ask(f"{taken[0]} is the name of a role: rename the column to keep it")
+    return dict(cells.replace("", None).ffill().to_dict("index"))
 
 
 def _from_table(table: Table) -> list[_Draft]:
@@ -140,16 +163,22 @@ def _from_table(table: Table) -> list[_Draft]:
         any(row) for row in zip(said, seen, foils, answers, lines.isin(accuracy), strict=True)
     ]
     _ask_about_other_columns(table, pd.Series(is_trial, lines))
-    trials, drafts = _numbers(table, "trial"), dict[str, _Draft]()
-    groups = table.cells[table.roles.get("condition", [])].to_numpy().tolist()
+    trials, drafts = _numbers(table, "trial"), dict[tuple[str, str | None], _Draft]()
+    counts, kept = _numbers(table, "n"), _kept_columns(table)
+    has_people = "participant" in table.roles
+    places = [*table.roles.get("condition", []), *table.roles.get("participant", [])]
+    groups = table.cells[places].to_numpy().tolist()
     group = [""] * len(groups[0])
     for row, line in enumerate(lines):
         # A merged cell is saved in its first row.
         group = [cell or above for cell, above in zip(groups[row], group, strict=True)]
         if not is_trial[row]:
             continue
-        name = " / ".join(filter(None, group)) or path.stem
-        draft = drafts.setdefault(object_name(name) or name, _Draft(name))
+        *parts, person = group if has_people else [*group, None]
+        if person == "":
+            raise file_error(path, line, "the participant is empty: each has their own training")
+        name = " / ".join(filter(None, parts)) or path.stem
+        draft = drafts.setdefault((object_name(name) or name, person), _Draft(name, person))
         answer = "" if answers[row] in NO_OBJECTS else object_name(answers[row])
         if _is_test(path, line, phases[row], bool(answer or foils[row]) or line in accuracy):
             if len(said[row]) != 1:
@@ -161,7 +190,11 @@ def _from_table(table: Table) -> list[_Draft]:
             offered = seen[row]
             if foils[row]:
                 offered = list(dict.fromkeys([*offered, answer or said[row][0], *foils[row]]))
-            draft.items[line] = Item(said[row][0], answer, tuple(offered), accuracy.get(line))
+            n: Any = counts.get(line)
+            if "n" in table.roles and line in accuracy and n is None:
+                raise file_error(path, line, "n is empty: write how many answers there were")
+            results = accuracy.get(line), n, kept.get(line)
+            draft.items[line] = Item(said[row][0], answer, tuple(offered), *results)
             continue
         trial = trials.get(line, draft.trial if trials else None)
         if draft.items or (trial is not None and draft.trial is not None and trial < draft.trial):
@@ -188,7 +221,7 @@ def _from_list(path: Path, text: str) -> _Draft:
     listed = ((n, [*filter(None, map(object_name, re.split(r"[\s,;|]+", rows[n])))]) for n in rows)
     trials = {line: names for line, names in listed if names}
     counts = Counter(name for names in trials.values() for name in set(names))
-    headings = {name for names in _TRIALS.roles.values() for name in names}
+    headings = {name for names in _TRIALS.roles.values() for name in names} - {"n"}
     for place, (line, names) in enumerate(trials.items()):
         once = [name for name in names if counts[name] == 1 and not NUMBER.fullmatch(name)]
         is_apart = place < 3 and 2 * len(once) > len(names) and max(counts.values()) > 1
@@ -209,7 +242,7 @@ def _from_list(path: Path, text: str) -> _Draft:
                 f"for each ?, and + between several. It begins: {shown}"
             )
             raise file_error(path, line, cause)
-    return _Draft(path.stem, list(trials.values()), list(trials.values()))
+    return _Draft(path.stem, said=list(trials.values()), seen=list(trials.values()))
 
 
 def read_experiment(path: str | Path, *, columns: Columns = None) -> Experiment:
@@ -233,6 +266,6 @@ def read_experiment(path: str | Path, *, columns: Columns = None) -> Experiment:
     tell(
         path,
         f"{n_trials:,} training trials and {n_items:,} items",
-        f"{how}; conditions: {len(conditions):,}",
+        f"{how}; conditions: {len({one.name for one in conditions}):,}",
     )
     return experiment

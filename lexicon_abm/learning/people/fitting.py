@@ -1,177 +1,163 @@
-"""Least squares between a learner's accuracy and people's, with cross-validation."""
+"""A word learner's accuracy against people's."""
 
-import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import BrokenExecutor
-from contextlib import contextmanager
-from dataclasses import dataclass, fields, is_dataclass
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, is_dataclass, replace
+from functools import partial
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import least_squares
-from scipy.stats import qmc
 
-from lexicon_abm._io.notebooks import as_html
-from lexicon_abm._utils.arrays import Bools, Floats
+from lexicon_abm._utils.arrays import Floats
+from lexicon_abm._utils.catalog import spell
 from lexicon_abm._utils.checks import checked_number
 from lexicon_abm._utils.errors import LexiconError, unknown
-from lexicon_abm._utils.processes import count_workers, process_pool
-from lexicon_abm._utils.progress import progress_bar
+from lexicon_abm.fitting.estimating import Estimates, estimate
+from lexicon_abm.fitting.problem import Problem, Range, Term, Values
+from lexicon_abm.fitting.resampling import Cases
+from lexicon_abm.fitting.results import Fitted, Scored, scored
+from lexicon_abm.fitting.results import compare as compare
+from lexicon_abm.fitting.scores import LogLoss, Squares
 from lexicon_abm.learning.learner import Learner, check_is_random_as_declared
 from lexicon_abm.learning.notation import LearnerLike, build, parameter_names, with_brackets
 from lexicon_abm.learning.people.experiment import Experiment
-from lexicon_abm.learning.people.prediction import chances, checked_chances
+from lexicon_abm.learning.people.prediction import chances
 
-_POINTS_A_PARAMETER, _STARTS, _MOST_STEPS = 16, 3, 60
-_ROUGH_STEP = 0.01  # wide enough to see the slope through a random learner's noise
-_BYTES_A_PROCESS = 400_000_000
+_SEEDS_FOR_AN_ERROR = 5
 
 
-def _squares(predicted: Floats, observed: Floats) -> float:
-    return float(np.square(predicted - observed).sum())
-
-
-@dataclass(frozen=True, eq=False)
-class Fit:
-    """A learner at its best parameters. A score that cannot be had is None.
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Fit(Fitted):
+    """A learner at its best parameters.
 
     Attributes:
-        free: The names of the parameters that were fitted.
         items: The experiment's table with `predicted` and, given folds, `fold` and `cv_predicted`.
+        log_loss_se: For a random learner, how much `log_loss` varies between seeds.
     """
 
+    kind = "learner"
+    objectives: ClassVar = {"likelihood": ("log_loss",), "squares": ("sse",)}
+
     learner: Learner
-    free: tuple[str, ...]
     items: pd.DataFrame
+    log_loss_se: float | None = None
 
-    @property
-    def parameters(self) -> dict[str, Any]:
-        """All of them, free or fixed."""
-        values = {field.name: getattr(self.learner, field.name) for field in _fields(self.learner)}
-        return {k: v if isinstance(v, int | float) else repr(v) for k, v in values.items()}
-
-    def _score(self, column: str) -> tuple[float | None, float | None]:
+    def _correlation(self, column: str) -> float | None:
         both = self.items.reindex(columns=[column, "accuracy"]).dropna().to_numpy().T
-        if not both.size:
-            return None, None
-        varies = np.ptp(both, axis=1).min() > 1e-12
-        return _squares(*both), float(np.corrcoef(both)[0, 1]) if varies else None
+        varies = both.size and np.ptp(both, axis=1).min() > 1e-12
+        return float(np.corrcoef(both)[0, 1]) if varies else None
 
-    def summary(self) -> dict[str, Any]:
-        scores = ("sse", "r", *(("cv_sse", "cv_r") if "fold" in self.items else ()))
-        described = {"parameters": self.parameters, "free": list(self.free)}
-        return described | {name: getattr(self, name) for name in scores}
+    sse = property(lambda self: self._score("sse"))
+    cv_sse = property(lambda self: self._score("sse", "held_out"))
+    r = property(lambda self: self._correlation("predicted"))
+    cv_r = property(lambda self: self._correlation("cv_predicted"))
 
-    def _repr_html_(self) -> str:
-        table = compare({type(self.learner).__name__: self})
-        return as_html(f"A fit to {len(self.items):,} items.", table)
+    def figures(self) -> dict[str, float | None]:
+        names, has_folds = ["sse", "r"], self.estimates.folds is not None
+        if has_folds:
+            names += ["cv_sse", "cv_r"]
+        if "log_loss" in self.scores:
+            names += ["log_loss", "cv_log_loss"] if has_folds else ["log_loss"]
+            names += ["aic", "bic"] if self.objective else []
+        if self.log_loss_se is not None:
+            names.append("log_loss_se")
+        return {name: getattr(self, name) for name in names}
 
-    sse = property(lambda self: self._score("predicted")[0])
-    r = property(lambda self: self._score("predicted")[1])
-    cv_sse = property(lambda self: self._score("cv_predicted")[0])
-    cv_r = property(lambda self: self._score("cv_predicted")[1])
+    def sizes(self) -> dict[str, int]:
+        named = [name for name in ("condition", "participant") if name in self.items]
+        return {f"{name}s": self.items[name].nunique() for name in named} | {
+            "items": len(self.items)
+        }
 
 
 def _fields(kind: Any) -> Sequence[Any]:
     return fields(kind) if is_dataclass(kind) else ()
 
 
-def free_ranges(kind: Any, fixed: Mapping[str, Any]) -> dict[str, tuple[float, float]]:
-    ranges = {field.name: field.metadata.get("fit") for field in _fields(kind)}
-    return {name: within for name, within in ranges.items() if within and name not in fixed}
+def free_ranges(kind: Any, fixed: Mapping[str, Any]) -> dict[str, Range]:
+    return {
+        field.name: Range(*within, field.metadata["bounds"], isinstance(field.default, int))  # type: ignore[call-arg]
+        for field in _fields(kind)
+        if (within := field.metadata.get("fit")) and field.name not in fixed
+    }
 
 
 @dataclass(frozen=True, eq=False)
-class _Search:
-    """A point has a number from 1 to 2 for each free parameter, so that steps are alike in all."""
+class _Sitting:
+    """A learner, but for its free parameters, in an experiment."""
 
     kind: Any
     fixed: Mapping[str, Any]
     experiment: Experiment
-    seed: int
 
-    def learner(self, point: Floats) -> Learner:
-        values, ranges = dict(self.fixed), free_ranges(self.kind, self.fixed)
-        for (name, (low, high)), share in zip(ranges.items(), point - 1, strict=True):
-            is_wide = 0 < 100 * low <= high
-            value = low * (high / low) ** share if is_wide else low + share * (high - low)
-            values[name] = min(max(float(value), low), high)
-        return build(self.kind, values)
+    def learner(self, values: Values) -> Learner:
+        return build(self.kind, {**self.fixed, **values})
 
-    def predict(self, point: Floats) -> Floats:
-        return chances(self.learner(point), self.experiment, self.seed)
+    def predict(self, values: Values, seed: int, shown: bool = False) -> Floats:
+        return chances(self.learner(values), self.experiment, seed, shown=shown)
 
-    def predict_all(self, points: Floats) -> Floats:
-        return np.array([self.predict(point) for point in points])
+    def smoothed(self, predicted: Floats, guessed: Floats) -> Floats:
+        """With one more participant, who guesses: what no sample has shown is not impossible."""
+        learner = self.learner({})
+        share = 1 / (learner.participants + 1) if learner.is_random else 0
+        return np.asarray(predicted.clip(0, 1) * (1 - share) + guessed * share)
 
-    def descend(self, start: Floats, used: Bools, observed: Floats, is_random: bool) -> Any:
-        found = least_squares(
-            lambda point: self.predict(point)[used] - observed[used],
-            start,
-            bounds=(1, 2),
-            diff_step=_ROUGH_STEP if is_random else None,
-            ftol=1e-3 if is_random else 1e-6,
-            xtol=1e-3 if is_random else 1e-6,
-            max_nfev=_MOST_STEPS,
-        )
-        return found.cost, found.x
+    def likelihoods(self, guessed: Floats, values: Values, seed: int) -> Floats:
+        return self.smoothed(self.predict(values, seed), guessed)
 
-
-@contextmanager
-def _mapping(jobs: int | None, n_tasks: int, label: str) -> Iterator[Callable[..., list[Any]]]:
-    """A `map` over all cores, with progress."""
-    count = count_workers(jobs, _BYTES_A_PROCESS)
-    with progress_bar(n_tasks, "search", shown=True, label=label) as bar:
-
-        def counted(each: Callable[..., Iterator[Any]]) -> Callable[..., list[Any]]:
-            return lambda *task: [(bar.update(), result)[1] for result in each(*task)]
-
-        if count == 1:
-            yield counted(map)
-            return
-        try:
-            with process_pool(count) as pool:
-                yield counted(pool.map)
-        except BrokenExecutor as error:
-            raise LexiconError("A worker process died: try again with `jobs` at 1.") from error
+    def terms(self, items: pd.DataFrame) -> dict[str, Term]:
+        accuracy, rows = items["accuracy"].to_numpy(), np.arange(len(items))
+        is_random = self.learner({}).is_random
+        terms = {"sse": Term(Squares(rows, accuracy), self.predict, is_random)}
+        if "n" in items:
+            shares = np.nan_to_num([accuracy, 1 - accuracy])
+            log_loss = LogLoss(rows, *shares * items["n"].fillna(0).to_numpy())
+            guessed = 1 / items["alternatives"].to_numpy()
+            terms["log_loss"] = Term(log_loss, partial(self.likelihoods, guessed), is_random)
+        return terms
 
 
-def _best_points(
-    search: _Search, subsets: list[Bools], observed: Floats, is_random: bool, jobs: int | None
-) -> list[Floats]:
-    """For each subset of items. No subset's search sees an accuracy outside it."""
-    n_free = len(free_ranges(search.kind, search.fixed))
-    points = 1 + qmc.Halton(n_free, rng=search.seed).random(_POINTS_A_PARAMETER * n_free)
-    batches = np.array_split(points, 4 * n_free)
-    with _mapping(jobs, len(batches) + _STARTS * len(subsets), search.kind.__name__) as each:
-        predicted = np.concatenate(each(search.predict_all, batches))
-        tasks = [
-            (points[start], used, observed, is_random)
-            for used in subsets
-            for start in np.argsort([_squares(p[used], observed[used]) for p in predicted])[
-                :_STARTS
-            ]
-        ]
-        ends = each(search.descend, *zip(*tasks, strict=True))
-    return [
-        min(ends[first : first + _STARTS], key=lambda end: end[0])[1]
-        for first in range(0, len(ends), _STARTS)
-    ]
+def _cases(items: pd.DataFrame) -> Cases:
+    unit = "participant" if "participant" in items else "condition"
+    return Cases(items.drop(columns="accuracy"), unit, items["accuracy"].notna().to_numpy())
 
 
-def _folds_of_items(experiment: Experiment, folds: int, known: Bools) -> Any:
-    n_conditions = len(experiment.conditions)
-    if checked_number("folds", folds, int, 2, math.inf) > n_conditions:
-        raise LexiconError(
-            f"`folds` is {folds}, but a fold is made of whole conditions, and there "
-            f"{'is only one' if n_conditions == 1 else f'are only {n_conditions}'}."
-        )
-    sizes = [len(condition.items) for condition in experiment.conditions]
-    of_items = np.repeat(np.arange(n_conditions) % int(folds), sizes)
-    if len(set(of_items[known])) < 2:
-        raise LexiconError("`folds` needs people's accuracy in at least two of them.")
-    return of_items
+def _assess(sitting: _Sitting, estimates: Estimates, objective: str | None, seed: int) -> Fit:
+    items, learner = sitting.experiment.table(), sitting.learner(estimates.values)
+    check_is_random_as_declared(learner, sitting.experiment.conditions[0].training)
+    cases, terms, error = _cases(items), sitting.terms(items), None
+    guessed = 1 / items["alternatives"].to_numpy()
+    predicted = sitting.predict(estimates.values, seed, shown=True)
+    scores = {"sse": (squares := scored(terms["sse"], predicted, guessed, estimates, seed))}
+    items["predicted"], held_out = squares.predicted, squares.held_out
+    if held_out is not None:
+        items["fold"], items["cv_predicted"] = estimates.folds, held_out
+        held_out = sitting.smoothed(held_out, guessed)
+    if term := terms.get("log_loss"):
+        predicted = sitting.smoothed(squares.predicted, guessed)
+        scores["log_loss"] = Scored(term.score, predicted, guessed, held_out)
+        if term.is_random:
+            again = (term.predict(estimates.values, seed + n) for n in range(_SEEDS_FOR_AN_ERROR))
+            error = float(np.std([term.score.of(p, 1.0 * cases.known) for p in again], ddof=1))
+    values = {field.name: getattr(learner, field.name) for field in _fields(learner)}
+    return Fit(
+        name=type(learner).__name__,
+        parameters={k: v if isinstance(v, int | float) else repr(v) for k, v in values.items()},
+        objective=objective,
+        estimates=estimates,
+        cases=cases,
+        scores=scores if cases.known.any() else {},
+        data_digest=sitting.experiment.digest(),
+        learner=learner,
+        items=items,
+        log_loss_se=error,
+    )
+
+
+def as_it_is(learner: Learner, experiment: Experiment, seed: int) -> Fit:
+    """The learner's predictions, and its scores if there are any, with nothing fitted."""
+    seed = checked_number("seed", seed, int, 0)
+    return _assess(_Sitting(learner, {}, experiment), Estimates(), None, seed)
 
 
 def fit(
@@ -179,7 +165,10 @@ def fit(
     experiment: Experiment,
     *,
     fixed: Mapping[str, Any] | None = None,
-    folds: int | None = None,
+    objective: str | None = None,
+    folds: int | str | None = None,
+    resamples: int | None = None,
+    test: Experiment | None = None,
     seed: int = 0,
     jobs: int | None = None,
 ) -> Fit:
@@ -187,7 +176,12 @@ def fit(
 
     Args:
         learner: A name or a class.
-        folds: Cross-validate, with the i-th condition in fold i mod `folds`.
+        objective: "likelihood", the default for single answers or counts, or "squares".
+        folds: Cross-validate. With a number, the i-th participant, or else condition, is in fold
+            i mod `folds`. With a column of the experiment's table, each of its values is a fold.
+        resamples: Give 95% intervals, from so many refits to participants or conditions that are
+            drawn with replacement.
+        test: Another experiment, on which the fitted learner is scored.
         jobs: The processes to use; by default one a core.
     """
     kind, given = with_brackets(learner)
@@ -199,36 +193,20 @@ def fit(
         )
     for name in set(given) - set(parameter_names(kind)):
         raise unknown(f"parameter of {kind.__name__}", name, parameter_names(kind))
-    items, free = experiment.table(), tuple(free_ranges(kind, given))
-    observed = items["accuracy"].to_numpy()
-    subsets = [known := ~np.isnan(observed)]
-    if folds is not None:
-        items["fold"] = fold = _folds_of_items(experiment, folds, known)
-        subsets += [known & (fold != held_out) for held_out in range(int(folds))]
-    if (n_known := min(subset.sum() for subset in subsets)) < len(free):
+    sitting, items = _Sitting(kind, given, experiment), experiment.table()
+    terms, unfitted = sitting.terms(items), sitting.learner({})
+    usual = "likelihood" if "log_loss" in terms else "squares"
+    objective = spell("`objective`", objective or usual, Fit.objectives)
+    if objective == "likelihood" and "log_loss" not in terms:
         raise LexiconError(
-            f"{len(free)} free parameters cannot be fitted to people's accuracy on {n_known} "
-            "items: give more, or fix parameters in brackets."
+            "A likelihood needs to know how many answers are behind each accuracy: add a column "
+            "n, or give each participant's answers as 0 or 1."
         )
-    best = build(kind, given)
-    predictions = [checked_chances(best, experiment, seed)] * len(subsets)
-    if free:
-        search = _Search(kind, given, experiment, seed)
-        points = _best_points(search, subsets, observed, best.is_random, jobs)
-        best, predictions = search.learner(points[0]), list(search.predict_all(np.array(points)))
-        check_is_random_as_declared(best, experiment.conditions[0].training)
-    items["predicted"] = predictions[0]
-    if folds is not None:
-        items["cv_predicted"] = np.array(predictions)[1 + fold, np.arange(len(items))]
-    return Fit(best, free, items)
-
-
-def compare(fits: Mapping[str, Fit]) -> pd.DataFrame:
-    """A learner a row, the best first, with its scores and the values that were fitted."""
-    rows = [
-        {"learner": name, **one.summary(), "free": len(one.free)}
-        | {"fitted": ", ".join(f"{free}={one.parameters[free]:.3g}" for free in one.free)}
-        for name, one in fits.items()
-    ]
-    table = pd.DataFrame(rows).drop(columns="parameters")
-    return table.sort_values("cv_sse" if "cv_sse" in table else "sse", ignore_index=True)
+    check_is_random_as_declared(unfitted, experiment.conditions[0].training)
+    problem = Problem(free_ranges(kind, given), [terms[Fit.objectives[objective][0]]], seed)
+    label = type(unfitted).__name__
+    estimates = estimate(
+        problem, _cases(items), folds=folds, resamples=resamples, jobs=jobs, label=label
+    )
+    found = _assess(sitting, estimates, objective, seed)
+    return replace(found, test=as_it_is(found.learner, test, seed)) if test else found

@@ -1,0 +1,1 @@
+"""The one fitter, for rules and for word learners. It knows neither."""

@@ -1,0 +1,71 @@
+"""Why an estimate should not be taken at its face value."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from lexicon_abm._utils.arrays import Floats
+from lexicon_abm.fitting.descent import End
+from lexicon_abm.fitting.problem import Problem, Range, moved
+
+NOT_IDENTIFIED, NOT_CONVERGED = "not identified", "not converged"
+_NEAR_AN_END = 1e-3  # these three are shares of a range
+_STEP, _STEP_THROUGH_NOISE = 1e-4, 0.25
+_NO_EFFECT, _OWN_SHARE, _NOISE_MARGIN = 1e-7, 1e-3, 1.25
+_PROBES, _CLEAR_GAIN = (-0.1, -0.01, 0.01, 0.1), 1e-4
+
+
+def _predicted(problem: Problem, point: Floats, weights: Floats) -> Floats:
+    terms = zip(problem.terms, problem.predict(point), strict=True)
+    return np.concatenate([own[weights[term.score.cases] > 0] for term, own in terms])
+
+
+def _unidentified(problem: Problem, point: Floats, weights: Floats) -> list[bool]:
+    """Whether each parameter does nothing to the predictions that the others could not do."""
+    steps, effects = [], []
+    for place, within in enumerate(problem.ranges.values()):
+        step = _STEP_THROUGH_NOISE if problem.is_random else _STEP
+        step = max(step, 1 / (within.high - within.low)) if within.is_whole else step
+        low, high = (moved(point, place, point[place] + way * step) for way in (-1, 1))
+        effects.append(_predicted(problem, high, weights) - _predicted(problem, low, weights))
+        steps.append(step)
+    noise = 0.0
+    if problem.is_random:
+        seeded = (replace(problem, seed=problem.seed + more) for more in (0, 1))
+        first, second = (_predicted(one, point, weights) for one in seeded)
+        noise = _NOISE_MARGIN * float(np.linalg.norm(first - second))
+    columns, sizes = np.array(effects).T, np.linalg.norm(effects, axis=1)
+    has_effect = sizes > np.maximum(noise, _NO_EFFECT * np.array(steps) * len(columns) ** 0.5)
+    verdicts = []
+    for place, effect in enumerate(effects):
+        others = columns[:, has_effect & (np.arange(len(effects)) != place)]
+        own = np.linalg.norm(effect - others @ np.linalg.lstsq(others, effect)[0])
+        verdicts.append(not has_effect[place] or bool(own <= _OWN_SHARE * sizes[place]))
+    return verdicts
+
+
+def _can_improve(problem: Problem, end: End, place: int, weights: Floats) -> bool:
+    """An optimiser's own word is not enough: it also stops on a plateau, or at a kink."""
+    nearby = (moved(end.point, place, end.point[place] + step) for step in _PROBES)
+    lowest = min(problem.loss(point, weights) for point in nearby)
+    return lowest < end.loss * (1 - _CLEAR_GAIN) - 1e-9
+
+
+def _at_an_end(within: Range, place: float) -> list[str]:
+    for share, end in enumerate((within.low, within.high)):
+        if abs(place - 1 - share) < _NEAR_AN_END or within.value(place - 1) == end:
+            return ["at a bound" if end in within.allowed else "at a bound of the search"]
+    return []
+
+
+def marks_of(problem: Problem, end: End, weights: Floats) -> dict[str, list[str]]:
+    unidentified, marks = _unidentified(problem.exact_part(), end.point, weights), {}
+    for place, (name, within) in enumerate(problem.ranges.items()):
+        marks[name] = _at_an_end(within, end.point[place])
+        if unidentified[place]:
+            marks[name].append(NOT_IDENTIFIED)
+        if not end.has_converged or (
+            not problem.is_random and _can_improve(problem, end, place, weights)
+        ):
+            marks[name].append(NOT_CONVERGED)
+    return marks

@@ -1,0 +1,1 @@
+"""Rules against people's games."""

@@ -1,0 +1,126 @@
+"""People's games, and the rows on which every rule is scored."""
+
+import hashlib
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from lexicon_abm._io.columns import Columns
+from lexicon_abm._io.text_files import tell
+from lexicon_abm._utils.arrays import Bools, Int64s
+from lexicon_abm._utils.checks import checked_number
+from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm.replay.logs import read_log
+from lexicon_abm.replay.scripts import WORD_COLUMNS, batches_of, names_in
+
+_USUAL_BLOCK, _BLOCKS, _FEWEST_ROWS = 5, 8, 20
+
+
+class Games:
+    """A log of episodes, ready for rules to be scored on it. `read_games` makes one.
+
+    Attributes:
+        log: The episodes, with every column filled in.
+        groups: A group a row, with the columns that describe it.
+        n_words: How many words were given; None where names are free.
+        block: The rounds in a cell of `match_rmse`.
+    """
+
+    def __init__(
+        self, log: pd.DataFrame, labels: list[str], words: int | str | None, block: int | None
+    ) -> None:
+        self.log, self.is_simultaneous = log, "reply" in log
+        self.groups = log.drop_duplicates("group")[["group", *labels]].reset_index(drop=True)
+        self.group_of_rows: Int64s = pd.factorize(log["group"])[0]
+        self.n_words = self._given_words(words)
+        self.batches = batches_of(log, self.n_words)
+        self.outcomes: Int64s = np.zeros((len(log), 2), np.int64)
+        for batch in self.batches:
+            self.outcomes[batch.rows] = batch.script.outcomes
+        if not self.outcomes.any():
+            raise LexiconError(
+                "The log has no choice to score: all are missing, scripted or first."
+            )
+        self.block = (
+            self._usual_block() if block is None else checked_number("block", block, int, 1)
+        )
+
+    def _given_words(self, words: int | str | None) -> int | None:
+        if words == "free" or (words is None and self.is_simultaneous):
+            return None
+        used = max(len(names_in(own, WORD_COLUMNS)) for _, own in self.log.groupby("group"))
+        if words is None:
+            return max(used, 1)
+        if isinstance(words, str):
+            raise LexiconError(f"`words` is how many were given, or free, not {words!r}.")
+        if checked_number("words", words, int, 1, 10**6) < used:
+            raise LexiconError(f"`words` is {words}, but one group has used {used} different ones.")
+        return int(words)
+
+    @cached_property
+    def both_answered(self) -> Bools:
+        log = self.log
+        if self.is_simultaneous:
+            return np.asarray((log["word"] != "") & (log["reply"] != ""))
+        return np.asarray(
+            (log["word"] != "") & ((log["guess"] != "") | (log["context"].map(len) == 1))
+        )
+
+    def _cells_in(self, block: int) -> Int64s:
+        blocks = (self.log["round"] - 1) // block
+        counted = blocks[self.both_answered & (blocks < _BLOCKS)]
+        keys = [self.log.get("condition", self.log["group"]), counted]
+        large = counted[counted.groupby(keys).transform("size") >= _FEWEST_ROWS]
+        cells = large.groupby(keys, sort=False).ngroup()
+        return np.asarray(cells.reindex(self.log.index, fill_value=-1), np.int64)
+
+    def _usual_block(self) -> int:
+        """Five rounds, or for small groups as many times five as it takes to fill a cell."""
+        blocks = range(_USUAL_BLOCK, _FEWEST_ROWS + 1, _USUAL_BLOCK)
+        return next((block for block in blocks if self._cells_in(block).max() >= 0), _USUAL_BLOCK)
+
+    @cached_property
+    def cells(self) -> Int64s:
+        """Each row's cell of `match_rmse`, or -1."""
+        return self._cells_in(self.block)
+
+    @cached_property
+    def digest(self) -> str:
+        played = self.log.drop(columns=self.groups.columns[1:]).to_csv()
+        return hashlib.blake2b(
+            repr((played, self.n_words, self.cells.tolist())).encode()
+        ).hexdigest()
+
+    def describe(self) -> str:
+        words = "names are free" if self.n_words is None else f"{self.n_words:,} words are given"
+        return f"{'both name at once' if self.is_simultaneous else 'speaker and hearer'}; {words}"
+
+    def __repr__(self) -> str:
+        return f"<Games: {len(self.log):,} rows in {len(self.groups):,} groups; {self.describe()}>"
+
+
+def read_games(
+    log: str | Path | pd.DataFrame,
+    *,
+    columns: Columns = None,
+    words: int | str | None = None,
+    block: int | None = None,
+) -> Games:
+    """People's games, or simulated ones, from a log of episodes.
+
+    Args:
+        log: A CSV or Parquet file, or a table such as a model's `episode_log`.
+        columns: What the headings do not say, as in "speaker=sender, ignore=time, keep=lab".
+        words: How many words the players were given, or "free". By default names are free where
+            both name at once, and otherwise there are as many as the richest group used.
+        block: The rounds in a cell of `match_rmse`; by default five.
+    """
+    source = log if isinstance(log, pd.DataFrame) else Path(log)
+    table, labels, how = read_log(source, columns)
+    games = Games(table, labels, words, block)
+    if isinstance(source, Path):
+        counts = f"{len(table):,} episodes"
+        tell(source, counts, f"{how}; groups: {len(games.groups):,}; {games.describe()}")
+    return games

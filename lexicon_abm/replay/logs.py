@@ -1,0 +1,227 @@
+"""A log of episodes, checked: from a file, or from a table in Python."""
+
+import io
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from lexicon_abm._io.cells import MISSING, TRUTH
+from lexicon_abm._io.columns import Columns, Layout, advice, checked_columns, plain
+from lexicon_abm._io.table_files import Table, parse_table
+from lexicon_abm._io.text_files import file_error, format_of, read_bytes, read_text
+from lexicon_abm._utils.errors import LexiconError
+
+_FLAGS = ("success", "speaker_scripted", "hearer_scripted")
+_OPTIONAL = (
+    "group",
+    "condition",
+    "episode",
+    "round",
+    "context",
+    "topic",
+    "heard",
+    "guess",
+    "reply",
+)
+LAYOUT = Layout(
+    {role: (role,) for role in ("speaker", "hearer", "word")},
+    {role: (role,) for role in (*_OPTIONAL, *_FLAGS)} | {"keep": ()},
+    several=["context", "group", "keep"],
+)
+ONLY_OBJECT = "object"
+_IN_ORDER = "put the rows in playing order, and tell populations apart in a column group"
+_ESCAPED = r"^'(?=[=+\-@])"  # as our CSV files keep a name from becoming a formula
+
+Refuse = Callable[[pd.Series, Callable[[Any], str]], None]
+"""(which rows are faulty, row -> the cause)."""
+
+
+def _as_text(cell: Any) -> str:
+    if pd.api.types.is_list_like(cell):
+        return "".join(f"{_as_text(name)};" for name in cell)
+    if pd.isna(cell):
+        return ""
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+
+
+def _text_of(source: pd.DataFrame | Path) -> str:
+    """Every log goes through the one reader of tables. A row's line is then its number + 1."""
+    if isinstance(source, Path):
+        if format_of(source) != ".parquet":
+            return read_text(source)
+        try:
+            source = pd.read_parquet(io.BytesIO(read_bytes(source)))
+        except (ValueError, OSError) as error:
+            if isinstance(error, LexiconError):
+                raise
+            raise file_error(source, None, "this is not a Parquet file") from None
+    return str(source.astype(object).map(_as_text).to_csv(index=False, lineterminator="\n"))
+
+
+def _names(cells: pd.Series) -> pd.Series:
+    return cells.str.replace(_ESCAPED, "", regex=True).mask(cells.isin(MISSING), "")
+
+
+def _contexts(table: Table, topics: pd.Series) -> pd.Series:
+    if len(places := table.roles["context"]) > 1:
+        listed = table.cells[places].apply(_names).apply(tuple, axis=1)
+    else:
+        cells = _names(table["context"])
+        is_punctuated = cells.str.contains("[;,|]")
+        separator = "[;,|]" if not topics.str.contains("[,|]").any() else ";"
+        is_one = is_punctuated | (cells == topics)
+        listed = cells.str.split(separator, regex=True).where(is_one, cells.str.split())
+    return listed.map(lambda names: tuple(filter(None, map(str.strip, names))))
+
+
+def _flags(table: Table, role: str, refuse: Refuse) -> pd.Series:
+    """None where a cell is empty."""
+    cells = _names(table[role])
+    flags = cells.str.casefold().map(TRUTH)
+    refuse(flags.isna() & (cells != ""), lambda at: f"{role} is {cells[at]!r}: write TRUE or FALSE")
+    return flags
+
+
+def _with_known_roles(table: Table) -> Table:
+    table.require()
+    for place in table.unused:
+        if table.headings[place : place + 1] != ("",):  # or else they are row numbers
+            name, roles = table.name(place), [*LAYOUT.roles][:-1]
+            raise file_error(
+                table.path,
+                max(1, int(table.cells.index[0]) - 1),
+                f"the column {name!r} is unknown: rename it to one of {', '.join(roles)}, or add "
+                f"{advice(ignore=name)}",
+            )
+    answers = [role for role in ("heard", "guess") if role in table.roles]
+    if "reply" in table.roles and answers:
+        cause = f"reply is for naming at once, and {answers[0]} for speaker and hearer: keep one"
+        raise file_error(table.path, None, cause)
+    if "topic" not in table.roles and "context" in table.roles:
+        raise file_error(table.path, None, "a log with a column context needs a column topic")
+    if not table.roles.keys() & {"reply", "guess"} and table.roles.keys() & {
+        "topic",
+        "success",
+    } != {"success"}:
+        cause = "it needs a column guess for the hearer's object, or reply for the hearer's word"
+        raise file_error(table.path, None, cause)
+    return table
+
+
+def _add_objects(table: Table, log: pd.DataFrame, refuse: Refuse) -> None:
+    if "topic" not in log:
+        if "guess" in log and (log["guess"] != "").any():
+            raise file_error(table.path, None, "a log with guesses needs a column topic")
+        log["topic"] = ONLY_OBJECT
+    refuse(log["topic"] == "", lambda _: "the topic is empty")
+    if "context" in table.roles:
+        log["context"] = _contexts(table, log["topic"])
+    else:
+        objects = log.groupby("group")["topic"].unique().map(tuple)
+        log["context"] = log["group"].map(objects)
+    contexts = log["context"]
+    refuse(contexts.map(len) > contexts.map(set).map(len), lambda _: "an object is in view twice")
+    for role in log.columns.intersection(["topic", "guess"]):
+        names = log[role]
+        outside = [
+            bool(name) and name not in seen for name, seen in zip(names, contexts, strict=True)
+        ]
+        refuse(
+            pd.Series(outside, log.index),
+            lambda at, role=role: (  # type: ignore[misc]
+                f"the {role} {log[role][at]!r} is not in the context ({'; '.join(contexts[at])})"
+            ),
+        )
+
+
+def _add_answers(table: Table, log: pd.DataFrame, refuse: Refuse) -> None:
+    told = _flags(table, "success", refuse) if "success" in table.roles else None
+    if "reply" in log:
+        log["success"] = (log["word"] == log["reply"]) & (log["word"] != "")
+    else:
+        if "guess" not in table.roles or "topic" not in table.roles:
+            if told is None:
+                raise file_error(table.path, None, "with one object, it needs a column success")
+            log["guess"] = log["topic"].where(told.isin([True]), "")
+        log["heard"] = log.get("heard", log["word"]).replace("", None).fillna(log["word"])
+        answered = (log["guess"] != "") | (log["heard"] != "")
+        refuse(answered & (log["word"] == ""), lambda _: "the hearer answers, but there is no word")
+        log["success"] = log["guess"] == log["topic"]
+    if told is not None:
+        by = "the word and the reply" if "reply" in log else "the topic and the guess"
+        refuse(
+            told.notna() & (told != log["success"]),
+            lambda at: f"success is {table['success'][at]}, which {by} contradict",
+        )
+
+
+def _add_episodes(table: Table, log: pd.DataFrame, refuse: Refuse) -> None:
+    """Rows with one number are a speaker and several hearers."""
+    if "episode" not in table.roles:
+        log["episode"] = log.groupby("group").cumcount() + 1
+        return
+    log["episode"] = table.numbers("episode", table["episode"])
+    steps = log.groupby("group")["episode"].diff()
+    refuse(steps < 0, lambda _: f"the episode is earlier than the one above: {_IN_ORDER}")
+    shared = log[["speaker", "topic", "word", "speaker_scripted"]].assign(
+        seen=log["context"].map(sorted).map(tuple)
+    )
+    differs = (shared != shared.groupby(log["group"]).shift()).any(axis=1) | ("reply" in log)
+    refuse(
+        (steps == 0) & (differs | log.duplicated(["group", "episode", "hearer"])),
+        lambda _: (
+            "this episode has a row above, and is not the same word to a further hearer: give it "
+            "its own number, or call the column round"
+        ),
+    )
+
+
+def _add_rounds(table: Table, log: pd.DataFrame, refuse: Refuse) -> None:
+    """Without a column, a row's round is how many episodes its speaker has been in."""
+    if "round" not in table.roles:
+        sides = (log.assign(agent=log[side]) for side in ("speaker", "hearer"))
+        turns = pd.concat(sides, ignore_index=True).groupby(["group", "agent"])["episode"]
+        log["round"] = turns.rank(method="dense").to_numpy(int)[: len(log)]
+        return
+    log["round"] = table.numbers("round", table["round"])
+    refuse((log["round"] < 0) | (log["round"] % 1 > 0), lambda _: "a round is a whole number")
+    log["round"] = log["round"].astype(int) + int(log["round"].min() == 0)
+    steps = log.groupby(["group", "speaker"])["round"].diff()
+    refuse(steps < 0, lambda at: f"{log['speaker'][at]} has a later round above: {_IN_ORDER}")
+
+
+def read_log(source: pd.DataFrame | Path, columns: Columns) -> tuple[pd.DataFrame, list[str], str]:
+    """The log with all its columns filled in, those that describe groups, and what was read."""
+    path = source if isinstance(source, Path) else Path("The log")
+    given = checked_columns(columns, LAYOUT.keys)
+    table = _with_known_roles(parse_table(path, _text_of(source), LAYOUT, given))
+
+    def refuse(faulty: pd.Series, cause: Callable[[Any], str]) -> None:
+        if faulty.any():
+            raise file_error(path, faulty.idxmax(), cause(faulty.idxmax()))
+
+    named = ("group", "condition", "speaker", "hearer", "topic", "word", "heard", "guess", "reply")
+    log = pd.DataFrame({role: _names(table[role]) for role in named if role in table.roles})
+    if "group" not in log:
+        log.insert(0, "group", "1")
+    labels = ["condition"] if "condition" in log else []
+    for place in table.roles.get("keep", ()):
+        if plain(name := table.name(place)) in map(plain, LAYOUT.roles):
+            raise table.ask(f"{name} is the name of a role: rename the column to keep it")
+        log[name] = table.cells[place]
+        labels.append(name)
+    for role in ("group", "speaker", "hearer", *labels):
+        refuse(log[role] == "", lambda _, role=role: f"the {role} is empty")  # type: ignore[misc]
+    for name in labels:
+        differs = log[name] != log.groupby("group")[name].transform("first")
+        refuse(differs, lambda _, name=name: f"{name} changes within a group")  # type: ignore[misc]
+    refuse(log["speaker"] == log["hearer"], lambda at: f"{log['speaker'][at]} meets themselves")
+    for role in _FLAGS[1:]:
+        log[role] = _flags(table, role, refuse).isin([True]) if role in table.roles else False
+    _add_objects(table, log, refuse)
+    _add_answers(table, log, refuse)
+    _add_episodes(table, log, refuse)
+    _add_rounds(table, log, refuse)
+    return log.reset_index(drop=True), labels, table.describe()

@@ -1,0 +1,224 @@
+"""A rule's two scores against people, and the options that make them least."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from lexicon_abm._io.brackets import split_brackets
+from lexicon_abm._io.own_files import OwnFiles
+from lexicon_abm._utils.arrays import Floats, Int64s
+from lexicon_abm._utils.catalog import spell
+from lexicon_abm._utils.checks import checked_number
+from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm._utils.seeds import derive_seed
+from lexicon_abm.fitting.estimating import Estimates, estimate
+from lexicon_abm.fitting.problem import Problem, Term, Values
+from lexicon_abm.fitting.resampling import Cases
+from lexicon_abm.fitting.results import Fitted, scored
+from lexicon_abm.fitting.scores import LogLoss, MatchRmse
+from lexicon_abm.game.rule import Rule
+from lexicon_abm.replay.games import Games
+from lexicon_abm.replay.players import Players
+
+SAMPLES, _SAMPLES_IN_A_SEARCH, _SEEDS_THAT_MUST_AGREE = 100, 25, 4
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RuleFit(Fitted):
+    """A rule at its best options.
+
+    Attributes:
+        absent: For each score that cannot be had, why.
+        episodes: The log with `simulated`, the share of runs in which the row succeeded, and
+            `speaker_chance` and `hearer_chance`, the rule's chances of the choices that are scored.
+    """
+
+    kind = "rule"
+    objectives: ClassVar = {
+        "likelihood": ("log_loss",),
+        "curves": ("match_rmse",),
+        "both": ("log_loss", "match_rmse"),
+    }
+
+    players: Players = field(repr=False)
+    absent: dict[str, str]
+    episodes: pd.DataFrame = field(repr=False)
+
+    match_rmse = property(lambda self: self._score("match_rmse"))
+    cv_match_rmse = property(lambda self: self._score("match_rmse", "held_out"))
+
+    def figures(self) -> dict[str, float | None]:
+        names = ["log_loss", "match_rmse"]
+        if self.estimates.folds is not None:
+            names += ["cv_log_loss", "cv_match_rmse"]
+        if self.objective:
+            names += ["aic", "bic"]
+        return {name: getattr(self, name) for name in names}
+
+    def sizes(self) -> dict[str, int]:
+        games = self.players.games
+        return {
+            "groups": len(games.groups),
+            "rows": len(games.log),
+            "choices": int(np.count_nonzero(games.outcomes)),
+            "cells": int(games.cells.max()) + 1,
+        }
+
+    def summary(self) -> dict[str, Any]:
+        return super().summary() | ({"absent": self.absent} if self.absent else {})
+
+    def curves(self, by: str | None = None) -> pd.DataFrame:
+        """Success in each block of rounds, of `people` and `simulated`, for each value of `by`.
+
+        `by` is a column of the games' `groups`. `round` is the mean round of the block's `rows`.
+        """
+        games = self.players.games
+        if by is not None:
+            by = spell("column that describes groups", by, games.groups.columns)
+        rows = self.episodes[games.both_answered]
+        keys = [*([rows[by]] if by else []), ((rows["round"] - 1) // games.block).rename("block")]
+        means = {"round": "round", "people": "success", "simulated": "simulated"}
+        columns = {name: (column, "mean") for name, column in means.items()}
+        return rows.groupby(keys).agg(**columns, rows=("round", "size")).reset_index()
+
+
+def _in_parts(players: Players, parts: Int64s, samples: int, values: Values, seed: int) -> Floats:
+    return _means(players.rerun(values, seed, samples)[0], players.games, parts)
+
+
+def _means(of_rows: Floats, games: Games, parts: Int64s) -> Floats:
+    return np.bincount(parts, of_rows[games.cells >= 0]) / np.bincount(parts)
+
+
+def _why_no_likelihood(players: Players, values: Values) -> str | None:
+    name = players.rule.name
+    if turn := players.undeclared:
+        return f"the rule {name} does not declare the chances with which it {turn}s"
+    first, *others = (
+        players.chances({**values, "lapse": 0}, seed) for seed in range(_SEEDS_THAT_MUST_AGREE)
+    )
+    if not all(np.array_equal(first, other) for other in others):
+        return f"the rule {name} draws random numbers at birth or as it learns"
+    return None
+
+
+def _terms(
+    players: Players, values: Values, samples: int
+) -> tuple[dict[str, Term], dict[str, str]]:
+    """Those that can be had, and why the others cannot."""
+    games, terms, absent = players.games, {}, {}
+    if why := _why_no_likelihood(players, values):
+        absent["log_loss"] = why
+    else:
+        groups = games.group_of_rows[np.nonzero(games.outcomes)[0]]
+        log_loss = LogLoss(groups, np.ones(len(groups)), np.zeros(len(groups)))
+        terms["log_loss"] = Term(log_loss, players.chances, is_random=False)
+    if games.cells.max() < 0:
+        absent["match_rmse"] = "no block of rounds has 20 rows in which both answered"
+    else:
+        pairs, parts = _parts(games)
+        observed = _means(games.log["success"].to_numpy(float), games, parts)
+        rmse = MatchRmse(pairs[:, 0], pairs[:, 1], observed, 1.0 * np.bincount(parts))
+        terms["match_rmse"] = Term(rmse, partial(_in_parts, players, parts, samples), True)
+    return terms, absent
+
+
+def _parts(games: Games) -> tuple[Int64s, Int64s]:
+    """Each group's parts of cells, as group and cell; and the part of each row that counts."""
+    both = np.column_stack([games.group_of_rows, games.cells])[games.cells >= 0]
+    return np.unique(both, axis=0, return_inverse=True)
+
+
+def _cases(games: Games) -> Cases:
+    return Cases(games.groups, "group", np.ones(len(games.groups), bool))
+
+
+def _assess(players: Players, estimates: Estimates, objective: str | None, seed: int) -> RuleFit:
+    games, values, scores = players.games, estimates.values, {}
+    terms, absent = _terms(players, values, SAMPLES)
+    episodes = games.log.assign(simulated=players.rerun(values, seed, SAMPLES)[0])
+    if term := terms.get("log_loss"):
+        is_scored, chances = games.outcomes > 0, np.full(games.outcomes.shape, np.nan)
+        chances[is_scored] = predicted = term.predict(values, seed)
+        episodes[["speaker_chance", "hearer_chance"]] = chances
+        scores["log_loss"] = scored(term, predicted, 1 / games.outcomes[is_scored], estimates, seed)
+    if term := terms.get("match_rmse"):
+        predicted = _means(episodes["simulated"].to_numpy(), games, _parts(games)[1])
+        guessed = term.predict({**values, "lapse": 1}, seed)
+        scores["match_rmse"] = scored(term, predicted, guessed, estimates, seed)
+    return RuleFit(
+        name=players.rule.name,
+        parameters=players.parameters(values),
+        objective=objective,
+        estimates=estimates,
+        cases=_cases(games),
+        scores=scores,
+        data_digest=games.digest,
+        players=players,
+        absent=absent,
+        episodes=episodes,
+    )
+
+
+def rule_and_brackets(rule: Any, own_files: OwnFiles | None = None) -> tuple[Any, dict[str, Any]]:
+    if not isinstance(rule, str):
+        return rule, {}
+    name, given = split_brackets("rule", rule)
+    return own_files.look_up(name) if own_files else name, given
+
+
+def fit_rule(
+    rule: Rule | str,
+    games: Games,
+    *,
+    fixed: Mapping[str, Any] | None = None,
+    objective: str | None = None,
+    folds: int | str | None = None,
+    resamples: int | None = None,
+    test: Games | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+) -> RuleFit:
+    """Fit `lapse`, and the options that a rule declares for it, but for those that are fixed.
+
+    Args:
+        rule: A `Rule` or a name, which may fix options in brackets: "threshold(memory=12)".
+        games: From `read_games` or `load_games`.
+        fixed: Further values to keep: of options, `lapse`, `speaker`, `hearer` or `resolution`.
+        objective: "likelihood" for `log_loss`, "curves" for `match_rmse`, or "both" for their sum.
+            By default the first that the rule and the games allow.
+        folds: Cross-validate. With a number, the i-th group is in fold i mod `folds`. With a
+            column of the games' `groups`, each of its values is a fold.
+        resamples: Give 95% intervals, from so many refits to groups drawn with replacement.
+        test: Other games, on which the fitted rule is scored.
+        jobs: The processes to use; by default one a core.
+    """
+    for given in (games, test or games):
+        if not isinstance(given, Games):
+            raise LexiconError("A rule is fitted to games from `read_games` or `load_games`.")
+    rule, in_brackets = rule_and_brackets(rule)
+    fixed, seed = in_brackets | dict(fixed or {}), checked_number("seed", seed, int, 0)
+    players = Players(rule, fixed, games)
+    middle = {name: within.value(0.5) for name, within in players.ranges.items()}
+    terms, absent = _terms(players, middle, _SAMPLES_IN_A_SEARCH)
+    usual = "curves" if "log_loss" in absent else "likelihood"
+    objective = spell("`objective`", objective or usual, RuleFit.objectives)
+    for name in RuleFit.objectives[objective]:
+        if name in absent:
+            raise LexiconError(f"The `objective` {objective} needs {name}, but {absent[name]}.")
+    # The search has runs of its own, so that the score is not of the luck that it has found.
+    wanted = [terms[name] for name in RuleFit.objectives[objective]]
+    problem = Problem(players.ranges, wanted, derive_seed(seed, "search"))
+    label = players.rule.name
+    estimates = estimate(
+        problem, _cases(games), folds=folds, resamples=resamples, jobs=jobs, label=label
+    )
+    found = _assess(players, estimates, objective, seed)
+    if test is None:
+        return found
+    unfitted = Players(rule, found.parameters, test)
+    return replace(found, test=_assess(unfitted, Estimates(), None, seed))

@@ -1,0 +1,110 @@
+"""A log as the arrays that compiled code reads."""
+
+from collections import defaultdict
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from lexicon_abm._utils.arrays import Bools, Int64s
+from lexicon_abm.game.script import HEARD, HEARER, REPLY, SPEAKER, WORD, Script
+from lexicon_abm.game.state import NONE
+
+WORD_COLUMNS = ["word", "reply", "heard"]  # in the order of a script's moves
+
+
+class Sizes(NamedTuple):
+    n_agents: int
+    n_objects: int
+    n_words: int
+    context_size: int
+
+
+class Batch(NamedTuple):
+    """Groups of the same sizes, which one game can play in turn."""
+
+    sizes: Sizes
+    rows: Int64s  # of the log
+    script: Script
+
+
+def names_in(group: pd.DataFrame, columns: list[str]) -> list[str]:
+    """In the order in which they appear, which is that of their numbers."""
+    present = [column for column in columns if column in group]
+    return [name for name in dict.fromkeys(group[present].to_numpy().ravel()) if name]
+
+
+def _numbered(table: pd.DataFrame, columns: list[Any], names: list[str]) -> Int64s:
+    numbers = {name: number for number, name in enumerate(names)}
+    rows = table.reindex(columns=columns).to_numpy().tolist()
+    return np.array([[numbers.get(cell, NONE) for cell in row] for row in rows], np.int64)
+
+
+def _novelty(agents: Int64s, said: Int64s, got: Int64s) -> tuple[Int64s, Bools]:
+    """Row x side: how many names the person has said or heard before, and if this one is new."""
+    known: dict[int, set[int]] = defaultdict(set)
+    counts, are_new = [], []
+    for pair, words, others in zip(agents.tolist(), said.tolist(), got.tolist(), strict=True):
+        for agent, word, other in zip(pair, words, others, strict=True):
+            counts.append(len(known[agent]))
+            are_new.append(word != NONE and word not in known[agent])
+            known[agent] |= {word, other} - {NONE}
+    return np.reshape(counts, (-1, 2)), np.reshape(are_new, (-1, 2))
+
+
+def _batch(group: pd.DataFrame, n_words: int | None) -> Batch:
+    people, words = names_in(group, ["speaker", "hearer"]), names_in(group, WORD_COLUMNS)
+    objects = list(dict.fromkeys(name for context in group["context"] for name in context))
+    agents, is_simultaneous = _numbered(group, ["speaker", "hearer"], people), "reply" in group
+    topics, guesses = _numbered(group, ["topic", "guess"], objects).T
+    moves = np.column_stack([_numbered(group, WORD_COLUMNS, words), guesses])
+    in_view = pd.DataFrame(group["context"].tolist())
+    contexts = _numbered(in_view, list(in_view), objects)
+    context_sizes = (contexts != NONE).sum(axis=1)
+    is_scripted = group[["speaker_scripted", "hearer_scripted"]].to_numpy(bool)
+    episodes = group["episode"].to_numpy()
+    _, firsts, n_hearers = np.unique(episodes, return_index=True, return_counts=True)
+
+    said, got = moves[:, [WORD, REPLY]], moves[:, [REPLY, WORD if is_simultaneous else HEARD]]
+    n_known, is_new = _novelty(agents, said, got)
+    outcomes = (said != NONE) * (n_words or (n_known + 1) * (n_known > 0))
+    outcomes[np.setdiff1d(np.arange(len(group)), firsts), SPEAKER] = 0  # it spoke only once
+    if not is_simultaneous:
+        outcomes[:, HEARER] = context_sizes * ((guesses != NONE) & (context_sizes > 1))
+    script = Script(
+        is_simultaneous=is_simultaneous,
+        names_are_free=n_words is None,
+        starts=np.array([0, len(group)]),
+        agents=agents,
+        moves=moves,
+        is_scripted=is_scripted,
+        is_new=is_new,
+        outcomes=outcomes * ~is_scripted,
+        n_hearers=np.repeat(n_hearers, n_hearers),
+        topics=topics,
+        contexts=contexts,
+        context_sizes=context_sizes,
+    )
+    # One word more, so that there is always a name that a person does not know.
+    sizes = Sizes(len(people), len(objects), n_words or len(words) + 1, contexts.shape[1])
+    return Batch(sizes, group.index.to_numpy(), script)
+
+
+def _joined(batches: list[Batch]) -> Batch:
+    scripts = [batch.script for batch in batches]
+    arrays = {
+        name: np.ascontiguousarray(np.concatenate([getattr(one, name) for one in scripts]))
+        for name in Script._fields[Script._fields.index("agents") :]
+    }
+    starts = np.cumsum([0, *(len(batch.rows) for batch in batches)])
+    rows = np.concatenate([batch.rows for batch in batches])
+    return Batch(batches[0].sizes, rows, scripts[0]._replace(starts=starts, **arrays))
+
+
+def batches_of(log: pd.DataFrame, n_words: int | None) -> list[Batch]:
+    """`n_words` is None where names are free."""
+    alike = defaultdict(list)
+    for _, group in log.groupby("group", sort=False):
+        batch = _batch(group, n_words)
+        alike[batch.sizes].append(batch)
+    return [_joined(batches) for batches in alike.values()]

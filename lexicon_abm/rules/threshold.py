@@ -1,0 +1,37 @@
+"""The threshold rule (Guilbeault, Caplan and Yang), in its variant with a plain buffer.
+
+An agent remembers the last M words that it heard, as under best response. It says a word that fills
+at least M - M / ln M places, and otherwise that of a random place.
+"""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from lexicon_abm._utils.arrays import Floats
+from lexicon_abm.rulekit import Game, compilable, count, live_word, n_live, parameter, speak_by
+from lexicon_abm.rules.best_response import BEST_RESPONSE
+
+
+@compilable
+def to_say(game: Game, speaker: int, topic: int) -> Floats:
+    size, weights, top = game.options.memory, np.zeros(game.n_words), 0
+    for place in range(n_live(game, speaker, topic)):
+        word = live_word(game, speaker, topic, place)
+        weights[word] = count(game, speaker, topic, word)
+        top = max(top, count(game, speaker, topic, word))
+    if top >= size - size / math.log(size):
+        # In a memory of under eight, several words may pass. The commonest is then said.
+        for place in range(n_live(game, speaker, topic)):
+            word = live_word(game, speaker, topic, place)
+            weights[word] = weights[word] == top
+    return weights
+
+
+THRESHOLD = replace(
+    BEST_RESPONSE,
+    name="threshold",
+    speak=speak_by(to_say),
+    options={"memory": parameter(12, 2, 10_000, fit=(2, 40))},
+)
