@@ -53,7 +53,8 @@ def _new_name(game: Game, cast: Cast, agent: int, brought_in: Floats) -> int:
     knows, weights = cast.knows[at(agent)], cast.space[: game.n_words]
     for word in range(game.n_words):
         weights[word] = 0.0 if knows[word] else brought_in[word]
-    if total := checked_total(weights, game.n_words):
+    total = checked_total(weights, game.n_words)
+    if total:
         return draw_place(game, weights, total)
     n_unknown = game.n_words - int(cast.n_known[at(agent)])
     if n_unknown:
@@ -139,7 +140,8 @@ def rerunning(weigh_words: WeighWords, *own: Any) -> Callable[..., None]:
                             if uniform(game.stream) >= lapse:
                                 topic = int(script.topics[row])
                                 weights = weigh_words(game, agent, topic, cast.space)
-                                if total := checked_total(weights, game.n_words):
+                                total = checked_total(weights, game.n_words)
+                                if total:
                                     word = draw_place(game, weights, total)
                             moves[row, side] = _as_said(game, script, cast, agent, word, brought_in)
                     wins[row] += _answer(game, turns, script, moves, row, lapse)
