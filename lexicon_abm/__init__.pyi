@@ -20,6 +20,7 @@ from .experiments.sweeps import sweep as sweep
 from .experiments.times import linear_times as linear_times
 from .experiments.times import log_times as log_times
 from .fitting.results import compare as compare
+from .fitting.results import differences as differences
 from .game.rule import Episode as Episode
 from .game.rule import Rule as Rule
 from .game.rule_state import State as State

@@ -1,5 +1,6 @@
 """`lexicon-abm fit`."""
 
+from collections.abc import Mapping
 from json import dumps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -16,101 +17,191 @@ from lexicon_abm.cli.options import (
     plain_errors,
 )
 from lexicon_abm.learning.learners import DEFAULT_MODEL_OF_PEOPLE, LEARNERS
+from lexicon_abm.rules import DEFAULT_RULE_OF_PEOPLE, RULES
 
 if TYPE_CHECKING:
     from lexicon_abm.learning import Fit
+    from lexicon_abm.replay.rule_fits import RuleFit
 
-_LEARNER_HELP = (
-    f"Repeat it to compare, or say all. One of: {', '.join(LEARNERS)}; or your own as "
-    "FILE.py:NAME. Parameters in brackets are fixed, as in 'kachergis(alpha=1)'."
-)
+_FLAGS = ("learner", "rule", "objective", "folds", "resamples", "words", "block")
+_FLAGS_OF_ANY_COMMAND = ("seed", "jobs", "plot", "columns")
+_OWN_COLUMNS = ("group", "network", "condition", "participant", "word", "answer", "alternatives")
 
 
-def _report(fits: "dict[str, Fit]", json: bool) -> None:
-    from lexicon_abm.cli.printing import print_frame
-    from lexicon_abm.learning import compare
+def _help(what: str, known: Any, default: str, example: str) -> str:
+    return (
+        f"Repeat it to compare, or say all. One of: {', '.join(known)}; or your own as "
+        f"FILE.py:NAME. {what} in brackets are fixed, as in '{example}'. [default: {default}]"
+    )
 
-    items = next(iter(fits.values())).items
-    sizes = {"conditions": items["condition"].nunique(), "items": len(items)}
-    means = {
-        name: one.items.groupby("condition", sort=False)["predicted"].mean()
-        for name, one in fits.items()
+
+def _text(help: str, metavar: str) -> Any:
+    return typer.Option(help=help, metavar=metavar)
+
+
+def _number_or_name(text: str | None) -> Any:
+    try:
+        return int(text or "")
+    except ValueError:
+        return text
+
+
+def _spelled_out(names: list[str], known: Any) -> list[str]:
+    return [name for given in names for name in (known if given == "all" else [given])]
+
+
+def _load(sources: list[str], published: Mapping[str, Any], read: Any, flags: Mapping[str, Any]) -> list[Any]:
+    """The data and the test data. `flags` describe whichever of them are files."""
+    is_file = [source.lower() not in published for source in sources]
+    if not any(is_file) and (given := [name for name, value in flags.items() if value is not None]):
+        raise LexiconError(f"--{given[0]} describes a file, which {sources[0]} is not.")
+    return [
+        read(source, place == 0) if is_file[place] else published[source.lower()]()
+        for place, source in enumerate(sources)
+    ]
+
+
+def _columns(columns: list[str] | None, folds: Any) -> str:
+    """A column that the folds go by is kept, unless it has a role."""
+    is_own = isinstance(folds, str) and folds not in _OWN_COLUMNS
+    return ",".join([*(columns or ()), *([f"keep={folds}"] if is_own else [])])
+
+
+def _fit_learners(
+    sources: list[str], names: list[str], columns: list[str] | None, options: dict[str, Any], json: bool
+) -> "dict[str, Fit]":
+    from lexicon_abm import learning
+    from lexicon_abm._io.own_files import OwnFiles
+    from lexicon_abm.learning.notation import build, with_brackets
+    from lexicon_abm.learning.people.fitting import as_it_is
+
+    def read(path: str, has_folds: bool) -> Any:
+        return learning.read_experiment(path, columns=_columns(columns, has_folds and options["folds"]))
+
+    own_files = OwnFiles()
+    kinds = {name: with_brackets(name, own_files) for name in _spelled_out(names, LEARNERS)}
+    made = {name: build(*kind) for name, kind in kinds.items()}  # refuses bad values now
+    experiment, *tests = _load(sources, {"xsl": learning.load_xsl}, read, {"columns": columns or None})
+    options = options | {"test": tests[0] if tests else None}
+    if experiment.table()["accuracy"].notna().any():
+        return {
+            name: learning.fit(kind, experiment, fixed=fixed, **options)
+            for name, (kind, fixed) in kinds.items()
+        }
+    for flag in ("folds", "resamples", "objective", "test"):
+        if options[flag] is not None:
+            raise LexiconError(f"--{flag} needs a column 'accuracy' in {sources[0]}.")
+    # This heads the results, so that they are not saved without it.
+    typer.echo("With no accuracy, nothing is fitted: these are predictions.", err=json)
+    return {name: as_it_is(one, experiment, options["seed"]) for name, one in made.items()}
+
+
+def _fit_rules(
+    sources: list[str], names: list[str], flags: dict[str, Any], options: dict[str, Any]
+) -> "dict[str, RuleFit]":
+    from lexicon_abm._io.own_files import OwnFiles
+    from lexicon_abm.replay.games import read_games
+    from lexicon_abm.replay.players import Players
+    from lexicon_abm.replay.published import GAMES
+    from lexicon_abm.replay.rule_fits import fit_rule, rule_and_brackets
+
+    def read(path: str, has_folds: bool) -> Any:
+        columns = _columns(flags["columns"], has_folds and options["folds"])
+        return read_games(path, **flags | {"columns": columns})
+
+    own_files = OwnFiles()
+    rules = {name: rule_and_brackets(name, own_files) for name in _spelled_out(names, RULES)}
+    games, *tests = _load(sources, GAMES, read, flags)
+    for rule, fixed in rules.values():
+        Players(rule, fixed, games)  # refuses bad values now
+    return {
+        name: fit_rule(rule, games, fixed=fixed, test=tests[0] if tests else None, **options)
+        for name, (rule, fixed) in rules.items()
     }
-    if json:
-        each = [
-            {"learner": name, **one.summary(), "predicted": means[name].to_dict()}
-            for name, one in fits.items()
-        ]
-        typer.echo(dumps(sizes | (each[0] if len(each) == 1 else {"learners": each})))
-        return
-    typer.echo(", ".join(f"{what}: {size:,}" for what, size in sizes.items()))
-    people = items.groupby("condition", sort=False)["accuracy"].mean().to_frame("people")
-    if len(people) <= 12 or people["people"].isna().all():
-        print_frame(people.assign(**means).dropna(axis="columns", how="all").reset_index())
-    if people["people"].notna().any():
-        print_frame(compare(fits))
+
+
+def _write(fits: Mapping[str, Any], out: Path | None, plot: Path | None) -> None:
+    import pandas as pd
+
+    from lexicon_abm._io.csv_writer import write_csv
+    from lexicon_abm.plots.games import figure_of_rules
+    from lexicon_abm.plots.people import figure_of_fits
+
+    kind = next(iter(fits.values())).kind
+    if out:
+        tables = {name: one.items if kind == "learner" else one.episodes for name, one in fits.items()}
+        table = pd.concat(tables, names=[kind]).reset_index(kind)
+        if kind == "rule":
+            table["context"] = table["context"].map(";".join)
+        write_csv(table, out)
+    if plot:
+        (figure_of_fits if kind == "learner" else figure_of_rules)(fits).savefig(plot, dpi=150)
+    for path in filter(None, (out, plot)):
+        typer.echo(f"Wrote {path}", err=True)
 
 
 def fit(
-    experiments: Annotated[
-        str, typer.Option(help="A CSV or a bare list of trials; or xsl.", metavar="FILE")
-    ],
+    games: Annotated[
+        str | None, _text("A log of episodes; or centola-2015, centola-2018 or hawkins.", "FILE")
+    ] = None,
+    rule: Annotated[
+        list[str] | None,
+        _text(_help("Options", RULES, DEFAULT_RULE_OF_PEOPLE, "threshold(memory=12)"), "NAME"),
+    ] = None,
+    words: Annotated[str | None, _text("How many words a log's players had, or free.", "N")] = None,
+    block: Annotated[int | None, _text("The rounds in a cell of a log's match_rmse.", "N")] = None,
+    experiments: Annotated[str | None, _text("A CSV or a bare list of trials; or xsl.", "FILE")] = None,
+    learner: Annotated[
+        list[str] | None,
+        _text(_help("Parameters", LEARNERS, DEFAULT_MODEL_OF_PEOPLE, "kachergis(alpha=1)"), "NAME"),
+    ] = None,
     columns: ColumnsFlag = None,
-    learner: Annotated[list[str], typer.Option(help=_LEARNER_HELP, metavar="NAME")] = [  # noqa: B006
-        DEFAULT_MODEL_OF_PEOPLE
-    ],
-    folds: Annotated[int | None, typer.Option(help="Cross-validate over conditions.")] = None,
+    objective: Annotated[
+        str | None,
+        _text(
+            "For rules likelihood, curves or both; for learners likelihood or squares. By default "
+            "likelihood, where it can be had.",
+            "NAME",
+        ),
+    ] = None,
+    test: Annotated[str | None, _text("Other data, scored with nothing refitted.", "FILE")] = None,
+    folds: Annotated[
+        str | None, _text("Cross-validate in so many folds, or by this column.", "K|COLUMN")
+    ] = None,
+    resamples: Annotated[int | None, _text("Give 95% intervals, from so many refits.", "N")] = None,
     seed: int = 0,
     jobs: Jobs = None,
-    plot: Annotated[Path | None, typer.Option(help="Draw predicted against observed.")] = None,
-    out: Annotated[Path | None, typer.Option(help="Write every item to this CSV.")] = None,
+    plot: Annotated[Path | None, typer.Option(help="Draw the predictions beside people.")] = None,
+    out: Annotated[Path | None, typer.Option(help="Write every row's prediction to this CSV.")] = None,
     json: Json = False,
 ) -> None:
-    """Fit word learners to people's accuracy in cross-situational experiments."""
-    with plain_errors(("learner", "folds", "seed", "jobs", "plot", "columns")):
-        check_outputs({"--out": out, "--plot": plot}, [Path(experiments)])
+    """Fit rules to people's games, or word learners to cross-situational experiments."""
+    with plain_errors((*_FLAGS, *_FLAGS_OF_ANY_COMMAND)):
+        if (games is None) == (experiments is None):
+            raise LexiconError("Give either --games, for rules, or --experiments, for learners.")
+        of_games = {"words": _number_or_name(words), "block": block}
+        idle = {"learner": learner or None} if games else of_games | {"rule": rule or None}
+        if given := [flag for flag, value in idle.items() if value is not None]:
+            raise LexiconError(f"--{given[0]} goes with --{'experiments' if games else 'games'}.")
+        sources = [source for source in (games, experiments, test) if source is not None]
+        check_outputs({"--out": out, "--plot": plot}, map(Path, sources))
         check_figure_format(plot)
 
-        import pandas as pd
+        from lexicon_abm.cli.fit_report import as_json, print_fits
 
-        from lexicon_abm import learning
-        from lexicon_abm._io.csv_writer import write_csv
-        from lexicon_abm._io.own_files import OwnFiles
-        from lexicon_abm.learning.notation import build, with_brackets
-
-        names = [name for given in learner for name in (LEARNERS if given == "all" else [given])]
-        own_files = OwnFiles()
-        kinds = {name: with_brackets(name, own_files) for name in names}
-        made = {name: build(*kind) for name, kind in kinds.items()}  # refuses bad values now
-        if experiments.lower() != "xsl":
-            experiment = learning.read_experiment(experiments, columns=",".join(columns or ()))
-        elif columns:
-            raise LexiconError("--columns describes a file, which xsl is not.")
+        options = {"objective": objective, "folds": _number_or_name(folds), "resamples": resamples}
+        options |= {"seed": seed, "jobs": jobs}
+        fits: Mapping[str, Any]
+        if games is not None:
+            flags = of_games | {"columns": columns or None}
+            fits = _fit_rules(sources, rule or [DEFAULT_RULE_OF_PEOPLE], flags, options)
         else:
-            experiment = learning.load_xsl()
-        if experiment.table()["accuracy"].notna().any():
-            options: dict[str, Any] = {"folds": folds, "seed": seed, "jobs": jobs}
-            fits = {
-                name: learning.fit(kind, experiment, fixed=fixed, **options)
-                for name, (kind, fixed) in kinds.items()
-            }
-        elif folds is not None or plot:
-            raise LexiconError(f"--folds and --plot need a column 'accuracy' in {experiments}.")
+            fits = _fit_learners(sources, learner or [DEFAULT_MODEL_OF_PEOPLE], columns, options, json)
+            if plot and not next(iter(fits.values())).scores:
+                raise LexiconError(f"--plot needs a column 'accuracy' in {experiments}.")
+        if json:
+            typer.echo(dumps(as_json(fits, seed), allow_nan=False))
         else:
-            # This heads the results, so that they are not saved without it.
-            heading = "With no accuracy, nothing is fitted: these are predictions."
-            typer.echo(heading, err=json)
-            fits = {
-                name: learning.Fit(one, (), learning.predict(one, experiment, seed))
-                for name, one in made.items()
-            }
-        _report(fits, json)
-        if out:
-            tables = {name: one.items for name, one in fits.items()}
-            write_csv(pd.concat(tables, names=["learner"]).reset_index("learner"), out)
-        if plot:
-            from lexicon_abm.plots.people import figure_of_fits
-
-            figure_of_fits(fits).savefig(plot, dpi=150)
-        for path in filter(None, (out, plot)):
-            typer.echo(f"Wrote {path}", err=True)
+            print_fits(fits, seed)
+        if out or plot:
+            _write(fits, out, plot)

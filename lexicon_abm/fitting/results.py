@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import product
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -76,7 +77,7 @@ class Fitted:
     def intervals(self) -> dict[str, tuple[float, float]]:
         return self.estimates.intervals
 
-    def _score(self, name: str, of: str = "predicted") -> float | None:
+    def score(self, name: str, of: str = "predicted") -> float | None:
         own = self.scores.get(name)
         if own is None or getattr(own, of) is None:
             return None
@@ -85,16 +86,16 @@ class Fitted:
     @property
     def baseline(self) -> dict[str, float | None]:
         """Each score for somebody who only guesses."""
-        return {name: self._score(name, "guessed") for name in self.scores}
+        return {name: self.score(name, "guessed") for name in self.scores}
 
     @property
     def log_loss(self) -> float | None:
         """Infinite if the model rules out something that a person did."""
-        return self._score("log_loss")
+        return self.score("log_loss")
 
     @property
     def cv_log_loss(self) -> float | None:
-        return self._score("log_loss", "held_out")
+        return self.score("log_loss", "held_out")
 
     def _criterion(self, *, is_bayesian: bool) -> float | None:
         is_maximal = self.objective == "likelihood" or (self.objective and not self.free)
@@ -115,11 +116,21 @@ class Fitted:
     def sizes(self) -> dict[str, int]:
         raise NotImplementedError
 
+    def notes(self) -> list[str]:
+        """A sentence on each score that is not an ordinary number."""
+        return [
+            f"{name} is infinite, since something that a person did has a chance of 0."
+            for name in ("log_loss", "cv_log_loss")
+            if getattr(self, name) == math.inf
+        ]
+
     def summary(self) -> dict[str, Any]:
         summary: dict[str, Any] = {"parameters": self.parameters, "free": list(self.free)}
         summary |= self.figures() | {"baseline": self.baseline}
         if self.objective:
             summary |= {"objective": self.objective, "marks": self.marks}
+        if notes := self.notes():
+            summary["notes"] = notes
         if self.intervals:
             summary["intervals"] = self.intervals
         if self.test:
@@ -142,40 +153,9 @@ class Fitted:
         return as_html(f"A fit to {sizes}.", compare({self.name: self}))
 
 
-def _difference(one: Fitted, best: Fitted, name: str, of: str, seed: int) -> Floats | None:
-    """Its score minus the best's, and the ends of that difference's interval."""
-    if name not in one.scores or name not in best.scores:
-        return None
-    score = one.scores[name].score
-    own, other = (getattr(fit.scores[name], of) for fit in (one, best))
-
-    def under(weights: Floats) -> float:
-        return score.of(own, weights) - score.of(other, weights)
-
-    if not math.isfinite(found := under(one.cases.known.astype(float))):
-        return None
-    if one is best or one.cases.n_units < 2:
-        return np.array([found, np.nan, np.nan])
-    drawn = np.array([*map(under, one.cases.resampled(_RESAMPLES_OF_A_DIFFERENCE, seed))])
-    ends = interval(np.array(found), drawn[~np.isnan(drawn)], one.cases.n_units)
-    return np.array([found, *ends])
-
-
-def _described(one: Fitted) -> str:
-    return ", ".join(
-        f"{name}={one.parameters[name]:.3g}" + (f" ({one._marked(name)})" * (name in one.marks))
-        for name in one.free
-    )
-
-
-def compare(fits: Mapping[str, Fitted], seed: int = 0) -> pd.DataFrame:
-    """A model a row, the best first, with its scores and the values that were fitted.
-
-    For each score, `SCORE_difference` is the excess over the first row's, and `_low` and `_high`
-    end its 95% interval. Where all the fits have folds, these go by held-out predictions.
-    """
+def require_same_data(fits: Mapping[str, Fitted]) -> None:
     if not fits:
-        raise LexiconError("`compare` needs at least one fit.")
+        raise LexiconError("There are no fits to compare: give at least one.")
     (first_name, first), *others = fits.items()
     for name, one in others:
         if one.data_digest != first.data_digest:
@@ -183,22 +163,57 @@ def compare(fits: Mapping[str, Fitted], seed: int = 0) -> pd.DataFrame:
                 f"{first_name} and {name} were fitted to different data, so their scores cannot "
                 "be compared."
             )
+
+
+def _ranked(fits: Mapping[str, Fitted]) -> tuple[list[str], str]:
+    """The names, the best first, and the predictions that this goes by."""
+    require_same_data(fits)
     has_folds = all(one.estimates.folds is not None for one in fits.values())
-    of, prefix = ("held_out", "cv_") if has_folds else ("predicted", "")
-    ranked_by = first.objectives.get(first.objective or "", list(first.scores)[:1])
+    of, first = "held_out" if has_folds else "predicted", next(iter(fits.values()))
+    shared = [name for name in first.scores if all(name in one.scores for one in fits.values())]
+    is_alike = all(one.objective == first.objective for one in fits.values())
+    ranked_by = first.objectives.get(is_alike and first.objective or "", shared)
+    return sorted(fits, key=lambda name: sum(fits[name].score(s, of) or 0 for s in ranked_by)), of
 
-    def total(name: str) -> float:
-        parts = [fits[name]._score(score, of) for score in ranked_by]
-        return sum(math.inf if part is None else part for part in parts)
 
-    names, rows = sorted(fits, key=total), []
-    for name in names:
-        one, row = fits[name], dict[str, Any]({first.kind: name, "free": len(fits[name].free)})
-        row |= one.figures() | {f"baseline_{score}": v for score, v in one.baseline.items()}
-        for score in one.scores if others else ():
-            if (found := _difference(one, fits[names[0]], score, of, seed)) is not None:
-                columns = (f"{prefix}{score}_difference{end}" for end in ("", "_low", "_high"))
-                row |= dict(zip(columns, found, strict=True))
-        rows.append(row | {"fitted": _described(one)})
+def differences(fits: Mapping[str, Fitted], seed: int = 0) -> pd.DataFrame:
+    """By how much each model's scores exceed the best model's, with the ends of 95% intervals.
+
+    Participants or groups are resampled, the same for both models, and nothing is refitted. Where
+    all the fits have folds, the scores are those of held-out predictions.
+    """
+    (best, *others), of = _ranked(fits)
+    cases, rows = fits[best].cases, []
+    drawn = cases.resampled(_RESAMPLES_OF_A_DIFFERENCE, seed) if others and cases.n_units else []
+    for name, score in product(others, fits[best].scores):
+        if not all(math.isfinite(fits[one].score(score, of) or 0) for one in (name, best)):
+            continue
+        if score in fits[name].scores:
+            own, other = (fits[one].scores[score] for one in (name, best))
+            found, *resampled = (
+                own.score.of(getattr(own, of), weights) - own.score.of(getattr(other, of), weights)
+                for weights in (cases.known.astype(float), *drawn)
+            )
+            ends = [np.nan, np.nan]
+            if cases.n_units > 1:
+                kept = np.array([one for one in resampled if not math.isnan(one)])
+                ends = interval(np.array(found), kept, cases.n_units).tolist()
+            rows.append((name, best, f"cv_{score}" if of == "held_out" else score, found, *ends))
+    return pd.DataFrame(rows, columns=[fits[best].kind, "minus", "score", "difference", "low", "high"])
+
+
+def _described(one: Fitted) -> str:
+    marks = {name: f" ({', '.join(own)})" for name, own in one.marks.items()}
+    return ", ".join(f"{name}={one.parameters[name]:.3g}{marks.get(name, '')}" for name in one.free)
+
+
+def compare(fits: Mapping[str, Fitted]) -> pd.DataFrame:
+    """A model a row, the best first, with its scores, their baselines and what was fitted."""
+    rows = [
+        {one.kind: name, "free": len(one.free), **one.figures()}
+        | {f"baseline_{score}": value for score, value in one.baseline.items()}
+        for name in _ranked(fits)[0]
+        for one in [fits[name]]
+    ]
     table = pd.DataFrame(rows)
-    return table[[*table.columns.drop("fitted"), "fitted"]]
+    return table.assign(fitted=[_described(fits[name]) for name in table.iloc[:, 0]])

@@ -13,7 +13,7 @@ from lexicon_abm._io.own_files import OwnFiles
 from lexicon_abm._utils.arrays import Floats, Int64s
 from lexicon_abm._utils.catalog import spell
 from lexicon_abm._utils.checks import checked_number
-from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm._utils.errors import LexiconError, require_known
 from lexicon_abm._utils.seeds import derive_seed
 from lexicon_abm.fitting.estimating import Estimates, estimate
 from lexicon_abm.fitting.problem import Problem, Term, Values
@@ -48,8 +48,8 @@ class RuleFit(Fitted):
     absent: dict[str, str]
     episodes: pd.DataFrame = field(repr=False)
 
-    match_rmse = property(lambda self: self._score("match_rmse"))
-    cv_match_rmse = property(lambda self: self._score("match_rmse", "held_out"))
+    match_rmse = property(lambda self: self.score("match_rmse"))
+    cv_match_rmse = property(lambda self: self.score("match_rmse", "held_out"))
 
     def figures(self) -> dict[str, float | None]:
         names = ["log_loss", "match_rmse"]
@@ -68,22 +68,26 @@ class RuleFit(Fitted):
             "cells": int(games.cells.max()) + 1,
         }
 
-    def summary(self) -> dict[str, Any]:
-        return super().summary() | ({"absent": self.absent} if self.absent else {})
+    def notes(self) -> list[str]:
+        absent = [f"{name} is absent, since {why}." for name, why in self.absent.items()]
+        return absent + super().notes()
 
-    def curves(self, by: str | None = None) -> pd.DataFrame:
-        """Success in each block of rounds, of `people` and `simulated`, for each value of `by`.
+    def curves(self, **where: str) -> pd.DataFrame:
+        """Success in each block of rounds, of `people` and `simulated`, over its `rows`.
 
-        `by` is a column of the games' `groups`. `round` is the mean round of the block's `rows`.
+        A keyword keeps to the groups with that value in a column, as `network="ring"` does.
+        `round` is the mean over the rows.
         """
         games = self.players.games
-        if by is not None:
-            by = spell("column that describes groups", by, games.groups.columns)
         rows = self.episodes[games.both_answered]
-        keys = [*([rows[by]] if by else []), ((rows["round"] - 1) // games.block).rename("block")]
+        require_known("column that describes groups", where, games.groups.columns)
+        for column, value in where.items():
+            require_known(column, [str(value)], games.groups[column].unique().tolist())
+            rows = rows[rows[column] == str(value)]
         means = {"round": "round", "people": "success", "simulated": "simulated"}
         columns = {name: (column, "mean") for name, column in means.items()}
-        return rows.groupby(keys).agg(**columns, rows=("round", "size")).reset_index()
+        blocks = rows.groupby((rows["round"] - 1) // games.block)
+        return blocks.agg(**columns, rows=("round", "size")).reset_index(drop=True)
 
 
 def _in_parts(players: Players, parts: Int64s, samples: int, values: Values, seed: int) -> Floats:

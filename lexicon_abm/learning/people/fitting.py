@@ -47,8 +47,8 @@ class Fit(Fitted):
         varies = both.size and np.ptp(both, axis=1).min() > 1e-12
         return float(np.corrcoef(both)[0, 1]) if varies else None
 
-    sse = property(lambda self: self._score("sse"))
-    cv_sse = property(lambda self: self._score("sse", "held_out"))
+    sse = property(lambda self: self.score("sse"))
+    cv_sse = property(lambda self: self.score("sse", "held_out"))
     r = property(lambda self: self._correlation("predicted"))
     cv_r = property(lambda self: self._correlation("cv_predicted"))
 
