@@ -27,6 +27,7 @@ from .model import LexiconModel as LexiconModel
 from .networks.files import read_network as read_network
 from .networks.files import write_graphml as write_graphml
 from .networks.formats.contact_files import read_contacts as read_contacts
+from .networks.formats.meeting_files import read_meetings as read_meetings
 from .reproductions.bench import reproduce as reproduce
 from .simulation.settings import Settings as Settings
 

@@ -22,6 +22,7 @@ from lexicon_abm.game.schedulers import random_partner
 from lexicon_abm.game.speech import new_sheet, teller_of
 from lexicon_abm.game.state import LEADER, Game
 from lexicon_abm.game.whole_rows import read_counts
+from lexicon_abm.simulation import membership
 
 if TYPE_CHECKING:
     from lexicon_abm.model import LexiconModel
@@ -33,6 +34,15 @@ TURN_METHODS = frozenset(
 METHODS = TURN_METHODS | {"step", "move", "random_live_word"}
 
 
+class _Removed:
+    """Stands in for the `index` that a removed agent has lost."""
+
+    def __get__(self, agent: Any, kind: type | None = None) -> Any:
+        if agent is None:
+            return self
+        raise LexiconError(f"The agent {agent.node!r} has been removed from its model.")
+
+
 class LexiconAgent(mesa.Agent):
     """A member of the population.
 
@@ -42,10 +52,12 @@ class LexiconAgent(mesa.Agent):
 
     Attributes:
         node: The agent's label in the graph.
-        index: The agent's number in the game's arrays and in an `Episode`.
+        index: The agent's number in the game's arrays and in an `Episode`. The last agent
+            takes over that of one who is removed.
     """
 
     model: LexiconModel
+    index: int = _Removed()  # type: ignore[assignment]
     _own_cell: Any = None
 
     def __init__(self, model: LexiconModel, node: Hashable) -> None:
@@ -138,9 +150,21 @@ class LexiconAgent(mesa.Agent):
         roster = self.model.simulation.roster
         return roster.group_names[int(roster.groups[self.index])]
 
+    @group.setter
+    def group(self, group: Hashable) -> None:
+        membership.set_group(self.model.simulation, self.index, group)
+
     @property
     def committed(self) -> bool:
         return bool(self.model.simulation.roster.committed[self.index])
+
+    @committed.setter
+    def committed(self, committed: bool) -> None:
+        membership.set_committed(self.model.simulation, self.index, committed)
+
+    @property
+    def is_removed(self) -> bool:
+        return "index" not in vars(self)
 
     @property
     def neighbors(self) -> list[LexiconAgent]:
@@ -218,7 +242,7 @@ class LexiconAgent(mesa.Agent):
         """Called for a founder, and when a newborn takes this place: set its own memory here."""
 
     def talk_to(self, hearer: LexiconAgent) -> Episode:
-        """Play one episode as the speaker."""
+        """Play one episode as the speaker. Under `group_size`, other neighbours listen too."""
         if hearer.model is not self.model:
             raise LexiconError("Agents of different models cannot talk to each other.")
         self.model._note_rows()
@@ -227,7 +251,9 @@ class LexiconAgent(mesa.Agent):
     def step(self) -> None:
         """Talk to a random neighbour, if there is one: for `model.agents.shuffle_do("step")`."""
         simulation = self.model.simulation
-        if simulation.network.degree(self.index) and not simulation.stop_reason:
+        if not (self.is_removed or simulation.stop_reason) and simulation.network.degree(
+            self.index
+        ):
             hearer = random_partner(self._game, simulation.network.outgoing, self.index)
             self.model.population.let_talk(self, self.model.population[hearer])
 
@@ -240,4 +266,6 @@ class LexiconAgent(mesa.Agent):
         self._learn(rows.move, self.index, obj, source, target)
 
     def remove(self) -> None:
-        self.model.deregister_agent(self)
+        """Leave the population, with all its edges."""
+        if not self.is_removed:
+            self.model.deregister_agent(self)

@@ -21,6 +21,7 @@ from lexicon_abm.features.section import is_default
 from lexicon_abm.game import GAME_VERSION
 from lexicon_abm.game.state import NONE
 from lexicon_abm.measures.selection import listed
+from lexicon_abm.networks.joining import OpenCompleteNetwork
 from lexicon_abm.networks.network import Network
 from lexicon_abm.population import own_attributes
 from lexicon_abm.simulation.describing import describe
@@ -85,7 +86,7 @@ def _header(model: Any, values: Mapping[str, Any]) -> dict[str, Any]:
     arguments = model.plan.given.as_dict() | model.recording | {"graph": None}
     if model.agent_class is not LexiconAgent:
         arguments["agent_class"] = model.agent_class
-    data, code = _split_off_code(arguments)
+    (data, code), given = _split_off_code(arguments), model.plan.given.graph
     return {
         "package_version": VERSION,
         "game_version": GAME_VERSION,
@@ -97,7 +98,10 @@ def _header(model: Any, values: Mapping[str, Any]) -> dict[str, Any]:
         "values": dict(values),
         "sources": {n: source_digest(arguments[n]) for n in _SHAPES_THE_RUN if n in code},
         "graph": None if network.is_complete else network.graph,
-        "graph_was_given": model.plan.given.graph is not None,
+        "graph_was_given": given is not None,
+        "first_graph": given if given is not None and list(given) != network.nodes else None,
+        "nodes": network.nodes if isinstance(network, OpenCompleteNetwork) else None,
+        "next_agent_id": model.next_agent_id,
         "steps": model.steps,
         "allowed_to_run": model._allowed_to_run,
         "tally_at_last_record": model._recent.tally_at_last_row,
@@ -114,6 +118,7 @@ def save(model: Any, path: Path) -> None:
     arrays = {
         name: values.pop(name) for name in list(values) if isinstance(values[name], np.ndarray)
     }
+    arrays["agent_ids"] = np.array([agent.unique_id for agent in model.population])
     model._note_rows()
     try:
         encoded = plain_data.encode(_header(model, values))
@@ -149,9 +154,11 @@ def _from_format_1(header: dict[str, Any], arrays: dict[str, Any]) -> None:
         )
 
 
-def _from_format_2(header: dict[str, Any]) -> None:
+def _from_format_2(header: dict[str, Any], arrays: dict[str, Any]) -> None:
     """It told code apart by its bytecode, which is not compared, and worked out the groups anew."""
-    header |= {"chosen": [], "values": {}, "sources": {}}
+    header |= {"chosen": [], "values": {}, "sources": {}, "first_graph": None, "nodes": None}
+    header["next_agent_id"] = len(arrays["born"]) + 1
+    arrays |= {"further_hearers": np.array(0), "agent_ids": np.arange(1, header["next_agent_id"])}
 
 
 def _read(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -169,7 +176,7 @@ def _read(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
     if arrays["format"] == 1:
         _from_format_1(header, arrays)
     if arrays["format"] <= 2:
-        _from_format_2(header)
+        _from_format_2(header, arrays)
     return header, arrays
 
 
@@ -204,7 +211,7 @@ def _build(
 ) -> Any:
     arguments, graph = header["arguments"] | dict(code), header["graph"]
     if header["graph_was_given"]:
-        arguments["graph"] = graph
+        arguments["graph"] = header["first_graph"] or graph
     n_agents = len(arrays["born"] if graph is None else graph)
     seed, step = arguments.pop("rng"), arguments.pop("episodes_per_step")
     recording = {n: arguments.pop(n) for n in ("measures", "model_reporters", "agent_reporters")}
@@ -216,12 +223,14 @@ def _build(
         if n in header["chosen"] or not is_default(v, DEFAULTS[n])
     }
     plan = resolve(Settings.of(named), lenient=True)
-    saved = Saved(
-        Network(n_agents, graph, weighted=arguments["weighted"]), arrays | header["values"]
-    )
+    network = Network(n_agents, graph, weighted=arguments["weighted"])
+    if header["nodes"]:
+        network = OpenCompleteNetwork(header["nodes"])
+    saved = Saved(network, arrays | header["values"])
     model = model_class.__new__(model_class)
     vars(model).update(header["model_attributes"])  # `create_agent` may read them
-    model._set_up(Simulation(plan, seed, saved), step, agent_class, recording)
+    model._set_up(Simulation(plan, seed, saved), step, agent_class, recording, arrays["agent_ids"])
+    model.next_agent_id = header["next_agent_id"]
     model.set_clock(header["steps"])
     model.running = header["allowed_to_run"]
     model.random.setstate(header["random"])

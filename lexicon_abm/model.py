@@ -23,13 +23,14 @@ from lexicon_abm._mesa.recording import (
     then_begin,
     watched_step,
 )
-from lexicon_abm._utils.checks import checked_number
+from lexicon_abm._utils.checks import checked_list, checked_number
 from lexicon_abm._utils.errors import LexiconError, UnusedSettingWarning
 from lexicon_abm._utils.seeds import as_seed
 from lexicon_abm.agents import TURN_METHODS, LexiconAgent
 from lexicon_abm.features.edge_changes import EdgeChange, change_edges
+from lexicon_abm.features.episode_log import episode_log
 from lexicon_abm.game.rule import Turns
-from lexicon_abm.game.state import SUCCESSES
+from lexicon_abm.game.state import SUCCESSES, n_guesses
 from lexicon_abm.measures import Measure, Measured
 from lexicon_abm.measures.selection import listed, select
 from lexicon_abm.measures.snapshot import Snapshot
@@ -41,7 +42,7 @@ from lexicon_abm.model_settings import (
 )
 from lexicon_abm.networks.files import write_graphml
 from lexicon_abm.population import Population
-from lexicon_abm.simulation import forks
+from lexicon_abm.simulation import forks, membership
 from lexicon_abm.simulation.annotation import annotated_graph, summary_html
 from lexicon_abm.simulation.clock import ClockWatch
 from lexicon_abm.simulation.endings import require_an_ending
@@ -53,7 +54,6 @@ from lexicon_abm.simulation.settings import Settings
 _PLAYED_IN_PYTHON = TURN_METHODS | {"next_pair"}
 
 
-_NOT_REMOVED = "A population keeps its size: an agent cannot be removed. See `turnover`."
 _SET_BY_ALL = {"rng", "random", "agent_class", "episodes_per_step", "_standard_attributes"}
 
 
@@ -110,8 +110,9 @@ class LexiconModel(Measured, SettingsAsAttributes, compat.Model):
         episodes_per_step: int | None,
         agent_class: type[LexiconAgent],
         recording: dict[str, Any],
+        ids: Sequence[int] = (),
     ) -> None:
-        """Wrap a run, which may be a checkpoint's."""
+        """Wrap a run, which may be a checkpoint's, with its agents' `unique_id`s."""
         if not (isinstance(agent_class, type) and issubclass(agent_class, LexiconAgent)):
             raise LexiconError(f"`agent_class` must subclass LexiconAgent, unlike {agent_class!r}.")
         users = set(vars(self))
@@ -127,8 +128,13 @@ class LexiconModel(Measured, SettingsAsAttributes, compat.Model):
         self.datacollector = collector_of(select(recording["measures"]), recording)
         self.population = Population()
         self._standard_attributes = (vars(self).keys() - users) | _SET_BY_ALL
-        for node in simulation.network.nodes:
-            self.population.admit(self.create_agent(node))
+        nodes, agents = simulation.network.nodes, {}
+        for index in np.argsort(ids).tolist() if len(ids) else range(len(nodes)):
+            if len(ids):  # Mesa keeps agents in the order in which they came
+                self.next_agent_id = int(ids[index])
+            agents[index] = self.create_agent(nodes[index])
+        for index in range(len(nodes)):
+            self.population.admit(agents[index])
 
     def _begin(self) -> None:
         if type(self) is not LexiconModel:
@@ -158,14 +164,46 @@ class LexiconModel(Measured, SettingsAsAttributes, compat.Model):
             raise LexiconError("Setting `seed` would not change the game: use reset_rng or `fork`.")
 
     def register_agent(self, agent: Any) -> None:
-        if isinstance(agent, LexiconAgent) and len(self.population) == self.plan.n_agents:
-            raise LexiconError("A population keeps its size: an agent cannot be added.")
+        if (
+            isinstance(agent, LexiconAgent)
+            and len(self.population) == self.simulation.game.n_agents
+        ):
+            raise LexiconError("A new agent needs rows and a node: use the model's add_agent.")
         super().register_agent(agent)
 
     def deregister_agent(self, agent: Any) -> None:
         if isinstance(agent, LexiconAgent):
-            raise LexiconError(_NOT_REMOVED)
+            membership.remove(self.simulation, agent.index)
+            self.population.release(agent)
+            if agent._own_cell is not None:
+                agent._own_cell.remove_agent(agent)
+                agent._own_cell = None
         super().deregister_agent(agent)
+
+    def add_agent(
+        self, node: Hashable, *, neighbors: Iterable[Any] | None = None, group: Hashable = None
+    ) -> LexiconAgent:
+        """Add a newborn, and return it. Under `turnover` it gets the `lessons` of any newborn.
+
+        Args:
+            node: Its name in the graph.
+            neighbors: The nodes or agents that it knows. By default everybody on a complete
+                network, and nobody on any other.
+            group: Its group, which is needed if there are several.
+        """
+        if neighbors is not None:
+            known = checked_list("neighbors", neighbors)
+            neighbors = [one.node if isinstance(one, LexiconAgent) else one for one in known]
+        membership.add(self.simulation, node, neighbors, group)
+        try:
+            agent = self.create_agent(node)
+        except BaseException:
+            membership.remove(self.simulation, len(self.population))
+            raise
+        self.population.admit(agent)
+        agent.at_birth()
+        self.simulation.welcome(agent.index, self.turns)
+        return agent
 
     def reset_rng(self, rng: Any = None) -> None:
         """Draw from another seed from here on, in the game too; by default from the same anew."""
@@ -262,6 +300,7 @@ class LexiconModel(Measured, SettingsAsAttributes, compat.Model):
         """A copy that goes on from here, with other random numbers or settings if you give them."""
         simulation = forks.branch(self.simulation, None if rng is None else as_seed(rng), changes)
         twin = deepcopy(self, {id(self.simulation): simulation})
+        twin.next_agent_id = self.next_agent_id
         for name in changes:  # a subclass's own copy of a setting
             twin.__dict__.pop(name, None)
         twin.running = True
@@ -290,17 +329,22 @@ class LexiconModel(Measured, SettingsAsAttributes, compat.Model):
 
     def _note_rows(self) -> None:
         """Before any play: rows that were collected since the last are of the present moment."""
-        self._recent.note(self.datacollector, self.episodes, self._successes)
+        self._recent.note(self.datacollector, *self._score)
 
     @property
-    def _successes(self) -> int:
-        return int(self.simulation.game.tally[SUCCESSES])
+    def _score(self) -> tuple[int, int]:
+        return n_guesses(self.simulation.game), int(self.simulation.game.tally[SUCCESSES])
 
     @property
     def recent_success_rate(self) -> float:
         """The share of right guesses since data was last collected."""
         self._note_rows()
-        return self._recent.rate(self.episodes, self._successes)
+        return self._recent.rate(*self._score)
+
+    @property
+    def episode_log(self) -> pd.DataFrame:
+        """Who said what to whom, under `log_episodes`: a row for each episode and hearer."""
+        return episode_log(self.simulation)
 
     def snapshot(self) -> Snapshot:
         """The present state, as measures read it."""
@@ -367,7 +411,7 @@ class LexiconModel(Measured, SettingsAsAttributes, compat.Model):
         """
         episodes = checked_number("episodes", episodes, int, 0)
         if len(self.agents) < len(self.population):
-            raise LexiconError(_NOT_REMOVED)
+            raise LexiconError("An agent was taken out of `agents` alone: call its remove().")
         overridden = self._admit_overrides()
         self._require_all_called(overridden)
         self._note_rows()

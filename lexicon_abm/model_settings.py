@@ -72,8 +72,8 @@ class _Setting:
             return self
         if self._name in vars(model):
             return vars(model)[self._name]
-        if self._name == "n_words":  # which grows if words never run out
-            return model.simulation.game.n_words
+        if self._name in ("n_agents", "n_words"):  # agents come and go, and words are invented
+            return getattr(model.simulation.game, self._name)
         return getattr(model.simulation.plan.settings, self._name)
 
     def __set__(self, model: Any, value: Any) -> None:

@@ -37,7 +37,7 @@ def _source_of_chances(agent: LexiconAgent, draw: str) -> str:
 
 
 class Population(list[LexiconAgent]):
-    """The agents by their `index`, so it cannot be changed. It answers a rule's turns by them."""
+    """The agents by their `index`, so users cannot change it. It answers a rule's turns by them."""
 
     has_exceptions = False  # whether some agent has been given a method or a class of its own
     is_talking = False
@@ -52,9 +52,16 @@ class Population(list[LexiconAgent]):
         list.append(self, agent)
         self._classes.add(type(agent))
 
+    def release(self, agent: LexiconAgent) -> None:
+        """The last agent takes its place."""
+        list.__setitem__(self, agent.index, self[-1])
+        list.pop(self).index = agent.index
+        del agent.index
+
     def _refuse(self, *_: Any, **__: Any) -> NoReturn:
         raise LexiconError(
-            "`population` keeps the order of the graph's nodes: change a copy of it."
+            "`population` keeps the order of the graph's nodes: use add_agent, an agent's remove, "
+            "or a copy of the list."
         )
 
     append = extend = insert = remove = pop = clear = sort = reverse = _refuse

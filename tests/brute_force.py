@@ -102,6 +102,7 @@ def measures(model, founders):
     together, understood = groups[:, None] == groups, (pairs * apart).sum(0) / (len(agents) - 1)
     likeliest, committed = _likeliest(says), np.array([agent.committed for agent in agents])
     theirs, payoffs = likeliest[committed.argmax()], _payoffs(pairs, rates)
+    theirs = np.where((likeliest[committed] == theirs).all(0), theirs, -1)
     repeats = [list(own).count(word) > 1 for own in likeliest for word in own if word >= 0]
     kept = [
         says[:, o, own[o]].mean()

@@ -46,9 +46,13 @@ NETWORKS = [
     {"n_agents": 9, "topology": "communities", "n_communities": 2, "degree": 3},
     {"n_agents": 10, "topology": "ring", "edge_changes": CHANGES},
     {"n_agents": 7, "topology": "ring", "relinking": 0.5, "swapping": 0.3},
+    {"n_agents": 7, "scheduler": "rounds"},
     {"graph": UNTIDY},
+    {"graph": UNTIDY, "scheduler": "rounds"},
+    {"meetings": [[0, 1, 2], [2, 3], [3, 4, 5, 1], [6, 0]]},
     {"contacts": CONTACTS},
     {"contacts": CONTACTS[:20], "shuffle_contacts": True, "repeat_contacts": True},
+    {"contacts": CONTACTS, "directed_contacts": True},
 ]
 CROWD = {"n_agents": 1100}  # beyond what a processor's cache holds
 BIRTHS = [
@@ -61,6 +65,8 @@ BIRTHS = [
     {"turnover": 0.4, "lessons": 3, "replaced": "all", "selection": "payoff", "learning_age": 0},
     {"turnover": 0.07, "lessons": 6, "learner": "cooc"},
 ]
+MEETINGS = [{}, {}, {}, {"group_size": 3}, {"group_size": 6}, {"exchange": "simultaneous"}]
+LOGS = [{}, {"log_episodes": True}]
 TOPICS = [{}, {}, {"zipf": 1.5}, {"topic": "least-known"}]
 NOISE = [{}, {"noise": 0.3}]
 PEOPLE = [
@@ -76,7 +82,7 @@ ENDINGS = [{}, {"until": "max-episodes"}, {"until": "consensus"}]
 def settings_of(seed):
     """They need not fit together."""
     rng = random.Random(seed)
-    lists = (SIZES, RULES, NETWORKS, BIRTHS, TOPICS, NOISE, PEOPLE, ENDINGS)
+    lists = (SIZES, RULES, NETWORKS, BIRTHS, TOPICS, NOISE, PEOPLE, ENDINGS, MEETINGS, LOGS)
     settings = {name: value for one in lists for name, value in rng.choice(one).items()}
     if settings.keys() & {*NETWORKS[1]} and "topology" not in settings and rng.random() < 0.15:
         is_light = settings["n_objects"] == 1 and "selection" not in settings

@@ -1,6 +1,7 @@
 """Where Mesa 3.3 and 3.5 differ, or need a hand."""
 
 import inspect
+import itertools
 import traceback
 from random import Random
 from types import FrameType
@@ -31,6 +32,20 @@ class Model(mesa.Model):
             return False
         waiting = (event for event in self._event_list._events if not event.CANCELED)
         return any(event is not self._default_schedule._current_event for event in waiting)
+
+    @property
+    def next_agent_id(self) -> int:
+        if not _BEFORE_3_4:
+            return int(self.agent_id_counter)
+        self.next_agent_id = number = next(mesa.Agent._ids[self])
+        return int(number)
+
+    @next_agent_id.setter
+    def next_agent_id(self, number: int) -> None:
+        if _BEFORE_3_4:
+            mesa.Agent._ids[self] = itertools.count(number)
+        else:
+            self.agent_id_counter = number
 
     def set_clock(self, steps: int) -> None:
         """Be as if so many steps had been taken."""

@@ -74,11 +74,11 @@ class RecentSuccess:
         self.tally_at_last_row = (0, 0)
         self._n_rows = 0
 
-    def note(self, collector: Any, episodes: int, successes: int) -> None:
+    def note(self, collector: Any, guesses: int, successes: int) -> None:
         n_rows = min(map(len, getattr(collector, "model_vars", {}).values()), default=0)
         if n_rows != self._n_rows:  # by the shortest column, since a row may be half filled
-            self._n_rows, self.tally_at_last_row = n_rows, (episodes, successes)
+            self._n_rows, self.tally_at_last_row = n_rows, (guesses, successes)
 
-    def rate(self, episodes: int, successes: int) -> float:
-        played = episodes - self.tally_at_last_row[0]
+    def rate(self, guesses: int, successes: int) -> float:
+        played = guesses - self.tally_at_last_row[0]
         return (successes - self.tally_at_last_row[1]) / played if played else math.nan

@@ -1,4 +1,6 @@
-"""Short names for the types of arrays."""
+"""Short names for the types of arrays, and a way to let one grow."""
+
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,3 +9,23 @@ Bools = NDArray[np.bool_]
 Int32s = NDArray[np.int32]
 Int64s = NDArray[np.int64]
 Floats = NDArray[np.float64]
+
+
+def longer(array: NDArray[Any], more: int, fill: Any) -> NDArray[Any]:
+    """The array with more rows, in the time of those rows on average.
+
+    It takes over any room that lies behind the array, so nobody else may hold that.
+    """
+    room, length = array.base, len(array)
+    has_room = (
+        isinstance(room, np.ndarray)
+        and room.shape[1:] == array.shape[1:]
+        and len(room) >= length + more
+        and room.ctypes.data == array.ctypes.data
+    )
+    if not has_room:
+        room = np.zeros((2 * (length + more), *array.shape[1:]), array.dtype)
+        room[:length] = array
+    grown: NDArray[Any] = room[: length + more]  # type: ignore[index]
+    grown[length:] = fill
+    return grown

@@ -27,6 +27,7 @@ LABELS = {
     **{"degree": "Degree", "rewiring": "Shortcuts", "n_communities": "Communities"},
     **{"mixing": "Mixing", "weighted": "Use weights", "scheduler": "Scheduler"},
     **{"repeat_contacts": "Repeat contacts", "shuffle_contacts": "Shuffle times"},
+    **{"group_size": "Group size", "exchange": "Exchange"},
     **{"relinking": "Relinking", "swapping": "Swapping", "turnover": "Turnover"},
     **{"replaced": "Replaced", "lessons": "Lessons", "teachers": "Teachers"},
     **{"selection": "Selection", "lesson_topics": "Lesson topics", "learner": "Newborns' learner"},

@@ -141,7 +141,8 @@ def check_outputs(outputs: dict[str, Path | None], inputs: Iterable[Path | None]
         if path.is_dir() or not path.parent.is_dir():
             problem = "is a folder" if path.is_dir() else "is in a folder that does not exist"
             raise LexiconError(f"{flag} {path} {problem}: name a file in an existing folder.")
-        if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".parquet", ".json", ".tsv"):
+        unwritten = {".xlsx", ".xls", ".ods", ".json", ".tsv", *[".parquet"] * (flag != "--log")}
+        if path.suffix.lower() in unwritten:
             raise LexiconError(f"{flag} cannot write {path.suffix} files. Tables are .csv.")
         if path.resolve() in taken:
             raise LexiconError(f"{flag} {path} would overwrite another of this command's files.")

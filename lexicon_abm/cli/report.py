@@ -14,6 +14,7 @@ from rich.table import Table
 
 from lexicon_abm import theory
 from lexicon_abm._io.csv_writer import write_csv
+from lexicon_abm._io.log_writer import write_log
 from lexicon_abm.experiments.samples import Samples
 from lexicon_abm.measures.selection import RESULT_COLUMNS
 from lexicon_abm.simulation.describing import describe
@@ -109,6 +110,11 @@ def print_table(results: Sequence[Samples]) -> None:
 def write_trajectories(results: Sequence[Samples], path: Path) -> None:
     tables = {result.plan.name: result.trajectories for result in results}
     write_csv(pd.concat(tables, names=["rule"]).reset_index("rule"), path)
+    typer.echo(f"Wrote {path}", err=True)
+
+
+def write_episodes(result: Samples, path: Path) -> None:
+    write_log(result.episode_log, path)
     typer.echo(f"Wrote {path}", err=True)
 
 

@@ -79,6 +79,13 @@ def run(
     ] = None,
     graph: Annotated[Path | None, typer.Option(help="A network file.")] = None,
     contacts: Annotated[Path | None, typer.Option(help="A list of contacts: time i j.")] = None,
+    meetings: Annotated[Path | None, typer.Option(help="A file with a group on each line.")] = None,
+    log_episodes: Annotated[
+        Path | None,
+        typer.Option(
+            "--log", "--log-episodes", help="Write every episode to this CSV or Parquet file."
+        ),
+    ] = None,
     nodes: Annotated[Path | None, typer.Option(help="A table of that network's nodes.")] = None,
     directed: Annotated[
         bool | None, typer.Option("--directed/--undirected", help="For a file that does not say.")
@@ -93,15 +100,20 @@ def run(
         rules = [own.look_up(name) for name in rule or ()] or [None]
         checked = [Settings.of({**settings, "rule": one}) for one in rules]
         outputs = {"--plot": plot, "--graphml": graphml, "--trajectories": trajectories}
-        check_outputs(outputs, (graph, nodes, contacts))
+        check_outputs(outputs | {"--log": log_episodes}, (graph, nodes, contacts, meetings))
+        if log_episodes and len(rules) > 1:
+            raise LexiconError("--log takes the episodes of one --rule: run each by itself.")
 
         from lexicon_abm._utils.seeds import as_seed
         from lexicon_abm.cli import report
         from lexicon_abm.experiments.samples import run_samples
         from lexicon_abm.experiments.times import log_times
+        from lexicon_abm.networks.formats.meeting_files import read_meetings
 
         how = {"directed": directed, "columns": ",".join(columns or ())}
         settings |= _read_files(graph, nodes, contacts, **how)
+        settings["meetings"] = meetings and read_meetings(meetings)
+        settings["log_episodes"] = bool(log_episodes) or None
         check_figure_format(plot)
         common: dict[str, Any] = {
             "seed": as_seed(seed, "seed"),
@@ -114,6 +126,8 @@ def run(
         (report.print_json if json else report.print_table)(results)
         if trajectories:
             report.write_trajectories(results, trajectories)
+        if log_episodes:
+            report.write_episodes(results[0], log_episodes)
         if graphml:
             report.write_final_state(results[0], common["agent_class"], graphml)
         if plot:

@@ -12,6 +12,7 @@ import numpy as np
 
 from lexicon_abm._jit.compiling import is_ours
 from lexicon_abm.experiments.identity import Identity
+from lexicon_abm.features.episode_log import episode_log
 from lexicon_abm.game.rule import Rule
 from lexicon_abm.learning.learner import Learner
 from lexicon_abm.measures import Measure
@@ -86,6 +87,7 @@ class Batch:
     key: str
     runs: list[Row] = field(default_factory=list)
     trajectories: list[Row] = field(default_factory=list)
+    logs: dict[int, Any] = field(default_factory=dict)  # by sample
     seconds: float = 0.0
 
 
@@ -195,6 +197,8 @@ def play_samples(recipe: Recipe, samples: Sequence[int], watch: Watch | None = N
         try:
             run.begin(name["seed"])
             *trajectory, final = _play(run, measures, recipe.times)
+            if run.simulation.plan.settings.log_episodes and not recipe.records_failures:
+                batch.logs[sample] = episode_log(run.simulation)
         except Exception as error:
             if not recipe.records_failures or isinstance(error, CancelledError):
                 raise

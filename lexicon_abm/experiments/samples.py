@@ -37,6 +37,7 @@ class Samples:
         runs: A row a run. `LexiconModel(..., rng=seed)` replays any of them.
         trajectories: A row for each run and `time`. A run that has ended keeps its last state.
         seconds: The time that the games took, without compilation.
+        episode_log: Under `log_episodes`, all runs' logs, with the sample as `group`.
     """
 
     plan: Plan
@@ -44,6 +45,7 @@ class Samples:
     runs: pd.DataFrame
     trajectories: pd.DataFrame
     seconds: float
+    episode_log: pd.DataFrame | None = None
 
     def _repr_html_(self) -> str:
         measures = self.runs.select_dtypes("number").drop(columns=["sample", "seed"])
@@ -57,6 +59,13 @@ class Samples:
         endings = self.runs["stop_reason"].value_counts().items()
         ended = ", ".join(f"{reason} {count:,}" for reason, count in endings)
         return as_html(f"Runs of {self.plan.name} from seed {self.seed}: {ended}.", table)
+
+
+def _joined(logs: dict[int, pd.DataFrame]) -> pd.DataFrame:
+    n_bytes = sum(log.memory_usage().sum() for log in logs.values())
+    require_memory(2 * n_bytes, "The logs of all runs", "lower `samples` or `max_episodes`")
+    table = pd.concat(dict(sorted(logs.items())), names=["group"]).reset_index("group")
+    return table.reset_index(drop=True)
 
 
 def run_samples(
@@ -99,6 +108,7 @@ def run_samples(
 
     runs: list[Row] = []
     trajectories: list[Row] = []
+    logs: dict[int, pd.DataFrame] = {}
     started = time.perf_counter() - compiler_seconds()
     with (
         threads([recipe], n_workers) as workers,
@@ -108,7 +118,9 @@ def run_samples(
             if batch:
                 runs.extend(batch.runs)
                 trajectories.extend(batch.trajectories)
+                logs |= batch.logs
             show(bar, batch, workers)
     seconds = time.perf_counter() - compiler_seconds() - started
     table = pd.DataFrame(runs).sort_values("sample", ignore_index=True)
-    return Samples(plan, seed, table, carry_forward(pd.DataFrame(trajectories), table), seconds)
+    over_time = carry_forward(pd.DataFrame(trajectories), table)
+    return Samples(plan, seed, table, over_time, seconds, _joined(logs) if logs else None)

@@ -217,6 +217,11 @@ class Study:
     def _recipe(self, flat: dict[str, Any]) -> Recipe:
         arguments, plan = _nested(flat), None
         given = {name: value for name, value in arguments.items() if name in DECLARATIONS}
+        if given.get("log_episodes"):
+            raise LexiconError(
+                "A sweep stores no log: leave `log_episodes` out, and log a row by "
+                "study.replay(row).fork(log_episodes=True)."
+            )
         if self.model_class:  # what it makes of its arguments is its own affair
             columns = columns_of(_in_plain_form(self.model_class, arguments))
         else:

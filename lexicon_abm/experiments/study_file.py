@@ -14,6 +14,7 @@ from lexicon_abm._utils.errors import LexiconError, unknown
 from lexicon_abm.experiments.times import linear_times, log_times
 from lexicon_abm.networks.files import read_network
 from lexicon_abm.networks.formats.contact_files import read_contacts
+from lexicon_abm.networks.formats.meeting_files import read_meetings
 from lexicon_abm.simulation.settings import DEFAULTS
 
 
@@ -91,8 +92,12 @@ def read_study(path: Path, keys: Sequence[str]) -> dict[str, Any]:
             return _graph(value, path.parent)
         if key == "contacts" and isinstance(value, str | dict) and not names_code(value):
             return _contacts(value, path.parent)
+        if key == "meetings" and isinstance(value, str) and not names_code(value):
+            return read_meetings(path.parent / value)
         if isinstance(value, dict):
             return {name: loaded(member, name) for name, member in value.items()}
+        if key == "meetings" and isinstance(value, list) and all(type(v) is list for v in value):
+            return value  # whose texts are agents' names
         if isinstance(value, list):
             return [loaded(member, key) for member in value]
         return own_files.look_up(value)

@@ -53,6 +53,11 @@ class Choices(dict[str, Any]):
     def default(self, **defaults: Any) -> None:
         self.update({name: value for name, value in defaults.items() if self[name] is None})
 
+    def list_network(self, name: str, n_people: int, graph: Callable[[], nx.Graph]) -> None:
+        if self["n_agents"] not in (None, n_people):
+            raise LexiconError(f"`{name}` has {n_people} people: leave `n_agents` out.")
+        self["n_agents"], self.listed_network = n_people, (name, graph)
+
     def note_unused(self, name: str, why: str, by: tuple[str, ...]) -> None:
         self.unused[name] = Unused(why, by)
 

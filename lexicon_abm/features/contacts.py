@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import at
-from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.seeds import shuffled
 from lexicon_abm.features.choices import Choices
 from lexicon_abm.features.part import Part, Saved, Wiring
@@ -29,13 +28,14 @@ class ContactSettings(Section):
     _title = "Who meets whom"
 
     contacts: Any = setting(None, object, "Measured contacts, an episode each.", fixed=True)
+    directed_contacts: bool = setting(False, bool, "The first of each two speaks.", fixed=True)
     repeat_contacts: bool = setting(False, bool, "Begin their list again when it ends.")
     shuffle_contacts: bool = setting(False, bool, "Shuffle their times, as a control.", fixed=True)
 
     @staticmethod
     def _prepare(chosen: Choices) -> None:
         if chosen["contacts"] is None:
-            for name in ("repeat_contacts", "shuffle_contacts"):
+            for name in ("directed_contacts", "repeat_contacts", "shuffle_contacts"):
                 chosen.drop(name, "without `contacts`", by=("contacts", "graph", "topology"))
             return
         from lexicon_abm.networks.contacts import as_table, graph_of
@@ -43,24 +43,22 @@ class ContactSettings(Section):
         others = ("graph", "topology", "scheduler", "edge_changes", "relinking", "swapping")
         chosen.refuse_together("contacts", others, "both say who meets whom")
         chosen.idle |= {"scheduler", "relinking", "swapping"}
-        chosen["contacts"] = table = as_table(chosen["contacts"])
+        chosen["contacts"] = table = as_table(chosen["contacts"], chosen["directed_contacts"])
         people = len(set(table.iloc[:, 1:].to_numpy(object).ravel()))
-        if chosen["n_agents"] not in (None, people):
-            raise LexiconError(f"`contacts` has {people} people: leave `n_agents` out.")
-        chosen["n_agents"], chosen.listed_network = people, ("contacts", partial(graph_of, table))
+        chosen.list_network("contacts", people, partial(graph_of, table))
         chosen.last_listed = None if chosen["repeat_contacts"] else len(table)
         chosen.parts.append(MeasuredContacts)
 
 
 @compilable
 def _first_speaks(game: Game, contacts: Contacts) -> tuple[int, int]:
-    pair = contacts.meetings[at(game.tally[EPISODES] % len(contacts.meetings))]
+    pair = contacts.data[at(game.tally[EPISODES] % len(contacts.data))]
     return int(pair[0]), int(pair[1])
 
 
 @compilable
 def _either_speaks(game: Game, contacts: Contacts) -> tuple[int, int]:
-    pair = contacts.meetings[at(game.tally[EPISODES] % len(contacts.meetings))]
+    pair = contacts.data[at(game.tally[EPISODES] % len(contacts.data))]
     side = below(game.stream, 2)
     return int(pair[at(side)]), int(pair[at(1 - side)])
 
@@ -81,7 +79,7 @@ class MeasuredContacts(Part):
 
     def wiring(self, run: World) -> Wiring:
         scheduler = _first_speaks if run.network.graph.is_directed() else _either_speaks
-        return Wiring(scheduler=scheduler, meetings=self._pairs)
+        return Wiring(scheduler=scheduler, contact_data=self._pairs)
 
     def save(self, run: World) -> dict[str, Any]:
         return {} if self._order is None else {"contact_order": self._order}

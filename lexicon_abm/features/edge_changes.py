@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from lexicon_abm._utils.checks import checked_list, checked_number
 from lexicon_abm._utils.errors import LexiconError, require_known
 from lexicon_abm.features.choices import Choices
-from lexicon_abm.features.part import Part, Saved
+from lexicon_abm.features.part import Move, Part, Saved
 from lexicon_abm.features.section import Section, setting
 from lexicon_abm.game.links import degree, drop, insert, place_of
 from lexicon_abm.game.schedulers import carry_round
@@ -161,6 +161,15 @@ class PlannedChanges(Part):
 
     def start(self, run: World, saved: Saved | None) -> None:
         self.between_episodes(run)
+
+    def allow(self, run: World, move: Move) -> None:
+        for change in self._pending if move.growth < 0 else ():
+            named = [node for edge in (*change.add, *change.remove) for node in edge[:2]]
+            if move.agent in map(run.network.index, named):
+                raise LexiconError(
+                    f"The node {run.network.nodes[move.agent]!r} is in one of `edge_changes`, at "
+                    f"{change.at:,}: remove it after that."
+                )
 
     def next_pause(self, run: World) -> int:
         return self._pending[0].at if self._pending else NEVER

@@ -112,6 +112,11 @@ def _still_hold(saved: Saved, kinds: Mapping[Hashable, Any] | None) -> bool:
 class Groups(Part):
     disturbs = False
 
+    @staticmethod
+    def outlasts(saved: Saved) -> bool:
+        """Whether there are groups to keep, which a user may have assigned with no setting."""
+        return _still_hold(saved, None) and saved.values["group_names"] != [0]
+
     def __init__(self, run: World, saved: Saved | None) -> None:
         settings, roster = run.plan.settings, run.roster
         if saved and _still_hold(saved, settings.kinds):
@@ -122,6 +127,3 @@ class Groups(Part):
             roster.groups, roster.group_names = _assign(settings, run.network)
         if settings.kinds:
             run.game.kinds[:] = _kinds_of(roster.group_names, settings.kinds)[roster.groups]
-
-    def save(self, run: World) -> dict[str, Any]:
-        return {"groups": run.roster.groups, "group_names": run.roster.group_names}

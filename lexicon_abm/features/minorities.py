@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -102,6 +102,11 @@ def _lexicon_of_the_committed(run: World) -> Int32s:
 
 
 class Minority(Part):
+    @staticmethod
+    def outlasts(saved: Saved) -> bool:
+        """Whether agents stay committed, whom a user may have made so with no setting."""
+        return bool(np.any(saved.values.get("committed", False))) and not saved.changes & _WHO
+
     def __init__(self, run: World, saved: Saved | None) -> None:
         if saved and not saved.changes & _WHO:
             committed = saved.whole("committed", (run.game.n_agents,), 1).astype(bool)
@@ -122,6 +127,3 @@ class Minority(Part):
             run.give(agents, _lexicon_of_the_committed(parent))
         else:
             run.give(agents, counts_of_words(_rival_words(run), run))
-
-    def save(self, run: World) -> dict[str, Any]:
-        return {"committed": run.roster.committed}

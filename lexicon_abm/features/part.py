@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from lexicon_abm._utils.arrays import longer
 from lexicon_abm.game.saving import checked
 from lexicon_abm.game.state import NEVER
 
 if TYPE_CHECKING:
-    from lexicon_abm._utils.arrays import Int32s
-    from lexicon_abm.game.episode import AfterEpisode, Event
+    from numpy.typing import NDArray
+
+    from lexicon_abm.game.episode import AfterEpisode, Event, Meet
+    from lexicon_abm.game.rule import Turns
     from lexicon_abm.game.scenes import ChooseTopic
     from lexicon_abm.game.schedulers import Scheduler
     from lexicon_abm.networks.network import Network
@@ -42,7 +45,22 @@ class Wiring(NamedTuple):
     data: Any = 0  # a number, an array, or a named tuple of them
     choose_topic: ChooseTopic | None = None
     scheduler: Scheduler | None = None
-    meetings: Int32s | None = None  # for that scheduler
+    meet: Meet | None = None
+    contact_data: Any = None  # for those two, as `contacts.data`
+
+
+class Move(NamedTuple):
+    """An agent arrives at the last index, or leaves its own to the last, or just changes."""
+
+    agent: int
+    growth: int  # 1, -1 or 0
+
+    def applied_to(self, array: NDArray[Any], newcomer: Any) -> NDArray[Any]:
+        """An array of the run's own with a row for each agent, as it is after the move."""
+        if self.growth < 0:
+            array[self.agent] = array[-1]
+            return array[:-1]
+        return longer(array, 1, newcomer) if self.growth else array
 
 
 class Part:
@@ -52,11 +70,15 @@ class Part:
         disturbs: Whether it voids the bounds by which a pair's game counts as settled.
         work: What it adds to an episode, in about as many episodes.
         words_at_once: The most words that it may add to rows between two episodes.
+        hearers: The most that an episode has.
+        speakers_hear: Whether it makes a speaker a hearer too.
     """
 
     disturbs = True
     work = 0.0
     words_at_once = 0
+    hearers = 1
+    speakers_hear = False
 
     def __init__(self, run: World, saved: Saved | None) -> None:
         """Say who is who. The run has its network, but no rows yet."""
@@ -76,12 +98,24 @@ class Part:
     def wiring(self, run: World) -> Wiring:
         return Wiring()
 
+    def before_play(self, run: World) -> None:
+        """Get ready for an episode at least. Call `run.rewire` if that changes the wiring."""
+
     def next_pause(self, run: World) -> int:
         """The episode after which the loop must next return, for `between_episodes`."""
         return NEVER
 
     def between_episodes(self, run: World) -> None:
         """Do what is due and cannot be compiled."""
+
+    def allow(self, run: World, move: Move) -> None:
+        """Raise if the agent cannot come or go."""
+
+    def follow(self, run: World, move: Move) -> None:
+        """Apply the move, which the game and the network have made, to its own arrays."""
+
+    def welcome(self, run: World, agent: int, turns: Turns) -> None:
+        """Treat an agent who has been added as a newborn."""
 
     def save(self, run: World) -> dict[str, Any]:
         """What it needs of `Saved.values`, under names of its own."""

@@ -15,10 +15,10 @@ from lexicon_abm._utils.seeds import shuffled
 from lexicon_abm.features.choices import Choices
 from lexicon_abm.features.labels import Labels
 from lexicon_abm.features.lexicons import give_weights, weights_of
-from lexicon_abm.features.part import Part, Saved, Wiring
+from lexicon_abm.features.part import Move, Part, Saved, Wiring
 from lexicon_abm.features.section import Section, setting
-from lexicon_abm.game.births import CONTEXT, HEARD, Births, event_of, neutral, next_birth
-from lexicon_abm.game.rule import IgnoringTheGuess
+from lexicon_abm.game.births import CONTEXT, HEARD, Births, event_of, neutral, next_birth, teach
+from lexicon_abm.game.rule import IgnoringTheGuess, Turns
 from lexicon_abm.game.state import (
     BIRTHS,
     NEVER,
@@ -147,38 +147,50 @@ def _acquire(run: World, pupil: int, lessons: Int64s, learner: Learner) -> None:
 
 class Turnover(Part):
     def __init__(self, run: World, saved: Saved | None) -> None:
-        plan, settings = run.plan, run.plan.settings
+        settings, n_agents = run.plan.settings, run.game.n_agents
         if saved and ("death_order" in saved.values or not saved.parent):
-            order = saved.whole("death_order", (plan.n_agents,), plan.n_agents - 1)
+            order = saved.whole("death_order", (n_agents,), n_agents - 1)
         else:
-            order = shuffled(plan.n_agents, run.seed, "deaths")
-        self._death_order: Int64s = order.astype(np.int64)
+            order = shuffled(n_agents, run.seed, "deaths")
+        self._ranks: Int64s = np.argsort(order)  # each agent's place in that order
+        self._next_rank, self._is_stale = n_agents, False
         self._learner = None if settings.learner is None else _as_learner(settings.learner)
         if settings.learning_age is not None:
             run.use(run.game._replace(anyone_stops_learning=True))
+        self._size_up(run)
 
-        at_once = plan.n_agents if settings.replaced == "all" else math.ceil(settings.turnover)
+    def _size_up(self, run: World) -> None:
+        plan, settings, n_agents = run.plan, run.plan.settings, run.game.n_agents
+        at_once = n_agents if settings.replaced == "all" else math.ceil(settings.turnover)
         self.words_at_once = (1 + at_once) * (plan.n_objects + settings.lessons)
         a_birth = settings.lessons + plan.n_objects * (1 + plan.resolution / 500)
         if settings.selection == "payoff":
-            a_birth += plan.n_agents * plan.n_objects / at_once
+            a_birth += n_agents * plan.n_objects / at_once
         self.work = settings.turnover * a_birth
 
     def start(self, run: World, saved: Saved | None) -> None:
         """Set the births to come from the present episode on, which need not be the first."""
-        game, order = run.game, self._death_order
+        game, order = run.game, np.argsort(self._ranks)
         mortals = order[~run.roster.committed[order]]
         if len(mortals) == 0:
             raise LexiconError("`turnover` has nobody to replace, since all agents are committed.")
         if run.plan.settings.replaced == "oldest":
             mortals = mortals[np.argsort(game.born[mortals], kind="stable")]
         self._births = births = _births_of(run, mortals)
+        self._is_stale = False
         game.tally[NEXT_OLDEST] = game.tally[NEXT_EVENT] = 0
         game.tally[BIRTHS] = max(0, int(run.episodes * births.rate) - 2)
         while next_birth(game, births.rate) <= run.episodes:
             game.tally[BIRTHS] += 1
         if births.learning_age >= 0:
             game.learns_until[mortals] = game.born[mortals] + births.learning_age
+
+    def before_play(self, run: World) -> None:
+        if self._is_stale:
+            self._size_up(run)
+            self.start(run, None)
+            run.make_room()
+            run.rewire()
 
     def wiring(self, run: World) -> Wiring:
         from lexicon_abm.measures.payoffs import by_payoff
@@ -202,9 +214,31 @@ class Turnover(Part):
                 pupil, pupils[slot] = int(pupils[slot]), NONE
                 _acquire(run, pupil, self._births.records[slot], self._learner)
 
+    def _present_ranks(self, run: World) -> Int64s:
+        births = self._births
+        if self._is_stale or not (births.oldest_first and births.rate > 1):
+            return self._ranks
+        # With several births an episode, ages alone leave the order open.
+        ranks, queue = self._ranks.copy(), np.roll(births.mortals, -run.game.tally[NEXT_OLDEST])
+        ranks[queue] = np.sort(ranks[queue])
+        return ranks
+
+    def follow(self, run: World, move: Move) -> None:
+        self._ranks = move.applied_to(self._present_ranks(run), self._next_rank)
+        self._next_rank, self._is_stale = self._next_rank + 1, True
+
+    def welcome(self, run: World, agent: int, turns: Turns) -> None:
+        from lexicon_abm.measures.payoffs import by_payoff
+
+        if run.plan.settings.lessons == 0:
+            return
+        births = _births_of(run, np.array([agent]))._replace(everyone=False)
+        contacts = run.wired.contacts
+        if len(births.payoffs):
+            by_payoff(run.observer.tabulate)(run.game, contacts, births.payoffs)
+        teach(run.game, contacts, turns, births, agent, 0 if self._learner else NONE)
+        if self._learner and births.pupils[0] != NONE:
+            _acquire(run, agent, births.records[0], self._learner)
+
     def save(self, run: World) -> dict[str, Any]:
-        order, births = self._death_order.copy(), self._births
-        if births.oldest_first and births.rate > 1:  # then ages alone leave it open
-            queue = np.roll(births.mortals, -run.game.tally[NEXT_OLDEST])
-            order[~run.roster.committed[order]] = queue
-        return {"death_order": order}
+        return {"death_order": np.argsort(self._present_ranks(run))}

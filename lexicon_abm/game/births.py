@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import as_guess, at, prefix
 from lexicon_abm._utils.arrays import Floats, Int64s
-from lexicon_abm.game.episode import Event, guess_of, say
+from lexicon_abm.game.episode import Event, guess_of, hear, say
 from lexicon_abm.game.fresh_rows import renew
 from lexicon_abm.game.rule import Episode, Turns
 from lexicon_abm.game.scenes import draw_scene
@@ -91,7 +91,7 @@ def _bear(game: Game, turns: Turns, births: Births, child: int) -> None:
 
 
 @compilable
-def _teach(
+def teach(
     game: Game, contacts: Contacts, turns: Turns, births: Births, child: int, slot: int
 ) -> None:
     """Give the lessons, or put them on record in this slot unless it is NONE."""
@@ -104,13 +104,16 @@ def _teach(
             speaker, left = draw_teacher(game, contacts, births.payoffs, child), share
         wanted = next_object if births.each_topic else turns.choose_topic(game, speaker)
         topic = draw_scene(game, wanted)
-        word, heard = say(game, turns, speaker, topic)
+        word = say(game, turns, speaker, topic)
+        heard = hear(game, word)
         context = prefix(game.scene, game.context_size)
         left, next_object = left - 1, next_object + 1 if next_object + 1 < game.n_objects else 0
         # A learner has no use for the guess, but released seeds count on any draws that it takes.
         guess = as_guess(NONE) if births.everyone else guess_of(game, turns, child, heard, context)
         if slot == NONE:
-            turns.learn_as_hearer(game, Episode(speaker, child, context, topic, word, heard, guess))
+            turns.learn_as_hearer(
+                game, Episode(speaker, child, context, topic, word, heard, guess, NONE, True)
+            )
             continue
         record = births.records[at(slot), at(lesson)]
         births.pupils[at(slot)], record[SPEAKER] = child, speaker
@@ -127,7 +130,9 @@ def _learn_from_record(game: Game, turns: Turns, births: Births, slot: int) -> N
         context, heard = prefix(record[CONTEXT:], game.context_size), int(record[HEARD])
         guess = guess_of(game, turns, child, heard, context) if births.guesses else as_guess(NONE)
         speaker, topic, word = int(record[SPEAKER]), int(record[TOPIC]), int(record[WORD])
-        turns.learn_as_hearer(game, Episode(speaker, child, context, topic, word, heard, guess))
+        turns.learn_as_hearer(
+            game, Episode(speaker, child, context, topic, word, heard, guess, NONE, True)
+        )
 
 
 @compilable
@@ -136,14 +141,14 @@ def _replace_one(game: Game, contacts: Contacts, turns: Turns, births: Births) -
     place = int(game.tally[NEXT_OLDEST]) if births.oldest_first else below(game.stream, n_mortals)
     game.tally[NEXT_OLDEST], child = (place + 1) % n_mortals, int(births.mortals[place])
     _bear(game, turns, births, child)
-    _teach(game, contacts, turns, births, child, 0 if births.for_learner else NONE)
+    teach(game, contacts, turns, births, child, 0 if births.for_learner else NONE)
 
 
 @compilable
 def _replace_all(game: Game, contacts: Contacts, turns: Turns, births: Births) -> None:
     """A generation speaks before the next takes its places."""
     for slot in range(len(births.mortals)):
-        _teach(game, contacts, turns, births, int(births.mortals[slot]), slot)
+        teach(game, contacts, turns, births, int(births.mortals[slot]), slot)
     for slot in range(len(births.mortals)):
         _bear(game, turns, births, int(births.mortals[slot]))
         if births.pupils[slot] != NONE and not births.for_learner:

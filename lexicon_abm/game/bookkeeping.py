@@ -4,7 +4,10 @@ It is what lets the loop know, without a search, when a run is frozen or agreed.
 checked their indices.
 """
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import at, choose, out_of_line
@@ -152,12 +155,17 @@ def _hand_over(game: Game, agent: int, obj: int, former: int, leader: int) -> No
         first_led[leader] = obj
 
 
-def recount(game: Game) -> None:
-    """Count players, open rows and agreed objects anew, after roles have changed."""
-    plays = game.roles & PLAYS > 0
-    game.tally[PLAYERS] = np.count_nonzero(plays)
-    if game.tally[WORDS_HELD]:
-        leaders = game.rows[plays, :, LEADER].astype(np.int64) + 1
-        game.leader_sums[:, 0], game.leader_sums[:, 1] = leaders.sum(0), (leaders**2).sum(0)
-        game.tally[AGREED_OBJECTS] = np.count_nonzero((leaders == leaders[0]).all(0) * leaders[0])
-        game.tally[OPEN_ROWS] = np.count_nonzero(game.rows[game.roles & CHANGES > 0, :, N_LIVE] > 1)
+def recast(game: Game, agents: Any, roles: NDArray[np.uint8]) -> None:
+    """Give some agents other roles, and count players, open rows and agreed objects to match."""
+    before, tally, sums = game.roles[agents], game.tally, game.leader_sums
+    joins = (roles & PLAYS).astype(np.int64) - (before & PLAYS)
+    tally[PLAYERS] += joins.sum()
+    if tally[WORDS_HELD]:
+        opens = (roles & CHANGES > 0).astype(np.int64) - (before & CHANGES > 0)
+        tally[OPEN_ROWS] += opens @ np.count_nonzero(game.rows[agents, :, N_LIVE] > 1, axis=1)
+        leaders = game.rows[agents, :, LEADER].astype(np.int64) + 1
+        sums += np.column_stack([joins @ leaders, joins @ leaders**2])
+        mean = sums[:, 0] // max(tally[PLAYERS], 1)
+        is_agreed = (sums[:, 0] == tally[PLAYERS] * mean) & (sums[:, 1] == sums[:, 0] * mean)
+        tally[AGREED_OBJECTS] = np.count_nonzero(is_agreed & (mean > 0))
+    game.roles[agents] = roles

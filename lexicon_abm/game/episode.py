@@ -28,6 +28,10 @@ Event = Callable[[Game, Contacts, Turns, Any], int]
 """Work between episodes, with its own data. It does what is due, and returns when it is next."""
 
 AfterEpisode = Callable[[Game, Contacts, Episode, Any], None]
+"""It is called for each hearer, once all have learned."""
+
+Meet = Callable[[Game, Contacts, Turns, AfterEpisode, Any, int, int], Episode]
+"""Plays one episode of the scheduler's speaker and hearer, and any others who join them."""
 
 
 @compilable
@@ -39,7 +43,7 @@ def _fetch_row(game: Game, agent: int, obj: int) -> None:
 
 
 @compilable
-def _hear(game: Game, word: int) -> int:
+def hear(game: Game, word: int) -> int:
     if rarely(game.noise > 0) and uniform(game.stream) < game.noise:
         other = below(game.stream, game.n_words - 1)
         return other + int(other >= word)
@@ -47,11 +51,10 @@ def _hear(game: Game, word: int) -> int:
 
 
 @compilable
-def say(game: Game, turns: Turns, speaker: int, topic: int) -> tuple[int, int]:
-    """The word said, and the word heard."""
+def say(game: Game, turns: Turns, speaker: int, topic: int) -> int:
     word = whole_number(turns.speak(game, speaker, topic), "speak")
     check_word(game, word)
-    return word, _hear(game, word)
+    return word
 
 
 @compilable
@@ -68,22 +71,20 @@ def guess_of(game: Game, turns: Turns, hearer: int, word: int, context: Int64s) 
 
 
 @compilable
-def converse(game: Game, turns: Turns, speaker: int, hearer: int) -> Episode:
-    """The speaker names a topic in a fresh context, and the hearer guesses. Nobody learns yet."""
+def check_pair(game: Game, speaker: int, hearer: int) -> None:
     if game.checked and rarely(
         speaker == hearer or not (0 <= speaker < game.n_agents and 0 <= hearer < game.n_agents)
     ):
         raise IndexError("An episode takes two different agents, numbered below n_agents from 0.")
-    topic = draw_scene(game, turns.choose_topic(game, speaker))
-    context = prefix(game.scene, game.context_size)
+
+
+@compilable
+def _fetch_rows(game: Game, speaker: int, topic: int, hearer: int) -> None:
+    """Wait for main memory once, rather than for each part of each row in turn."""
     if not game.sparse and rarely(game.n_agents > CACHED_AGENTS):
-        # Wait for main memory once, rather than for each part of each row in turn.
         _fetch_row(game, speaker, topic)
         for place in range(game.context_size):
-            _fetch_row(game, hearer, context[place])
-    word, heard = say(game, turns, speaker, topic)
-    guess = guess_of(game, turns, hearer, heard, context)
-    return Episode(speaker, hearer, context, topic, word, heard, guess)
+            _fetch_row(game, hearer, game.scene[place])
 
 
 @compilable
@@ -94,18 +95,44 @@ def still_learns(game: Game, agent: int) -> bool:
 
 
 @compilable
-def play_episode(game: Game, turns: Turns, speaker: int, hearer: int) -> Episode:
-    """Converse, learn and keep the score."""
-    episode = converse(game, turns, speaker, hearer)
-    if still_learns(game, speaker):
+def learn(game: Game, turns: Turns, episode: Episode) -> None:
+    if still_learns(game, episode.speaker):
         turns.learn_as_speaker(game, episode)
-    if still_learns(game, hearer):
+    if still_learns(game, episode.hearer):
         turns.learn_as_hearer(game, episode)
+
+
+@compilable
+def count_episode(game: Game, successes: int) -> None:
     tally = game.tally
     tally[EPISODES] += 1
-    tally[SUCCESSES] += episode.guess == episode.topic
+    tally[SUCCESSES] += successes
     if game.starts_empty:
         tally[PEAK_WORDS_HELD] = max(tally[PEAK_WORDS_HELD], tally[WORDS_HELD])
+
+
+@compilable
+def meet_as_a_pair(
+    game: Game,
+    contacts: Contacts,
+    turns: Turns,
+    after: AfterEpisode,
+    data: Any,
+    speaker: int,
+    hearer: int,
+) -> Episode:
+    """The speaker names a topic in a fresh context, the hearer guesses, and both learn."""
+    check_pair(game, speaker, hearer)
+    topic = draw_scene(game, turns.choose_topic(game, speaker))
+    context = prefix(game.scene, game.context_size)
+    _fetch_rows(game, speaker, topic, hearer)
+    word = say(game, turns, speaker, topic)
+    heard = hear(game, word)
+    guess = guess_of(game, turns, hearer, heard, context)
+    episode = Episode(speaker, hearer, context, topic, word, heard, guess, NONE, True)
+    learn(game, turns, episode)
+    count_episode(game, int(guess == topic))
+    after(game, contacts, episode, data)
     return episode
 
 

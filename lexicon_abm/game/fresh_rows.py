@@ -69,6 +69,10 @@ def _renew_rows(game: Game, first: int, last: int) -> None:
         renew(game, index // game.n_objects, index % game.n_objects)
 
 
+def renew_agent(game: Game, agent: int) -> None:
+    _renew_rows(without_rule(game), agent * game.n_objects, (agent + 1) * game.n_objects)
+
+
 def deal(game: Game) -> None:
     """Fill a new game's rows, returning to Python often enough for Ctrl-C."""
     n_rows, at_once = game.n_agents * game.n_objects, 1 + 10**7 // _steps_a_row(game)

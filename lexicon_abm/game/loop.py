@@ -1,4 +1,4 @@
-"""The loop, put together from a rule's turns, a scheduler, hooks and an ending."""
+"""The loop, put together from a rule's turns, a scheduler, a meeting, hooks and an ending."""
 
 from collections.abc import Callable
 from functools import cache, lru_cache
@@ -12,9 +12,10 @@ from lexicon_abm.game.episode import (
     CACHED_AGENTS,
     AfterEpisode,
     Event,
+    Meet,
     is_frozen,
     leaders_agree,
-    play_episode,
+    meet_as_a_pair,
 )
 from lexicon_abm.game.layout import holds_sets
 from lexicon_abm.game.rule import Episode, Turns
@@ -130,6 +131,7 @@ def _facts_of(game: Game) -> _Facts:
 def _loop(
     facts: _Facts,
     scheduler: Scheduler,
+    meet: Meet,
     after: AfterEpisode,
     event: Event,
     agrees: Ending,
@@ -138,6 +140,7 @@ def _loop(
     as_in_the_paper, one_object, one_set = facts
     speak, interpret, learn_as_speaker, learn_as_hearer, at_birth, choose_topic = own
     has_hook, is_pair = after is not nothing_after, scheduler is alternate
+    is_of_two = meet is meet_as_a_pair
 
     def play(game: Game, contacts: Contacts, data: Any, sheet: Sheet, last: int) -> None:
         game, contacts = borrowed(game), borrowed(contacts)
@@ -170,11 +173,13 @@ def _loop(
                     _fetch_ahead(game, contacts, game.stream[0] - before)
                     before = game.stream[0]
                 speaker, hearer = scheduler(game, contacts)
-                after(game, contacts, play_episode(game, turns, speaker, hearer), data)
+                meet(game, contacts, turns, after, data, speaker, hearer)
                 # First, since a new word has no cell yet.
                 if (game.sparse or has_hook) and rarely(tally[CRAMPED]):
                     break
-                if rarely(is_frozen(game) or agrees(game, sheet, speaker, hearer)):
+                if rarely(
+                    is_frozen(game) or agrees(game, sheet, speaker if is_of_two else NONE, hearer)
+                ):
                     break
             if tally[EPISODES] >= tally[NEXT_EVENT]:
                 tally[NEXT_EVENT] = event(game, contacts, turns, data)
@@ -185,13 +190,14 @@ def _loop(
 def loop_for(
     game: Game,
     scheduler: Scheduler,
+    meet: Meet,
     after: AfterEpisode,
     event: Event,
     ending: Ending,
     turns: Turns,
 ) -> Compiled:
     """A function that plays until the game is over or cramped, or has had `last` episodes."""
-    return assemble(_loop, scheduler, after, event, ending, *turns, facts=_facts_of(game))
+    return assemble(_loop, scheduler, meet, after, event, ending, *turns, facts=_facts_of(game))
 
 
 def _for_each(hook: Hook) -> Callable[[Game, Int64s], None]:

@@ -13,11 +13,11 @@ from lexicon_abm.game.by_counts import strongest_object, strongest_word
 from lexicon_abm.game.chances import Chooser, Declared, Interpret, Speak
 from lexicon_abm.game.rule_state import Hook, Option, State
 from lexicon_abm.game.scenes import ChooseTopic, any_topic
-from lexicon_abm.game.state import Game
+from lexicon_abm.game.state import NONE, Game
 
 
 class Episode(NamedTuple):
-    """What happened in one meeting. Agents, objects and words are numbered from 0."""
+    """What passed between a speaker and one hearer. Agents, objects and words count from 0."""
 
     speaker: int
     hearer: int
@@ -26,6 +26,8 @@ class Episode(NamedTuple):
     word: int
     heard: int  # differs from `word` only under noise
     guess: int  # NONE if the hearer made none
+    reply: int = NONE  # what the hearer said, where both speak at once
+    others_agree: bool = True  # whether all other hearers hold the word, or the reply matches
 
 
 Learn = Callable[[Game, Episode], None]

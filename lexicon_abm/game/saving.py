@@ -18,6 +18,7 @@ Arrays = dict[str, NDArray[Any]]
 _CLOCK = {
     "episodes": state.EPISODES,
     "successes": state.SUCCESSES,
+    "further_hearers": state.FURTHER_HEARERS,
     "turn": state.PLACE_IN_ROUND,
     "next_interlude": state.NEXT_EVENT,
     "settled": state.SETTLED,
@@ -50,7 +51,7 @@ def capture(game: Game) -> Arrays:
     return {
         **_live_words(game),
         **{name: getattr(game, name) for name in ("stream", "born", "scene", "ever_held")},
-        "turns": game.round_order,
+        "turns": np.minimum(game.round_order, game.n_agents - 1),  # spent places may name the gone
         **{f"state.{name}": array for name, array in named_arrays(game).items()},
         **{name: np.array(game.tally[cell]) for name, cell in _CLOCK.items()},
     }

@@ -1,16 +1,16 @@
 """Who speaks to whom. A scheduler is a function (game, contacts) -> (speaker, hearer)."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import at
-from lexicon_abm._utils.arrays import Floats, Int32s, Int64s
+from lexicon_abm._utils.arrays import Bools, Floats, Int64s
 from lexicon_abm.game import SCHEDULERS
-from lexicon_abm.game.state import PLACE_IN_ROUND, Game
-from lexicon_abm.game.stream import below, weighted
+from lexicon_abm.game.state import NONE, PLACE_IN_ROUND, Game
+from lexicon_abm.game.stream import below, uniform, weighted
 
 
 class Links(NamedTuple):
@@ -31,7 +31,7 @@ class Contacts(NamedTuple):
     outgoing: Links
     incoming: Links
     scheduler: int
-    meetings: Int32s  # for a scheduler that follows a list; else empty
+    data: Any  # of a feature's scheduler or meeting
 
 
 Scheduler = Callable[[Game, Contacts], tuple[int, int]]
@@ -56,6 +56,38 @@ def random_partner(game: Game, links: Links, agent: int) -> int:
 
 
 @compilable
+def n_partners(game: Game, links: Links, agent: int) -> int:
+    if len(links.starts) == 0:
+        return game.n_agents - 1
+    return int(links.ends[at(agent)] - links.starts[at(agent)])
+
+
+@compilable
+def partner_at(links: Links, agent: int, place: int) -> int:
+    if len(links.starts) == 0:
+        return place + int(place >= agent)
+    return int(links.partners[at(links.starts[at(agent)] + place)])
+
+
+@compilable
+def free_partner(game: Game, links: Links, agent: int, is_taken: Bools) -> int:
+    """As `random_partner`, among those who are not taken; NONE if all are."""
+    for _ in range(n_partners(game, links, agent)):  # until a search would have been quicker
+        partner = random_partner(game, links, agent)
+        if not is_taken[at(partner)]:
+            return partner
+    chosen, total, share_before = NONE, 0.0, 0.0
+    for place in range(n_partners(game, links, agent)):
+        share = links.shares[links.starts[agent] + place] if len(links.shares) else place + 1.0
+        partner, weight, share_before = partner_at(links, agent, place), share - share_before, share
+        if not is_taken[at(partner)]:
+            total += weight
+            if chosen == NONE or uniform(game.stream) * total < weight:
+                chosen = partner
+    return chosen
+
+
+@compilable
 def random_member(game: Game, links: Links) -> int:
     """A uniform draw from the agents that have a link."""
     place = below(game.stream, len(links.members))
@@ -70,7 +102,7 @@ def _next_place(game: Game, links: Links) -> int:
 
 
 @compilable
-def _next_shuffled(game: Game, links: Links) -> int:
+def next_shuffled(game: Game, links: Links) -> int:
     place, n_speakers = _next_place(game, links), len(links.members)
     if place == 0:
         for member in range(n_speakers):
@@ -81,15 +113,15 @@ def _next_shuffled(game: Game, links: Links) -> int:
     return speaker
 
 
-_ROUND_ROBIN = list(SCHEDULERS).index("round-robin")
-_RANDOM_SPEAKER = list(SCHEDULERS).index("random-speaker")
-_RANDOM_HEARER = list(SCHEDULERS).index("random-hearer")
-_RANDOM_EDGE = list(SCHEDULERS).index("random-edge")
+_ROUND_ROBIN = SCHEDULERS.index("round-robin")
+_RANDOM_SPEAKER = SCHEDULERS.index("random-speaker")
+_RANDOM_HEARER = SCHEDULERS.index("random-hearer")
+_RANDOM_EDGE = SCHEDULERS.index("random-edge")
 
 
 @compilable
 def built_in(game: Game, contacts: Contacts) -> tuple[int, int]:
-    """All our schedulers in one function, so that a rule is compiled once for them all."""
+    """Our plain schedulers in one function, so that a rule is compiled once for them all."""
     links = contacts.outgoing
     if (contacts.scheduler == _RANDOM_SPEAKER) & (len(links.starts) == 0) & (game.n_agents > 2):
         speaker = below(game.stream, game.n_agents)  # as below, with nothing to look up
@@ -105,7 +137,7 @@ def built_in(game: Game, contacts: Contacts) -> tuple[int, int]:
     elif contacts.scheduler == _RANDOM_EDGE:
         speaker = int(links.members[weighted(game.stream, links.strengths, 0, len(links.members))])
     else:
-        speaker = _next_shuffled(game, links)
+        speaker = next_shuffled(game, links)
     return speaker, random_partner(game, links, speaker)
 
 
@@ -117,11 +149,17 @@ def alternate(game: Game, contacts: Contacts) -> tuple[int, int]:
     return speaker, 1 - speaker
 
 
-def carry_round(game: Game, before: Links, after: Links, scheduler: object) -> None:
-    """Go on with the round where it was, among those who can speak after a change of edges."""
+def carry_round(
+    game: Game, before: Links, after: Links, scheduler: object, gone: int = NONE
+) -> None:
+    """Go on with the round where it was, among those who can speak after a change.
+
+    If an agent has `gone`, the one who was last has taken its index.
+    """
     place, n_speakers = int(game.tally[PLACE_IN_ROUND]), len(after.members)
-    if scheduler == "shuffled" and place:
+    if scheduler in ("shuffled", "rounds") and place:
         waiting = game.round_order[place : len(before.members)]
+        waiting = np.where(waiting == game.n_agents, gone, waiting)[waiting != gone]
         waiting = waiting[np.isin(waiting, after.members)]
         place = n_speakers - len(waiting)
         game.round_order[place:n_speakers] = waiting

@@ -46,7 +46,8 @@ PLAYERS = 16
 WORDS_HELD = 17  # live words, summed over all rows
 POOL_USED = 18
 CRAMPED = 19  # the pool, the stock of words or an agent's links need room before the next episode
-TALLY_SIZE = 20
+FURTHER_HEARERS = 20  # beyond one for each episode
+TALLY_SIZE = 21
 
 # The bits of `Game.roles`.
 PLAYS = 1  # has a neighbour
@@ -100,6 +101,15 @@ class Game(NamedTuple):
     # These come last, so that what does not read them is compiled once for all rules.
     options: Any  # the rule's, by name
     state: Any  # the rule's own arrays, by name, each with the agent as its first index
+
+
+OF_AN_AGENT = {"rows": 0, "roles": 0, "kinds": 0, "born": 0, "learns_until": NEVER}
+"""The arrays that always have the agent as their first index, and how a newcomer's cells begin."""
+
+
+def n_guesses(game: Game) -> int:
+    """One for each episode and hearer."""
+    return int(game.tally[EPISODES] + game.tally[FURTHER_HEARERS])
 
 
 def without_rule(game: Game) -> Game:

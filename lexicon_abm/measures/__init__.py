@@ -36,7 +36,7 @@ class _Reading(Generic[Value]):
     def __call__(self, now: Snapshot) -> Value:
         if now.is_of_a_group and not self.is_of_a_group:
             raise unknown("measure of a group", self._name, OF_A_GROUP)
-        value: Value = self._function(now)
+        value: Value = self._function(now) if now.n_agents else float("nan")  # type: ignore[assignment]
         return value
 
     def __get__(self, owner: Any, kind: type | None = None) -> Value:

@@ -6,7 +6,7 @@ import numpy as np
 
 from lexicon_abm._utils.arrays import Floats
 from lexicon_abm._utils.limits import require_memory
-from lexicon_abm.game.state import EPISODES, SUCCESSES
+from lexicon_abm.game.state import SUCCESSES, n_guesses
 from lexicon_abm.measures.behaviour import with_all_others, with_neighbors
 from lexicon_abm.measures.snapshot import Snapshot, shared
 
@@ -48,9 +48,9 @@ def weighted_accuracy(now: Snapshot) -> float:
 
 
 def success_rate(now: Snapshot) -> float:
-    """The share of all episodes so far in which the hearer, seeing the context, guessed right."""
-    episodes = int(now.game.tally[EPISODES])
-    return int(now.game.tally[SUCCESSES]) / episodes if episodes else math.nan
+    """The share of all guesses so far that were right. Hearers see the context."""
+    guesses = n_guesses(now.game)
+    return int(now.game.tally[SUCCESSES]) / guesses if guesses else math.nan
 
 
 def intelligibility(now: Snapshot) -> Floats:

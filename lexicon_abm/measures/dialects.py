@@ -125,7 +125,7 @@ def adjusted_rand_index(first: Int64s, second: Int64s) -> float:
 @needs_speech
 def dialect_match(now: Snapshot) -> float:
     """How well dialects match the groups or, where there are none, the network's communities."""
-    communities = now.roster.groups if len(now.roster.group_names) > 1 else now.network.communities
+    communities = now.roster.groups if now.roster.has_groups else now.network.communities
     labels = dialect_labels(now)
     apart = np.where(labels == NONE, -1 - np.arange(len(labels)), labels)
     return adjusted_rand_index(apart, communities) if communities.any() else math.nan

@@ -34,7 +34,7 @@ def _within(now: Snapshot) -> tuple[float, int]:
 
 def within_group_accuracy(now: Snapshot) -> float:
     total, pairs = _within(now)
-    return total / pairs if pairs and len(now.roster.group_names) > 1 else math.nan
+    return total / pairs if pairs and now.roster.has_groups else math.nan
 
 
 def between_group_accuracy(now: Snapshot) -> float:
@@ -47,7 +47,8 @@ def between_group_accuracy(now: Snapshot) -> float:
 
 def accuracy_by_group(now: Snapshot) -> pd.DataFrame:
     """The speakers' group x the hearers': the accuracy of the pairs of different agents."""
-    sizes, names = np.bincount(now.roster.groups), now.roster.group_names
+    sizes = np.bincount(now.roster.groups)
+    names = now.roster.group_names[: len(sizes)]
     require_memory(40 * len(names) ** 2, "A table of all groups", "use within_group_accuracy")
     pairs = (np.outer(sizes, sizes) - np.diag(sizes)) * now.game.n_objects
     totals = np.full(pairs.shape, np.nan)
@@ -55,19 +56,21 @@ def accuracy_by_group(now: Snapshot) -> pd.DataFrame:
         said, heard, own = sums
         totals = np.maximum(0, (said @ heard.T).toarray() - np.diag(own))
     speakers, hearers = (pd.Index(names, name=role) for role in ("speaker", "hearer"))
-    return pd.DataFrame(totals / np.where(pairs, pairs, np.nan), speakers, hearers)
+    table = pd.DataFrame(totals / np.where(pairs, pairs, np.nan), speakers, hearers)
+    return table.loc[sizes > 0, sizes > 0]
 
 
 @needs_speech
 def conversion(now: Snapshot) -> float:
     """The share of the other agents' rows whose likeliest word is the committed agents'.
 
-    An object for which they have no likeliest word is left out.
+    An object for which they have no likeliest word in common is left out.
     """
     committed = now.roster.committed
     others = now.likeliest_words[~committed[now.members]]
     if not (committed.any() and others.size):
         return math.nan
-    theirs = now.whole.likeliest_words[committed.argmax()]
-    has_one = theirs != NONE
+    each = now.whole.likeliest_words[committed]
+    theirs = each[0]
+    has_one = (theirs != NONE) & (each == theirs).all(axis=0)
     return float((others == theirs)[:, has_one].mean()) if has_one.any() else math.nan

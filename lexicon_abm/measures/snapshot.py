@@ -32,6 +32,11 @@ class Roster:
     keeps_counts: Bools
     founding: Int32s | None = None  # founder x object: its word, once play has begun
 
+    @property
+    def has_groups(self) -> bool:
+        """Whether two or more have members."""
+        return bool((self.groups != self.groups[0]).any())
+
     @classmethod
     def of_strangers(cls, n_agents: int) -> "Roster":
         """One group, in which nobody is committed."""

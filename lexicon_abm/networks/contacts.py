@@ -12,7 +12,7 @@ from lexicon_abm._utils.errors import LexiconError
 UNDIRECTED, DIRECTED = ["time", "i", "j"], ["time", "speaker", "hearer"]
 
 
-def as_table(contacts: Any) -> pd.DataFrame:
+def as_table(contacts: Any, is_directed: bool = False) -> pd.DataFrame:
     """A checked copy of a table from `read_contacts`, or of a list of (time, i, j)."""
     if isinstance(contacts, list | tuple) and all(np.shape(row) == (3,) for row in contacts):
         contacts = pd.DataFrame(list(contacts), columns=UNDIRECTED)
@@ -31,6 +31,7 @@ def as_table(contacts: Any) -> pd.DataFrame:
     table = table[table[columns[1]].astype(object) != table[columns[2]].astype(object)]
     if table.empty:
         raise LexiconError("`contacts` has no contact between two different people.")
+    table = table.set_axis(DIRECTED, axis=1) if is_directed else table
     return table.sort_values("time", kind="stable", ignore_index=True)
 
 

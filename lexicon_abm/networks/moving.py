@@ -1,9 +1,11 @@
-"""A network whose edges change in place. Its graph is built anew when it is read."""
+"""A network whose edges and nodes change in place. Its graph is built anew when it is read."""
+
+from collections.abc import Hashable
 
 import networkx as nx
 import numpy as np
 
-from lexicon_abm._utils.arrays import Floats, Int64s
+from lexicon_abm._utils.arrays import Floats, Int64s, longer
 from lexicon_abm.game.schedulers import Links
 from lexicon_abm.game.state import CRAMPED, LINK_CHANGES, Game
 from lexicon_abm.networks.network import Network
@@ -25,11 +27,16 @@ class MovingNetwork(Network):
     """One run's own copy of an undirected network without weights."""
 
     def __init__(self, network: Network) -> None:
-        self.n_agents, self.nodes, self.n_edges = network.n_agents, network.nodes, network.n_edges
+        self.n_agents, self.n_edges = network.n_agents, network.n_edges
+        self.nodes = list(network.nodes)
         self.is_complete, self.weighted = False, network.weighted
         self._graph, self._is_stale = network.graph, False
-        self._links = network.outgoing
+        self._gone: set[Hashable] = set()  # since that graph; a newcomer may bear such a name
+        self._links = network.outgoing._replace(members=network.outgoing.members.copy())
         self.make_room()
+
+    def for_a_fork(self) -> Network:
+        return MovingNetwork(self)
 
     def _edges(self) -> tuple[Int64s, Int64s]:
         """For each link its agent, and its place among that agent's."""
@@ -61,8 +68,62 @@ class MovingNetwork(Network):
         return is_full
 
     def note_change(self) -> None:
-        self._is_stale, self._shown = True, None
-        vars(self).pop("communities", None)
+        super().note_change()
+        self._is_stale = True
+
+    def _set_partners(self, agent: int, partners: Int64s) -> None:
+        """With room for one more, at the end of all if their place has none."""
+        links = self._links
+        if links.starts[agent] + len(partners) >= links.limits[agent]:
+            room = 2 * len(partners) + _SPARE_LINKS
+            links.starts[agent], links.limits[agent] = (
+                len(links.partners),
+                len(links.partners) + room,
+            )
+            self._links = links = links._replace(partners=longer(links.partners, room, 0))
+        links.ends[agent] = links.starts[agent] + len(partners)
+        links.partners[links.starts[agent] : links.ends[agent]] = partners
+
+    def _list_members(self) -> None:
+        links = self._links
+        self._links = links._replace(members=np.flatnonzero(links.ends > links.starts))
+
+    def join(self, node: Hashable, neighbors: list[int]) -> None:
+        """Add a node. Its neighbours are given in ascending order."""
+        agent, links = self.n_agents, self._links
+        self.add_node(node)
+        starts, ends, limits = (
+            longer(one, 1, 0) for one in (links.starts, links.ends, links.limits)
+        )
+        self._links = links._replace(starts=starts, ends=ends, limits=limits)
+        self._set_partners(agent, np.array(neighbors, np.int64))
+        for other in neighbors:
+            self._set_partners(other, np.append(self.neighbors(other), agent))
+        self.n_edges += len(neighbors)
+        if any(self.degree(other) == 1 for other in neighbors):
+            self._list_members()
+        elif neighbors:
+            self._links = self._links._replace(members=longer(links.members, 1, agent))
+
+    def leave(self, agent: int) -> Int64s:
+        """Take a node away, and give its index to the last. Returns those who knew it."""
+        last, bereft = self.n_agents - 1, self.neighbors(agent).copy()
+        for other in bereft:
+            self._set_partners(other, self.neighbors(other)[self.neighbors(other) != agent])
+        for other in self.neighbors(last) if last != agent else ():
+            self._set_partners(other, np.sort(np.append(self.neighbors(other)[:-1], agent)))
+        links = self._links
+        for bounds in (links.starts, links.ends, links.limits):
+            bounds[agent] = bounds[last]
+        starts, ends, limits = (one[:last] for one in (links.starts, links.ends, links.limits))
+        self._links = links._replace(starts=starts, ends=ends, limits=limits)
+        self._gone.add(self.nodes[agent])
+        self.drop_node(agent)
+        self.n_edges -= len(bereft)
+        self._list_members()
+        if len(links.partners) > 4 * (4 * self.n_edges + _SPARE_LINKS * self.n_agents):
+            self.make_room()  # most of it belongs to those who have gone
+        return np.where(bereft == last, agent, bereft)
 
     @property
     def outgoing(self) -> Links:  # type: ignore[override]
@@ -78,14 +139,15 @@ class MovingNetwork(Network):
     def graph(self) -> nx.Graph:
         if self._is_stale:
             old, graph, (agents, places) = self._graph, nx.Graph(), self._edges()
+            old = nx.restricted_view(old, self._gone, ()) if self._gone else old
             graph.graph.update(old.graph)
-            graph.add_nodes_from(old.nodes.items())
+            graph.add_nodes_from((node, old.nodes.get(node, {})) for node in self.nodes)
             partners = self._links.partners[self._links.starts[agents] + places]
             pairs = np.column_stack([agents, partners])[agents < partners].tolist()
             ends = ((self.nodes[first], self.nodes[second]) for first, second in pairs)
             graph.add_edges_from((*pair, old.get_edge_data(*pair, {})) for pair in ends)
             graph.add_edges_from(nx.selfloop_edges(old, data=True))
-            self._graph, self._is_stale = nx.freeze(graph), False
+            self._graph, self._is_stale, self._gone = nx.freeze(graph), False, set()
         return self._graph
 
     @graph.setter

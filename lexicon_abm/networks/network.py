@@ -94,6 +94,10 @@ class Network:
     def with_graph(self, graph: nx.Graph) -> "Network":
         return Network(len(graph), graph, weighted=self.weighted)
 
+    def for_a_fork(self) -> "Network":
+        """Itself, unless it can change in place."""
+        return self
+
     def _rates(self, weighted: bool) -> sparse.csr_array:
         index = self._indices
         edges = np.fromiter(
@@ -122,7 +126,7 @@ class Network:
                 f"A complete network of {self.n_agents:,} agents has {self.n_edges:,} edges, and "
                 f"is built as a graph only up to {MAX_DRAWN_COMPLETE:,}: use `agent.neighbors`."
             )
-        return nx.freeze(nx.complete_graph(self.n_agents))
+        return nx.freeze(nx.complete_graph(self.nodes))
 
     def shown(self, groups: object) -> nx.Graph:
         """The graph for users to hold. They may add attributes, but not change those in use."""
@@ -143,6 +147,32 @@ class Network:
     @cached_property
     def _indices_by_text(self) -> dict[str, int]:
         return {str(node): index for index, node in enumerate(self.nodes)}
+
+    def has(self, node: Hashable) -> bool:
+        return node in self._indices
+
+    def note_change(self) -> None:
+        self._shown = None
+        vars(self).pop("communities", None)
+
+    def add_node(self, node: Hashable) -> None:
+        """For a network whose `nodes` are its own list. The links are left to it."""
+        self._indices[node] = self.n_agents
+        cast("list[Hashable]", self.nodes).append(node)
+        self._note_nodes()
+
+    def drop_node(self, agent: int) -> None:
+        """Likewise. The last node takes its place."""
+        nodes, indices = cast("list[Hashable]", self.nodes), self._indices
+        gone, nodes[agent] = nodes[agent], nodes[-1]
+        indices[nodes.pop()] = agent
+        del indices[gone]
+        self._note_nodes()
+
+    def _note_nodes(self) -> None:
+        self.n_agents = len(self.nodes)
+        vars(self).pop("_indices_by_text", None)
+        self.note_change()
 
     def index(self, node: Hashable) -> int:
         """The agent at a node. A name typed as text finds a number, and the other way round."""

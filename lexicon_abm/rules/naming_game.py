@@ -1,7 +1,8 @@
 """The minimal naming game (Baronchelli, Felici, Loreto, Caglioti and Steels 2006).
 
 After a success both agents drop their other words, with the chance `beta` (Baronchelli, Dall'Asta,
-Barrat and Loreto 2007).
+Barrat and Loreto 2007). In a group all hearers must hold the word, and partners who speak at once
+must say the same.
 """
 
 from lexicon_abm.game.layout import holds_sets
@@ -48,19 +49,20 @@ def _keep(game: Game, agent: int, obj: int, word: int) -> None:
 
 @compilable
 def _hearer_has_the_word(game: Game, episode: Episode) -> bool:
-    if _needs_no_search(game):
+    if _needs_no_search(game) and episode.others_agree:
         return episode.guess == episode.topic
     return count(game, episode.hearer, episode.topic, episode.heard) > 0
 
 
 @compilable
-def _both_commit(game: Game) -> bool:
-    return bool(game.options.beta >= 1 or shared_uniform(game.stream) < game.options.beta)
+def _all_commit(game: Game, episode: Episode) -> bool:
+    beta = game.options.beta
+    return bool(episode.others_agree and (beta >= 1 or shared_uniform(game.stream) < beta))
 
 
 @compilable
 def learn_as_speaker(game: Game, episode: Episode) -> None:
-    if _hearer_has_the_word(game, episode) and _both_commit(game):
+    if _hearer_has_the_word(game, episode) and _all_commit(game, episode):
         _keep(game, episode.speaker, episode.topic, episode.word)
 
 
@@ -68,7 +70,7 @@ def learn_as_speaker(game: Game, episode: Episode) -> None:
 def learn_as_hearer(game: Game, episode: Episode) -> None:
     if not _hearer_has_the_word(game, episode):
         add_word(game, episode.hearer, episode.topic, episode.heard)
-    elif _both_commit(game):
+    elif _all_commit(game, episode):
         _keep(game, episode.hearer, episode.topic, episode.heard)
 
 

@@ -8,8 +8,7 @@ import numpy as np
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.seeds import derive_seed
 from lexicon_abm.features.part import Saved
-from lexicon_abm.networks.moving import MovingNetwork
-from lexicon_abm.simulation.kinds import layout_of
+from lexicon_abm.simulation.kinds import what_agents_keep
 from lexicon_abm.simulation.plan import Plan
 from lexicon_abm.simulation.resolving import object_to_unused, resolve
 from lexicon_abm.simulation.run import Simulation
@@ -19,7 +18,7 @@ from lexicon_abm.simulation.settings import DECLARATIONS, Settings
 def _what_agents_keep(plan: Plan) -> dict[str, Any]:
     """For each kind, by its group."""
     return {
-        str(group): (kind.rule.starts_empty, kind.rule.makes_up_words, layout_of(kind, plan.sizes))
+        str(group): what_agents_keep(kind, plan.sizes)
         for group, kind in zip(plan.settings.kinds or [""], plan.kinds, strict=True)
     }
 
@@ -82,6 +81,5 @@ def branch(run: Simulation, seed: int | None, changes: Mapping[str, Any]) -> Sim
         values["turn"] = np.array(0)
     if seed is not None:
         values["stream"] = np.array([stream_of(seed)], np.uint64)
-    network = MovingNetwork(run.network) if isinstance(run.network, MovingNetwork) else run.network
-    saved = Saved(network, values, run, frozenset(changes))
+    saved = Saved(run.network.for_a_fork(), values, run, frozenset(changes))
     return Simulation(plan, run.seed if seed is None else seed, saved)

@@ -132,6 +132,11 @@ def layout_of(kind: Kind, sizes: Mapping[str, int]) -> Layout:
     return {name: (state.lengths(named), state.kind) for name, state in kind.rule.state.items()}
 
 
+def what_agents_keep(kind: Kind, sizes: Mapping[str, int]) -> tuple[Any, ...]:
+    """An agent can go on as another kind where this is the same."""
+    return kind.rule.starts_empty, kind.rule.makes_up_words, layout_of(kind, sizes)
+
+
 def common_layout(kinds: Sequence[Kind], sizes: Mapping[str, int]) -> Layout:
     """Every kind's arrays. Like-named ones are one array, as long as the longest."""
     layout: Layout = {}

@@ -2,7 +2,8 @@
 
 import copy
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from lexicon_abm._jit.compiling import Compiled
 from lexicon_abm._jit.user_code import is_all_ours
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.game import state
-from lexicon_abm.game.episode import is_frozen, leaders_agree, play_episode
+from lexicon_abm.game.episode import is_frozen, leaders_agree
 from lexicon_abm.game.loop import Ending, by_leaders, by_speech, loop_for
 from lexicon_abm.game.rule import Episode, Turns
 from lexicon_abm.game.rule_state import named_arrays
@@ -52,6 +53,10 @@ class Simulation(World):
             gap = _between_tests(self.episodes, self.plan.n_agents)
             pauses.append((self.episodes // gap + 1) * gap)
         return min(pauses, default=state.NEVER)
+
+    def _before_play(self) -> None:
+        for part in self.parts:
+            part.before_play(self)
 
     def _between_episodes(self) -> None:
         """What is due and cannot be compiled."""
@@ -93,12 +98,12 @@ class Simulation(World):
 
     def _loop(self) -> tuple[Compiled, tuple[Any, ...]]:
         """The loop, and its arguments but the last."""
-        turns, contacts, scheduler, after, event, data = self.wired
+        turns, contacts, scheduler, meet, after, event, data = self.wired
         ending: Ending = by_leaders
         sheet = _NO_SHEET
         if self.game.stops_at_consensus and not self.observer.goes_by_leaders:
             ending, sheet = by_speech(self.observer.tell), new_sheet(self.game.n_words)
-        parts = scheduler, after, event, ending, turns
+        parts = scheduler, meet, after, event, ending, turns
         game = self.game._replace(checked=state.fact(bool(self.plan.once("own", self._own_code))))
         return self.plan.once(parts, lambda: loop_for(game, *parts)), (game, contacts, data, sheet)
 
@@ -118,11 +123,13 @@ class Simulation(World):
 
     def compile(self) -> None:
         """Get the loop's machine code now, rather than once the run has proved long."""
+        self._before_play()
         loop, arguments = self._loop()
         if loop.is_worth_compiling(float("inf")):
             self._run(loop.as_machine_code, arguments, 0)
 
     def _play_a_burst(self, last: int) -> None:
+        self._before_play()
         loop, arguments = self._loop()
         now, end = self.episodes, min(last, self._next_pause())
         work = self.plan.context_size * (1 + sum(part.work for part in self.parts))
@@ -139,6 +146,8 @@ class Simulation(World):
             self._burst = min(max(1, int(self._burst * pace)), 2**23)
 
     def _committed_state(self) -> list[bytes]:
+        if not self.plan.once("own", self._own_code):
+            return []
         return [
             array[self.roster.committed].tobytes() for array in named_arrays(self.game).values()
         ]
@@ -170,19 +179,31 @@ class Simulation(World):
     def play(self, speaker: int, hearer: int, turns: Turns) -> Episode:
         """Play one episode in Python, by the same functions that make up the loop."""
         self.note_founders()
+        self._before_play()
+        with self._in_an_episode():
+            _, contacts, _, meet, after, event, data = self.wired
+            episode = meet(self.game, contacts, turns, after, data, speaker, hearer)
+            if self.episodes >= self.game.tally[state.NEXT_EVENT]:
+                self.game.tally[state.NEXT_EVENT] = event(self.game, contacts, turns, data)
+        self._between_episodes()
+        return episode
+
+    def welcome(self, agent: int, turns: Turns) -> None:
+        """Give an agent who has been added what any newborn gets."""
+        with self._in_an_episode():
+            for part in self.parts:
+                part.welcome(self, agent, turns)
+        self.note_edit()
+
+    @contextmanager
+    def _in_an_episode(self) -> Iterator[None]:
         self.move_on()
         self.is_in_episode = True
         try:
-            episode = play_episode(self.game, turns, speaker, hearer)
-            wired, tally = self.wired, self.game.tally
-            wired.after(self.game, wired.contacts, episode, wired.data)
-            if tally[state.EPISODES] >= tally[state.NEXT_EVENT]:
-                tally[state.NEXT_EVENT] = wired.event(self.game, wired.contacts, turns, wired.data)
+            yield
         finally:
             self.is_in_episode = False
             self.move_on()
-        self._between_episodes()
-        return episode
 
 
 def check_population(plan: Plan) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from lexicon_abm.features.part import Wiring
 from lexicon_abm.game import SCHEDULERS, state
-from lexicon_abm.game.episode import AfterEpisode, Event
+from lexicon_abm.game.episode import AfterEpisode, Event, Meet, meet_as_a_pair
 from lexicon_abm.game.loop import no_event, nothing_after, then_after, then_event
 from lexicon_abm.game.rule import Turns
 from lexicon_abm.game.rule_state import allocate_state, named_tuple
@@ -20,7 +20,7 @@ from lexicon_abm.simulation.plan import Plan
 if TYPE_CHECKING:
     from lexicon_abm.simulation.world import World
 
-_NO_WEIGHTS, _NO_MEETINGS = np.zeros(0), np.zeros((0, 2), np.int32)
+_NO_WEIGHTS = np.zeros(0)
 _PLACES = {name: place for place, name in enumerate(SCHEDULERS)}
 
 
@@ -30,6 +30,7 @@ class Wired(NamedTuple):
     turns: Turns
     contacts: Contacts
     scheduler: Scheduler
+    meet: Meet
     after: AfterEpisode
     event: Event
     data: Any
@@ -60,22 +61,22 @@ def _constants(plan: Plan) -> dict[str, Any]:
     }
 
 
-def empty_game(plan: Plan) -> Game:
+def empty_game(plan: Plan, n_agents: int) -> Game:
     owners = any(rule.speak.tracks_owners for rule in plan.rules) and not plan.is_sparse
-    sizes = plan.n_agents, plan.n_objects, plan.n_words
+    sizes = n_agents, plan.n_objects, plan.n_words
     return Game(
         **state.allocate(*sizes, sparse=plan.is_sparse, owners=owners),
         **plan.once("constants", lambda: _constants(plan)),
-        state=allocate_state(plan.n_agents, plan.layout),
+        state=allocate_state(n_agents, plan.layout),
     )
 
 
 def _scheduler_of(run: World) -> Scheduler:
     plan, chosen = run.plan, run.plan.settings.scheduler
-    is_pair = plan.n_agents == len(run.network.outgoing.members) == 2
+    is_pair = run.game.n_agents == len(run.network.outgoing.members) == 2
     if chosen == "round-robin" and is_pair and plan.n_objects > 1 and not plan.is_sparse:
         return alternate
-    return chosen if callable(chosen) else SCHEDULERS[chosen] if chosen else built_in
+    return chosen if callable(chosen) else built_in
 
 
 def wire(run: World) -> Wired:
@@ -83,17 +84,17 @@ def wire(run: World) -> Wired:
     plan, wirings = run.plan, [part.wiring(run) for part in run.parts]
     if plan.settings.until == "settled":
         wirings.append(Wiring(event=SETTLING[plan.rules[0].turns]))
-    turns, scheduler, meetings = plan.turns, _scheduler_of(run), _NO_MEETINGS
+    turns, scheduler, contact_data = plan.turns, _scheduler_of(run), 0
+    meet: Meet = meet_as_a_pair
     after: AfterEpisode = nothing_after
     event: Event = no_event
     data: dict[str, Any] = {}
     for own in wirings:
         if own.choose_topic:
             turns = turns._replace(choose_topic=own.choose_topic)
-        if own.scheduler:
-            scheduler = own.scheduler
-        if own.meetings is not None:
-            meetings = own.meetings
+        scheduler, meet = own.scheduler or scheduler, own.meet or meet
+        if own.contact_data is not None:
+            contact_data = own.contact_data
         if own.after:
             after = then_after(after, own.after, len(data))
         if own.event:
@@ -101,5 +102,5 @@ def wire(run: World) -> Wired:
         if own.after or own.event:
             data[f"hook{len(data)}"] = own.data
     named = _PLACES[plan.settings.scheduler] if isinstance(plan.settings.scheduler, str) else 0
-    contacts = Contacts(run.network.outgoing, run.network.incoming, named, meetings)
-    return Wired(turns, contacts, scheduler, after, event, named_tuple(data))
+    contacts = Contacts(run.network.outgoing, run.network.incoming, named, contact_data)
+    return Wired(turns, contacts, scheduler, meet, after, event, named_tuple(data))

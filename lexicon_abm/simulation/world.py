@@ -10,7 +10,9 @@ from lexicon_abm._jit.intrinsics import with_n_words
 from lexicon_abm._utils.arrays import Int32s, Int64s
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.seeds import derive_seed
+from lexicon_abm.features.groups import Groups
 from lexicon_abm.features.labels import Labels
+from lexicon_abm.features.minorities import Minority
 from lexicon_abm.features.part import Saved
 from lexicon_abm.game import bookkeeping, saving, state
 from lexicon_abm.game.fresh_rows import deal
@@ -38,18 +40,18 @@ class World:
 
     def __init__(self, plan: Plan, seed: int, saved: Saved | None = None) -> None:
         """Begin a run, or go on from a saved one."""
-        self.plan, self.seed, self.game = plan, seed, setting_up.empty_game(plan)
+        self.plan, self.seed = plan, seed
         self.network = saved.network if saved else plan.network(seed)
-        if self.network.n_agents != plan.n_agents:
-            raise ValueError("its network and its settings differ in size")
-        self.roster = Roster.of_strangers(plan.n_agents)
+        self.game = setting_up.empty_game(plan, self.network.n_agents)
+        self.roster = Roster.of_strangers(self.network.n_agents)
         self.overridden: frozenset[str] = frozenset()
         self.is_in_episode, self.edits = False, 0
         self._own_choosers: tuple[Overrides | None, Overrides | None] = None, None
         self._moment = Moment()
         self._snapshot: Snapshot | None = None
 
-        self.parts = [part(self, saved) for part in plan.parts]
+        assigned = [part for part in (Groups, Minority) if saved and part.outlasts(saved)]
+        self.parts = [part(self, saved) for part in dict.fromkeys([*assigned, *plan.parts])]
         self.roster.keeps_counts = plan.keeps_counts[self.game.kinds]
         self.connect(self.network)
         if saved:
@@ -68,13 +70,14 @@ class World:
         self.game.stream[0] = derive_seed(self.seed, "game", n_bytes=8)
         if not all(rule.starts_empty for rule in self.plan.rules):
             deal(self.game)
-        self._make_room()
-        self._call(self.plan.turns.at_birth, np.arange(self.plan.n_agents))
+        self.make_room()
+        self.call(self.plan.turns.at_birth, np.arange(self.plan.n_agents))
 
     def _restore(self, saved: Saved) -> None:
         self.use(saving.restore(self.game, saved.values, len(self.network.outgoing.members)))
-        self._make_room()
-        shape, last = (self.game.n_agents, self.game.n_objects), self.game.n_words - 1
+        self.make_room()
+        shape = len(saved.values["founding_words"]), self.game.n_objects
+        last = self.game.n_words - 1
         self.roster.founding = saved.whole("founding_words", shape, last, -1).astype(np.int32)
         if saved.values.get("may_revive") and "until" not in saved.changes:
             self._change_plan(endings.with_assigned_counts(self.plan, revives=False))
@@ -82,7 +85,9 @@ class World:
     def save(self) -> dict[str, Any]:
         """The `values` of a `Saved`. Not all are copies, so use them before playing on."""
         self.note_founders()
-        values = saving.capture(self.game) | {"founding_words": self.roster.founding}
+        roster = self.roster
+        values: dict[str, Any] = saving.capture(self.game) | {"founding_words": roster.founding}
+        values |= {name: getattr(roster, name) for name in ("groups", "group_names", "committed")}
         for part in self.parts:
             values |= part.save(self)
         return values | {"may_revive": self.plan.may_revive}
@@ -112,7 +117,7 @@ class World:
         self.game = game
         self.move_on()
 
-    def _make_room(self) -> None:
+    def make_room(self) -> None:
         if self.game.sparse:
             words = self.plan.n_objects + sum(part.words_at_once for part in self.parts)
             every_pair = min(self.plan.n_objects * self.plan.n_words, 2**15)
@@ -126,9 +131,9 @@ class World:
             if self.network.catch_up(self.game):
                 self.rewire()
             if self.game.tally[state.CRAMPED]:
-                self._make_room()
+                self.make_room()
 
-    def _call(self, hook: Hook, agents: Int64s) -> None:
+    def call(self, hook: Hook, agents: Int64s) -> None:
         """Let the rule set these agents up, though they be committed."""
         if hook is not do_nothing:
             game = self.game._replace(anyone_stops_learning=False, stops_when_frozen=False)
@@ -142,12 +147,12 @@ class World:
     def give(self, agents: Int64s, counts: Int32s) -> None:
         """Replace these agents' matrices by counts that have been checked."""
         self.use(write_lists(self.game, agents, Lists.of_matrix(counts)))
-        self._call(self.plan.adopt, agents)
+        self.call(self.plan.adopt, agents)
         if len(countless := agents[~self.roster.keeps_counts[agents]]):
             write_lists(self.game, countless, Lists.of_matrix(np.zeros_like(counts)))
         self.game.tally[state.SETTLED] = self.game.tally[state.CONDITION_MET] = 0
         if not self.is_in_episode:
-            self._make_room()
+            self.make_room()
 
     def note_founders(self) -> None:
         if self.episodes == 0:
@@ -165,24 +170,30 @@ class World:
                 stops_at_consensus=may_end and until == "consensus",
             ),
         )
-        self._assign_roles()
+        self.assign_roles()
         self.rewire()
 
-    def _assign_roles(self) -> None:
+    def assign_roles(self, agents: Any = slice(None)) -> None:
         """Say whose rows have to freeze, and who has to agree, for the run to end."""
         game, rules, both = self.game, self.plan.rules, state.PLAYS | state.CHANGES
-        speakers_learn = any(rule.learn_as_speaker is not learn_nothing for rule in rules) or bool(
-            self.overridden & {"learn_as_speaker", "talk_to"}
+        speakers_learn = (
+            any(rule.learn_as_speaker is not learn_nothing for rule in rules)
+            or any(part.speakers_hear for part in self.parts)
+            or self.overridden & {"learn_as_speaker", "talk_to"}
         )
-        game.roles[:] = 0
-        game.roles[self.network.outgoing.members] = both if speakers_learn else state.PLAYS
-        game.roles[self.network.incoming.members] = both
+        roles, network = np.full_like(game.roles[agents], both), self.network
+        if not network.is_complete:
+            speaks, hears = (
+                links.ends[agents] > links.starts[agents]
+                for links in (network.outgoing, network.incoming)
+            )
+            roles[~hears] = speaks[~hears] * (both if speakers_learn else state.PLAYS)
         if game.anyone_stops_learning:
-            game.roles[self.roster.committed] &= state.PLAYS
-            game.roles[self.roster.committed] |= state.COMMITTED
+            committed = self.roster.committed[agents]
+            roles[committed] = roles[committed] & state.PLAYS | state.COMMITTED
         if game.starts_empty:
-            game.roles[np.array([r.starts_empty for r in rules])[game.kinds]] |= state.BORN_EMPTY
-        bookkeeping.recount(game)
+            roles[np.array([r.starts_empty for r in rules])[game.kinds[agents]]] |= state.BORN_EMPTY
+        bookkeeping.recast(game, agents, roles)
 
     def _change_plan(self, plan: Plan) -> None:
         if plan is not self.plan:

@@ -11,11 +11,21 @@ import pytest
 from combinations import settings_of
 from helpers import InPython, state_of
 
-from lexicon_abm import LexiconError, LexiconModel, Study, load_results, run_samples, sweep
+from lexicon_abm import (
+    LexiconAgent,
+    LexiconError,
+    LexiconModel,
+    Study,
+    load_results,
+    run_samples,
+    sweep,
+)
 from lexicon_abm._jit.compiling import compiling_at_once
+from lexicon_abm.game.state import AGREED_OBJECTS, OPEN_ROWS, PLAYERS, WORDS_HELD
 from lexicon_abm.measures import MEASURES
 
 _MIDDLE, _COUNTED = 23, 400
+LISTED = ("graph", "contacts", "meetings")
 FORKS = [
     {},
     {"noise": 0.1},
@@ -41,7 +51,8 @@ def whole_state(model):
     neighbours = [
         model.simulation.network.neighbors(a.index).tolist() for a in model.population[:12]
     ]
-    return state_of(model), people, neighbours, int(model.simulation.game.stream[0])
+    log = model.episode_log.to_csv() if model.log_episodes else None
+    return state_of(model), people, neighbours, int(model.simulation.game.stream[0]), log
 
 
 def played(settings, seed, episodes=60):
@@ -55,8 +66,9 @@ def check_batches(settings, folder, jobs):
     common = {"seed": 1, "measures": list(MEASURES)}
     one, two = (run_samples(4, jobs=n, progress=False, **common, **settings).runs for n in (1, 2))
     pd.testing.assert_frame_equal(one, two, check_exact=True)
+    unlogged = settings | {"log_episodes": False}
     for samples in (2, 4):
-        sweep(Study(samples=samples, model=settings, **common), folder, jobs=jobs, progress=False)
+        sweep(Study(samples=samples, model=unlogged, **common), folder, jobs=jobs, progress=False)
     pd.testing.assert_frame_equal(load_results(folder)[one.columns], one, check_dtype=False)
     for row in one.to_dict("records"):
         alone = played(settings, row["seed"])
@@ -78,6 +90,7 @@ def check_measures(settings, seed):
 def check_counted_success(model, seed):
     """With all in view, accuracy is the share of words that are understood. Luck does not count."""
     still = {"turnover": 0, "relinking": 0, "swapping": 0, "zipf": None, "topic": None}
+    still |= {"group_size": None, "exchange": None, "log_episodes": None}
     twin = model.fork(
         context_size=model.n_objects, until="max-episodes", max_episodes=10**6, **still
     )
@@ -137,10 +150,7 @@ def check_forks(settings, seed):
         twin = parent.fork(**changes)
         follows = {*changes, "until", "replaced"} if "turnover" in changes else {*changes}
         for name, value in parent.plan.settings.as_dict().items():
-            if name not in follows - {"kinds", "rule_options"} and name not in (
-                "graph",
-                "contacts",
-            ):
+            if name not in follows - {"kinds", "rule_options"} and name not in LISTED:
                 assert getattr(twin.plan.settings, name) == value, name
         np.testing.assert_equal(whole_state(twin)[0][:3], before[0][:3])
         np.testing.assert_equal(whole_state(twin)[1:], before[1:])
@@ -148,6 +158,50 @@ def check_forks(settings, seed):
         if not changes.keys() & {"noise", "turnover"}:
             np.testing.assert_equal(state_of(twin)[:3], state_of(played(settings, seed))[:3])
     np.testing.assert_equal(whole_state(parent), before)
+
+
+def come_and_go(model, rng, changes):
+    for _ in range(changes):
+        agents, draw = list(model.population), rng.random()
+        agent = rng.choice(agents)
+        try:
+            if draw < 0.4:
+                is_open = model.simulation.network.is_complete and rng.random() < 0.9
+                known = None if is_open else rng.sample(agents, rng.randint(0, 2))
+                model.add_agent(f"n{rng.randrange(20)}", neighbors=known, group=agent.group)
+            elif draw < 0.75:
+                agent.remove()
+            elif draw < 0.9:
+                agent.group = rng.choice(agents).group if model.kinds else rng.choice([0, 1, "x"])
+            else:
+                agent.committed = not agent.committed and agents[0].committed is agents[1].committed
+        except LexiconError:  # which must leave all as it was
+            assert list(model.population) == agents
+        if not all(model.agents.get("committed")):
+            model.play(rng.randrange(3))
+
+
+def check_coming_and_going(settings, seed, folder):
+    """Measures and tallies follow, and so do checkpoints, forks and agents that play in Python."""
+    settings = settings | {"until": "max-episodes", "max_episodes": 500}
+    model, by_agents = (
+        LexiconModel(**settings, agent_class=kind, rng=seed) for kind in (LexiconAgent, InPython)
+    )
+    founders = model.snapshot().words_had
+    for one in (model, by_agents):
+        one.play(5)
+        come_and_go(one, random.Random(seed), 12)
+    for name, expected in brute_force.measures(model, founders).items():
+        np.testing.assert_allclose(getattr(model, name), expected, atol=1e-9, err_msg=name)
+    model.save(folder / "changed")
+    others = [LexiconModel.load(folder / "changed"), model.fork(), by_agents]
+    for one in (model, *others):
+        come_and_go(one, random.Random(-seed - 1), 8)
+        np.testing.assert_equal(whole_state(one), whole_state(model))
+        assert one.agents.get(["unique_id", "node"]) == model.agents.get(["unique_id", "node"])
+    kept, anew = (one.simulation.game.tally for one in (model, model.fork()))
+    counted = [PLAYERS, AGREED_OBJECTS, WORDS_HELD, *[OPEN_ROWS] * (not model.plan.is_sparse)]
+    assert kept[counted].tolist() == anew[counted].tolist()
 
 
 def check_all(seed, folder, jobs=1):
@@ -161,6 +215,8 @@ def check_all(seed, folder, jobs=1):
     check_counted_success(check_measures(settings, seed), seed)
     check_watching(settings, seed, folder)
     check_forks(settings, seed)
+    if settings.get("n_agents", 0) < 100:
+        check_coming_and_going(settings, seed, folder)
 
 
 pytestmark = pytest.mark.filterwarnings("ignore:The fork has ended already")

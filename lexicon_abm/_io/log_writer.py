@@ -1,0 +1,18 @@
+"""A log of episodes as a file."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from lexicon_abm._io.csv_writer import write_csv
+
+
+def write_log(log: pd.DataFrame, path: Path) -> None:
+    """As Parquet if the name says so, and else as CSV with each context in one cell."""
+    if path.suffix.lower() == ".parquet":
+        log.to_parquet(path, index=False)
+        return
+    contexts = {context: list(map(str, context)) for context in set(log["context"])}
+    has_spaces = any(len(name.split()) > 1 for names in contexts.values() for name in names)
+    texts = {key: (";" if has_spaces else " ").join(names) for key, names in contexts.items()}
+    write_csv(log.assign(context=[texts[context] for context in log["context"]]), path)

@@ -1,0 +1,227 @@
+"""Meetings of more than two: a speaker with some of its neighbours, or groups from a list."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from lexicon_abm._jit.compiling import compilable
+from lexicon_abm._jit.intrinsics import as_guess, at, prefix
+from lexicon_abm._utils.arrays import Bools, Int64s
+from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm.features.choices import Choices
+from lexicon_abm.features.part import Part, Saved, Wiring
+from lexicon_abm.features.section import Section, setting
+from lexicon_abm.game.episode import (
+    AfterEpisode,
+    check_pair,
+    count_episode,
+    guess_of,
+    hear,
+    learn,
+    say,
+)
+from lexicon_abm.game.rows import count
+from lexicon_abm.game.rule import Episode, Turns
+from lexicon_abm.game.scenes import draw_scene
+from lexicon_abm.game.schedulers import Contacts, free_partner, n_partners, partner_at
+from lexicon_abm.game.state import FURTHER_HEARERS, NONE, Game
+from lexicon_abm.game.stream import below
+
+if TYPE_CHECKING:
+    from lexicon_abm.simulation.world import World
+
+_WHO, _HEARD, _GUESS, _LACKS = range(4)  # the cells of a hearer
+_FOR_PAIRS = ("contacts", "relinking", "swapping")
+
+
+@dataclass(frozen=True, kw_only=True)
+class MeetingSettings(Section):
+    _title = "Meetings"
+
+    group_size: int = setting(2, int, "How many meet: a speaker and its hearers.", low=2, high=1e6)
+    meetings: Sequence[Sequence[Hashable]] | None = setting(
+        None, object, "Or a list of the groups that meet.", fixed=True
+    )
+
+    @staticmethod
+    def _prepare(chosen: Choices) -> None:
+        if chosen["meetings"] is None:
+            return
+        from lexicon_abm.networks.meetings import as_table, graph_of
+
+        others = ("graph", "topology", "scheduler", "edge_changes", "group_size", *_FOR_PAIRS)
+        chosen.refuse_together("meetings", others, "both say who meets whom")
+        chosen.idle |= {"scheduler", "relinking", "swapping", "group_size"}
+        chosen.drop("weighted", "on `meetings`", by=("meetings",))
+        chosen["meetings"] = table = as_table(chosen["meetings"])
+        chosen.list_network("meetings", table["member"].nunique(), partial(graph_of, table))
+        chosen.parts.append(ListedGroups)
+
+    @staticmethod
+    def _resolve(chosen: Choices) -> None:
+        if (size := chosen["group_size"]) == 2:
+            return
+        chosen.refuse_together("group_size", _FOR_PAIRS, "do not combine, since that is for pairs")
+        if size > chosen["n_agents"]:
+            raise LexiconError(f"A `group_size` of {size:,} needs as many: raise `n_agents`.")
+        chosen.parts.append(GroupsOfNeighbours)
+
+
+class _Party(NamedTuple):
+    """Working space. Nothing in it outlasts an episode."""
+
+    hearers: Int64s  # hearer x cell
+    is_present: Bools  # for each agent
+    starts: Int64s  # where each listed group begins in `members`
+    members: Int64s
+    called: Int64s  # the one that the scheduler has just drawn, or NONE
+
+
+@compilable
+def _episode_of(game: Game, first: Episode, hearer: Int64s, n_lacking: int) -> Episode:
+    return Episode(
+        first.speaker,
+        int(hearer[_WHO]),
+        first.context,
+        first.topic,
+        first.word,
+        int(hearer[_HEARD]),
+        as_guess(int(hearer[_GUESS])),
+        NONE,
+        bool(n_lacking == hearer[_LACKS]),
+    )
+
+
+@compilable
+def _address(
+    game: Game,
+    contacts: Contacts,
+    turns: Turns,
+    after: AfterEpisode,
+    data: Any,
+    speaker: int,
+    n: int,
+) -> Episode:
+    """The speaker names a topic once, and all n hearers guess before anybody learns."""
+    hearers, n_lacking, n_right = contacts.data.hearers, 0, 0
+    topic = draw_scene(game, turns.choose_topic(game, speaker))
+    context, word = prefix(game.scene, game.context_size), say(game, turns, speaker, topic)
+    for place in range(n):
+        hearer, heard = int(hearers[at(place), _WHO]), hear(game, word)
+        guess = guess_of(game, turns, hearer, heard, context)
+        lacks = count(game, hearer, topic, heard) == 0
+        hearers[at(place), _HEARD], hearers[at(place), _GUESS] = heard, guess
+        hearers[at(place), _LACKS] = lacks
+        n_lacking, n_right = n_lacking + lacks, n_right + (guess == topic)
+    shared = Episode(speaker, NONE, context, topic, word, word, NONE, NONE, True)
+    for place in range(n):
+        learn(game, turns, _episode_of(game, shared, hearers[at(place)], n_lacking))
+    count_episode(game, n_right)
+    game.tally[FURTHER_HEARERS] += n - 1
+    for place in range(n):
+        after(game, contacts, _episode_of(game, shared, hearers[at(place)], n_lacking), data)
+    return _episode_of(game, shared, hearers[0], n_lacking)
+
+
+@compilable
+def _gather_neighbours(game: Game, contacts: Contacts, speaker: int, first: int) -> int:
+    """List the hearers, and return how many they are."""
+    links, hearers, is_present = contacts.outgoing, contacts.data.hearers, contacts.data.is_present
+    hearers[0, _WHO], is_present[at(first)], found = first, True, 1
+    known = n_partners(game, links, speaker)
+    takes_all = known < len(hearers)
+    for place in range(known if takes_all else len(hearers) - 1):
+        if takes_all:
+            other = partner_at(links, speaker, place)
+        else:
+            other = free_partner(game, links, speaker, is_present)
+        if other != NONE and other != first:
+            hearers[at(found), _WHO], is_present[at(other)] = other, True
+            found += 1
+    for place in range(found):
+        is_present[at(hearers[at(place), _WHO])] = False
+    return found
+
+
+@compilable
+def meet_neighbours(
+    game: Game,
+    contacts: Contacts,
+    turns: Turns,
+    after: AfterEpisode,
+    data: Any,
+    speaker: int,
+    hearer: int,
+) -> Episode:
+    check_pair(game, speaker, hearer)
+    n_hearers = _gather_neighbours(game, contacts, speaker, hearer)
+    return _address(game, contacts, turns, after, data, speaker, n_hearers)
+
+
+@compilable
+def _call_a_group(game: Game, contacts: Contacts) -> tuple[int, int]:
+    """A random member of a random group, and the next one in it."""
+    party = contacts.data
+    party.called[0] = group = below(game.stream, len(party.starts) - 1)
+    start, size = int(party.starts[group]), int(party.starts[group + 1] - party.starts[group])
+    place = below(game.stream, size)
+    return int(party.members[start + place]), int(party.members[start + (place + 1) % size])
+
+
+@compilable
+def _gather_listed(party: _Party, speaker: int, first: int) -> int:
+    """The called group, if both are in it. Two whom a user has brought together are alone."""
+    group, party.called[0], party.hearers[0, _WHO] = int(party.called[0]), NONE, first
+    if group == NONE:
+        return 1
+    found = 1
+    for place in range(party.starts[group], party.starts[group + 1]):
+        if party.members[place] != speaker and party.members[place] != first:
+            party.hearers[at(found), _WHO] = party.members[place]
+            found += 1
+    return found if found + 1 == party.starts[group + 1] - party.starts[group] else 1
+
+
+@compilable
+def meet_listed(
+    game: Game,
+    contacts: Contacts,
+    turns: Turns,
+    after: AfterEpisode,
+    data: Any,
+    speaker: int,
+    hearer: int,
+) -> Episode:
+    check_pair(game, speaker, hearer)
+    n_hearers = _gather_listed(contacts.data, speaker, hearer)
+    return _address(game, contacts, turns, after, data, speaker, n_hearers)
+
+
+class GroupsOfNeighbours(Part):
+    def __init__(self, run: World, saved: Saved | None) -> None:
+        self.hearers = self.words_at_once = run.plan.settings.group_size - 1
+        self.work = self.hearers - 1
+
+    def wiring(self, run: World) -> Wiring:
+        hearers, none = np.zeros((self.hearers, 4), np.int64), np.zeros(0, np.int64)
+        party = _Party(hearers, np.zeros(run.game.n_agents, bool), none, none, none)
+        return Wiring(meet=meet_neighbours, contact_data=party)
+
+
+class ListedGroups(Part):
+    def __init__(self, run: World, saved: Saved | None) -> None:
+        from lexicon_abm.networks.meetings import members_of
+
+        starts, members = run.plan.once("meetings", lambda: members_of(run.plan.settings.meetings))
+        self.hearers = self.words_at_once = int(np.diff(starts).max()) - 1
+        self.work = len(members) / (len(starts) - 1) - 2
+        hearers = np.zeros((self.hearers + 2, 4), np.int64)  # for two outsiders, too
+        self._party = _Party(hearers, np.zeros(0, bool), starts, members, np.full(1, NONE))
+
+    def wiring(self, run: World) -> Wiring:
+        return Wiring(scheduler=_call_a_group, meet=meet_listed, contact_data=self._party)

@@ -1,0 +1,75 @@
+"""Both at once: two partners name the topic, and only then hear each other."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from lexicon_abm._jit.compiling import compilable
+from lexicon_abm._jit.intrinsics import as_guess, prefix
+from lexicon_abm.features.choices import Choices
+from lexicon_abm.features.part import Part, Wiring
+from lexicon_abm.features.section import Section, setting
+from lexicon_abm.game.episode import AfterEpisode, check_pair, count_episode, hear, learn, say
+from lexicon_abm.game.rule import Episode, Turns
+from lexicon_abm.game.scenes import draw_scene
+from lexicon_abm.game.schedulers import Contacts
+from lexicon_abm.game.state import NONE, Game
+
+if TYPE_CHECKING:
+    from lexicon_abm.simulation.world import World
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExchangeSettings(Section):
+    _title = "Meetings"
+
+    exchange: str = setting(
+        "speaker-hearer",
+        str,
+        "Whether one speaks and the other guesses, or both name the topic at once.",
+        choices=("speaker-hearer", "simultaneous"),
+    )
+
+    @staticmethod
+    def _resolve(chosen: Choices) -> None:
+        if chosen["exchange"] == "simultaneous":
+            why = "do not combine, since only a pair speaks at once"
+            chosen.refuse_together("exchange", ("group_size", "meetings"), why)
+            chosen.parts.append(BothAtOnce)
+
+
+@compilable
+def meet_at_once(
+    game: Game,
+    contacts: Contacts,
+    turns: Turns,
+    after: AfterEpisode,
+    data: Any,
+    first: int,
+    second: int,
+) -> Episode:
+    """Each learns as speaker and as hearer. A match counts as a right guess, and else as none."""
+    check_pair(game, first, second)
+    topic = draw_scene(game, turns.choose_topic(game, first))
+    context = prefix(game.scene, game.context_size)
+    word, reply = say(game, turns, first, topic), say(game, turns, second, topic)
+    heard, heard_back = hear(game, word), hear(game, reply)
+    match = heard == reply and heard_back == word
+    guess = as_guess(topic if match else NONE)
+    episode = Episode(first, second, context, topic, word, heard, guess, reply, match)
+    learn(game, turns, episode)
+    learn(
+        game, turns, Episode(second, first, context, topic, reply, heard_back, guess, word, match)
+    )
+    count_episode(game, int(match))
+    after(game, contacts, episode, data)
+    return episode
+
+
+class BothAtOnce(Part):
+    speakers_hear = True
+    work = 1.0
+
+    def wiring(self, run: World) -> Wiring:
+        return Wiring(meet=meet_at_once)

@@ -1,0 +1,65 @@
+"""A list of the groups that meet, and the network of those who share one."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from itertools import combinations
+from os import PathLike
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from lexicon_abm._utils.arrays import Int64s
+from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm._utils.limits import require_memory
+
+_COLUMNS = ["meeting", "member"]
+_BYTES_PER_EDGE = 500
+
+
+def _is_a_list(value: Any) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | Mapping | pd.DataFrame)
+
+
+def _members(group: Any) -> list[Hashable]:
+    if not _is_a_list(group):
+        raise LexiconError(f"Each of `meetings` is a list of agents' names, unlike {group!r}.")
+    # A set of texts has another order in every process, and so would the run.
+    members = sorted(group, key=repr) if isinstance(group, set | frozenset) else list(group)
+    if not all(isinstance(member, Hashable) for member in members):
+        raise LexiconError(f"Each of `meetings` is a list of agents' names, unlike {group!r}.")
+    return members
+
+
+def as_table(meetings: Any) -> pd.DataFrame:
+    """A checked table with a row for each meeting and member, from one or from a list of groups."""
+    if isinstance(meetings, str | PathLike):
+        raise LexiconError(f"`meetings` is a list of groups: use read_meetings({str(meetings)!r}).")
+    if isinstance(meetings, pd.DataFrame) and set(meetings) >= set(_COLUMNS):
+        meetings = meetings.groupby("meeting", sort=False, dropna=False)["member"].agg(list)
+    if not (_is_a_list(meetings) and len(meetings)):
+        raise LexiconError("`meetings` is a list of groups, such as [[0, 1, 2], [2, 3]].")
+    groups = list(map(_members, meetings))
+    for group in groups:
+        if not 2 <= len(set(group)) == len(group) or pd.isna(pd.Series(group, dtype=object)).any():
+            raise LexiconError(
+                f"Each of `meetings` has two or more different agents, unlike {group}."
+            )
+    numbers = np.repeat(np.arange(len(groups)), list(map(len, groups)))
+    members = pd.Series([member for group in groups for member in group], dtype=object)
+    return pd.DataFrame({"meeting": numbers, "member": members})
+
+
+def members_of(table: Any) -> tuple[Int64s, Int64s]:
+    """Where each group begins, and all their members as places in order of appearance."""
+    starts = np.append(0, np.bincount(table["meeting"]).cumsum())
+    return starts, pd.factorize(table["member"])[0].astype(np.int64)
+
+
+def graph_of(table: pd.DataFrame) -> nx.Graph:
+    groups = table.groupby("meeting")["member"].agg(tuple).drop_duplicates()
+    most = min(sum(len(group) ** 2 for group in groups), table["member"].nunique() ** 2) // 2
+    require_memory(most * _BYTES_PER_EDGE, "The pairs within `meetings`", "use smaller groups")
+    graph = nx.empty_graph(list(dict.fromkeys(table["member"])))
+    graph.add_edges_from(pair for group in groups for pair in combinations(group, 2))
+    return graph
