@@ -7,7 +7,7 @@ from lexicon_abm._utils.seeds import derive_seed
 from lexicon_abm.simulation.describing import Cell, describe, digest
 from lexicon_abm.simulation.settings import DEFAULTS
 
-_SAME_GAME = ("until", "max_episodes", "episodes_per_step", "log_episodes")
+_SAME_GAME = ("until", "max_episodes", "episodes_per_step")
 # What a game does when a setting is not given. A new setting whose default is filled in by
 # `resolve` must be listed here, or it would change every key and seed.
 _UNSAID = DEFAULTS | {"speaker": "strongest", "hearer": "strongest"}

@@ -27,6 +27,7 @@ from lexicon_abm.simulation.resolving import resolve
 from lexicon_abm.simulation.settings import Settings
 
 _BYTES_PER_ROW = 1500
+_UNLOGGED = {"log_episodes": False}  # a log changes no seed
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,7 @@ def run_samples(
     require_memory(samples * (1 + len(times)) * _BYTES_PER_ROW, "The results", "lower `samples`")
     n_workers = count_workers(jobs, plan.n_bytes)
     agents = {"agent_class": agent_class} if agent_class else {}
-    identity = Identity(seed, columns_of(plan.settings.as_dict() | agents))
+    identity = Identity(seed, columns_of(plan.settings.as_dict() | agents | _UNLOGGED))
     recipe = Recipe(identity, plan, measures=listed(measures), times=times)
     if agent_class:
         from lexicon_abm.model import LexiconModel  # bare runs start faster without Mesa

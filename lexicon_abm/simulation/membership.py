@@ -81,7 +81,7 @@ def _tell_parts(run: World, move: Move) -> None:
 def _follow(run: World, move: Move, network: Network, speakers: Links) -> None:
     """Bring every array with a cell for each agent into line with the new network."""
     game, roster = run.game, run.roster
-    arrays = {
+    arrays: dict[str, Any] = {
         name: move.applied_to(getattr(game, name), fill) for name, fill in state.OF_AN_AGENT.items()
     }
     if len(game.first_led):

@@ -93,7 +93,7 @@ def _is_usual(comment: str, separator: str, text: str) -> bool:
     """Whether a comment names the columns as any edge list has them."""
     headings, roles = split_cells(uncommented(comment), separator), EDGES.roles
     headings = headings[:2] if "{" in text else headings  # networkx's dictionaries name their own
-    usual = roles["source"], roles["target"], roles["weight"], []
+    usual = roles["source"], roles["target"], roles["weight"], ()
     return all(plain(heading) in names for heading, names in zip(headings, usual, strict=False))
 
 
