@@ -29,6 +29,7 @@ from .model import LexiconModel as LexiconModel
 from .networks.files import read_network as read_network
 from .networks.files import write_graphml as write_graphml
 from .networks.formats.contact_files import read_contacts as read_contacts
+from .networks.formats.meeting_files import read_meetings as read_meetings
 from .replay.games import Games as Games
 from .replay.games import read_games as read_games
 from .replay.published import load_games as load_games

@@ -50,7 +50,9 @@ def _spelled_out(names: list[str], known: Any) -> list[str]:
     return [name for given in names for name in (known if given == "all" else [given])]
 
 
-def _load(sources: list[str], published: Mapping[str, Any], read: Any, flags: Mapping[str, Any]) -> list[Any]:
+def _load(
+    sources: list[str], published: Mapping[str, Any], read: Any, flags: Mapping[str, Any]
+) -> list[Any]:
     """The data and the test data. `flags` describe whichever of them are files."""
     is_file = [source.lower() not in published for source in sources]
     if not any(is_file) and (given := [name for name, value in flags.items() if value is not None]):
@@ -68,7 +70,11 @@ def _columns(columns: list[str] | None, folds: Any) -> str:
 
 
 def _fit_learners(
-    sources: list[str], names: list[str], columns: list[str] | None, options: dict[str, Any], json: bool
+    sources: list[str],
+    names: list[str],
+    columns: list[str] | None,
+    options: dict[str, Any],
+    json: bool,
 ) -> "dict[str, Fit]":
     from lexicon_abm import learning
     from lexicon_abm._io.own_files import OwnFiles
@@ -76,12 +82,16 @@ def _fit_learners(
     from lexicon_abm.learning.people.fitting import as_it_is
 
     def read(path: str, has_folds: bool) -> Any:
-        return learning.read_experiment(path, columns=_columns(columns, has_folds and options["folds"]))
+        return learning.read_experiment(
+            path, columns=_columns(columns, has_folds and options["folds"])
+        )
 
     own_files = OwnFiles()
     kinds = {name: with_brackets(name, own_files) for name in _spelled_out(names, LEARNERS)}
     made = {name: build(*kind) for name, kind in kinds.items()}  # refuses bad values now
-    experiment, *tests = _load(sources, {"xsl": learning.load_xsl}, read, {"columns": columns or None})
+    experiment, *tests = _load(
+        sources, {"xsl": learning.load_xsl}, read, {"columns": columns or None}
+    )
     options = options | {"test": tests[0] if tests else None}
     if experiment.table()["accuracy"].notna().any():
         return {
@@ -129,7 +139,9 @@ def _write(fits: Mapping[str, Any], out: Path | None, plot: Path | None) -> None
 
     kind = next(iter(fits.values())).kind
     if out:
-        tables = {name: one.items if kind == "learner" else one.episodes for name, one in fits.items()}
+        tables = {
+            name: one.items if kind == "learner" else one.episodes for name, one in fits.items()
+        }
         table = pd.concat(tables, names=[kind]).reset_index(kind)
         if kind == "rule":
             table["context"] = table["context"].map(";".join)
@@ -150,7 +162,9 @@ def fit(
     ] = None,
     words: Annotated[str | None, _text("How many words a log's players had, or free.", "N")] = None,
     block: Annotated[int | None, _text("The rounds in a cell of a log's match_rmse.", "N")] = None,
-    experiments: Annotated[str | None, _text("A CSV or a bare list of trials; or xsl.", "FILE")] = None,
+    experiments: Annotated[
+        str | None, _text("A CSV or a bare list of trials; or xsl.", "FILE")
+    ] = None,
     learner: Annotated[
         list[str] | None,
         _text(_help("Parameters", LEARNERS, DEFAULT_MODEL_OF_PEOPLE, "kachergis(alpha=1)"), "NAME"),
@@ -172,7 +186,9 @@ def fit(
     seed: int = 0,
     jobs: Jobs = None,
     plot: Annotated[Path | None, typer.Option(help="Draw the predictions beside people.")] = None,
-    out: Annotated[Path | None, typer.Option(help="Write every row's prediction to this CSV.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="Write every row's prediction to this CSV.")
+    ] = None,
     json: Json = False,
 ) -> None:
     """Fit rules to people's games, or word learners to cross-situational experiments."""
@@ -196,7 +212,9 @@ def fit(
             flags = of_games | {"columns": columns or None}
             fits = _fit_rules(sources, rule or [DEFAULT_RULE_OF_PEOPLE], flags, options)
         else:
-            fits = _fit_learners(sources, learner or [DEFAULT_MODEL_OF_PEOPLE], columns, options, json)
+            fits = _fit_learners(
+                sources, learner or [DEFAULT_MODEL_OF_PEOPLE], columns, options, json
+            )
             if plot and not next(iter(fits.values())).scores:
                 raise LexiconError(f"--plot needs a column 'accuracy' in {experiments}.")
         if json:

@@ -68,6 +68,8 @@ def print_fits(fits: Mapping[str, Fitted], seed: int) -> None:
     for name, one in fits.items():
         if one.free:
             typer.echo(f"{name}, fitted by {one.objective}:")
-            print_frame(one.parameter_table().dropna(axis="columns", how="all").rename(columns=ends))
+            print_frame(
+                one.parameter_table().dropna(axis="columns", how="all").rename(columns=ends)
+            )
     if tests := {name: one.test for name, one in fits.items() if one.test}:
         _print_scores(tests, "Test, with nothing refitted. ")

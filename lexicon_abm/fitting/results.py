@@ -199,7 +199,9 @@ def differences(fits: Mapping[str, Fitted], seed: int = 0) -> pd.DataFrame:
                 kept = np.array([one for one in resampled if not math.isnan(one)])
                 ends = interval(np.array(found), kept, cases.n_units).tolist()
             rows.append((name, best, f"cv_{score}" if of == "held_out" else score, found, *ends))
-    return pd.DataFrame(rows, columns=[fits[best].kind, "minus", "score", "difference", "low", "high"])
+    return pd.DataFrame(
+        rows, columns=[fits[best].kind, "minus", "score", "difference", "low", "high"]
+    )
 
 
 def _described(one: Fitted) -> str:

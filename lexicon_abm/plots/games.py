@@ -19,9 +19,7 @@ if TYPE_CHECKING:
 _MOST_PANELS, _COLUMNS = 12, 3
 
 
-def plot_rounds(
-    fits: Mapping[str, "RuleFit"], *, ax: Axes | None = None, **where: str
-) -> Axes:
+def plot_rounds(fits: Mapping[str, "RuleFit"], *, ax: Axes | None = None, **where: str) -> Axes:
     """Success over the rounds: people's, and that of each rule when it is left to run.
 
     A keyword keeps to some of the groups, as `network="ring"` does.
@@ -34,7 +32,9 @@ def plot_rounds(
     ax.plot(people["round"], people["people"], "o-", color="black", label="people", zorder=3)
     for place, ((name, own), colour) in enumerate(zip(curves.items(), cycle(FILLS))):
         style = "-" if place < len(FILLS) else "--"
-        ax.plot(own["round"], own["simulated"], style, marker=".", color=colour, label=literal(name))
+        ax.plot(
+            own["round"], own["simulated"], style, marker=".", color=colour, label=literal(name)
+        )
     title = ", ".join(f"{column}: {literal(value)}" for column, value in where.items())
     ax.set(xlabel="round", ylabel="success", ylim=(0, 1.02), xlim=(0, None), title=title)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))

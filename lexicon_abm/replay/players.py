@@ -98,7 +98,7 @@ class Players:
             dense = state.allocate(
                 *batch.sizes[:3], sparse=False, owners=self.rule.speak.tracks_owners
             )
-            game = empty_game(plan)._replace(**dense)
+            game = empty_game(plan, plan.n_agents)._replace(**dense)
             game.roles[:] = state.BORN_EMPTY * self.rule.starts_empty
             stages.append(_Stage(batch, plan, game, new_cast(game)))
         return stages
