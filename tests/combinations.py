@@ -24,6 +24,8 @@ RULES = [
     {"rule": "lateral-inhibition", "rule_options": {"reward": 0.3, "penalty": 0.4}},
     {"rule": "roth-erev", "rule_options": {"forgetting": 0.1}},
     {"rule": "best-response", "resolution": None, "rule_options": {"memory": 3}},
+    {"rule": "threshold", "resolution": None, "rule_options": {"memory": 4}},
+    {"rule": "recency"},
     {"rule": "annealed", "rule_options": {"hot": 0.4, "cooling": 2}},
     {"kinds": {"a": "supervised", "b": {"rule": "observational", "speaker": "matching"}}},
     {"kinds": {"a": "naming-game", "b": {"rule": "naming-game", "rule_options": {"beta": 0.5}}}}

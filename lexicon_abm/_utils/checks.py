@@ -59,7 +59,7 @@ def parameter(
     It is fitted to people within `fit`, or within its bounds for True.
     """
     searched: Any = (low, high) if fit is True else fit
-    is_whole = type(default) is int and fit is not True and {*map(type, fit or ())} == {int}
+    is_whole = type(default) is int and fit is not True and {*map(type, searched or ())} == {int}
     if searched and not (
         (isinstance(default, float) or is_whole)
         and not isinstance(high, str)

@@ -117,7 +117,7 @@ def _fit_rules(
 
     def read(path: str, has_folds: bool) -> Any:
         columns = _columns(flags["columns"], has_folds and options["folds"])
-        return read_games(path, **flags | {"columns": columns})
+        return read_games(path, columns=columns, words=flags["words"], block=flags["block"])
 
     own_files = OwnFiles()
     rules = {name: rule_and_brackets(name, own_files) for name in _spelled_out(names, RULES)}

@@ -1,6 +1,7 @@
 """From a starting point down to a minimum."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import least_squares, minimize
@@ -18,6 +19,26 @@ class End(NamedTuple):
     loss: float
     point: Floats
     has_converged: bool
+
+
+def _minimum(loss: Callable[[Floats], float], start: Floats, stride: float, is_noisy: bool) -> End:
+    most = _MOST_CALLS_A_PARAMETER * len(start)
+
+    def by(method: str, first: Floats, **options: Any) -> Any:
+        return minimize(loss, first, method=method, bounds=[(1, 2)] * len(start), options=options)
+
+    if is_noisy:
+        radii = {"initial_tr_radius": stride, "final_tr_radius": _FINEST_ROUGH_STEP}
+        found = by("COBYQA", start, maxfev=most, **radii)
+    else:
+        found = by("L-BFGS-B", start, ftol=1e-11, gtol=1e-6, maxcor=30, maxfun=most)
+        if not found.jac.all():  # as where a rule takes the strongest word, and changes in steps
+            corners = found.x + np.diag(np.where(found.x < 1.5, 2 * stride, -2 * stride))
+            simplex = np.vstack([found.x, corners])
+            found = by(
+                "Nelder-Mead", found.x, initial_simplex=simplex, fatol=1e-7, xatol=1e-3, maxfev=most
+            )
+    return End(float(found.fun), found.x, found.nfev < most)
 
 
 def _slide(problem: Problem, start: Floats, weights: Floats, stride: float) -> End:
@@ -42,17 +63,10 @@ def _slide(problem: Problem, start: Floats, weights: Floats, stride: float) -> E
             max_nfev=_MOST_STEPS,
         )
         return End(2 * found.cost, point(found.x), found.success)
-    most = _MOST_CALLS_A_PARAMETER * int(sliding.sum())
-    rough = {"initial_tr_radius": stride, "final_tr_radius": _FINEST_ROUGH_STEP, "maxfev": most}
-    smooth = {"ftol": 1e-11, "gtol": 1e-6, "maxcor": 30, "maxfun": most}
-    found = minimize(
-        lambda part: problem.loss(point(part), weights),
-        start[sliding],
-        method="COBYQA" if is_random else "L-BFGS-B",  # noise has no slope
-        bounds=[(1, 2)] * int(sliding.sum()),
-        options=rough if is_random else smooth,
+    found = _minimum(
+        lambda part: problem.loss(point(part), weights), start[sliding], stride, is_random
     )
-    return End(float(found.fun), point(found.x), found.nfev < most)
+    return found._replace(point=point(found.point))
 
 
 def _other_whole_numbers(problem: Problem, point: Floats, weights: Floats) -> list[Floats]:
@@ -71,7 +85,7 @@ def _other_whole_numbers(problem: Problem, point: Floats, weights: Floats) -> li
 
 
 def descend(problem: Problem, start: Floats, weights: Floats, stride: float) -> End:
-    """`stride` is the first step where the model is random, as a share of each range."""
+    """`stride` is the first step where there is no slope to follow, as a share of each range."""
     best = _slide(problem, start, weights, stride)
     while True:
         others = _other_whole_numbers(problem, best.point, weights)

@@ -95,7 +95,7 @@ def estimate(
     jobs: int | None,
     label: str,
 ) -> Estimates:
-    n_free, everything = len(problem.ranges), cases.known.astype(float)
+    n_free, everything = len(problem.ranges), cases.weights
     _check_enough(n_free, cases, resamples)
     of_cases = None if folds is None else cases.folds(folds)
     held_out = [] if of_cases is None else [of_cases == n for n in range(of_cases.max() + 1)]

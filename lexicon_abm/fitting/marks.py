@@ -9,8 +9,8 @@ from lexicon_abm.fitting.descent import End
 from lexicon_abm.fitting.problem import Problem, Range, moved
 
 NOT_IDENTIFIED, NOT_CONVERGED = "not identified", "not converged"
-_NEAR_AN_END = 1e-3  # these three are shares of a range
-_STEP, _STEP_THROUGH_NOISE = 1e-4, 0.25
+_NEAR_AN_END = 1e-3  # as a share of a range, like the steps
+_STEPS, _STEPS_THROUGH_NOISE = (1e-4, 0.05), (0.25,)  # a model may itself change in steps
 _NO_EFFECT, _OWN_SHARE, _NOISE_MARGIN = 1e-7, 1e-3, 1.25
 _PROBES, _CLEAR_GAIN = (-0.1, -0.01, 0.01, 0.1), 1e-4
 
@@ -20,27 +20,30 @@ def _predicted(problem: Problem, point: Floats, weights: Floats) -> Floats:
     return np.concatenate([own[weights[term.score.cases] > 0] for term, own in terms])
 
 
-def _unidentified(problem: Problem, point: Floats, weights: Floats) -> list[bool]:
-    """Whether each parameter does nothing to the predictions that the others could not do."""
-    steps, effects = [], []
-    for place, within in enumerate(problem.ranges.values()):
-        step = _STEP_THROUGH_NOISE if problem.is_random else _STEP
-        step = max(step, 1 / (within.high - within.low)) if within.is_whole else step
-        low, high = (moved(point, place, point[place] + way * step) for way in (-1, 1))
-        effects.append(_predicted(problem, high, weights) - _predicted(problem, low, weights))
-        steps.append(step)
-    noise = 0.0
+def _effect(problem: Problem, point: Floats, place: int, weights: Floats) -> Floats:
+    """How the predictions change with one parameter; all zeros if that is lost in noise."""
+    within, noise = list(problem.ranges.values())[place], 0.0
     if problem.is_random:
         seeded = (replace(problem, seed=problem.seed + more) for more in (0, 1))
         first, second = (_predicted(one, point, weights) for one in seeded)
         noise = _NOISE_MARGIN * float(np.linalg.norm(first - second))
-    columns, sizes = np.array(effects).T, np.linalg.norm(effects, axis=1)
-    has_effect = sizes > np.maximum(noise, _NO_EFFECT * np.array(steps) * len(columns) ** 0.5)
+    for step in _STEPS_THROUGH_NOISE if problem.is_random else _STEPS:
+        least = max(step, 1 / (within.high - within.low)) if within.is_whole else step
+        low, high = (moved(point, place, point[place] + way * least) for way in (-1, 1))
+        effect = _predicted(problem, high, weights) - _predicted(problem, low, weights)
+        if np.linalg.norm(effect) > max(noise, _NO_EFFECT * least * len(effect) ** 0.5):
+            return effect
+    return np.zeros_like(effect)
+
+
+def _unidentified(problem: Problem, point: Floats, weights: Floats) -> list[bool]:
+    """Whether each parameter does nothing to the predictions that the others could not do."""
+    effects = np.array([_effect(problem, point, place, weights) for place in range(len(point))])
     verdicts = []
     for place, effect in enumerate(effects):
-        others = columns[:, has_effect & (np.arange(len(effects)) != place)]
+        others = np.delete(effects, place, axis=0).T
         own = np.linalg.norm(effect - others @ np.linalg.lstsq(others, effect)[0])
-        verdicts.append(not has_effect[place] or bool(own <= _OWN_SHARE * sizes[place]))
+        verdicts.append(bool(own <= _OWN_SHARE * np.linalg.norm(effect)))
     return verdicts
 
 

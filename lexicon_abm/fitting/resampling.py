@@ -30,6 +30,10 @@ class Cases(NamedTuple):
     def n_units(self) -> int:
         return int(self.table[self.unit][self.known].nunique())
 
+    @property
+    def weights(self) -> Floats:
+        return self.known.astype(float)
+
     def folds(self, folds: int | str) -> Int64s:
         """Each case's fold: the i-th unit's is i mod `folds`, or each value of a column is one."""
         if isinstance(folds, str):

@@ -81,7 +81,7 @@ class Fitted:
         own = self.scores.get(name)
         if own is None or getattr(own, of) is None:
             return None
-        return own.score.of(getattr(own, of), self.cases.known.astype(float))
+        return own.score.of(getattr(own, of), self.cases.weights)
 
     @property
     def baseline(self) -> dict[str, float | None]:
@@ -172,7 +172,7 @@ def _ranked(fits: Mapping[str, Fitted]) -> tuple[list[str], str]:
     of, first = "held_out" if has_folds else "predicted", next(iter(fits.values()))
     shared = [name for name in first.scores if all(name in one.scores for one in fits.values())]
     is_alike = all(one.objective == first.objective for one in fits.values())
-    ranked_by = first.objectives.get(is_alike and first.objective or "", shared)
+    ranked_by = first.objectives[first.objective] if is_alike and first.objective else shared
     return sorted(fits, key=lambda name: sum(fits[name].score(s, of) or 0 for s in ranked_by)), of
 
 
@@ -184,7 +184,7 @@ def differences(fits: Mapping[str, Fitted], seed: int = 0) -> pd.DataFrame:
     """
     (best, *others), of = _ranked(fits)
     cases, rows = fits[best].cases, []
-    drawn = cases.resampled(_RESAMPLES_OF_A_DIFFERENCE, seed) if others and cases.n_units else []
+    drawn = [*cases.resampled(_RESAMPLES_OF_A_DIFFERENCE, seed)] if others and cases.n_units else []
     for name, score in product(others, fits[best].scores):
         if not all(math.isfinite(fits[one].score(score, of) or 0) for one in (name, best)):
             continue
@@ -192,7 +192,7 @@ def differences(fits: Mapping[str, Fitted], seed: int = 0) -> pd.DataFrame:
             own, other = (fits[one].scores[score] for one in (name, best))
             found, *resampled = (
                 own.score.of(getattr(own, of), weights) - own.score.of(getattr(other, of), weights)
-                for weights in (cases.known.astype(float), *drawn)
+                for weights in (cases.weights, *drawn)
             )
             ends = [np.nan, np.nan]
             if cases.n_units > 1:

@@ -56,14 +56,15 @@ class Players:
 
     def __init__(self, rule: Rule | str, fixed: Mapping[str, Any], games: Games) -> None:
         self.games = games
-        self._settings = {"rule": rule} | {name: fixed[name] for name in SETTINGS if name in fixed}
+        self._settings: dict[str, Any] = {"rule": rule}
+        self._settings |= {name: fixed[name] for name in SETTINGS if name in fixed}
         chosen = dict.fromkeys(("speaker", "hearer", "rule_options", "kinds")) | self._settings
         self.rule = own = resolve_kinds(chosen)[0][0].rule
         if taken := own.options.keys() & {"lapse", *SETTINGS}:
             raise LexiconError(f"A fit has its own {min(taken)}: rename that option of {own.name}.")
         require_known(f"option of {own.name}", fixed, [*own.options, "lapse", *SETTINGS])
         self.ranges = {
-            name: Range(*option.fit, (option.low, option.high), option.kind is int)  # type: ignore[call-arg]
+            name: Range(*option.fit, (option.low, option.high), option.kind is int)
             for name in own.options
             if isinstance((option := own.option(name)).fit, tuple) and name not in fixed
         } | ({} if "lapse" in fixed else {"lapse": Range(0.0, 1.0, (0, 1))})
@@ -160,7 +161,7 @@ class Players:
         return np.asarray((1 - lapse) * chances[is_scored] + lapse / outcomes[is_scored])
 
     def rerun(self, values: Values, seed: int, runs: int) -> tuple[Floats, Int64s]:
-        """For each row of the log, the share of runs in which it succeeded; and the last's moves."""
+        """For each row, the share of runs in which it succeeded; and the last run's moves."""
         lapse = float(values.get("lapse", self._usual["lapse"]))
         success, last = np.zeros(n_rows := len(self.games.log)), np.zeros((n_rows, 4), np.int64)
         for batch, _, game, cast in self._set(values, seed):

@@ -1,5 +1,6 @@
 """A rule's two scores against people, and the options that make them least."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -24,7 +25,7 @@ from lexicon_abm.game.rule import Rule
 from lexicon_abm.replay.games import Games
 from lexicon_abm.replay.players import Players
 
-SAMPLES, _SAMPLES_IN_A_SEARCH, _SEEDS_THAT_MUST_AGREE = 100, 25, 4
+_SHARE_OF_RUNS_IN_A_SEARCH, _SEEDS_THAT_MUST_AGREE = 0.25, 4
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -90,8 +91,8 @@ class RuleFit(Fitted):
         return blocks.agg(**columns, rows=("round", "size")).reset_index(drop=True)
 
 
-def _in_parts(players: Players, parts: Int64s, samples: int, values: Values, seed: int) -> Floats:
-    return _means(players.rerun(values, seed, samples)[0], players.games, parts)
+def _in_parts(players: Players, parts: Int64s, runs: int, values: Values, seed: int) -> Floats:
+    return _means(players.rerun(values, seed, runs)[0], players.games, parts)
 
 
 def _means(of_rows: Floats, games: Games, parts: Int64s) -> Floats:
@@ -110,9 +111,7 @@ def _why_no_likelihood(players: Players, values: Values) -> str | None:
     return None
 
 
-def _terms(
-    players: Players, values: Values, samples: int
-) -> tuple[dict[str, Term], dict[str, str]]:
+def _terms(players: Players, values: Values, runs: int) -> tuple[dict[str, Term], dict[str, str]]:
     """Those that can be had, and why the others cannot."""
     games, terms, absent = players.games, {}, {}
     if why := _why_no_likelihood(players, values):
@@ -126,8 +125,8 @@ def _terms(
     else:
         pairs, parts = _parts(games)
         observed = _means(games.log["success"].to_numpy(float), games, parts)
-        rmse = MatchRmse(pairs[:, 0], pairs[:, 1], observed, 1.0 * np.bincount(parts))
-        terms["match_rmse"] = Term(rmse, partial(_in_parts, players, parts, samples), True)
+        rmse = MatchRmse(pairs[:, 0], pairs[:, 1], observed, np.bincount(parts).astype(float))
+        terms["match_rmse"] = Term(rmse, partial(_in_parts, players, parts, runs), True)
     return terms, absent
 
 
@@ -141,10 +140,12 @@ def _cases(games: Games) -> Cases:
     return Cases(games.groups, "group", np.ones(len(games.groups), bool))
 
 
-def _assess(players: Players, estimates: Estimates, objective: str | None, seed: int) -> RuleFit:
+def _assess(
+    players: Players, estimates: Estimates, objective: str | None, runs: int, seed: int
+) -> RuleFit:
     games, values, scores = players.games, estimates.values, {}
-    terms, absent = _terms(players, values, SAMPLES)
-    episodes = games.log.assign(simulated=players.rerun(values, seed, SAMPLES)[0])
+    terms, absent = _terms(players, values, runs)
+    episodes = games.log.assign(simulated=players.rerun(values, seed, runs)[0])
     if term := terms.get("log_loss"):
         is_scored, chances = games.outcomes > 0, np.full(games.outcomes.shape, np.nan)
         chances[is_scored] = predicted = term.predict(values, seed)
@@ -184,6 +185,7 @@ def fit_rule(
     folds: int | str | None = None,
     resamples: int | None = None,
     test: Games | None = None,
+    runs: int = 100,
     seed: int = 0,
     jobs: int | None = None,
 ) -> RuleFit:
@@ -199,6 +201,7 @@ def fit_rule(
             column of the games' `groups`, each of its values is a fold.
         resamples: Give 95% intervals, from so many refits to groups drawn with replacement.
         test: Other games, on which the fitted rule is scored.
+        runs: The simulations behind `match_rmse`. A search takes a quarter as many.
         jobs: The processes to use; by default one a core.
     """
     for given in (games, test or games):
@@ -206,9 +209,9 @@ def fit_rule(
             raise LexiconError("A rule is fitted to games from `read_games` or `load_games`.")
     rule, in_brackets = rule_and_brackets(rule)
     fixed, seed = in_brackets | dict(fixed or {}), checked_number("seed", seed, int, 0)
-    players = Players(rule, fixed, games)
+    players, runs = Players(rule, fixed, games), checked_number("runs", runs, int, 1)
     middle = {name: within.value(0.5) for name, within in players.ranges.items()}
-    terms, absent = _terms(players, middle, _SAMPLES_IN_A_SEARCH)
+    terms, absent = _terms(players, middle, math.ceil(_SHARE_OF_RUNS_IN_A_SEARCH * runs))
     usual = "curves" if "log_loss" in absent else "likelihood"
     objective = spell("`objective`", objective or usual, RuleFit.objectives)
     for name in RuleFit.objectives[objective]:
@@ -221,8 +224,8 @@ def fit_rule(
     estimates = estimate(
         problem, _cases(games), folds=folds, resamples=resamples, jobs=jobs, label=label
     )
-    found = _assess(players, estimates, objective, seed)
+    found = _assess(players, estimates, objective, runs, seed)
     if test is None:
         return found
     unfitted = Players(rule, found.parameters, test)
-    return replace(found, test=_assess(unfitted, Estimates(), None, seed))
+    return replace(found, test=_assess(unfitted, Estimates(), None, runs, seed))

@@ -92,7 +92,7 @@ def _batch(group: pd.DataFrame, n_words: int | None) -> Batch:
 
 def _joined(batches: list[Batch]) -> Batch:
     scripts = [batch.script for batch in batches]
-    arrays = {
+    arrays: dict[str, Any] = {
         name: np.ascontiguousarray(np.concatenate([getattr(one, name) for one in scripts]))
         for name in Script._fields[Script._fields.index("agents") :]
     }

@@ -23,9 +23,12 @@ RULES: "Catalog[Rule]" = Catalog(
         "roth-erev": "roth_erev:ROTH_EREV",
         "best-response": "best_response:BEST_RESPONSE",
         "threshold": "threshold:THRESHOLD",
+        "recency": "recency:RECENCY",
         "annealed": "annealed:ANNEALED",
     },
 )
+
+DEFAULT_RULE_OF_PEOPLE = "recency"
 
 SPEAKERS: "Catalog[Callable[[Rule], Rule]]" = Catalog(
     "`speaker`",

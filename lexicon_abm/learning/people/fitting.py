@@ -138,7 +138,7 @@ def _assess(sitting: _Sitting, estimates: Estimates, objective: str | None, seed
         scores["log_loss"] = Scored(term.score, predicted, guessed, held_out)
         if term.is_random:
             again = (term.predict(estimates.values, seed + n) for n in range(_SEEDS_FOR_AN_ERROR))
-            error = float(np.std([term.score.of(p, 1.0 * cases.known) for p in again], ddof=1))
+            error = float(np.std([term.score.of(p, cases.weights) for p in again], ddof=1))
     values = {field.name: getattr(learner, field.name) for field in _fields(learner)}
     return Fit(
         name=type(learner).__name__,
