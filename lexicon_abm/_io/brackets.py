@@ -18,12 +18,12 @@ def listed_values(name: str, listed: str | None) -> dict[str, str]:
 
 def split_brackets(what: str, text: str) -> tuple[str, dict[str, str | float]]:
     """The name, and the values: numbers where they can be."""
-    written = re.fullmatch(r"\s*(.*[^()\s])\s*(?:\(([^()]*)\))\s*|\s*(.*[^()\s])\s*", text)
+    written = re.fullmatch(r"\s*(.*:\w+|[\w\- ]*\w)\s*(?:\(([^()]*)\))?\s*", text)
     if written is None:
         raise LexiconError(
             f"Cannot read the `{what}` {text!r}: write NAME or NAME(KEY=VALUE, ...)."
         )
-    name = written[1] or written[3]
+    name = written[1]
     values = dict[str, str | float](listed_values(name, written[2]))
     for key, value in values.items():
         with suppress(ValueError):

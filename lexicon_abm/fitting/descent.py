@@ -32,8 +32,9 @@ def _minimum(loss: Callable[[Floats], float], start: Floats, stride: float, is_n
         found = by("COBYQA", start, maxfev=most, **radii)
     else:
         found = by("L-BFGS-B", start, ftol=1e-11, gtol=1e-6, maxcor=30, maxfun=most)
-        if not found.jac.all():  # as where a rule takes the strongest word, and changes in steps
-            corners = found.x + np.diag(np.where(found.x < 1.5, 2 * stride, -2 * stride))
+        corners = found.x + np.diag(np.where(found.x < 1.5, 2 * stride, -2 * stride))
+        # A rule that takes its strongest word changes in steps, between which there is no slope.
+        if any(loss(corner) != found.fun for corner in corners[found.jac == 0]):
             simplex = np.vstack([found.x, corners])
             found = by(
                 "Nelder-Mead", found.x, initial_simplex=simplex, fatol=1e-7, xatol=1e-3, maxfev=most

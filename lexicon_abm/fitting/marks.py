@@ -51,7 +51,7 @@ def _can_improve(problem: Problem, end: End, place: int, weights: Floats) -> boo
     """An optimiser's own word is not enough: it also stops on a plateau, or at a kink."""
     nearby = (moved(end.point, place, end.point[place] + step) for step in _PROBES)
     lowest = min(problem.loss(point, weights) for point in nearby)
-    return lowest < end.loss * (1 - _CLEAR_GAIN) - 1e-9
+    return lowest < end.loss * (1 - _CLEAR_GAIN) - _NO_EFFECT
 
 
 def _at_an_end(within: Range, place: float) -> list[str]:

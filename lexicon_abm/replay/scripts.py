@@ -1,6 +1,7 @@
 """A log as the arrays that compiled code reads."""
 
 from collections import defaultdict
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -58,7 +59,7 @@ def _batch(group: pd.DataFrame, n_words: int | None) -> Batch:
     agents, is_simultaneous = _numbered(group, ["speaker", "hearer"], people), "reply" in group
     topics, guesses = _numbered(group, ["topic", "guess"], objects).T
     moves = np.column_stack([_numbered(group, WORD_COLUMNS, words), guesses])
-    in_view = pd.DataFrame(group["context"].tolist())
+    in_view = pd.DataFrame(zip_longest(*group["context"])).T
     contexts = _numbered(in_view, list(in_view), objects)
     context_sizes = (contexts != NONE).sum(axis=1)
     is_scripted = group[["speaker_scripted", "hearer_scripted"]].to_numpy(bool)

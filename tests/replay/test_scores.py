@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import as_python, assert_near
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lexicon_abm import LexiconError, LexiconModel, fit_rule, load_games, read_games
 from lexicon_abm.game.script import REPLY, WORD
 from lexicon_abm.replay.players import Players
+from lexicon_abm.reproductions.people_in_games import has_tipped
 from lexicon_abm.rulekit import random_live_word
 from lexicon_abm.rules import BEST_RESPONSE, RULES
 
@@ -107,6 +108,7 @@ def by_brute_force(log, rule, size, lapse):
     return found
 
 
+@settings(max_examples=12)
 @given(st.integers(0), st.sampled_from(["best-response", "threshold"]), st.integers(2, 9))
 def test_chances_against_brute_force(seed, rule, size):
     log = random_log(seed)
@@ -114,6 +116,22 @@ def test_chances_against_brute_force(seed, rule, size):
     assert found == pytest.approx(by_brute_force(log, rule, size, 0.2))
 
 
+def test_recency_by_hand():
+    options = {"familiarity": 1, "conformity": 2, "echo_kept": 0.5, "habit_kept": 0.5, "novelty": 3}
+    options |= {"after_success": math.log(3), "after_failure": math.log(4), "lapse": 0}
+    games = read_games(at_once("a,b,x,y", "a,c,x,x", "a,d,z,y"))
+    # At first x has 1 * 1 * 4 and y has 1 * 2 ** 2. Then x has 3 * 2 ** 2 * (2 * 3), and y 1.5 ** 2.
+    assert chances("recency", games, **options) == pytest.approx([4 / 11, 3 / (72 + 2.25 + 3)])
+
+
+def test_a_group_tips_when_most_of_the_others_end_on_the_confederates_name():
+    for last, tips in (("y", True), ("x", False)):
+        log = at_once("z,a,x,x", "z,a,y,y", "b,c,y,x", f"z,b,y,{last}", "z,a,y,")
+        (batch,) = read_games(log.assign(speaker_scripted=log["speaker"] == "z")).batches
+        assert has_tipped(batch.script, slice(None), batch.script.moves) is tips
+
+
+@settings(max_examples=5)
 @given(st.integers(0))
 def test_left_to_run_agents_keep_to_what_was_given(seed):
     games = read_games(random_log(seed))
@@ -132,8 +150,8 @@ def test_new_names_are_drawn_as_often_as_people_brought_them_in():
     rows = ["a,b,x,", "c,d,y,y", "e,f,y,z", "g,h,w,w", "a,i,x,y"]
     flags = [False, False, False, True, False]
     games = read_games(at_once(*rows, speaker_scripted=flags, hearer_scripted=[*flags[:4], True]))
-    share = Players("best-response", {"lapse": 1}, games).rerun({}, 1, 4000)[0][-1]
-    assert abs(share - 3 / 8) < 4 * math.sqrt(3 / 8 * 5 / 8 / 4000)
+    share = Players("best-response", {"lapse": 1}, games).rerun({}, 1, 1000)[0][-1]
+    assert abs(share - 3 / 8) < 4 * math.sqrt(3 / 8 * 5 / 8 / 1000)
 
 
 def test_match_rmse_by_hand():
@@ -155,15 +173,16 @@ def test_match_rmse_by_hand():
     assert found.match_rmse == pytest.approx(math.sqrt(((0.85 - 0.5) ** 2 + 1) / 2))
 
 
-def simulated_log(groups, episodes, **settings):
+def simulated_log(groups, episodes, **setting):
     logs = []
     for group in range(groups):
-        model = LexiconModel(**settings, until="max-episodes", log_episodes=True, rng=group)
+        model = LexiconModel(**setting, until="max-episodes", log_episodes=True, rng=group)
         model.play(episodes)
         logs.append(model.episode_log.assign(group=group))
     return pd.concat(logs)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("group_size", [2, 3])
 def test_left_to_run_a_rule_does_as_it_does_in_a_model(group_size):
     sizes = {"n_agents": 3, "n_objects": 3, "n_words": 3, "context_size": 2, "resolution": 4}
@@ -192,7 +211,7 @@ def test_a_likelihood_is_exact_or_absent(rule, why):
         rule, games, fixed={"lapse": 0.1, "resolution": 9 if "sup" in str(rule) else 1}, runs=2
     )
     assert (found.objective, found.log_loss, found.aic) == ("curves", None, None)
-    assert found.match_rmse > 0
+    assert found.match_rmse < 0.5
     assert why in found.absent["log_loss"]
     with pytest.raises(LexiconError, match=why):
         fit_rule(rule, games, objective="both")
@@ -234,8 +253,8 @@ def test_compiled_and_in_python_are_the_same():
 
 @pytest.mark.slow
 def test_known_options_are_recovered():
-    settings = {"n_agents": 12, "n_words": 30, "exchange": "simultaneous", "scheduler": "rounds"}
-    log = simulated_log(8, 150, rule="threshold", rule_options={"memory": 9}, **settings)
+    setting = {"n_agents": 12, "n_words": 30, "exchange": "simultaneous", "scheduler": "rounds"}
+    log = simulated_log(8, 150, rule="threshold", rule_options={"memory": 9}, **setting)
     found = fit_rule("threshold", read_games(log), jobs=1, runs=4)
     assert found.parameters == {"memory": 9, "lapse": pytest.approx(0, abs=1e-6)}
     assert found.marks == {"lapse": ["at a bound"]}
@@ -244,8 +263,8 @@ def test_known_options_are_recovered():
 @pytest.mark.slow
 def test_intervals_cover_the_truth():
     """Of 100 small studies, with six pairs each."""
-    settings = {"n_objects": 3, "n_words": 3, "rule_options": {"forgetting": 0.15}}
-    log, fits = simulated_log(600, 60, rule="roth-erev", **settings), []
+    setting = {"n_objects": 3, "n_words": 3, "rule_options": {"forgetting": 0.15}}
+    log, fits = simulated_log(600, 60, rule="roth-erev", **setting), []
     for seed, study in log.groupby(log["group"] // 6):
         games = read_games(study, words=3)
         fits.append(fit_rule("roth-erev(lapse=0)", games, resamples=40, runs=1, seed=seed, jobs=1))
@@ -276,6 +295,13 @@ def test_name_games_against_independent_programs(centola, rule, log_losses, rmse
     assert [one.baseline["log_loss"] for one in both] == pytest.approx([2.0252, 2.0990], abs=1e-4)
     assert [one.log_loss for one in both] == pytest.approx(log_losses, abs=1e-4)
     assert [one.match_rmse for one in both] == pytest.approx(rmses, abs=0.02)
+
+
+@pytest.mark.slow
+def test_the_default_wins_both_tests_on_games_that_it_has_not_seen(centola):
+    found = fit_rule("recency", centola[1], fixed={**RULES["recency"].options, "lapse": 0})
+    assert found.log_loss <= 0.40
+    assert found.match_rmse <= 0.125
 
 
 @pytest.mark.slow

@@ -3,10 +3,12 @@ import pandas as pd
 import pytest
 from helpers import invoke
 
+from lexicon_abm import read_games
 from lexicon_abm.learning import Experiment, generate_condition, generate_corpus
 from lexicon_abm.learning.corpora import rollins
 from lexicon_abm.learning.people import xsl
-from lexicon_abm.reproductions import REPRODUCTIONS, on_networks
+from lexicon_abm.replay import published
+from lexicon_abm.reproductions import REPRODUCTIONS, on_networks, people_in_games
 from lexicon_abm.reproductions.fits import fit_line
 
 
@@ -17,6 +19,16 @@ def test_the_list():
     assert "did you mean 'figure-" in invoke("reproduce", "figure1").stderr
 
 
+def made_up_games(name):
+    rng = np.random.default_rng(1)
+    log = pd.DataFrame([rng.permutation(6)[:2] for _ in range(60)], columns=["speaker", "hearer"])
+    log = log.assign(group=np.arange(60) // 30, word=rng.integers(2, size=60))
+    if name == "hawkins":
+        return read_games(log.assign(topic=rng.integers(2, size=60), guess=1))
+    scripted = {f"{side}_scripted": log[side] == 0 for side in ("speaker", "hearer")}
+    return read_games(log.assign(reply=1, **scripted))
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("name", list(REPRODUCTIONS))
 def test_each_writes_a_figure_its_data_and_a_comparison(name, tmp_path, monkeypatch):
@@ -25,6 +37,13 @@ def test_each_writes_a_figure_its_data_and_a_comparison(name, tmp_path, monkeypa
     designs = [generate_condition(6, 2, n) for n in (1, 2, 3)]
     people = Experiment(designs).with_accuracy(np.linspace(0.9, 0.2, 18))
     monkeypatch.setattr(xsl, "load_xsl", lambda: people)
+    monkeypatch.setattr(published, "load_games", made_up_games)
+    monkeypatch.setattr(
+        published, "load_tipping", lambda: pd.DataFrame({"group": ["1"], "tipped": True})
+    )
+    monkeypatch.setattr(people_in_games, "NAME_RULES", ("recency", "best-response(memory=3)"))
+    monkeypatch.setattr(people_in_games, "EXACT_MATRIX_RULES", ("observational",))
+    monkeypatch.setattr(people_in_games, "RANDOM_MATRIX_RULES", ("supervised",))
     for cap in ("EPISODES", "EPISODES_ON_THE_MAP"):
         monkeypatch.setattr(on_networks, cap, 20_000)
     assert invoke("reproduce", name, "--out", tmp_path, "--samples", 3, "--jobs", 1).exit_code == 0

@@ -1,0 +1,145 @@
+"""Rules against people's games. Samples are the runs that each rule is left to play."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lexicon_abm._utils.arrays import Int64s
+from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm._utils.seeds import derive_seed
+from lexicon_abm.fitting.results import compare
+from lexicon_abm.game.script import REPLY, WORD, Script
+from lexicon_abm.game.state import NONE
+from lexicon_abm.plots.games import figure_of_rules
+from lexicon_abm.plots.style import panels
+from lexicon_abm.replay import published
+from lexicon_abm.replay.games import Games
+from lexicon_abm.replay.players import Players
+from lexicon_abm.replay.rule_fits import RuleFit, fit_rule
+from lexicon_abm.reproductions.bench import Bench, Comparison, Findings, Reproduction
+from lexicon_abm.rules import DEFAULT_RULE_OF_PEOPLE, RULES
+
+NAME_RULES = (DEFAULT_RULE_OF_PEOPLE, "best-response", "threshold", "naming-game(beta=1)")
+EXACT_MATRIX_RULES = ("observational", "lateral-inhibition", "roth-erev")
+RANDOM_MATRIX_RULES = ("supervised", "unsupervised")
+RESOLUTIONS = (4, 8, 16, 32, 64, 128)  # the paper's 10,000 balls would hardly move in 96 trials
+
+
+def _fit(bench: Bench, rule: str, games: Games, objective: str, **more: Any) -> RuleFit:
+    if bench.cluster is not None:
+        raise LexiconError("Rules are fitted on this machine: leave out `cluster`.")
+    options: dict[str, Any] = {"runs": bench.samples, "seed": bench.seed, "jobs": bench.jobs}
+    return fit_rule(rule, games, objective=objective, **options, **more)
+
+
+def _fitted_on_2015(bench: Bench) -> dict[str, RuleFit]:
+    games, test = map(published.load_games, ("centola-2015", "centola-2018"))
+    # The default's own options are this fit already, which would take minutes.
+    fixed = {DEFAULT_RULE_OF_PEOPLE: RULES[DEFAULT_RULE_OF_PEOPLE].options}
+    return {
+        rule: _fit(bench, rule, games, "both", fixed=fixed.get(rule), test=test)
+        for rule in NAME_RULES
+    }
+
+
+def _scores(fits: Iterable[RuleFit | None]) -> str:
+    scores = (one.figures() for one in fits if one)
+    return "; ".join(
+        ", ".join(f"{name} {own[name]:.3f}" for name in ("log_loss", "match_rmse") if own[name])
+        for own in scores
+    )
+
+
+def _name_games(bench: Bench) -> Findings:
+    fits = _fitted_on_2015(bench)
+    tests = {rule: one.test for rule, one in fits.items() if one.test}
+    tables = {"centola-2015": compare(fits), "centola-2018": compare(tests)}
+    comparisons = [
+        Comparison(f"{rule}, on 2015 and then 2018", "", _scores([one, one.test]))
+        for rule, one in fits.items()
+    ]
+    data = pd.concat(tables, names=["games"]).reset_index("games")
+    return Findings(figure_of_rules(fits), data, comparisons)
+
+
+def has_tipped(script: Script, rows: slice, moves: Int64s) -> bool:
+    """Whether most of the others' last answers are the confederates' last name."""
+    words = moves[rows][:, [WORD, REPLY]].ravel().tolist()
+    players = zip(script.agents[rows].ravel(), script.is_scripted[rows].ravel(), strict=True)
+    last = {player: word for player, word in zip(players, words, strict=True) if word != NONE}
+    pressed = np.bincount([word for (_, is_scripted), word in last.items() if is_scripted]).argmax()
+    agree = [word == pressed for (_, is_scripted), word in last.items() if not is_scripted]
+    return bool(np.mean(agree) > 0.5)
+
+
+def _tipped(games: Games, moves: Int64s | None = None) -> pd.Series:
+    """By group, after these moves or else after people's own."""
+    tipped = {}
+    for _, rows, script in games.batches:
+        own = script.moves if moves is None else moves[rows]
+        for first, end in zip(script.starts[:-1], script.starts[1:], strict=True):
+            tipped[games.log["group"][rows[first]]] = has_tipped(script, slice(first, end), own)
+    return pd.Series(tipped)
+
+
+def _share_tipped(bench: Bench, players: Players) -> pd.Series:
+    runs = (players.rerun({}, derive_seed(bench.seed, run), 1)[1] for run in range(bench.samples))
+    return pd.DataFrame(_tipped(players.games, moves) for moves in runs).mean()
+
+
+def _who_tips(bench: Bench) -> Findings:
+    players = {rule: one.test.players for rule, one in _fitted_on_2015(bench).items() if one.test}
+    games = players[DEFAULT_RULE_OF_PEOPLE].games
+    flags = games.log[["speaker_scripted", "hearer_scripted"]]
+    shares = {rule: _share_tipped(bench, own) for rule, own in players.items()}
+    table = pd.DataFrame({"people": _tipped(games).astype(float), **shares})
+    table.insert(0, "scripted", flags.mean(axis=1).groupby(games.log["group"]).mean())
+    table = table.sort_values("scripted")
+    did_tip, told = table["people"] == 1, published.load_tipping().set_index("group")["tipped"]
+
+    figure, (ax,) = panels(1, 1)
+    figure.set_size_inches(8.5, 3.4)
+    drawn = table.drop(columns="scripted").T
+    ax.imshow(drawn, cmap="Blues", vmin=0, vmax=1, aspect="auto")
+    for (row, column), share in np.ndenumerate(drawn):
+        colour = "white" if share > 0.55 else "black"
+        ax.text(column, row, f"{share:.2g}", ha="center", va="center", color=colour)
+    groups = [f"{group}\n{share:.0%}" for group, share in table["scripted"].items()]
+    ax.set_xticks(range(len(groups)), groups)
+    ax.set_yticks(range(len(drawn)), drawn.index)
+    ax.set(xlabel="group, and the confederates' share of its turns", title="share of runs that tip")
+
+    comparisons = [
+        Comparison(
+            "groups that people tipped",
+            *(", ".join(sorted(t.index[t])) or "0" for t in (told, did_tip)),
+        )
+    ]
+    for rule in players:
+        n_right = ((table[rule] > 0.5) == did_tip).sum()
+        measured = f"{table[rule].sum():.1f} on average; most runs end as people did in {n_right}"
+        comparisons.append(Comparison(f"groups that tip: {rule}", f"{told.sum()}", measured))
+    return Findings(figure, table.rename_axis("group").reset_index(), comparisons)
+
+
+def _speaker_and_hearer(bench: Bench) -> Findings:
+    games = published.load_games("hawkins")
+    fits = {rule: _fit(bench, rule, games, "both") for rule in EXACT_MATRIX_RULES}
+    for rule in RANDOM_MATRIX_RULES:
+        tried = (f"{rule}(resolution={resolution}, lapse=0)" for resolution in RESOLUTIONS)
+        each = {name: _fit(bench, name, games, "curves") for name in tried}
+        best = min(each, key=lambda name: each[name].match_rmse)  # noqa: B023
+        fits[best] = each[best]
+    comparisons = [Comparison(rule, "", _scores([one])) for rule, one in fits.items()]
+    return Findings(figure_of_rules(fits), compare(fits), comparisons)
+
+
+NAME_GAMES = Reproduction(
+    "Centola and Baronchelli: rules beside people, on networks", 100, _name_games
+)
+WHO_TIPS = Reproduction("Centola et al.: which of ten groups tip, under each rule", 100, _who_tips)
+SPEAKER_AND_HEARER = Reproduction(
+    "Hawkins et al.: matrix rules beside pairs of people", 100, _speaker_and_hearer
+)
