@@ -22,7 +22,7 @@ _kept = solara.reactive(())  # the curves of earlier runs
 
 def _chosen_agent(model: LexiconModel) -> int | None:
     of_model, index = _clicked.value
-    return int(index) if of_model is model else None
+    return int(index) if of_model is model and index < model.n_agents else None
 
 
 @solara.component
@@ -119,7 +119,10 @@ def MatricesPanel(model: LexiconModel) -> Any:
     network = model.simulation.network
     (of_model, second), set_second = solara.use_state((None, 1))
     (mistyped_in, mistake), set_mistake = solara.use_state((None, ""))
-    agents = [_chosen_agent(model) or 0, second if of_model is model else 1]
+    agents = [
+        _chosen_agent(model) or 0,
+        second if of_model is model and second < model.n_agents else 1,
+    ]
 
     def field(label: str, agent: int, choose: Callable[[Any], None]) -> Any:
         def find(name: str) -> None:

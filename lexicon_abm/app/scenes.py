@@ -26,11 +26,14 @@ _WORD_COLOURS = [
 
 
 class Scene(History):
-    """What all panels of one model share. `agents` is sent to the page once."""
+    """What all panels of one model share. `agents` is sent to the page when it changes."""
 
     def __init__(self, model: LexiconModel) -> None:
         self._noted: object = None
+        self._people: object = None
         super().__init__(model)
+
+    def _place_agents(self, model: LexiconModel) -> None:
         network, words = model.simulation.network, model.word_labels
         is_even = network.is_complete or has_coordinates(network.graph)
         self.agents: Data = {
@@ -50,6 +53,10 @@ class Scene(History):
         if (now := model.snapshot()) is not self._noted:
             super().note(model)
             self._noted = now
+            people = list(now.network.nodes), now.roster.committed.tobytes()
+            if people != self._people:
+                self._place_agents(model)
+                self._people = people
 
 
 _scenes: WeakKeyDictionary[LexiconModel, Scene] = WeakKeyDictionary()
@@ -89,6 +96,7 @@ def edges_of(network: Network) -> Int64s:
 
 
 def agents_frame(model: LexiconModel, obj: int | None, chosen: int | None) -> Data:
+    chosen = chosen if chosen is None or chosen < model.n_agents else None  # it may have left
     network, name = model.simulation.network, "dialect" if obj is None else "word"
     labels = scene_of(model).dialects if obj is None else model.snapshot().likeliest_words[:, obj]
     found, sizes = np.unique(labels, return_counts=True)

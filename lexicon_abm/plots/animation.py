@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -65,10 +66,10 @@ def save_animation(
     frames = checked_number("frames", frames, int, 2, 1000)
     milliseconds = 1000 / checked_number("fps", fps, float, 0.1, 50)
     history, screen = History(model), Screen((10, 3.4), _PLACES, dpi=90)
-    scattered = nx.freeze(nx.empty_graph(plan.n_agents))
+    scattered = cache(lambda n_agents: nx.freeze(nx.empty_graph(n_agents)))
 
     def draw(network: Axes, over_time: Axes) -> None:
-        graph = scattered if model.simulation.network.is_complete else model.graph
+        graph = scattered(model.n_agents) if model.simulation.network.is_complete else model.graph
         if obj is None:
             plot_network(graph, history.dialects, ax=network)
         else:
