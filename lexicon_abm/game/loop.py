@@ -118,7 +118,7 @@ class _Facts(NamedTuple):
     one_set: bool
 
 
-def _facts_of(game: Game) -> _Facts:
+def facts_of(game: Game) -> _Facts:
     is_plain = not (game.relearning or game.anyone_stops_learning or game.noise > 0)
     one_object = game.n_objects == 1 and game.context_size == 1 and game.starts_empty
     return _Facts(
@@ -197,7 +197,7 @@ def loop_for(
     turns: Turns,
 ) -> Compiled:
     """A function that plays until the game is over or cramped, or has had `last` episodes."""
-    return assemble(_loop, scheduler, meet, after, event, ending, *turns, facts=_facts_of(game))
+    return assemble(_loop, scheduler, meet, after, event, ending, *turns, facts=facts_of(game))
 
 
 def _for_each(hook: Hook) -> Callable[[Game, Int64s], None]:

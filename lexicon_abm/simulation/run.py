@@ -14,7 +14,7 @@ from lexicon_abm._jit.user_code import is_all_ours
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.game import state
 from lexicon_abm.game.episode import is_frozen, leaders_agree
-from lexicon_abm.game.loop import Ending, by_leaders, by_speech, loop_for
+from lexicon_abm.game.loop import Ending, by_leaders, by_speech, facts_of, loop_for
 from lexicon_abm.game.rule import Episode, Turns
 from lexicon_abm.game.rule_state import named_arrays
 from lexicon_abm.game.speech import new_sheet
@@ -105,7 +105,8 @@ class Simulation(World):
             ending, sheet = by_speech(self.observer.tell), new_sheet(self.game.n_words)
         parts = scheduler, meet, after, event, ending, turns
         game = self.game._replace(checked=state.fact(bool(self.plan.once("own", self._own_code))))
-        return self.plan.once(parts, lambda: loop_for(game, *parts)), (game, contacts, data, sheet)
+        loop = self.plan.once((parts, facts_of(game)), lambda: loop_for(game, *parts))
+        return loop, (game, contacts, data, sheet)
 
     def _run(self, loop: Callable[..., None], arguments: tuple[Any, ...], last: int) -> None:
         self.move_on()

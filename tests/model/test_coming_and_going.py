@@ -113,6 +113,14 @@ def test_a_group_and_a_commitment_can_be_assigned():
     assert list(model.accuracy_by_group) == ["keen"]
 
 
+def test_an_agent_can_become_committed_after_play_has_begun():
+    model = LexiconModel(**SMALL, rng=1)
+    model.play(1)
+    model.population[0].committed, before = True, model.population[0].counts
+    model.play(50)
+    assert (model.population[0].counts == before).all()
+
+
 def test_agents_may_leave_while_all_are_stepping():
     class Leaving(LexiconAgent):
         def talk_to(self, hearer):
