@@ -102,6 +102,7 @@ class Compiled(Wrapped):
         parts: What tells a closure from its siblings; None if nothing does, so that it is not kept.
         steps: From the arguments, about how many steps a call takes. Without it, every call is
             worth machine code.
+        guard: Raises, before any call, if `parts` no longer describes the function.
     """
 
     def __init__(
@@ -109,8 +110,9 @@ class Compiled(Wrapped):
         function: Callable[..., Any],
         parts: str | None = "",
         steps: Callable[..., float] | None = None,
+        guard: Callable[[], None] = lambda: None,
     ) -> None:
-        self._function, self._parts, self._steps = function, parts, steps
+        self._function, self._parts, self._steps, self._guard = function, parts, steps, guard
         self._machine_code: Any = None
         self._seconds_in_python = 0.0
 
@@ -135,6 +137,7 @@ class Compiled(Wrapped):
         return seconds > _WORTH_COMPILING or bool((name := self._kept_as) and cache.holds(name))
 
     def in_python(self, *arguments: Any) -> Any:
+        self._guard()
         started = time.thread_time()
         try:
             return self.function(*arguments)
@@ -142,6 +145,7 @@ class Compiled(Wrapped):
             self._seconds_in_python += time.thread_time() - started
 
     def as_machine_code(self, *arguments: Any) -> Any:
+        self._guard()
         if self._machine_code is None:
             with _Compiler.importing, compiler_at_work():
                 from lexicon_abm._jit.backend import machine_code_of

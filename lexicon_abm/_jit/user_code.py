@@ -4,10 +4,9 @@ import hashlib
 import random
 import sys
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from functools import cache, lru_cache
-from types import CodeType, FunctionType, ModuleType
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, lru_cache, partial
+from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -36,10 +35,15 @@ def plain_function(function: Callable[..., Any]) -> FunctionType:
     return function
 
 
+def _content(cell: CellType) -> Any:
+    try:
+        return cell.cell_contents
+    except ValueError:  # not assigned yet
+        return None
+
+
 def _enclosed(function: FunctionType) -> Iterator[Any]:
-    for cell in function.__closure__ or ():
-        with suppress(ValueError):  # not assigned yet
-            yield cell.cell_contents
+    return map(_content, function.__closure__ or ())
 
 
 @lru_cache(maxsize=4096)
@@ -65,28 +69,53 @@ def _is_other_randomness(value: Any) -> bool:
 
 
 class _Contents:
-    """All that goes into a function's machine code. Its helpers are made compilable on the way."""
+    """All that goes into a function's machine code. Its helpers are made compilable on the way.
+
+    Attributes:
+        users: The user's functions among them, helpers before those that call them.
+    """
 
     def __init__(self, function: FunctionType) -> None:
-        self.is_whole, self._met = True, set[Any]()
+        self.is_whole, self.users = True, list[FunctionType]()
+        self._met: dict[Any, int] = {}
+        self._reads: list[tuple[Callable[[], Any], Any]] = []
+        self._arrays: list[tuple[Any, bytes]] = []
         parts = list(self._of_function(function))
         self.digest = hashlib.blake2b(repr(parts).encode(), digest_size=16).hexdigest()
 
+    @property
+    def is_untouched(self) -> bool:
+        """Much quicker to tell than the digest, which may be the same even if this is False."""
+        return all(read() is value for read, value in self._reads) and all(
+            array.tobytes() == content for array, content in self._arrays
+        )
+
+    def _read(self, how: Callable[..., Any], *where: Any) -> Any:
+        self._reads.append((partial(how, *where), value := how(*where)))
+        return value
+
+    def _named(self, members: dict[str, Any], names: Iterable[str]) -> list[Any]:
+        return [self._read(members.get, name) for name in names if name in members]
+
     def _of_function(self, function: FunctionType) -> Iterator[Any]:
-        yield function.__module__ if is_ours(function) else "", function.__code__.co_qualname
         if function in self._met:
+            yield "again", self._met[function]  # not its name, which closures and lambdas share
             return
-        self._met.add(function)
+        yield function.__module__ if is_ours(function) else "", function.__code__.co_qualname
+        self._met[function] = len(self._met)
         values, names = list(_enclosed(function)), list[str]()
         if not is_ours(function):
-            for code in _codes(function.__code__):
+            values = [self._read(_content, cell) for cell in function.__closure__ or ()]
+            for code in _codes(self._read(getattr, function, "__code__")):
                 constants = [value for value in code.co_consts if not isinstance(value, CodeType)]
                 yield code.co_code, code.co_names, code.co_varnames, code.co_argcount, constants
                 names += code.co_names
-            values += [function.__defaults__]
-            values += [function.__globals__[name] for name in names if name in function.__globals__]
+            values += [self._read(getattr, function, "__defaults__")]
+            values += self._named(function.__globals__, names)
         for value in values:
             yield from self._of_value(value, names, function)
+        if not is_ours(function):
+            self.users.append(function)
 
     def _of_value(self, value: Any, names: list[str], reader: FunctionType) -> Iterator[Any]:
         if _is_other_randomness(value):
@@ -97,7 +126,8 @@ class _Contents:
         if isinstance(value, _NUMBERS_AND_TEXT):
             yield value
         elif isinstance(value, np.ndarray):
-            yield value.dtype, value.shape, hashlib.blake2b(value.tobytes()).digest()
+            self._arrays.append((value, content := value.tobytes()))
+            yield value.dtype, value.shape, hashlib.blake2b(content).digest()
         elif isinstance(value, tuple):
             yield len(value), getattr(value, "_fields", ())
             for member in value:
@@ -105,9 +135,9 @@ class _Contents:
         elif isinstance(value, ModuleType):
             yield value.__name__
             if (value, reader) not in self._met:
-                self._met.add((value, reader))
-                for name in filter(vars(value).__contains__, names):
-                    yield from self._of_value(vars(value)[name], names, reader)
+                self._met[value, reader] = len(self._met)
+                for member in self._named(vars(value), names):
+                    yield from self._of_value(member, names, reader)
         elif isinstance(value, Wrapped) or hasattr(value, "py_func"):
             yield getattr(value, "targetoptions", {}).get("fastmath")
             yield from self._of_function(plain_function(value))
@@ -124,18 +154,35 @@ def _is_own(function: FunctionType, reader: FunctionType) -> bool:
     return is_ours(reader) or is_local(function.__module__)
 
 
-def _checked_digest(function: FunctionType) -> str | None:
+def _checked_contents(function: FunctionType) -> _Contents:
+    """Each helper is checked too: it is compiled once, whichever function calls it."""
     contents = _Contents(compilable(function))
-    if (
-        _first_digests.setdefault(function, contents.digest) != contents.digest
-        and not is_switched_off()
-    ):
-        raise LexiconError(
-            f"{function.__name__} reads an outside value that has changed since it was first "
-            "played, and compiled code would keep the old one: declare it in the rule's options, "
-            "or define the function again."
-        )
+    for own in () if is_switched_off() else contents.users:
+        digest = (contents if own is function else _Contents(own)).digest
+        if _first_digests.setdefault(own, digest) != digest:
+            raise LexiconError(
+                f"{own.__name__} reads an outside value that has changed since it was first "
+                "played, and compiled code would keep the old one: declare it in the rule's "
+                "options, or define the function again."
+            )
+    return contents
+
+
+def _checked_digest(function: FunctionType) -> str | None:
+    contents = _checked_contents(function)
     return contents.digest if contents.is_whole else None
+
+
+def _guard(functions: Iterable[FunctionType]) -> Callable[[], None]:
+    """What refuses a change between two calls, which Python would heed and machine code not."""
+    known = {f: _checked_contents(f) for f in functions if not is_all_ours(f)}
+
+    def require_no_change() -> None:
+        for function, contents in known.items():
+            if not contents.is_untouched:
+                known[function] = _checked_contents(function)
+
+    return require_no_change
 
 
 _digest_of_ours = cache(_checked_digest)  # they never change
@@ -144,7 +191,8 @@ _digest_of_ours = cache(_checked_digest)  # they never change
 @lru_cache(maxsize=256)
 def _build(make: Any, facts: Any, functions: Any, digests: Any, steps: Any) -> Compiled:
     parts = None if None in digests else repr((facts, digests))
-    return Compiled(make(*functions) if facts is None else make(facts, *functions), parts, steps)
+    whole = make(*functions) if facts is None else make(facts, *functions)
+    return Compiled(whole, parts, steps, _guard(functions))
 
 
 def assemble(make: Any, *parts: Any, facts: Any = None, steps: Any = None) -> Compiled:
