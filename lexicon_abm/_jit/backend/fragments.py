@@ -28,6 +28,7 @@ from lexicon_abm._jit.compiling import Wrapped, is_compilable, is_ours
 from lexicon_abm._jit.user_code import plain_function
 
 _INLINED = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_CHECKED = {"boundscheck": True, "error_model": "python"}  # or it would take its caller's model
 
 
 class _Fragment(Library):
@@ -83,7 +84,7 @@ def _general(function: FunctionType, arguments: Any) -> Any:
 
 
 def _compile(function: FunctionType, arguments: Any, library: _Fragment) -> Any:
-    care = {"error_model": "numpy"} if is_ours(function) else {"boundscheck": True}
+    care = {"error_model": "numpy"} if is_ours(function) else _CHECKED
     flags = compiler.Flags()
     cpu_target.options.parse_as_flags(flags, {"nopython": True, **_INLINED, **care})
     flags.no_compile = True

@@ -1,15 +1,28 @@
 """Numba's compiler, with two steps more.
 
-One drops the branches that a game's type rules out, before they are typed. The other is a bounds
-check for users' code: no guess, which is -1, must not index the last object.
+One drops the branches that a game's type rules out, before they are typed. The other stops users'
+code where it would go on otherwise than Python: no guess, which is -1, must not index the last
+object, and arithmetic must not give another number.
 """
 
+import operator
+from pathlib import Path
 from typing import Any
 
-from numba.core import compiler, ir, ir_utils, lowering, typed_passes, untyped_passes
+from numba.core import (
+    cgutils,
+    compiler,
+    ir,
+    ir_utils,
+    lowering,
+    typed_passes,
+    types,
+    untyped_passes,
+)
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler_machinery import FunctionPass, register_pass
 
+from lexicon_abm._jit.backend import arithmetic
 from lexicon_abm._jit.backend.references import facts_of
 from lexicon_abm._jit.compiling import is_ours
 from lexicon_abm._jit.intrinsics import NO_INDEX
@@ -55,6 +68,30 @@ class _Lower(lowering.Lower):  # type: ignore[misc]
                 for place, item in enumerate(source.items):
                     self._check(item, self.builder.extract_value(value, place))
 
+    def _refuse_if(self, condition: Any, why: str) -> None:
+        where = f"at {Path(self.loc.filename).name}, line {self.loc.line}"
+        with self.builder.if_then(condition, likely=False):
+            self.return_exception(ArithmeticError, (f"{where}, {why}",), loc=self.loc)
+
+    def lower_binop(self, kind: Any, expression: Any, operation: Any) -> Any:
+        sides = expression.lhs.name, expression.rhs.name
+        kinds = [types.unliteral(self.typeof(name)) for name in sides]
+        if self.fndesc.calltypes[expression].return_type == types.int64:
+            left, right = (
+                self.context.cast(self.builder, self.loadvar(name), self.typeof(name), types.int64)
+                for name in sides
+            )
+            are_truths = kinds == [types.boolean] * 2
+            for doubt in arithmetic.doubts(self.builder, operation, left, right, are_truths):
+                self._refuse_if(*doubt)
+        return super().lower_binop(kind, expression, operation)
+
+    def lower_expr(self, kind: Any, expression: Any) -> Any:
+        is_inversion = expression.op == "unary" and expression.fn is operator.invert
+        if is_inversion and isinstance(self.typeof(expression.value.name), types.Boolean):
+            self._refuse_if(cgutils.true_bit, arithmetic.INVERTED_TRUTH)
+        return super().lower_expr(kind, expression)
+
     def lower_getitem(self, kind: Any, expression: Any, array: Any, index: Any, called: Any) -> Any:
         self._check(index, self.loadvar(index.name))
         return super().lower_getitem(kind, expression, array, index, called)
@@ -66,7 +103,7 @@ class _Lower(lowering.Lower):  # type: ignore[misc]
 
 @register_pass(mutates_CFG=True, analysis_only=False)
 class _Lowering(typed_passes.NativeLowering):  # type: ignore[misc]
-    _name = "lowering_that_checks_guesses"
+    _name = "lowering_with_checks"
     lowering_class = _Lower
 
 

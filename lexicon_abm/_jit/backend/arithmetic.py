@@ -1,0 +1,41 @@
+"""Where a processor's whole numbers are not Python's. A run uses both, so they have to agree."""
+
+import operator
+from collections.abc import Iterator
+from typing import Any
+
+from llvmlite import ir
+
+INVERTED_TRUTH = "~ means one thing for Python's truth values and another for NumPy's: write `not`."
+_SUM_OF_TRUTHS = "True + True is 2 for Python and True for NumPy: write int(...) around one."
+_TOO_LARGE = "a whole number outgrows 64 bits: write float(...) around a part of it."
+_FRACTION = "a whole number has a negative power: write float(...) around the base."
+_CHECKED = {
+    operator.add: ir.IRBuilder.sadd_with_overflow,
+    operator.sub: ir.IRBuilder.ssub_with_overflow,
+    operator.mul: ir.IRBuilder.smul_with_overflow,
+}
+_REAL = ir.DoubleType()
+
+
+def _power_is_too_large(builder: Any, base: Any, exponent: Any) -> Any:
+    power, size = (builder.module.declare_intrinsic(f"llvm.{f}", [_REAL]) for f in ("pow", "fabs"))
+    real = builder.call(power, [builder.sitofp(number, _REAL) for number in (base, exponent)])
+    return builder.fcmp_ordered(">=", builder.call(size, [real]), _REAL(2.0**63))
+
+
+def doubts(
+    builder: Any, operation: Any, left: Any, right: Any, are_truths: bool
+) -> Iterator[tuple[Any, str]]:
+    """The conditions under which an operation on two int64 is not Python's, each with its mend."""
+    if are_truths and operation is operator.add:
+        yield builder.icmp_signed("!=", builder.and_(left, right), left.type(0)), _SUM_OF_TRUTHS
+    elif operation in _CHECKED:
+        yield builder.extract_value(_CHECKED[operation](builder, left, right), 1), _TOO_LARGE
+    elif operation is operator.pow:
+        yield builder.icmp_signed("<", right, right.type(0)), _FRACTION
+        yield _power_is_too_large(builder, left, right), _TOO_LARGE
+    elif operation is operator.lshift:
+        yield builder.icmp_unsigned(">", right, right.type(63)), _TOO_LARGE
+        back = builder.ashr(builder.shl(left, right), right)
+        yield builder.icmp_signed("!=", back, left), _TOO_LARGE

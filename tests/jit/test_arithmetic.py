@@ -1,0 +1,80 @@
+"""A user's arithmetic gives Python's number once it is compiled, or an error."""
+
+import pytest
+
+from lexicon_abm import LexiconError, LexiconModel, Rule, State, parameter
+
+
+def calculate(game, episode):
+    way, a, b = game.options.way, game.options.a, game.options.b
+    if way == 0:
+        result = a**b
+    elif way == 1:
+        result = a * b * b
+    elif way == 2:
+        result = a << b
+    elif way == 3:
+        result = a // b
+    elif way == 4:
+        result = (a > 0) + (b > 0)
+    elif way == 5:
+        result = a**5
+    elif way == 6:
+        result = a
+        for _ in range(b):
+            result += result
+    else:
+        result = int(~(a > b))
+    game.state.result[episode.hearer] = result
+
+
+CALCULATOR = Rule(
+    name="calculator",
+    learn_as_hearer=calculate,
+    state={"result": State()},
+    options={name: parameter(0, -(10**9), 10**9) for name in ("way", "a", "b")},
+)
+
+
+def result_of(way, a, b):
+    options = {"way": way, "a": a, "b": b}
+    model = LexiconModel(rule=CALCULATOR, rule_options=options, until="max-episodes", rng=1)
+    model.play(2)
+    return model.population[0].rule_state.result
+
+
+@pytest.mark.parametrize(
+    ("way", "a", "b", "expected"),
+    [
+        (0, -3, 39, (-3) ** 39),
+        (0, 0, 0, 1),
+        (1, -9, 10**9, -9 * 10**18),
+        (2, -1, 63, -(2**63)),
+        (3, -7, 2, -4),
+        (4, 1, 0, 1),
+        (5, 6000, 0, 6000**5),
+        (6, 1, 62, 2**62),
+    ],
+)
+def test_what_fits_is_right(way, a, b, expected):
+    assert result_of(way, a, b) == float(expected)
+
+
+@pytest.mark.parametrize(
+    ("way", "a", "b", "message"),
+    [
+        (0, 5000, 6, r"test_arithmetic.py, line 11, .*outgrows 64 bits"),
+        (0, 2, -1, "negative power"),
+        (1, 10, 10**9, "outgrows 64 bits"),
+        (2, 1, 63, "outgrows 64 bits"),
+        (2, 1, 64, "outgrows 64 bits"),
+        (3, 1, 0, "ZeroDivisionError"),
+        (4, 1, 1, r"True \+ True"),
+        (5, 10_000, 0, "outgrows 64 bits"),
+        (6, 1, 63, "outgrows 64 bits"),
+        (7, 1, 0, "write `not`"),
+    ],
+)
+def test_what_would_differ_is_refused(way, a, b, message):
+    with pytest.raises(LexiconError, match=message):
+        result_of(way, a, b)
