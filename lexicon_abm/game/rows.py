@@ -143,7 +143,9 @@ def move(game: Game, agent: int, obj: int, source: int, target: int) -> None:
 def transfer(game: Game, agent: int, obj: int, source: int, target: int, balls: int) -> None:
     """Move so many balls, or all that the source has, to a target that need not be live."""
     had, has = count(game, agent, obj, source), count(game, agent, obj, target)
-    moved = min(balls, had)
+    if game.checked and rarely(not (balls >= 0 and balls == int(balls))):
+        raise ValueError("`transfer` moves a whole number of balls, from 0.")
+    moved = min(int(balls), had)
     if source != target and moved and not (game.checked and _is_committed(game, agent)):
         row = game.rows[at(agent), at(obj)]
         if has:

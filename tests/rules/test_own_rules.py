@@ -6,7 +6,7 @@ import pytest
 from helpers import InPython, all_counts, state_of
 
 from lexicon_abm import LexiconAgent, LexiconError, LexiconModel, Rule, compilable
-from lexicon_abm.rulekit import age, move, random_live_word, set_count
+from lexicon_abm.rulekit import age, move, random_live_word, set_count, transfer
 
 BALLS = 1
 
@@ -66,6 +66,18 @@ def test_compiled_mistakes_raise_instead_of_writing_out_of_bounds():
     for fault, message in enumerate(["objects below", the_line, "freezes=False"]):
         with pytest.raises(LexiconError, match=message):
             LexiconModel(rule=rule, rule_options={"fault": fault}).play(1)
+
+
+def gives(game, episode):
+    transfer(game, episode.hearer, episode.topic, 0, 1, game.options.balls)
+
+
+@pytest.mark.parametrize("balls", [-3, 2.5])
+def test_only_whole_balls_are_transferred(balls):
+    rule = Rule(name="giver", learn_as_hearer=gives, options={"balls": 1.0})
+    LexiconModel(rule=rule).play(1)
+    with pytest.raises(LexiconError, match="whole number of balls"):
+        LexiconModel(rule=rule, rule_options={"balls": balls}).play(1)
 
 
 def test_a_rule_that_cannot_compile_says_what_to_do():
