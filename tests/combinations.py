@@ -71,6 +71,17 @@ PEOPLE = [
     {"committed_nodes": [1], "groups": 2},
 ]
 ENDINGS = [{}, {"until": "max-episodes"}, {"until": "consensus"}]
+STILL = {"turnover": 0, "relinking": 0, "swapping": 0, "zipf": None, "topic": None}
+"""Under these nothing changes between episodes, and all topics are equally likely."""
+
+WIDE = {"n_objects": 40, "n_words": 200, "resolution": 1000, "hearer": "matching"}
+ALWAYS = {  # what random draws seldom meet, and would lose with the next change of a list
+    200: SIZES[1] | NETWORKS[1] | BIRTHS[2],  # runs that share a plan, but not their deaths
+    201: WIDE | NETWORKS[3] | RULES[2],  # hearers weigh many words that nobody says
+    202: WIDE | NETWORKS[9] | RULES[0] | BIRTHS[4],
+    203: SIZES[0] | CROWD | RULES[0],
+    204: SIZES[0] | CROWD | RULES[6],
+}
 
 
 def settings_of(seed):
@@ -78,9 +89,7 @@ def settings_of(seed):
     rng = random.Random(seed)
     lists = (SIZES, RULES, NETWORKS, BIRTHS, TOPICS, NOISE, PEOPLE, ENDINGS)
     settings = {name: value for one in lists for name, value in rng.choice(one).items()}
-    if settings.keys() & {*NETWORKS[1]} and "topology" not in settings and rng.random() < 0.15:
-        is_light = settings["n_objects"] == 1 and "selection" not in settings
-        settings |= CROWD if is_light else {}
+    settings = ALWAYS.get(seed, settings)
     return {name: value for name, value in settings.items() if value is not None} | {
         "max_episodes": 60
     }

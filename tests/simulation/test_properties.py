@@ -8,7 +8,7 @@ import brute_force
 import numpy as np
 import pandas as pd
 import pytest
-from combinations import settings_of
+from combinations import ALWAYS, STILL, settings_of
 from helpers import InPython, state_of
 
 from lexicon_abm import LexiconError, LexiconModel, Study, load_results, run_samples, sweep
@@ -77,9 +77,8 @@ def check_measures(settings, seed):
 
 def check_counted_success(model, seed):
     """With all in view, accuracy is the share of words that are understood. Luck does not count."""
-    still = {"turnover": 0, "relinking": 0, "swapping": 0, "zipf": None, "topic": None}
     twin = model.fork(
-        context_size=model.n_objects, until="max-episodes", max_episodes=10**6, **still
+        context_size=model.n_objects, until="max-episodes", max_episodes=10**6, **STILL
     )
     if not all(brute_force.speech(twin, agent).any(1).all() for agent in twin.population):
         return  # an invention would change the speaker
@@ -155,6 +154,7 @@ def check_all(seed, folder, jobs=1):
     try:
         LexiconModel(**settings, rng=seed)
     except LexiconError as refusal:  # which is right too, if it names a setting
+        assert seed not in ALWAYS
         assert any(f"`{name}`" in str(refusal) for name in (*settings, "n_words"))  # noqa: PT017
         return
     check_batches(settings, folder / "store", jobs)
@@ -168,17 +168,17 @@ pytestmark = pytest.mark.filterwarnings("ignore:The fork has ended already")
 
 def _marked(seed):
     settings = settings_of(seed)
-    is_small = settings["n_objects"] < 10 and settings.get("n_agents", 0) < 100
-    return pytest.param(seed, marks=() if is_small and seed < 12 else pytest.mark.slow)
+    is_quick = (settings["n_objects"] < 10 and seed < 12) or seed == 200
+    return pytest.param(seed, marks=() if is_quick else pytest.mark.slow)
 
 
-@pytest.mark.parametrize("seed", [_marked(seed) for seed in range(60)])
+@pytest.mark.parametrize("seed", [_marked(seed) for seed in (*range(60), 200, 201)])
 def test_compiling_only_what_is_long(seed, tmp_path):
     with compiling_at_once(False):
         check_all(seed, tmp_path)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(100, 116))
+@pytest.mark.parametrize("seed", [*range(100, 116), *ALWAYS])
 def test_compiled(seed, tmp_path):
     check_all(seed, tmp_path, jobs=2 if seed % 8 == 0 else 1)
