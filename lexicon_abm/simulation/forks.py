@@ -24,17 +24,21 @@ def _what_agents_keep(plan: Plan) -> dict[str, Any]:
     }
 
 
+def _spelled(rule: Any) -> Any:
+    return None if rule is None else DECLARATIONS["rule"].check("rule", rule)
+
+
 def _with_other_options(old: Mapping[str, Any], new: Any) -> Any:
     """Settings that name some of a rule's options leave the rest as they were."""
     if not (isinstance(new, Mapping) and isinstance(new.get("rule_options"), Mapping)):
         return new
-    if new.get("rule", old.get("rule")) != old.get("rule"):
+    if new.get("rule") is not None and _spelled(new["rule"]) != _spelled(old.get("rule")):
         return new
     return {**new, "rule_options": {**(old.get("rule_options") or {}), **new["rule_options"]}}
 
 
 def _with_other_kinds(old: Mapping[Any, Any] | None, new: Any) -> Any:
-    """Likewise for some of the groups. A group's entry that names only options keeps its rule."""
+    """Likewise for some of the groups. An entry that names no rule changes what it names."""
     before = {str(group): entry for group, entry in (old or {}).items()}
     if not (old and isinstance(new, Mapping) and new and before.keys() >= {*map(str, new)}):
         return new
@@ -42,8 +46,8 @@ def _with_other_kinds(old: Mapping[Any, Any] | None, new: Any) -> Any:
     for group, entry in new.items():
         was = before[str(group)]
         was = was if isinstance(was, Mapping) else {"rule": was}
-        is_options = isinstance(entry, Mapping) and entry.keys() == {"rule_options"}
-        after[str(group)] = _with_other_options(was, {**was, **entry} if is_options else entry)
+        is_partial = isinstance(entry, Mapping) and entry and "rule" not in entry
+        after[str(group)] = _with_other_options(was, {**was, **entry} if is_partial else entry)
     return dict(zip(old, after.values(), strict=True))
 
 
