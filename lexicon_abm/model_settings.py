@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
+from typing import TYPE_CHECKING, Any, Concatenate, NoReturn, ParamSpec
 
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.agents import LexiconAgent
@@ -63,6 +63,23 @@ def _require_same(plan: Plan, name: str, value: Any) -> None:
         )
 
 
+class _Fixed(dict[Any, Any]):
+    """A setting's table, in which an edit would never reach the game. Its copies are plain."""
+
+    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
+        raise LexiconError("Settings are fixed once a model is built: give the change to `fork`.")
+
+    __setitem__ = __delitem__ = __ior__ = _refuse
+    update = pop = popitem = clear = setdefault = _refuse
+
+    def __reduce__(self) -> Any:
+        return dict, (dict(self),)
+
+
+def _fixed(value: Any) -> Any:
+    return _Fixed({k: _fixed(v) for k, v in value.items()}) if isinstance(value, dict) else value
+
+
 class _Setting:
     def __init__(self, name: str) -> None:
         self._name, self.__doc__ = name, DECLARATIONS[name].help
@@ -74,7 +91,8 @@ class _Setting:
             return vars(model)[self._name]
         if self._name == "n_words":  # which grows if words never run out
             return model.simulation.game.n_words
-        return getattr(model.simulation.plan.settings, self._name)
+        value = getattr(model.simulation.plan.settings, self._name)
+        return _fixed(value) if DECLARATIONS[self._name].kind in (dict, Mapping) else value
 
     def __set__(self, model: Any, value: Any) -> None:
         if "simulation" in vars(model):
