@@ -1,6 +1,7 @@
 """Finding out what a run's agents would do, from the chances that they declare."""
 
 import warnings
+import zlib
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -10,7 +11,7 @@ import numpy as np
 from lexicon_abm._jit.compile_errors import blame
 from lexicon_abm._jit.compiling import Compiled
 from lexicon_abm._jit.intrinsics import borrowed
-from lexicon_abm._jit.user_code import assemble
+from lexicon_abm._jit.user_code import assemble, is_all_ours
 from lexicon_abm._utils.errors import LexiconError, UnknownBehaviourWarning
 from lexicon_abm.game.chances import Chances, Pattern
 from lexicon_abm.game.mixing import by_kind
@@ -149,6 +150,17 @@ class Observer:
         are_patterns = (isinstance(turn.chances, Pattern) for turn in (rule.speak, rule.interpret))
         return all(are_patterns) and not (others or has_overrides)
 
+    @cached_property
+    def _asks_users_code(self) -> bool:
+        chances = [turn.chances for rule in self._rules for turn in (rule.speak, rule.interpret)]
+        return self.has_overrides or not all(map(is_all_ours, filter(callable, chances)))
+
+    def _checksum(self, game: Game) -> int:
+        """Of the rows. As read-only arrays they would have every helper compiled once more."""
+        return (
+            zlib.crc32(game.rows.data, zlib.crc32(game.pool.data)) if self._asks_users_code else 0
+        )
+
     def _ask(self, question: Any, game: Game, *arguments: Any) -> Any:
         """Users' code is held to changing nothing, or measuring would change the run."""
         if self._reads_counts_alone:
@@ -180,7 +192,13 @@ class Observer:
             warnings.warn(self.absent_measures, UnknownBehaviourWarning, stacklevel=2)
         if self.unknown_speech:
             return Behaviour(None, None, np.zeros(0, np.int64))
+        before = self._checksum(game)
         says, hears, pairs = self._ask(self.tabulate, game, noise)
+        if self._checksum(game) != before:
+            raise LexiconError(
+                "A function that gives chances must change no counts, since measures call it too: "
+                "invent in a `speak` under @with_chances, and learn in the learning turns."
+            )
         return Behaviour(says, None if self.unknown_hearing else hears, pairs)
 
     def sees_consensus(self, game: Game) -> bool:
