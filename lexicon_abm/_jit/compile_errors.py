@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from lexicon_abm._jit.compiling import CompileError, is_switched_off
-from lexicon_abm._jit.intrinsics import NO_INDEX
+from lexicon_abm._jit.intrinsics import NO_GUESS, NO_INDEX
 from lexicon_abm._utils.errors import LexiconError
 
 _PACKAGE = Path(__file__).resolve().parent.parent
@@ -26,7 +26,9 @@ def _first_of_the_users(places: Iterable[tuple[str, int]]) -> str:
 def _raised(error: Exception) -> str:
     frames = reversed(traceback.extract_tb(error.__traceback__))
     where = _first_of_the_users((frame.filename, frame.lineno or 0) for frame in frames)
-    is_of_guess = "guess" in where and "integer" in str(error) and "indices" in str(error)
+    *_, (frame, _line) = traceback.walk_tb(error.__traceback__)
+    has_no_guess = "guess" in where or any(value is NO_GUESS for value in frame.f_locals.values())
+    is_of_guess = has_no_guess and "integer" in str(error) and "indices" in str(error)
     return f"raised {type(error).__name__}{where}: {NO_INDEX if is_of_guess else error}"
 
 

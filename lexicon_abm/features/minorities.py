@@ -67,7 +67,7 @@ class MinoritySettings(Section):
             chosen.drop("committed_lexicon", "without `committed` agents", by)
 
 
-def _choose(run: World) -> Bools:
+def _choose(run: World, saved: Saved | None) -> Bools:
     settings, network = run.plan.settings, run.network
     committed = np.zeros(network.n_agents, bool)
     if settings.committed_nodes:
@@ -77,6 +77,8 @@ def _choose(run: World) -> Bools:
     if settings.committed_by == "degree" and not network.is_complete:
         degrees = network.outgoing.ends - network.outgoing.starts
         order = order[np.argsort(-degrees[order], kind="stable")]
+    if saved and saved.parent and saved.parent.plan.settings.committed_by == settings.committed_by:
+        order = order[np.argsort(~saved.parent.roster.committed[order], kind="stable")]
     committed[order[: round(settings.committed * network.n_agents)]] = True
     return committed
 
@@ -111,7 +113,7 @@ class Minority(Part):
         if saved and not saved.changes & _WHO:
             committed = saved.whole("committed", (run.game.n_agents,), 1).astype(bool)
         else:
-            committed = _choose(run)
+            committed = _choose(run, saved)
         run.roster.committed, run.game.learns_until[committed] = committed, 0
         run.use(run.game._replace(anyone_stops_learning=True))
 
