@@ -54,7 +54,7 @@ from lexicon_abm.simulation.settings import Settings
 _PLAYED_IN_PYTHON = TURN_METHODS | {"next_pair"}
 
 
-_SET_BY_ALL = {"rng", "random", "agent_class", "episodes_per_step", "_standard_attributes"}
+_SET_BY_ALL = {"rng", "random", "_agent_class", "episodes_per_step", "_standard_attributes"}
 
 
 class LexiconModel(Measured, SettingsAsAttributes, compat.Model):
@@ -115,13 +115,15 @@ class LexiconModel(Measured, SettingsAsAttributes, compat.Model):
         """Wrap a run, which may be a checkpoint's, with its agents' `unique_id`s."""
         if not (isinstance(agent_class, type) and issubclass(agent_class, LexiconAgent)):
             raise LexiconError(f"`agent_class` must subclass LexiconAgent, unlike {agent_class!r}.")
+        if vars(self).get("_agent_class", agent_class) is not agent_class:
+            raise LexiconError("Assigning `agent_class` does nothing: pass it to LexiconModel.")
         users = set(vars(self))
         super().__init__(rng=simulation.seed)  # type: ignore[call-arg]
         self.simulation = simulation
         if episodes_per_step is None:
             episodes_per_step = simulation.plan.usual_step(is_ours=type(self).step is _OWN_STEP)
         self.episodes_per_step: int = checked_number("episodes_per_step", episodes_per_step, int, 1)
-        self.agent_class, self.recording = agent_class, recording
+        self._agent_class, self.recording = agent_class, recording
         self._grid: Any = None
         self._held_snapshot: Snapshot | None = None
         self._recent, self._clock = RecentSuccess(), ClockWatch()
@@ -162,6 +164,17 @@ class LexiconModel(Measured, SettingsAsAttributes, compat.Model):
         """A subclass may keep what it was given, as is usual in Mesa."""
         if "simulation" in vars(self) and isinstance(seed, Integral) and seed != self.seed:
             raise LexiconError("Setting `seed` would not change the game: use reset_rng or `fork`.")
+
+    @property
+    def agent_class(self) -> type[LexiconAgent]:
+        return self._agent_class
+
+    @agent_class.setter
+    def agent_class(self, kind: type[LexiconAgent]) -> None:
+        if vars(self).setdefault("_agent_class", kind) is not kind:
+            raise LexiconError(
+                "The agents have been made already: pass `agent_class` to the model."
+            )
 
     def register_agent(self, agent: Any) -> None:
         if (

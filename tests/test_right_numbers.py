@@ -281,6 +281,47 @@ def test_a_checkpoint_goes_on_under_other_code_only_when_told(tmp_path):
     assert LexiconModel.load(path, agent_class=agents(False), code_has_changed=True).running
 
 
+def test_nor_under_another_model_class_or_measure(tmp_path):
+    def code(first, second):
+        class Village(LexiconModel):
+            def next_pair(self):
+                return self.population[0], self.population[first]
+
+        def mine(now):
+            return second
+
+        return Village, [mine]
+
+    village, measures = code(1, 1)
+    village(n_agents=3, resolution=9, measures=measures).save(path := tmp_path / "saved")
+    village.load(path, measures=measures)
+    for (village, measures), what in ((code(2, 1), "model class"), (code(1, 2), "`measures`")):
+        with pytest.raises(LexiconError, match=f"code of this {what}"):
+            village.load(path, measures=measures)
+
+
+def test_the_agent_class_cannot_be_assigned_to_no_effect():
+    with pytest.raises(LexiconError, match="made already"):
+        LexiconModel(resolution=9).agent_class = Echo
+
+
+def test_a_reseeded_fork_keeps_its_committed_agents():
+    model = LexiconModel(n_agents=20, committed=0.2, resolution=9, rng=1)
+    few, same, more = (
+        {agent.node for agent in one.agents if agent.committed}
+        for one in (model, model.fork(rng=7, committed=0.2), model.fork(rng=7, committed=0.3))
+    )
+    assert few == same < more
+
+
+def _mark(guessed, obj):
+    guessed[obj] = 1
+
+
+def in_a_helper(game, episode):
+    _mark(game.state.guessed[episode.hearer], episode.guess)
+
+
 def in_a_pair(game, episode):
     game.state.guessed[episode.hearer, episode.guess] += 1
 
@@ -302,7 +343,7 @@ def test_no_guess_is_no_index(way):
         facts = {"interpret": known_object, "starts_empty": True, "invents": False}
         return LexiconModel(rule=Rule(name="r", learn_as_hearer=learn, state=state, **facts), rng=1)
 
-    for learn in (in_a_pair, by_a_name):
+    for learn in (in_a_pair, by_a_name, in_a_helper):
         with pytest.raises(LexiconError, match=r"line \d+ .*NONE when the hearer makes no guess"):
             model_of(learn).play(10)
     (model := model_of(after_a_test)).play(10)
