@@ -371,16 +371,20 @@ ASKED = [
         experiment,
         "experiment_participants.csv",
         {
-            "condition=subj": [
+            f"{role}=subj": [
                 ["bosa manu: dog key", "bosa tiv: dog cup", f"bosa? dog of  {score}"]
                 for score in (1, 0, 1)
             ]
+            for role in ("condition", "participant")
         },
     ),
     (
         experiment,
         "x.csv:cond,PID,words,objects\nk,1,a,a\nk,2,b,b\nm,2,c,c",
-        {"condition=cond+PID": [[f"{w}: {w}", f"{w}? {w} of  None"] for w in "abc"]},
+        {
+            typed: [[f"{w}: {w}", f"{w}? {w} of  None"] for w in "abc"]
+            for typed in ("condition=cond+PID", "participant=PID")
+        },
     ),
     (
         experiment,

@@ -1,6 +1,7 @@
 """Experiments, their files and designs, and fitting."""
 
 import json
+import re
 from collections import Counter
 from dataclasses import dataclass
 
@@ -281,7 +282,7 @@ def test_the_command_compares_ours_with_ones_own(write, tmp_path):
     assert (mine["free"], mine["parameters"]["alpha"]) == (["alpha_confirmed"], 0.5)
     assert pd.read_csv(tmp_path / "items.csv")["predicted"][:3].tolist() == BY_COUNTS
     assert (tmp_path / "fit.png").stat().st_size > 10_000
-    assert "alpha_confirmed=" in invoke(*flags).stdout
+    assert re.search(r"alpha_confirmed +1 +at a bound", invoke(*flags).stdout)
 
 
 @pytest.fixture(scope="module")
