@@ -24,7 +24,7 @@ from lexicon_abm.game.script import (
     learn,
 )
 from lexicon_abm.game.state import NONE, Game
-from lexicon_abm.game.stream import below, uniform
+from lexicon_abm.game.stream import below, next_bits, uniform
 from lexicon_abm.game.weighing import WeighWords
 
 
@@ -123,15 +123,19 @@ def rerunning(weigh_words: WeighWords, *own: Any) -> Callable[..., None]:
         """It counts each row's successes in `wins`, and leaves the last run's `moves`."""
         game, script, cast = borrowed(game), borrowed(script), borrowed(cast)
         turns = Turns(speak, interpret, learn_as_speaker, learn_as_hearer, at_birth, choose_topic)
-        brought_in = np.zeros(game.n_words)
+        # Each choice has a stream of its own. Two sets of options then meet the same luck, and
+        # a search can tell which is better from few runs.
+        brought_in, seeds = np.zeros(game.n_words), game.stream.copy()
         for group in range(len(script.starts) - 1):
             _count_new_names(script, group, brought_in)
             for _ in range(runs):
+                game.stream[0] = next_bits(seeds)
                 begin(game, turns, cast)
                 first = script.starts[group]
                 for row in range(first, script.starts[group + 1]):
                     for side in (SPEAKER, HEARER):
                         agent, word = int(script.agents[row, side]), NONE
+                        game.stream[0] = next_bits(seeds)
                         if row > first:  # a further hearer of the same word
                             moves[row, side] = moves[first, side]
                         elif _is_given(script, cast, row, side):

@@ -37,7 +37,7 @@ def _fit(bench: Bench, rule: str, games: Games, objective: str, **more: Any) -> 
 def _fitted_on_2015(bench: Bench) -> dict[str, RuleFit]:
     games, test = map(published.load_games, ("centola-2015", "centola-2018"))
     # The default's own options are this fit already, which would take minutes.
-    fixed = {DEFAULT_RULE_OF_PEOPLE: RULES[DEFAULT_RULE_OF_PEOPLE].options}
+    fixed = {DEFAULT_RULE_OF_PEOPLE: {**RULES[DEFAULT_RULE_OF_PEOPLE].options, "lapse": 0}}
     return {
         rule: _fit(bench, rule, games, "both", fixed=fixed.get(rule), test=test)
         for rule in NAME_RULES
@@ -130,7 +130,7 @@ def _speaker_and_hearer(bench: Bench) -> Findings:
     for rule in RANDOM_MATRIX_RULES:
         tried = (f"{rule}(resolution={resolution}, lapse=0)" for resolution in RESOLUTIONS)
         each = {name: _fit(bench, name, games, "curves") for name in tried}
-        best = min(each, key=lambda name: each[name].match_rmse)  # noqa: B023
+        best = min(each, key=lambda name: each[name].match_rmse)
         fits[best] = each[best]
     comparisons = [Comparison(rule, "", _scores([one])) for rule, one in fits.items()]
     return Findings(figure_of_rules(fits), compare(fits), comparisons)

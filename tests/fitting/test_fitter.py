@@ -125,10 +125,14 @@ def test_whole_numbers_and_steps_are_searched():
 @pytest.mark.slow
 def test_an_interval_follows_participants_and_not_answers():
     rights = [2, 3, 4, 5, 5, 6, 6, 7, 8, 9] * 2
-    found = fit(Idle, people(*rights), resamples=200, jobs=1)
+    found = fit(Level, people(*rights), resamples=200, jobs=1)
     expected = stats.t.interval(0.95, 19, 0.55, stats.sem(rights) / 10)
     # A 2.5th percentile of 200 has a standard error of a tenth of its distance from the mean.
     assert found.intervals == {"level": pytest.approx(expected, abs=0.3 * (expected[1] - 0.55))}
+
+
+def test_what_is_not_identified_has_no_interval():
+    assert list(fit(Idle, people(4, 5, 6), resamples=40, jobs=1).intervals) == ["level"]
 
 
 @given(st.integers(2, 200), st.integers(0))

@@ -120,7 +120,7 @@ def test_recency_by_hand():
     options = {"familiarity": 1, "conformity": 2, "echo_kept": 0.5, "habit_kept": 0.5, "novelty": 3}
     options |= {"after_success": math.log(3), "after_failure": math.log(4), "lapse": 0}
     games = read_games(at_once("a,b,x,y", "a,c,x,x", "a,d,z,y"))
-    # At first x has 1 * 1 * 4 and y has 1 * 2 ** 2. Then x has 3 * 2 ** 2 * (2 * 3), and y 1.5 ** 2.
+    # At first x has 1 * 1 * 4, and y 1 * 2 ** 2. Then x has 3 * 2 ** 2 * (2 * 3), and y 1.5 ** 2.
     assert chances("recency", games, **options) == pytest.approx([4 / 11, 3 / (72 + 2.25 + 3)])
 
 
@@ -184,6 +184,7 @@ def simulated_log(groups, episodes, **setting):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("group_size", [2, 3])
+@as_python()
 def test_left_to_run_a_rule_does_as_it_does_in_a_model(group_size):
     sizes = {"n_agents": 3, "n_objects": 3, "n_words": 3, "context_size": 2, "resolution": 4}
     log = simulated_log(60, 30, rule="supervised", **sizes, group_size=group_size)
@@ -269,7 +270,6 @@ def test_intervals_cover_the_truth():
         games = read_games(study, words=3)
         fits.append(fit_rule("roth-erev(lapse=0)", games, resamples=40, runs=1, seed=seed, jobs=1))
     covered = sum(low <= 0.15 <= high for one in fits for low, high in one.intervals.values())
-    print("covered", covered)
     assert 95 - 3 * math.sqrt(95 * 0.05) <= covered < 100
     assert_near([one.parameters["forgetting"] for one in fits], 0.15)
 
