@@ -42,7 +42,7 @@ def scored(
     return Scored(term.score, predicted, guessed, held_out)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Fitted:
     """What the fits of rules and of learners have in common. A score that cannot be had is None.
 
@@ -147,6 +147,10 @@ class Fitted:
 
     def _marked(self, name: str) -> str:
         return ", ".join(self.marks.get(name, ())) if name in self.free else "fixed"
+
+    def __repr__(self) -> str:
+        scores = (f"{name} {v:.4g}" for name, v in self.figures().items() if v is not None)
+        return f"<{self.name}: {'; '.join(filter(None, (_described(self), ', '.join(scores))))}>"
 
     def _repr_html_(self) -> str:
         sizes = " and ".join(f"{size:,} {what}" for what, size in self.sizes().items())

@@ -12,8 +12,8 @@ from lexicon_abm._io.text_files import tell
 from lexicon_abm._utils.arrays import Bools, Int64s
 from lexicon_abm._utils.checks import checked_number
 from lexicon_abm._utils.errors import LexiconError
-from lexicon_abm.replay.logs import read_log
-from lexicon_abm.replay.scripts import WORD_COLUMNS, batches_of, names_in
+from lexicon_abm.replay.logs import WORD_COLUMNS, read_log
+from lexicon_abm.replay.scripts import batches_of, names_in
 
 _USUAL_BLOCK, _BLOCKS, _FEWEST_ROWS = 5, 8, 20
 

@@ -11,6 +11,7 @@ from lexicon_abm._io.cells import MISSING, TRUTH
 from lexicon_abm._io.columns import Columns, Layout, advice, checked_columns, plain
 from lexicon_abm._io.table_files import Table, parse_table
 from lexicon_abm._io.text_files import file_error, format_of, read_bytes, read_text
+from lexicon_abm._utils.checks import look_alikes
 from lexicon_abm._utils.errors import LexiconError
 
 _FLAGS = ("success", "speaker_scripted", "hearer_scripted")
@@ -30,12 +31,13 @@ LAYOUT = Layout(
     {role: (role,) for role in (*_OPTIONAL, *_FLAGS)} | {"keep": ()},
     several=["context", "group", "keep"],
 )
-ONLY_OBJECT = "object"
+WORD_COLUMNS = ["word", "reply", "heard"]  # in the order of a script's moves
+_ONLY_OBJECT = "object"
 _IN_ORDER = "put the rows in playing order, and tell populations apart in a column group"
 _ESCAPED = r"^'(?=[=+\-@])"  # as our CSV files keep a name from becoming a formula
 
-Refuse = Callable[[pd.Series, Callable[[Any], str]], None]
-"""(which rows are faulty, row -> the cause)."""
+Refuse = Callable[[pd.Series, str | Callable[[Any], str]], None]
+"""(which rows are faulty, the cause or a function of the first such row that gives it)."""
 
 
 def _as_text(cell: Any) -> str:
@@ -61,7 +63,11 @@ def _text_of(source: pd.DataFrame | Path) -> str:
 
 
 def _names(cells: pd.Series) -> pd.Series:
-    return cells.str.replace(_ESCAPED, "", regex=True).mask(cells.isin(MISSING), "")
+    return (
+        cells.str.normalize("NFC")
+        .str.replace(_ESCAPED, "", regex=True)
+        .mask(cells.isin(MISSING), "")
+    )
 
 
 def _contexts(table: Table, topics: pd.Series) -> pd.Series:
@@ -110,19 +116,30 @@ def _with_known_roles(table: Table) -> Table:
     return table
 
 
+def _refuse_look_alikes(log: pd.DataFrame, refuse: Refuse) -> None:
+    """A spreadsheet capitalises unasked, which would make two people of one, or two words."""
+    for roles in (["group"], ["condition"], ["speaker", "hearer"], ["topic"], WORD_COLUMNS):
+        cells = log[log.columns.intersection(roles)]
+        if pair := look_alikes(dict.fromkeys(cells.to_numpy().ravel()), any_case=True):
+            cause = "{!r} and {!r} look alike: spell them the same, or more differently".format(
+                *pair
+            )
+            refuse((cells == pair[1]).any(axis=1), cause)
+
+
 def _add_objects(table: Table, log: pd.DataFrame, refuse: Refuse) -> None:
     if "topic" not in log:
         if "guess" in log and (log["guess"] != "").any():
             raise file_error(table.path, None, "a log with guesses needs a column topic")
-        log["topic"] = ONLY_OBJECT
-    refuse(log["topic"] == "", lambda _: "the topic is empty")
+        log["topic"] = _ONLY_OBJECT
+    refuse(log["topic"] == "", "the topic is empty")
     if "context" in table.roles:
         log["context"] = _contexts(table, log["topic"])
     else:
         objects = log.groupby("group")["topic"].unique().map(tuple)
         log["context"] = log["group"].map(objects)
     contexts = log["context"]
-    refuse(contexts.map(len) > contexts.map(set).map(len), lambda _: "an object is in view twice")
+    refuse(contexts.map(len) > contexts.map(set).map(len), "an object is in view twice")
     for role in log.columns.intersection(["topic", "guess"]):
         names = log[role]
         outside = [
@@ -147,7 +164,7 @@ def _add_answers(table: Table, log: pd.DataFrame, refuse: Refuse) -> None:
             log["guess"] = log["topic"].where(told.isin([True]), "")
         log["heard"] = log.get("heard", log["word"]).replace("", None).fillna(log["word"])
         answered = (log["guess"] != "") | (log["heard"] != "")
-        refuse(answered & (log["word"] == ""), lambda _: "the hearer answers, but there is no word")
+        refuse(answered & (log["word"] == ""), "the hearer answers, but there is no word")
         log["success"] = log["guess"] == log["topic"]
     if told is not None:
         by = "the word and the reply" if "reply" in log else "the topic and the guess"
@@ -164,14 +181,14 @@ def _add_episodes(table: Table, log: pd.DataFrame, refuse: Refuse) -> None:
         return
     log["episode"] = table.numbers("episode", table["episode"])
     steps = log.groupby("group")["episode"].diff()
-    refuse(steps < 0, lambda _: f"the episode is earlier than the one above: {_IN_ORDER}")
+    refuse(steps < 0, f"the episode is earlier than the one above: {_IN_ORDER}")
     shared = log[["speaker", "topic", "word", "speaker_scripted"]].assign(
         seen=log["context"].map(sorted).map(tuple)
     )
     differs = (shared != shared.groupby(log["group"]).shift()).any(axis=1) | ("reply" in log)
     refuse(
         (steps == 0) & (differs | log.duplicated(["group", "episode", "hearer"])),
-        lambda _: (
+        (
             "this episode has a row above, and is not the same word to a further hearer: give it "
             "its own number, or call the column round"
         ),
@@ -186,7 +203,7 @@ def _add_rounds(table: Table, log: pd.DataFrame, refuse: Refuse) -> None:
         log["round"] = turns.rank(method="dense").to_numpy(int)[: len(log)]
         return
     log["round"] = table.numbers("round", table["round"])
-    refuse((log["round"] < 0) | (log["round"] % 1 > 0), lambda _: "a round is a whole number")
+    refuse((log["round"] < 0) | (log["round"] % 1 > 0), "a round is a whole number")
     log["round"] = log["round"].astype(int) + int(log["round"].min() == 0)
     steps = log.groupby(["group", "speaker"])["round"].diff()
     refuse(steps < 0, lambda at: f"{log['speaker'][at]} has a later round above: {_IN_ORDER}")
@@ -198,9 +215,10 @@ def read_log(source: pd.DataFrame | Path, columns: Columns) -> tuple[pd.DataFram
     given = checked_columns(columns, LAYOUT.keys)
     table = _with_known_roles(parse_table(path, _text_of(source), LAYOUT, given))
 
-    def refuse(faulty: pd.Series, cause: Callable[[Any], str]) -> None:
+    def refuse(faulty: pd.Series, cause: str | Callable[[Any], str]) -> None:
         if faulty.any():
-            raise file_error(path, faulty.idxmax(), cause(faulty.idxmax()))
+            line = faulty.idxmax()
+            raise file_error(path, line, cause if isinstance(cause, str) else cause(line))
 
     named = ("group", "condition", "speaker", "hearer", "topic", "word", "heard", "guess", "reply")
     log = pd.DataFrame({role: _names(table[role]) for role in named if role in table.roles})
@@ -213,13 +231,14 @@ def read_log(source: pd.DataFrame | Path, columns: Columns) -> tuple[pd.DataFram
         log[name] = table.cells[place]
         labels.append(name)
     for role in ("group", "speaker", "hearer", *labels):
-        refuse(log[role] == "", lambda _, role=role: f"the {role} is empty")  # type: ignore[misc]
+        refuse(log[role] == "", f"the {role} is empty")
     for name in labels:
         differs = log[name] != log.groupby("group")[name].transform("first")
-        refuse(differs, lambda _, name=name: f"{name} changes within a group")  # type: ignore[misc]
+        refuse(differs, f"{name} changes within a group")
     refuse(log["speaker"] == log["hearer"], lambda at: f"{log['speaker'][at]} meets themselves")
     for role in _FLAGS[1:]:
         log[role] = _flags(table, role, refuse).isin([True]) if role in table.roles else False
+    _refuse_look_alikes(log, refuse)
     _add_objects(table, log, refuse)
     _add_answers(table, log, refuse)
     _add_episodes(table, log, refuse)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, ClassVar
 
@@ -28,7 +28,7 @@ from lexicon_abm.replay.players import Players
 _SHARE_OF_RUNS_IN_A_SEARCH, _SEEDS_THAT_MUST_AGREE = 0.25, 4
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class RuleFit(Fitted):
     """A rule at its best options.
 
@@ -45,9 +45,9 @@ class RuleFit(Fitted):
         "both": ("log_loss", "match_rmse"),
     }
 
-    players: Players = field(repr=False)
+    players: Players
     absent: dict[str, str]
-    episodes: pd.DataFrame = field(repr=False)
+    episodes: pd.DataFrame
 
     match_rmse = property(lambda self: self.score("match_rmse"))
     cv_match_rmse = property(lambda self: self.score("match_rmse", "held_out"))

@@ -10,8 +10,7 @@ import pandas as pd
 from lexicon_abm._utils.arrays import Bools, Int64s
 from lexicon_abm.game.script import HEARD, HEARER, REPLY, SPEAKER, WORD, Script
 from lexicon_abm.game.state import NONE
-
-WORD_COLUMNS = ["word", "reply", "heard"]  # in the order of a script's moves
+from lexicon_abm.replay.logs import WORD_COLUMNS
 
 
 class Sizes(NamedTuple):

@@ -55,6 +55,8 @@ def test_a_log_as_people_save_it(write, text):
         ("bosa,dog,FALSE", "bosa,hat,FALSE", "line 2: the guess 'hat' is not in the context"),
         ("hat,dog,manu", "hat,cup,manu", "line 3: the topic 'cup' is not in the context"),
         ("Ben,Ana", "Ana,Ana", "line 3: Ana meets themselves"),
+        ("Ben,Ana", "Ben,ana", "line 3: 'Ana' and 'ana' look alike"),
+        ("manu", "Bosa", "line 3: 'bosa' and 'Bosa' look alike"),
         ("Ana,Cai", "Ana,", "line 5: the hearer is empty"),
         ("dog hat", "dog dog", "line 3: an object is in view twice"),
         ("dog,FALSE", "dog,TRUE", "line 2: success is TRUE, which the topic and the guess"),

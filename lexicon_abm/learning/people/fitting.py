@@ -26,7 +26,7 @@ from lexicon_abm.learning.people.prediction import chances
 _SEEDS_FOR_AN_ERROR = 5
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Fit(Fitted):
     """A learner at its best parameters.
 
