@@ -24,6 +24,7 @@ from lexicon_abm.rules import DEFAULT_RULE_OF_PEOPLE, RULES
 NAME_RULES = (DEFAULT_RULE_OF_PEOPLE, "best-response", "threshold", "naming-game(beta=1)")
 EXACT_MATRIX_RULES = ("observational", "lateral-inhibition", "roth-erev")
 RANDOM_MATRIX_RULES = ("supervised", "unsupervised")
+_LAST_ANSWERS = 50  # about three rounds
 RESOLUTIONS = (4, 8, 16, 32, 64, 128)  # the paper's 10,000 balls would hardly move in 96 trials
 
 
@@ -65,13 +66,12 @@ def _name_games(bench: Bench) -> Findings:
 
 
 def has_tipped(script: Script, rows: slice, moves: Int64s) -> bool:
-    """Whether most of the others' last answers are the confederates' last name."""
-    words = moves[rows][:, [WORD, REPLY]].ravel().tolist()
-    players = zip(script.agents[rows].ravel(), script.is_scripted[rows].ravel(), strict=True)
-    last = {player: word for player, word in zip(players, words, strict=True) if word != NONE}
-    pressed = np.bincount([word for (_, is_scripted), word in last.items() if is_scripted]).argmax()
-    agree = [word == pressed for (_, is_scripted), word in last.items() if not is_scripted]
-    return bool(np.mean(agree) > 0.5)
+    """Whether most of the others' last answers are the name on which the confederates end."""
+    words, is_scripted = moves[rows][:, [WORD, REPLY]], script.is_scripted[rows]
+    pressed, others = (
+        words[own & (words != NONE)][-_LAST_ANSWERS:] for own in (is_scripted, ~is_scripted)
+    )
+    return bool(np.mean(others == np.bincount(pressed).argmax()) > 0.5)
 
 
 def _tipped(games: Games, moves: Int64s | None = None) -> pd.Series:

@@ -125,8 +125,8 @@ def test_recency_by_hand():
 
 
 def test_a_group_tips_when_most_of_the_others_end_on_the_confederates_name():
-    for last, tips in (("y", True), ("x", False)):
-        log = at_once("z,a,x,x", "z,a,y,y", "b,c,y,x", f"z,b,y,{last}", "z,a,y,")
+    for converts, tips in ((26, True), (25, False)):
+        log = at_once(*["z,a,x,x"] * 99, *["z,a,y,x"] * 50, *["z,a,y,y"] * converts, "z,a,y,")
         (batch,) = read_games(log.assign(speaker_scripted=log["speaker"] == "z")).batches
         assert has_tipped(batch.script, slice(None), batch.script.moves) is tips
 
