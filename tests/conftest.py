@@ -19,6 +19,13 @@ def compiled_at_once():
         yield
 
 
+@pytest.fixture(params=["when-long", pytest.param("at-once", marks=pytest.mark.slow)])
+def both_ways(request):
+    """For tests of many different loops: compiled as users get it, and among the slow at once."""
+    with compiling_at_once(request.param == "at-once"):
+        yield
+
+
 @pytest.fixture(autouse=True)
 def close_figures():
     yield

@@ -275,6 +275,8 @@ print(run.data())
 """
 WITHOUT_SOLARA = """
 import runpy, sys
+
+pytestmark = pytest.mark.usefixtures("both_ways")
 sys.modules["solara"] = None
 runpy.run_path("run.py")["data"].to_csv("again.csv")
 """

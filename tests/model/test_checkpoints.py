@@ -18,6 +18,8 @@ from lexicon_abm import (
     sweep,
 )
 
+pytestmark = pytest.mark.usefixtures("both_ways")
+
 EVENTFUL = {
     "graph": nx.relabel_nodes(nx.karate_club_graph(), lambda node: (node, "é")),
     "n_objects": 5,

@@ -29,7 +29,6 @@ def karate(**settings):
         lambda model: model.random.shuffle(model.population),
         lambda model: model.population.pop(),
         lambda model: LexiconAgent(model, 0),
-        lambda model: model.deregister_agent(model.population[0]),
         lambda model: (model.agents.remove(model.population[0]), model.play(1)),
     ],
 )

@@ -143,7 +143,7 @@ def test_changes_that_would_be_lost_are_refused():
         model.n_words = 3
     with pytest.raises(ValueError, match="read-only"):
         model.population[0].counts[0, 0] = 3
-    with pytest.raises(LexiconError, match="removed"):
+    with pytest.raises(LexiconError, match="no two agents could talk"):
         model.population[0].remove()
 
 

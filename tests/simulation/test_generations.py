@@ -9,6 +9,8 @@ from helpers import InPython, all_counts, assert_near, invoke, state_of
 
 from lexicon_abm import LexiconAgent, LexiconError, LexiconModel
 
+pytestmark = pytest.mark.usefixtures("both_ways")
+
 OBSERVERS = {"rule": "observational", "learning_age": 0, "rng": 1}
 
 
