@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 _FLAGS = ("learner", "rule", "objective", "folds", "resamples", "words", "block")
 _FLAGS_OF_ANY_COMMAND = ("seed", "jobs", "plot", "columns")
-_OWN_COLUMNS = ("group", "network", "condition", "participant", "word", "answer", "alternatives")
+_OWN_COLUMNS = ("group", "condition", "participant", "word", "answer", "alternatives")
 
 
 def _help(what: str, known: Any, default: str, example: str) -> str:

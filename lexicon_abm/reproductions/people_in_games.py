@@ -53,10 +53,15 @@ def _scores(fits: Iterable[RuleFit | None]) -> str:
     )
 
 
+def _table(fits: dict[str, RuleFit]) -> pd.DataFrame:
+    """Some fixed values were chosen on these data, so a count of free ones would mislead."""
+    return compare(fits).drop(columns=["free", "aic", "bic"], errors="ignore")
+
+
 def _name_games(bench: Bench) -> Findings:
     fits = _fitted_on_2015(bench)
     tests = {rule: one.test for rule, one in fits.items() if one.test}
-    tables = {"centola-2015": compare(fits), "centola-2018": compare(tests)}
+    tables = {"centola-2015": _table(fits), "centola-2018": _table(tests)}
     comparisons = [
         Comparison(f"{rule}, on 2015 and then 2018", "", _scores([one, one.test]))
         for rule, one in fits.items()
@@ -133,7 +138,7 @@ def _speaker_and_hearer(bench: Bench) -> Findings:
         best = min(each, key=lambda name: each[name].match_rmse)
         fits[best] = each[best]
     comparisons = [Comparison(rule, "", _scores([one])) for rule, one in fits.items()]
-    return Findings(figure_of_rules(fits), compare(fits), comparisons)
+    return Findings(figure_of_rules(fits), _table(fits), comparisons)
 
 
 NAME_GAMES = Reproduction(

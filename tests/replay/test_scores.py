@@ -11,6 +11,7 @@ import pytest
 from helpers import as_python, assert_near
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import stats
 
 from lexicon_abm import LexiconError, LexiconModel, fit_rule, load_games, read_games
 from lexicon_abm.game.script import REPLY, WORD
@@ -259,6 +260,20 @@ def test_known_options_are_recovered():
     found = fit_rule("threshold", read_games(log), jobs=1, runs=4)
     assert found.parameters == {"memory": 9, "lapse": pytest.approx(0, abs=1e-6)}
     assert found.marks == {"lapse": ["at a bound"]}
+
+
+@pytest.mark.slow
+def test_the_defaults_own_options_are_recovered():
+    setting = {"n_agents": 24, "n_words": 200, "exchange": "simultaneous", "scheduler": "rounds"}
+    games = read_games(simulated_log(12, 240, rule="recency", **setting))
+    truth = RULES["recency"].options
+    found = fit_rule("recency(lapse=0)", games, jobs=1, runs=1)
+    true_loss = fit_rule("recency(lapse=0)", games, fixed=truth, runs=1).log_loss
+    # By Wilks's theorem, twice the gain in log likelihood over the truth is chi-squared.
+    gain = 2 * found.sizes()["choices"] * (true_loss - found.log_loss)
+    assert 0 < gain < stats.chi2.ppf(0.999, len(truth))
+    assert found.marks == {}
+    print(found,gain)
 
 
 @pytest.mark.slow
