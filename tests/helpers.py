@@ -5,6 +5,7 @@ import os
 from unittest import mock
 
 import numpy as np
+import pytest
 from typer.testing import CliRunner
 
 from lexicon_abm import LexiconAgent
@@ -32,6 +33,12 @@ class InPython(LexiconAgent):
 def as_python(is_so=True):
     """Compile nothing, which is quicker for tiny games of many kinds."""
     return mock.patch.dict(os.environ, {"NUMBA_DISABLE_JIT": "1"} if is_so else {})
+
+
+def few_quick(cases, quick):
+    """Each case has a loop of its own to compile, so all but the first few are marked slow."""
+    slow = pytest.mark.slow
+    return [pytest.param(case, marks=slow if n >= quick else ()) for n, case in enumerate(cases)]
 
 
 def all_counts(model):

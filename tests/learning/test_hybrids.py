@@ -137,6 +137,7 @@ def test_refusals(attempt, message):
         attempt()
 
 
+@pytest.mark.slow
 def test_the_tuned_hybrid_on_rollins(rollins):
     corpus, gold = rollins
     results = [tune(Beagle(), corpus, gold, first=Cooccurrence(), seed=seed) for seed in range(3)]

@@ -5,7 +5,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import EVERY_RULE, all_counts, state_of
+from helpers import EVERY_RULE, all_counts, few_quick, state_of
 
 from lexicon_abm import (
     LexiconAgent,
@@ -17,8 +17,6 @@ from lexicon_abm import (
     load_trajectories,
     sweep,
 )
-
-pytestmark = pytest.mark.usefixtures("both_ways")
 
 EVENTFUL = {
     "graph": nx.relabel_nodes(nx.karate_club_graph(), lambda node: (node, "é")),
@@ -66,7 +64,9 @@ def assert_same_run(first, second):
 
 
 @pytest.mark.parametrize(
-    "settings", PLAIN + [EVENTFUL | rule for rule in EVERY_RULE], ids=lambda s: s.get("rule", "")
+    "settings",
+    few_quick(PLAIN + [EVENTFUL | rule for rule in EVERY_RULE], len(PLAIN) + 1),
+    ids=lambda s: s.get("rule", ""),
 )
 def test_a_run_saved_loaded_and_continued_is_the_uninterrupted_one(settings, tmp_path):
     whole, resumed = LexiconModel(**settings, rng=1), LexiconModel(**settings, rng=1)

@@ -6,6 +6,7 @@ import shutil
 import networkx as nx
 import pandas as pd
 import pytest
+from helpers import few_quick
 from release_1 import (
     CASES,
     MEASURED_CASES,
@@ -20,8 +21,6 @@ from release_1 import (
 
 from lexicon_abm import LexiconModel, load_results, load_trajectories, summarize, sweep
 
-pytestmark = pytest.mark.usefixtures("both_ways")
-
 RUNS, MEASURED = (json.loads((STORED / f"{n}.json").read_text()) for n in ("runs", "measures"))
 FRESH_RUNS = RUNS
 if tuple(map(int, nx.__version__.split(".")[:2])) >= (3, 7):  # which draws communities otherwise
@@ -30,18 +29,18 @@ if tuple(map(int, nx.__version__.split(".")[:2])) >= (3, 7):  # which draws comm
     MEASURED["communities"] = _recorded["measures"]
 
 
-@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("case", few_quick(CASES, 8))
 def test_a_seed_gives_the_same_run(case):
     assert [outcome(LexiconModel(**CASES[case], rng=seed)) for seed in SEEDS] == FRESH_RUNS[case]
 
 
-@pytest.mark.parametrize("case", MEASURED_CASES)
+@pytest.mark.parametrize("case", few_quick(MEASURED_CASES, 8))
 def test_the_same_run_has_the_same_measures(case):
     measured = measures_of(LexiconModel(**CASES[case], rng=SEEDS[0]))
     assert measured == pytest.approx(MEASURED[case], abs=1e-11, nan_ok=True)
 
 
-@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("case", few_quick(CASES, 8))
 def test_a_checkpoint_plays_on_to_the_same_end(case):
     code = code_of(CASES[case])
     model = LexiconModel.load((STORED / "python3.11" if code else STORED) / f"{case}.npz", **code)

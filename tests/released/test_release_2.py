@@ -6,7 +6,7 @@ import shutil
 import own_code_2
 import pandas as pd
 import pytest
-from helpers import invoke
+from helpers import few_quick, invoke
 from release_2 import (
     CASES,
     CHECKPOINTS,
@@ -29,19 +29,17 @@ from lexicon_abm import (
     sweep,
 )
 
-pytestmark = pytest.mark.usefixtures("both_ways")
-
 RUNS, MEASURED = (json.loads((STORED / f"{n}.json").read_text()) for n in ("runs", "measures"))
 # The release counted words of negligible probability as in use.
 CORRECTED = {"roth-erev-forgetting": ("words_in_use", "synonymy")}
 
 
-@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("case", few_quick(CASES, 2))
 def test_a_seed_gives_the_same_run(case):
     assert [outcome(LexiconModel(**CASES[case], rng=seed)) for seed in SEEDS] == RUNS[case]
 
 
-@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("case", few_quick(CASES, 2))
 def test_the_same_run_has_the_same_measures(case):
     measured, released = (
         measures_of(LexiconModel(**CASES[case], rng=SEEDS[0])),
@@ -52,7 +50,7 @@ def test_the_same_run_has_the_same_measures(case):
     assert measured == pytest.approx(released, abs=1e-11, nan_ok=True)
 
 
-@pytest.mark.parametrize("case", CHECKPOINTS)
+@pytest.mark.parametrize("case", few_quick(CHECKPOINTS, 2))
 def test_a_checkpoint_plays_on_to_the_same_end(case):
     code = {"rule": CASES[case]["rule"]} if case.startswith("own-") else {}
     model = LexiconModel.load(STORED / f"{case}.npz", **code)

@@ -1,7 +1,7 @@
 """Error and freezing time against values measured with an independent C implementation."""
 
 import pytest
-from helpers import assert_near
+from helpers import assert_near, few_quick
 
 from lexicon_abm import run_samples
 
@@ -21,7 +21,9 @@ REFERENCE = [
 NAMES = ("rule", "n_agents", "n_objects", "n_words", "context_size", "resolution")
 
 
-@pytest.mark.parametrize("row", REFERENCE, ids=lambda row: "-".join(map(str, row[:6])))
+@pytest.mark.parametrize(
+    "row", few_quick(REFERENCE, 2), ids=lambda row: "-".join(map(str, row[:6]))
+)
 def test_error_and_freezing_time(row):
     samples = int(6e7 / row[8]) + 100
     runs = run_samples(samples, seed=1, progress=False, **dict(zip(NAMES, row, strict=False))).runs

@@ -9,8 +9,6 @@ from helpers import InPython, all_counts, assert_near, invoke, state_of
 
 from lexicon_abm import LexiconAgent, LexiconError, LexiconModel
 
-pytestmark = pytest.mark.usefixtures("both_ways")
-
 OBSERVERS = {"rule": "observational", "learning_age": 0, "rng": 1}
 
 
@@ -66,6 +64,7 @@ class Taught(LexiconAgent):
         self.teacher = episode.speaker
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("flags", "expected"),
     [

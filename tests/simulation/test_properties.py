@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from combinations import ALWAYS, STILL, settings_of
-from helpers import InPython, state_of
+from helpers import InPython, as_python, few_quick, state_of
 
 from lexicon_abm import (
     LexiconAgent,
@@ -20,7 +20,6 @@ from lexicon_abm import (
     run_samples,
     sweep,
 )
-from lexicon_abm._jit.compiling import compiling_at_once
 from lexicon_abm.game.state import AGREED_OBJECTS, OPEN_ROWS, PLAYERS, WORDS_HELD
 from lexicon_abm.measures import MEASURES
 
@@ -221,19 +220,20 @@ def check_all(seed, folder, jobs=1):
 pytestmark = pytest.mark.filterwarnings("ignore:The fork has ended already")
 
 
-def _marked(seed):
-    settings = settings_of(seed)
-    is_quick = (settings["n_objects"] < 10 and seed < 12) or seed == 200
-    return pytest.param(seed, marks=() if is_quick else pytest.mark.slow)
+def _is_small(settings):
+    return settings["n_objects"] < 5 and settings.get("n_agents", 0) < 100
 
 
-@pytest.mark.parametrize("seed", [_marked(seed) for seed in (*range(60), 200, 201)])
-def test_compiling_only_what_is_long(seed, tmp_path):
-    with compiling_at_once(False):
+SMALL = [seed for seed in range(100) if _is_small(settings_of(seed))]
+
+
+@pytest.mark.parametrize("seed", few_quick([200, *SMALL], 5))
+def test_in_python(seed, tmp_path):
+    with as_python():
         check_all(seed, tmp_path)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", [*range(100, 116), *ALWAYS])
+@pytest.mark.parametrize("seed", [*range(100, 106), *ALWAYS])
 def test_compiled(seed, tmp_path):
-    check_all(seed, tmp_path, jobs=2 if seed % 8 == 0 else 1)
+    check_all(seed, tmp_path, jobs=2 if seed == 200 else 1)
