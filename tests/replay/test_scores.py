@@ -273,7 +273,6 @@ def test_the_defaults_own_options_are_recovered():
     gain = 2 * found.sizes()["choices"] * (true_loss - found.log_loss)
     assert 0 < gain < stats.chi2.ppf(0.999, len(truth))
     assert found.marks == {}
-    print(found,gain)
 
 
 @pytest.mark.slow
