@@ -22,7 +22,8 @@ test-all: $(VENV)/.installed-test
 # What depends on Mesa, Python or packaging, on a wheel that is built from the sdist and tested
 # away from the package's sources.
 ON_THE_WHEEL = tests/model/test_mesa.py tests/model/test_collector.py tests/model/test_edits.py \
-  tests/released tests/jit tests/learning/test_word_learning.py tests/app/test_browser.py \
+  tests/model/test_coming_and_going.py tests/released tests/jit \
+  tests/learning/test_word_learning.py tests/app/test_browser.py \
   tests/app/test_page_and_run.py -k 'not test_presets and not test_random_doings'
 test-wheel: | $(BIN)/python
 	$(PIP) build

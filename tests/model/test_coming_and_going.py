@@ -172,3 +172,15 @@ def test_what_cannot_be_is_refused_and_changes_nothing(settings, change, cause):
     for one in (model, twin):
         one.play(20)
     assert (model.snapshot().counts == twin.snapshot().counts).all()
+
+
+def test_checkpoints_and_forks_keep_mesas_ids_and_order(tmp_path):
+    model = LexiconModel(**SMALL, n_agents=3, rng=1)
+    model.add_agent("a")
+    model.add_agent("b").remove()
+    model.agent_at(0).remove()
+    model.save(tmp_path / "saved")
+    for one in (LexiconModel.load(tmp_path / "saved"), model.fork(), model):
+        one.add_agent("c")
+        assert one.agents.get(["unique_id", "node"]) == [[2, 1], [3, 2], [4, "a"], [6, "c"]]
+        assert [agent.node for agent in one.population] == ["a", 1, 2, "c"]

@@ -161,3 +161,24 @@ def test_a_run_goes_on_after_ctrl_c():
     for _ in range(undisturbed.steps - 1):  # not run_model, which would hang if steps did nothing
         model.step()
     assert (model.stop_reason, model.episodes) == ("frozen", undisturbed.episodes)
+
+
+from_mesa_3_5 = pytest.mark.skipif(not hasattr(mesa.Model, "schedule_event"), reason="Mesa 3.3")
+
+
+@from_mesa_3_5
+def test_a_checkpoint_does_not_drop_scheduled_events(tmp_path):
+    model = LexiconModel(resolution=20, rng=1)
+    model.step()
+    model.save(tmp_path / "saved")
+    event = model.schedule_event(model.collect, after=5)
+    with pytest.raises(LexiconError, match="events that are scheduled"):
+        model.save(tmp_path / "saved")
+    event.cancel()
+    model.save(tmp_path / "saved")
+
+
+@from_mesa_3_5
+def test_batch_run_does_not_drop_seeds():
+    with pytest.raises(LexiconError, match=r"give them as its rng=\["):
+        mesa.batch_run(LexiconModel, {"rng": [1, 2], "resolution": 9}, display_progress=False)
