@@ -80,6 +80,7 @@ class LexiconModel(Measured, SettingsAsAttributes, compat.Model):
     n_words: int
     context_size: int
     resolution: int
+    _agent_class: type[LexiconAgent]
     _own_space: tuple[Any, ...] = ()
 
     @takes_keywords_of(ModelKeywords)
@@ -171,7 +172,7 @@ class LexiconModel(Measured, SettingsAsAttributes, compat.Model):
 
     @agent_class.setter
     def agent_class(self, kind: type[LexiconAgent]) -> None:
-        if vars(self).setdefault("_agent_class", kind) is not kind:
+        if self.__dict__.setdefault("_agent_class", kind) is not kind:
             raise LexiconError(
                 "The agents have been made already: pass `agent_class` to the model."
             )

@@ -85,7 +85,8 @@ def test_every_reproduction_is_listed():
 
 
 def test_what_users_read_imports_only_public_names():
-    for path in (*PAGES, *ROOT.glob("examples/*.py"), *ROOT.glob("visualization/*.py")):
+    for_users = [page for page in PAGES if page.name != "architecture.md"]
+    for path in (*for_users, *ROOT.glob("examples/*.py"), *ROOT.glob("visualization/*.py")):
         for module, names in re.findall(r"from (lexicon_abm\S*) import (.+)", path.read_text()):
             assert module in PUBLIC, path
             assert set(re.findall(r"\w+", names.split("`")[0])) <= {*import_module(module).__all__}

@@ -34,6 +34,8 @@ from lexicon_abm.networks.layout import positions
 from lexicon_abm.plots import save_animation
 from lexicon_abm.plots.history import keep_labels
 
+pytestmark = pytest.mark.usefixtures("both_ways")
+
 FORM = PopulationForm(LexiconModel, [], {})
 
 
@@ -275,8 +277,6 @@ print(run.data())
 """
 WITHOUT_SOLARA = """
 import runpy, sys
-
-pytestmark = pytest.mark.usefixtures("both_ways")
 sys.modules["solara"] = None
 runpy.run_path("run.py")["data"].to_csv("again.csv")
 """
