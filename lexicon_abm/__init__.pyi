@@ -22,6 +22,8 @@ from .experiments.times import log_times as log_times
 from .game.rule import Episode as Episode
 from .game.rule import Rule as Rule
 from .game.rule_state import State as State
+from .measures.languages import LanguageScore as LanguageScore
+from .measures.languages import score_language as score_language
 from .measures.snapshot import Snapshot as Snapshot
 from .model import LexiconModel as LexiconModel
 from .networks.files import read_network as read_network

@@ -24,6 +24,8 @@ from lexicon_abm.game.state import LEADER, Game
 from lexicon_abm.game.whole_rows import read_counts
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from lexicon_abm.model import LexiconModel
 
 TURN_METHODS = frozenset(
@@ -115,6 +117,13 @@ class LexiconAgent(mesa.Agent):
         shares = self.verbalization
         is_single = (shares == shares.max(axis=1, keepdims=True)).sum(axis=1) == 1
         return np.where(is_single, shares.argmax(axis=1), -1).astype(np.int32)
+
+    @property
+    def language(self) -> pd.DataFrame:
+        """Its likeliest `word` for each object, with the objects' `features` as the index."""
+        from lexicon_abm.measures.structure import language_of
+
+        return language_of(self.model.snapshot(), self.index)
 
     @property
     def rule_state(self) -> SimpleNamespace:

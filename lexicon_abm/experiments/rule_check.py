@@ -16,7 +16,7 @@ from lexicon_abm.agents import LexiconAgent
 from lexicon_abm.game.rule import Rule
 from lexicon_abm.game.rule_state import named_arrays
 from lexicon_abm.model import LexiconModel
-from lexicon_abm.simulation.resolving import resolve
+from lexicon_abm.simulation.kinds import resolve_kinds
 from lexicon_abm.simulation.settings import Settings
 
 Build = Callable[..., LexiconModel]
@@ -126,9 +126,12 @@ def check_rule(rule: Rule | str, **settings: Any) -> None:
         rule: A `Rule`, or the name of one of ours.
         **settings: Any of `Settings` to check it under, such as `rule_options` or `speaker`.
     """
-    own = resolve(Settings(rule=rule, n_words=4), lenient=True).rules[0]
-    small: dict[str, Any] = {"n_objects": 3, "n_words": 4, "until": "max-episodes", "rng": 1}
+    own = resolve_kinds(Settings(rule=rule).as_dict())[0][0].rule
+    small: dict[str, Any] = {"until": "max-episodes", "rng": 1}
     small["n_agents"] = max(4, own.fewest_agents)
+    for name, size, structure in (("n_objects", 3, "features"), ("n_words", 4, "symbols")):
+        if not settings.get(structure, own.defaults.get(structure)):
+            small[name] = size
     if "resolution" not in own.ignores:
         small["resolution"] = 20
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lexicon_abm._utils.errors import LexiconError
@@ -11,7 +11,6 @@ from lexicon_abm.features.section import is_default
 if TYPE_CHECKING:
     import networkx as nx
 
-    from lexicon_abm.features.labels import Labels
     from lexicon_abm.features.part import Part
     from lexicon_abm.game.rule import Rule
 
@@ -33,7 +32,7 @@ class Choices(dict[str, Any]):
         usual_ending: How such a run ends by default, unless its rule says.
         listed_network: A setting that lists who meets whom, and what makes its graph.
         last_listed: The episode at which that list ends, if it does.
-        labels: Names for the objects and words.
+        named_objects, named_words: Their names, if they have any.
         idle: The settings that would have no effect, given or not.
     """
 
@@ -46,7 +45,8 @@ class Choices(dict[str, Any]):
         self.usual_ending = "consensus"
         self.listed_network: tuple[str, Callable[[], nx.Graph]] | None = None
         self.last_listed: int | None = None
-        self.labels: Labels | None = None
+        self.named_objects: Sequence[Hashable] = ()
+        self.named_words: Sequence[Hashable] = ()
         self.idle: set[str] = set()
         self.unused: dict[str, Unused] = {}
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -38,7 +38,7 @@ class LexiconSettings(Section):
         None,
         str,
         "What groups start with. Fresh by default.",
-        choices=("fresh", "settled"),
+        choices=("fresh", "settled", "random"),
         takes_objects=True,
         fixed=True,
     )
@@ -48,19 +48,32 @@ class LexiconSettings(Section):
         if isinstance(chosen["lexicons"], str) and chosen["lexicons"] == "fresh":
             chosen["lexicons"] = None
         if labels := labels_of(chosen["lexicons"]):
-            chosen.labels = labels
-            for name, named in zip(("n_objects", "n_words"), labels, strict=True):
-                if chosen[name] not in (None, len(named)):
-                    raise LexiconError(
-                        f"`{name}` is {chosen[name]} but `lexicons` names {len(named)}: leave "
-                        f"`{name}` out."
-                    )
-                chosen[name] = len(named)
+            chosen.named_objects = _names(chosen, "n_objects", labels.objects, chosen.named_objects)
+            chosen.named_words = _names(chosen, "n_words", labels.words, chosen.named_words)
 
     @staticmethod
     def _resolve(chosen: Choices) -> None:
         if chosen["lexicons"] is not None:
             chosen.parts.append(GivenLexicons)
+
+
+def _names(
+    chosen: Choices, size: str, in_tables: Sequence[Hashable], known: Sequence[Hashable]
+) -> Sequence[Hashable]:
+    """Tables name the objects, or the words, unless their structure does."""
+    if known:
+        if strange := set(in_tables).difference(known):
+            raise LexiconError(
+                f"`lexicons` names {min(strange, key=str)!r}, but those of this game run from "
+                f"{known[0]!r} to {known[-1]!r}."
+            )
+        return known
+    if chosen[size] not in (None, len(in_tables)):
+        raise LexiconError(
+            f"`{size}` is {chosen[size]} but `lexicons` names {len(in_tables)}: leave `{size}` out."
+        )
+    chosen[size] = len(in_tables)
+    return in_tables
 
 
 def checked_counts(counts: ArrayLike, run: World, agents: Int64s) -> Int32s:
@@ -139,7 +152,8 @@ def own_words(place: int, count: int, plan: Plan) -> Int64s:
 
 
 def n_lexicons(plan: Plan, roster: Roster) -> int:
-    settled = len(roster.group_names) if isinstance(plan.settings.lexicons, str) else 0
+    is_settled = isinstance(plan.settings.lexicons, str) and plan.settings.lexicons == "settled"
+    settled = len(roster.group_names) if is_settled else 0
     return settled + bool(roster.committed.any() and plan.settings.committed_lexicon is None)
 
 
@@ -166,7 +180,10 @@ class GivenLexicons(Part):
                 for agent in members.tolist():
                     give_weights(run, agent, weights, rng)
             elif isinstance(plan.settings.lexicons, str):
-                words = own_words(group, n_lexicons(plan, roster), plan)
+                if lexicon == "random":
+                    words = rng.integers(plan.n_words, size=plan.n_objects)
+                else:
+                    words = own_words(group, n_lexicons(plan, roster), plan)
                 run.give(members, counts_of_words(words, run))
             else:
                 run.give(members, counts_of(lexicon, run, members, "lexicons"))

@@ -14,6 +14,7 @@ from lexicon_abm.game.chances import Chooser, Declared, Interpret, Speak
 from lexicon_abm.game.rule_state import Hook, Option, State
 from lexicon_abm.game.scenes import ChooseTopic, any_topic
 from lexicon_abm.game.state import Game
+from lexicon_abm.game.structure import Derive
 
 
 class Episode(NamedTuple):
@@ -72,13 +73,15 @@ class Rule:
         at_birth: (game, agent), for founders and newborns, once rows and `state` are filled.
         adopt: (game, agent), when an agent has been given rows, as by `lexicons`: it makes the
             `state` agree with them.
+        derive: (features, symbols) -> arrays and numbers by name, worked out once in plain Python.
+            All agents find them as `game.structure.NAME`, and a `State`'s shape may name a number.
         freezes: Whether a row with one live word can never change again. This holds for any
             rule that changes rows by `move` alone, and never with `starts_empty` or `state`.
         starts_empty: Whether rows begin with no words, rather than with `resolution` balls.
         invents: Whether, if so, speakers make up words. If not, an empty row says any word.
         keeps_counts: False if all that an agent knows is in its `state`. Its rows are then empty.
-        defaults: The rule's own defaults for the game's sizes and `until`. `n_words` and
-            `context_size` may be "n_objects".
+        defaults: The rule's own defaults for the game's sizes, its structure and `until`. `n_words`
+            and `context_size` may be "n_objects".
         ignores: The sizes that mean nothing to it, and that stay at its defaults.
         fewest_agents: The smallest population in which its default options work.
         options: The rule's own numbers: for each name a default, or a `parameter` with bounds.
@@ -94,11 +97,12 @@ class Rule:
     state: Mapping[str, State] = field(default_factory=dict)
     at_birth: Hook = do_nothing
     adopt: Hook = do_nothing
+    derive: Derive | None = None
     freezes: bool = True
     starts_empty: bool = False
     invents: bool = True
     keeps_counts: bool = True
-    defaults: Mapping[str, int | str] = field(default_factory=dict)
+    defaults: Mapping[str, Any] = field(default_factory=dict)
     ignores: tuple[str, ...] = ()
     fewest_agents: int = 2
     options: Mapping[str, float] = field(default_factory=dict)

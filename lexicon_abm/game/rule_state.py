@@ -43,8 +43,8 @@ class State:
     """An array that each agent has. A rule finds it as `game.state.NAME[agent]`.
 
     Attributes:
-        shape: Its lengths: numbers, or the names of "n_objects", "n_words", "n_agents" or one of
-            the rule's options. With none, it is a single number.
+        shape: Its lengths: numbers, or the names of "n_objects", "n_words", "n_agents", one of
+            the rule's options or a number that it derives. With none, it is a single number.
         kind: `float` or `int`.
         fill: The value of every cell at birth, before the rule's `at_birth` is called.
     """

@@ -100,11 +100,14 @@ class Game(NamedTuple):
     # These come last, so that what does not read them is compiled once for all rules.
     options: Any  # the rule's, by name
     state: Any  # the rule's own arrays, by name, each with the agent as its first index
+    structure: (
+        Any  # objects' `features`, words' `symbols` and what a rule derives, if there are any
+    )
 
 
 def without_rule(game: Game) -> Game:
     """The same type for every rule, for a function of ours that only works on rows."""
-    return game._replace(checked=None, options=(), state=())
+    return game._replace(checked=None, options=(), state=(), structure=())
 
 
 def _row_width(n_words: int, sparse: bool) -> int:

@@ -73,6 +73,11 @@ class Measured:
     retention = _Number("generations", of_a_group=True)
     young_accuracy = _Number("generations")
     old_accuracy = _Number("generations")
+    compositionality = _Number("structure", of_a_group=True)
+    transmission_error = _Number("structure")
+    degenerate_share = _Number("structure", of_a_group=True)
+    holistic_share = _Number("structure", of_a_group=True)
+    compositional_share = _Number("structure", of_a_group=True)
 
     word_shares: _Reading[Floats] = _Reading("vocabulary")
     dialect_labels: _Reading[Int64s] = _Reading("dialects")

@@ -97,13 +97,23 @@ def with_neighbors(own: Table, theirs: Table, links: Links, n_cells: int) -> Flo
     return means
 
 
-def likeliest(says: Table, objects: Int64s, words: Int64s, n_objects: int) -> Int32s:
-    """Agent x object, given each cell's object and word."""
+def likeliest(
+    says: Table,
+    objects: Int64s,
+    words: Int64s,
+    n_objects: int,
+    rng: np.random.Generator | None = None,
+) -> Int32s:
+    """Agent x object, given each cell's object and word. A tie is NONE, or drawn by `rng`."""
     n_agents = len(says.starts) - 1
     rows = np.repeat(np.arange(n_agents) * n_objects, np.diff(says.starts)) + objects[says.cells]
     top, found = np.zeros(n_agents * n_objects), np.full(n_agents * n_objects, NONE, np.int32)
     np.maximum.at(top, rows, says.chances)
     is_top = says.chances >= top[rows] * _TIE
+    if rng:
+        tops = rng.permutation(np.flatnonzero(is_top))
+        is_top[:] = False
+        is_top[tops[np.unique(rows[tops], return_index=True)[1]]] = True
     found[rows[is_top]] = words[says.cells[is_top]]
     found[np.bincount(rows[is_top], minlength=len(found)) > 1] = NONE
     return found.reshape(n_agents, n_objects)

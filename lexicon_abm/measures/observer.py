@@ -73,7 +73,7 @@ class Observer:
         speakers: Overrides | None = None,
         hearers: Overrides | None = None,
     ) -> None:
-        self._rules, self._options, self._max_count = rules, options, max_count
+        self.rules, self._options, self._max_count = rules, options, max_count
         self._speakers, self._hearers = speakers, hearers
         self.has_own_speakers, self.has_overrides = bool(speakers), bool(speakers or hearers)
         self.goes_by_leaders = not speakers and all(
@@ -84,7 +84,7 @@ class Observer:
         self._has_warned = False
 
     def with_overrides(self, speakers: Overrides | None, hearers: Overrides | None) -> "Observer":
-        return Observer(self._rules, self._options, self._max_count, speakers, hearers)
+        return Observer(self.rules, self._options, self._max_count, speakers, hearers)
 
     def _unknown(self, turn: str, overrides: Overrides | None) -> str | None:
         """If some agent's chances at this turn are not declared, a clause that names the mend."""
@@ -92,7 +92,7 @@ class Observer:
             owner, mend = overrides.undeclared, _HOW_A_CLASS_DECLARES
         elif overrides and overrides.are_all:
             return None
-        elif names := [rule.name for rule in self._rules if getattr(rule, turn).chances is None]:
+        elif names := [rule.name for rule in self.rules if getattr(rule, turn).chances is None]:
             owner, mend = f"the rule {names[0]}", _HOW_A_RULE_DECLARES
         else:
             return None
@@ -101,7 +101,7 @@ class Observer:
     @cached_property
     def tell(self) -> Teller:
         """How any agent is asked what it would say."""
-        speakers, overrides = [rule.speak for rule in self._rules], self._speakers
+        speakers, overrides = [rule.speak for rule in self.rules], self._speakers
         tellers = (teller_of(s.chances or Pattern.STRONGEST, s.invents) for s in speakers)
         by_rule = by_kind(tuple(tellers), self._options)
         if overrides is None:
@@ -119,7 +119,7 @@ class Observer:
     def _lister(self) -> Lister:
         if self.unknown_hearing:
             return lister_of(None)
-        listers = (lister_of(rule.interpret.chances) for rule in self._rules)
+        listers = (lister_of(rule.interpret.chances) for rule in self.rules)
         by_rule, overrides = by_kind(tuple(listers), self._options), self._hearers
         if overrides is None:
             return by_rule
@@ -145,7 +145,7 @@ class Observer:
 
     @cached_property
     def _reads_counts_alone(self) -> bool:
-        (rule, *others), has_overrides = self._rules, self.has_overrides
+        (rule, *others), has_overrides = self.rules, self.has_overrides
         are_patterns = (isinstance(turn.chances, Pattern) for turn in (rule.speak, rule.interpret))
         return all(are_patterns) and not (others or has_overrides)
 

@@ -1,6 +1,7 @@
 """Figures. Each function takes data and an optional Axes, and returns the Axes."""
 
 from lexicon_abm.plots.animation import save_animation
+from lexicon_abm.plots.languages import plot_language
 from lexicon_abm.plots.matrices import plot_intelligibility, plot_verbalization
 from lexicon_abm.plots.network import plot_network
 from lexicon_abm.plots.over_time import plot_over_time, plot_theory, plot_word_shares
@@ -22,6 +23,7 @@ __all__ = [
     "plot_fit",
     "plot_hybrids",
     "plot_intelligibility",
+    "plot_language",
     "plot_network",
     "plot_over_time",
     "plot_precision_recall",

@@ -23,6 +23,8 @@ RULES: "Catalog[Rule]" = Catalog(
         "roth-erev": "roth_erev:ROTH_EREV",
         "best-response": "best_response:BEST_RESPONSE",
         "annealed": "annealed:ANNEALED",
+        "bayesian": "bayesian:BAYESIAN",
+        "components": "components:COMPONENTS",
     },
 )
 

@@ -8,6 +8,7 @@ import numpy as np
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.seeds import derive_seed
 from lexicon_abm.features.part import Saved
+from lexicon_abm.features.structure import STRUCTURE
 from lexicon_abm.networks.moving import MovingNetwork
 from lexicon_abm.simulation.kinds import layout_of
 from lexicon_abm.simulation.plan import Plan
@@ -19,7 +20,11 @@ from lexicon_abm.simulation.settings import DECLARATIONS, Settings
 def _what_agents_keep(plan: Plan) -> dict[str, Any]:
     """For each kind, by its group."""
     return {
-        str(group): (kind.rule.starts_empty, kind.rule.makes_up_words, layout_of(kind, plan.sizes))
+        str(group): (
+            kind.rule.starts_empty,
+            kind.rule.makes_up_words,
+            layout_of(kind, plan.lengths),
+        )
         for group, kind in zip(plan.settings.kinds or [""], plan.kinds, strict=True)
     }
 
@@ -53,6 +58,7 @@ def _changed_plan(old: Plan, changes: Mapping[str, Any]) -> Plan:
             raise LexiconError(f"A fork keeps its agents and network, so `{name}` cannot change.")
     kept = old.given.as_chosen() | old.sizes
     kept |= {"context_size": old.context_size, "resolution": old.resolution}
+    kept |= {name: getattr(old.settings, name) for name in STRUCTURE}
     changes = _with_other_options(old.given.as_dict(), changes)
     if "kinds" in changes:
         changes = {**changes, "kinds": _with_other_kinds(old.given.kinds, changes["kinds"])}

@@ -106,11 +106,10 @@ def resolve_kinds(chosen: Mapping[str, Any]) -> tuple[list[Kind], dict[str, Unus
     for name in ("rule", "speaker", "hearer"):
         if common[name] not in (None, "unsupervised") and all(name in own for own in entries):
             unused[name] = Unused(f"`{name}` has no effect, since each of `kinds` has its own", _BY)
-    _check_they_can_talk([kind.rule for kind in kinds], chosen["n_words"])
     return kinds, unused
 
 
-def _check_they_can_talk(rules: Sequence[Rule], n_words: int | None) -> None:
+def check_they_can_talk(rules: Sequence[Rule], n_words: int | None) -> None:
     inventors = [rule.name for rule in rules if rule.makes_up_words]
     if not inventors:
         return

@@ -15,6 +15,7 @@ from lexicon_abm._utils.seeds import derive_seed
 from lexicon_abm.features.choices import Unused
 from lexicon_abm.features.labels import Labels
 from lexicon_abm.features.part import Part
+from lexicon_abm.features.structure import structure_of
 from lexicon_abm.game.chances import Pattern
 from lexicon_abm.game.mixing import by_kind, mixed
 from lexicon_abm.game.rule import Rule, Turns
@@ -114,13 +115,21 @@ class Plan:
 
     @property
     def sizes(self) -> dict[str, int]:
-        """Those on which the shape of a rule's state may depend."""
         sizes = {"n_agents": self.n_agents, "n_objects": self.n_objects}
         return sizes if self.words_never_run_out else sizes | {"n_words": self.n_words}
 
     @cached_property
+    def structure(self) -> dict[str, Any]:
+        return structure_of(self.settings, self.rules)
+
+    @property
+    def lengths(self) -> dict[str, int]:
+        """Those on which the shape of a rule's state may depend."""
+        return {name: n for name, n in self.structure.items() if np.isscalar(n)} | self.sizes
+
+    @cached_property
     def layout(self) -> Layout:
-        return common_layout(self.kinds, self.sizes)
+        return common_layout(self.kinds, self.lengths)
 
     @property
     def n_bytes(self) -> int:

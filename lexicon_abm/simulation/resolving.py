@@ -13,7 +13,7 @@ from lexicon_abm.game.rule import Rule
 from lexicon_abm.networks import TOPOLOGIES
 from lexicon_abm.networks.network import check_graph
 from lexicon_abm.simulation.endings import resolve_ending, seen_by
-from lexicon_abm.simulation.kinds import OF_A_KIND, Kind, resolve_kinds
+from lexicon_abm.simulation.kinds import OF_A_KIND, Kind, check_they_can_talk, resolve_kinds
 from lexicon_abm.simulation.plan import SHAPE_SETTINGS, Plan
 from lexicon_abm.simulation.settings import DEFAULTS, SECTIONS, USUAL, Settings
 
@@ -49,9 +49,10 @@ def resolve(settings: Settings, *, lenient: bool = False) -> Plan:
     `lenient` lets pass what is idle or unwise, for settings that are stored or still being edited.
     """
     chosen = Choices(settings.as_dict(), DEFAULTS)
+    kinds = _resolve_kinds(chosen)
     for section in SECTIONS:
         section._prepare(chosen)
-    kinds = _resolve_kinds(chosen)
+    check_they_can_talk(chosen.rules, chosen["n_words"])
     is_open = chosen["n_words"] is None and all(map(_invents_without_end, chosen.rules))
     _resolve_network(chosen)
     _resolve_sizes(chosen, chosen.rules)
@@ -65,7 +66,10 @@ def resolve(settings: Settings, *, lenient: bool = False) -> Plan:
         **{name: chosen[name] for name in _SIZES},
         words_never_run_out=is_open,
         parts=tuple(chosen.parts),
-        labels=chosen.labels or Labels(range(chosen["n_objects"]), range(chosen["n_words"])),
+        labels=Labels(
+            chosen.named_objects or range(chosen["n_objects"]),
+            chosen.named_words or range(chosen["n_words"]),
+        ),
         listed_network=chosen.listed_network,
         last_episode=min(cap, chosen.last_listed or cap),
         unused=chosen.unused,
@@ -78,7 +82,8 @@ def resolve(settings: Settings, *, lenient: bool = False) -> Plan:
     require_memory(
         plan.n_bytes,
         f"{plan.n_agents:,} agents with {plan.n_objects:,} x {plan.n_words:,} matrices",
-        "lower `n_agents`, `n_objects` or `n_words`"
+        f"lower `n_agents`, `{'features' if chosen['features'] else 'n_objects'}` or "
+        f"`{'length' if chosen['length'] else 'n_words'}`"
         + (", or `degree`" if chosen["degree"] else ""),
     )
     return seen_by(plan, plan.observer)

@@ -44,6 +44,7 @@ def _constants(plan: Plan) -> dict[str, Any]:
         "context_size": plan.context_size,
         "resolution": plan.resolution,
         "options": named_tuple(plan.kinds[0].options),
+        "structure": named_tuple(plan.structure),
         "options_by_kind": options,
         "checked": True,
         "words_run_out": not plan.words_never_run_out,

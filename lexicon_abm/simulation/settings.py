@@ -14,6 +14,7 @@ from lexicon_abm.features import (
     lexicons,
     minorities,
     moving_links,
+    structure,
     topics,
     turnover,
 )
@@ -154,6 +155,7 @@ class Settings(
     # In this order they are listed, checked and set up.
     _Game,
     _Speaking,
+    structure.StructureSettings,
     topics.TopicSettings,
     _Network,
     contacts.ContactSettings,

@@ -17,7 +17,7 @@ from lexicon_abm.game.fresh_rows import deal
 from lexicon_abm.game.loop import for_each
 from lexicon_abm.game.rows import words_so_far
 from lexicon_abm.game.rule import do_nothing, learn_nothing
-from lexicon_abm.game.rule_state import Hook
+from lexicon_abm.game.rule_state import Hook, named_tuple
 from lexicon_abm.game.whole_rows import Lists, with_room, write_lists
 from lexicon_abm.measures.observer import Observer, Overrides
 from lexicon_abm.measures.snapshot import Moment, Roster, Snapshot
@@ -63,6 +63,11 @@ class World:
     def __getstate__(self) -> dict[str, Any]:
         made_again = ("observer", "wired")
         return {n: v for n, v in vars(self).items() if n not in made_again} | {"_snapshot": None}
+
+    def __setstate__(self, values: dict[str, Any]) -> None:
+        vars(self).update(values)
+        # A copy of a read-only array can be written to, which is also another type to compile for.
+        self.game = self.game._replace(structure=named_tuple(self.plan.structure))
 
     def _deal(self) -> None:
         self.game.stream[0] = derive_seed(self.seed, "game", n_bytes=8)

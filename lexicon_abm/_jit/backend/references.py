@@ -16,7 +16,8 @@ from numba.extending import lower_builtin, models, register_model
 from lexicon_abm._jit import intrinsics
 from lexicon_abm._jit.backend.lowering import define
 
-_OF_THE_RULE = ("options", "state")  # a game's last fields, so that the others lie as in any game
+# A game's last fields, so that the others lie as in any game.
+_OF_THE_RULE = ("options", "state", "structure")
 _FACTS = ("checked", "sparse")  # True or None, so that a game's type tells
 
 
@@ -43,9 +44,10 @@ class Reference(types.Type):  # type: ignore[misc]
 
     def without_rule(self) -> "Reference":
         """The one type that the games of all rules have in common."""
-        if self.target.fields[-2:] != _OF_THE_RULE:
+        n_own = len(_OF_THE_RULE)
+        if self.target.fields[-n_own:] != _OF_THE_RULE:
             return self
-        members = (*self.target.types[:-2], types.Tuple(()), types.Tuple(()))
+        members = (*self.target.types[:-n_own], *[types.Tuple(())] * n_own)
         return Reference(types.NamedTuple(members, self.target.instance_class))
 
 

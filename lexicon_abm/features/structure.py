@@ -1,0 +1,97 @@
+"""The settings that give objects features, and words symbols."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from lexicon_abm._utils.checks import checked_number
+from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm.features.choices import Choices
+from lexicon_abm.features.section import Section, setting
+from lexicon_abm.game.rule_state import read_only
+from lexicon_abm.game.structure import LETTERS, combinations_of, object_names, spelled
+
+if TYPE_CHECKING:
+    from lexicon_abm.game.rule import Rule
+
+STRUCTURE = ("features", "symbols", "length")
+_MOST = 10**6  # objects, or words
+
+
+@dataclass(frozen=True, kw_only=True)
+class StructureSettings(Section):
+    _title = "Structured meanings"
+
+    features: Sequence[int] | None = setting(
+        None, list, "How many values each feature has. Objects are all combinations.", fixed=True
+    )
+    symbols: int | None = setting(
+        None, int, "How many letters words are made of.", low=2, high=len(LETTERS), fixed=True
+    )
+    length: int | None = setting(
+        None, int, "Letters in a word. Words are all such strings.", low=1, high=100, fixed=True
+    )
+
+    @staticmethod
+    def _prepare(chosen: Choices) -> None:
+        _take_defaults(chosen)
+        if (chosen["symbols"] is None) != (chosen["length"] is None):
+            raise LexiconError("`symbols` and `length` make the words together: give both.")
+        if chosen["features"] is not None:
+            sizes = [checked_number("features", size, int, 2, _MOST) for size in chosen["features"]]
+            if not sizes:
+                raise LexiconError("`features` is empty: give each one's number of values.")
+            _set_size(chosen, "n_objects", math.prod(sizes), f"`features` {sizes} make", "objects")
+            chosen["features"], chosen.named_objects = sizes, object_names(sizes)
+        if chosen["symbols"] is not None:
+            symbols, length = chosen["symbols"], chosen["length"]
+            cause = f"{symbols} `symbols` at a `length` of {length} make"
+            _set_size(chosen, "n_words", symbols**length, cause, "words")
+            chosen.named_words = spelled(combinations_of([symbols] * length))
+
+
+def _take_defaults(chosen: Choices) -> None:
+    for name in STRUCTURE:
+        own = {rule.name: rule.defaults[name] for rule in chosen.rules if name in rule.defaults}
+        if chosen[name] is None and len(set(map(str, own.values()))) > 1:
+            each = " and ".join(f"{value} under {rule}" for rule, value in own.items())
+            raise LexiconError(f"The `kinds` must share `{name}`, by default {each}: set it.")
+        chosen.default(**{name: next(iter(own.values()), None)})
+    for rule in chosen.rules:
+        if rule.derive and None in (chosen["features"], chosen["symbols"]):
+            raise LexiconError(f"The rule {rule.name} needs `features`, `symbols` and `length`.")
+
+
+def _set_size(chosen: Choices, name: str, size: int, cause: str, things: str) -> None:
+    if size > _MOST:
+        raise LexiconError(f"{cause} more than the {_MOST:,} {things} that a game can hold.")
+    if chosen[name] not in (None, size):
+        raise LexiconError(
+            f"`{name}` is {chosen[name]:,}, but {cause} {size:,} {things}: leave `{name}` out."
+        )
+    chosen[name] = size
+
+
+def structure_of(settings: StructureSettings, rules: Sequence[Rule]) -> dict[str, Any]:
+    """What rules find in `game.structure`. All runs share it, so nothing can write to it."""
+    tables: dict[str, Any] = {}
+    if settings.features:
+        tables["features"] = combinations_of(settings.features)
+    if settings.symbols and settings.length:
+        tables["symbols"] = combinations_of([settings.symbols] * settings.length)
+    for derive in dict.fromkeys(rule.derive for rule in rules if rule.derive):
+        own = derive(read_only(tables["features"]), read_only(tables["symbols"]))
+        if not isinstance(own, Mapping) or tables.keys() & own.keys():
+            raise LexiconError(
+                f"A rule's `derive` returns a mapping, with other names than {', '.join(tables)}."
+            )
+        tables |= own
+    return {
+        name: value if np.isscalar(value) else read_only(np.array(value, order="C"))
+        for name, value in tables.items()
+    }

@@ -1,0 +1,136 @@
+"""How far a language's words mirror its meanings."""
+
+import math
+import unicodedata
+from collections.abc import Callable, Hashable, Sequence
+from itertools import combinations
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import cdist
+from scipy.spatial.distance import pdist, squareform
+
+from lexicon_abm._utils.arrays import Floats, Int64s
+from lexicon_abm._utils.checks import checked_list, checked_number
+from lexicon_abm._utils.errors import LexiconError, require_known
+from lexicon_abm._utils.limits import require_memory
+from lexicon_abm._utils.progress import progress_bar
+from lexicon_abm._utils.seeds import as_seed
+
+Meaning = dict[Hashable, Any]
+_BYTES_A_CELL = 40  # of a table of all meanings against all
+
+
+class LanguageScore(NamedTuple):
+    """`z` and `p` are the Mantel test's. `p` is one-sided, and at least 1 / (shuffles + 1)."""
+
+    compositionality: float
+    z: float
+    p: float
+
+
+def features_apart(values: Int64s) -> Floats:
+    """For each pair of rows, in how many columns they differ."""
+    require_memory(_BYTES_A_CELL * len(values) ** 2, "Comparing all meanings", "take fewer")
+    return np.rint(pdist(values, "hamming") * values.shape[1], dtype=float)
+
+
+def words_apart(words: Sequence[Any]) -> Floats:
+    """Word x word: the edit distance over the longer length."""
+    return np.asarray(cdist(words, words, scorer=Levenshtein.normalized_distance, dtype=np.float64))
+
+
+def correlation(of_meanings: Floats, of_words: Floats) -> float:
+    """Pearson's, between a list over the pairs and a square table. NaN if either is constant."""
+    sides = of_meanings, squareform(of_words, checks=False)
+    if any(len(side) < 2 or np.ptp(side) <= 1e-12 * side.max() for side in sides):
+        return math.nan
+    return float(np.corrcoef(*sides)[0, 1])
+
+
+def meanings_and_words(
+    table: pd.DataFrame, features: Sequence[Hashable] | None, word: Hashable
+) -> tuple[pd.DataFrame, list[Any]]:
+    """A user's language, checked."""
+    if not isinstance(table, pd.DataFrame) or table.empty:
+        raise LexiconError("A language is a DataFrame with a row for each meaning.")
+    if features is None and None in table.index.names:
+        raise LexiconError("Give `features`: the list of the columns that make up a meaning.")
+    if features is None:
+        meanings = table.index.to_frame(index=False)
+    else:
+        features = checked_list("features", features)
+        require_known("column in `features`", features, table.columns)
+        if not features or len({*features, word}) <= len(features):
+            raise LexiconError("`features` lists each column of the meanings once, and no other.")
+        meanings = table[features]
+    require_known("column as `word`", [word], table.columns)
+    if meanings.isna().any(axis=None) or table[word].isna().any():
+        raise LexiconError(
+            "The language has an empty cell: leave out its row, or, if it is a word such as null, "
+            "read the file with keep_default_na=False."
+        )
+    if len(repeated := meanings[meanings.duplicated()]):
+        raise LexiconError(
+            f"The meaning {repeated.to_dict('records')[0]} has several rows: give one language at "
+            "a time, and all of its `features`."
+        )
+    words = [unicodedata.normalize("NFC", w) if isinstance(w, str) else w for w in table[word]]
+    if not all(isinstance(one, str | list | tuple) for one in words):
+        raise LexiconError(f"Each word in the column {word!r} must be text, or a list of symbols.")
+    return meanings, words
+
+
+def score_language(
+    table: pd.DataFrame,
+    features: Sequence[Hashable] | None = None,
+    word: Hashable = "word",
+    *,
+    distance: Callable[[Meaning, Meaning], float] | None = None,
+    shuffles: int = 1000,
+    seed: int = 1,
+) -> LanguageScore:
+    """A language's compositionality, and the Mantel test of it against shuffled words.
+
+    Compositionality is Pearson's correlation, over all pairs of meanings, between their distance
+    and their words' edit distance over the longer length. It is NaN if either is constant.
+
+    Args:
+        table: A row for each meaning, such as an agent's `language`.
+        features: The columns that make up a meaning. By default the levels of a named index.
+        word: The column of words, each a text or a list of symbols.
+        distance: Between two meanings, each a dict by column. By default the number of features
+            that differ.
+        shuffles: How often the words are dealt to the meanings anew.
+        seed: Of those shuffles.
+
+    Example:
+        >>> words = {"shape": [0, 0, 1, 1], "size": [0, 1, 0, 1], "word": ["ka", "ki", "ma", "mi"]}
+        >>> round(score_language(pd.DataFrame(words), ["shape", "size"]).compositionality, 3)
+        1.0
+    """
+    meanings, words = meanings_and_words(table, features, word)
+    shuffles = checked_number("shuffles", shuffles, int, 2)
+    rng = np.random.default_rng(as_seed(seed, "seed"))
+    of_meanings = features_apart(meanings.apply(lambda column: column.factorize()[0]).to_numpy())
+    if distance is not None:
+        if not callable(distance):
+            raise LexiconError(f"`distance` must be a function of two meanings, not {distance!r}.")
+        pairs = combinations(meanings.to_dict("records"), 2)
+        of_meanings = np.array(
+            [checked_number("distance", distance(*two), float, 0) for two in pairs]
+        )
+    of_words = words_apart(words)
+    if math.isnan(score := correlation(of_meanings, of_words)):
+        return LanguageScore(math.nan, math.nan, math.nan)
+    by_chance = np.empty(shuffles)
+    with progress_bar(shuffles, "shuffle", shown=True) as bar:
+        for shuffle in range(shuffles):
+            order = rng.permutation(len(words))
+            by_chance[shuffle] = correlation(of_meanings, of_words[np.ix_(order, order)])
+            bar.update()
+    spread, as_high = by_chance.std(ddof=1), np.count_nonzero(by_chance >= score - 1e-12)
+    z = (score - by_chance.mean()) / spread if spread > 1e-12 else math.nan
+    return LanguageScore(score, float(z), float((as_high + 1) / (shuffles + 1)))
