@@ -5,6 +5,7 @@ import math
 
 import networkx as nx
 import numpy as np
+import structure_by_hand
 
 INVENTORS = ("naming-game", "lateral-inhibition")
 
@@ -12,7 +13,7 @@ INVENTORS = ("naming-game", "lateral-inhibition")
 def _kind_of(model, agent):
     if model.kinds:
         return model.kinds[agent.group]
-    return {"rule": model.rule, "speaker": model.speaker, "hearer": model.hearer}
+    return {name: getattr(model, name) for name in ("rule", "speaker", "hearer", "rule_options")}
 
 
 def _shares(weights, axis):
@@ -39,6 +40,10 @@ def speech(model, agent):
     kind, counts = _kind_of(model, agent), agent.counts
     if kind["rule"] == "roth-erev":
         weights = agent.rule_state.send
+    elif kind["rule"] == "bayesian":
+        weights = structure_by_hand.bayesian_speech(counts, **kind["rule_options"])
+    elif kind["rule"] == "components":  # test_structure.py holds its chances to the definition
+        weights = [agent.speak_chances(obj) for obj in range(model.n_objects)]
     elif kind["rule"] == "naming-game":
         weights = counts > 0
     elif kind["rule"] == "annealed" or kind["speaker"] == "exclusive":
@@ -61,6 +66,10 @@ def hearing(model, agent):
     kind = _kind_of(model, agent)
     if kind["rule"] == "roth-erev":
         return _shares(agent.rule_state.receive.T, 0)
+    if kind["rule"] == "bayesian":
+        return structure_by_hand.bayesian_hearing(agent.counts, kind["rule_options"]["slips"])
+    if kind["rule"] == "components":
+        return np.transpose([agent.interpret_chances(word) for word in range(model.n_words)])
     return _shares(agent.counts if kind["hearer"] == "matching" else _highest(agent.counts, 0), 0)
 
 
@@ -132,7 +141,16 @@ def measures(model, founders):
         if committed.any()
         else math.nan,
     }
-    if model.rule != "roth-erev":
+    if model.features and (likeliest >= 0).all():  # ties would be drawn
+        languages = [[model.word_labels[word] for word in own] for own in likeliest]
+        scores = [structure_by_hand.compositionality(model.object_labels, one) for one in languages]
+        expected["compositionality"] = _mean([score for score in scores if not math.isnan(score)])
+    if all(_kind_of(model, agent)["rule"] == "bayesian" for agent in agents):
+        slips = [_kind_of(model, agent)["rule_options"]["slips"] for agent in agents]
+        posteriors = list(map(structure_by_hand.posterior, (a.counts for a in agents), slips))
+        for name in ("degenerate", "holistic", "compositional"):
+            expected[f"{name}_share"] = np.mean(posteriors, 0) @ (name == structure_by_hand.CLASSES)
+    if not {_kind_of(model, agent)["rule"] for agent in agents} & {"roth-erev", "components"}:
         live = np.array([np.count_nonzero(agent.counts, axis=1) for agent in agents])
         expected |= {"words_held": live.sum(), "frozen_share": (live == 1).mean()}
     return expected

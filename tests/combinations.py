@@ -77,6 +77,23 @@ PEOPLE = [
     {"committed_nodes": [1], "groups": 2},
 ]
 ENDINGS = [{}, {"until": "max-episodes"}, {"until": "consensus"}]
+STRUCTURED = [  # in place of a rule and the sizes
+    {"rule": "bayesian", "context_size": 3},
+    {"rule": "components", "features": [2, 3], "symbols": 2, "length": 3, "context_size": 2},
+    {"rule": "bayesian", "rule_options": {"pragmatic": 0, "slips": 0.2}, "lexicons": "random"},
+    {"rule": "components", "features": [2, 2], "symbols": 3, "length": 2, "lexicons": "random"},
+    {"rule": "naming-game", "features": [2, 2], "symbols": 2, "length": 3},
+    {"kinds": {"a": "components", "b": "bayesian"}, "resolution": 3}
+    | {"features": [2, 2], "symbols": 2, "length": 2},
+    {"rule": "supervised", "features": [3, 2], "symbols": 3, "length": 2, "resolution": 9},
+]
+
+
+def structured_settings_of(seed):
+    replaced = {name for one in (*SIZES, *RULES) for name in one}
+    settings = {name: value for name, value in settings_of(seed).items() if name not in replaced}
+    crowd = {"n_agents": 6} if settings.get("n_agents", 0) > 100 else {}
+    return settings | crowd | STRUCTURED[seed % len(STRUCTURED)]
 
 
 def settings_of(seed):

@@ -11,7 +11,8 @@ from lexicon_abm import LexiconAgent
 from lexicon_abm.cli import app
 from lexicon_abm.rules import RULES
 
-EVERY_RULE = [{"rule": name} for name in RULES if name != "annealed"] + [
+_OF_ANY_SIZE = [name for name in RULES if not RULES[name].derive]  # for the rest: test_structure.py
+EVERY_RULE = [{"rule": name} for name in _OF_ANY_SIZE if name != "annealed"] + [
     {"rule": "annealed", "rule_options": {"hot": 0.2}},  # its defaults are for ten agents or more
     {"rule": "unsupervised", "speaker": "exclusive"},
     {"rule": "supervised", "speaker": "obverter"},

@@ -23,6 +23,7 @@ LABELS = {
     **{"rule": "Rule", "n_objects": "Objects N", "n_words": "Words H"},
     **{"context_size": "Context C", "resolution": "Resolution M", "rng": "Seed"},
     **{"speaker": "Speaker", "hearer": "Hearer", "relearning": "Relearning", "noise": "Noise"},
+    **{"features": "Features' values", "symbols": "Symbols", "length": "Word length"},
     **{"zipf": "Zipf exponent", "topic": "Topic", "n_agents": "Agents P", "topology": "Network"},
     **{"degree": "Degree", "rewiring": "Shortcuts", "n_communities": "Communities"},
     **{"mixing": "Mixing", "weighted": "Use weights", "scheduler": "Scheduler"},
@@ -49,6 +50,8 @@ def _as_text(value: Any) -> str:
         return "yes" if value else "no"
     if isinstance(value, int):
         return f"{value:,}"
+    if isinstance(value, list | tuple) and all(isinstance(one, int) for one in value):
+        return " ".join(map(str, value))
     if isinstance(value, float | str | None):
         return "" if value is None else str(value).removesuffix(".0")
     return str(value.name if isinstance(value, Rule) else getattr(value, "__name__", "your own"))
@@ -73,6 +76,7 @@ def _check_limits(plan: Plan) -> None:
         of_rows = [(invented, per_agent, MAX_INVENTED)]
     for what, size, limit in (
         ("`n_agents`", plan.n_agents, LIMITS["n_agents"]),
+        ("`n_objects`", plan.n_objects if settings.features else 0, LIMITS["n_objects"]),
         *of_rows,
         ("`n_agents` x `degree` / 2", plan.n_agents * (settings.degree or 0) // 2, MAX_EDGES),
         ("`turnover` x `lessons`", int(settings.turnover * settings.lessons), MAX_LESSONS),
@@ -138,6 +142,8 @@ class PopulationForm:
             return text
         if choices := self._choices(name):
             return text if text in choices else spell(f"`{name}`", text, choices)
+        if kind is list:
+            return [parse_number(name, one, whole=True) for one in text.replace(",", " ").split()]
         if kind is bool:
             return spell(f"`{name}`", text, ("yes", "no")) == "yes"
         number = parse_number(name, text, whole=kind is int)

@@ -21,6 +21,10 @@ from lexicon_abm._utils.seeds import as_seed
 
 Meaning = dict[Hashable, Any]
 _BYTES_A_CELL = 40  # of a table of all meanings against all
+_EMPTY_CELL = (
+    "The language has an empty cell: leave out its row, or, if it holds a word such as null, read "
+    "the file with keep_default_na=False."
+)
 
 
 class LanguageScore(NamedTuple):
@@ -53,7 +57,7 @@ def correlation(of_meanings: Floats, of_words: Floats) -> float:
 def meanings_and_words(
     table: pd.DataFrame, features: Sequence[Hashable] | None, word: Hashable
 ) -> tuple[pd.DataFrame, list[Any]]:
-    """A user's language, checked."""
+    """A user's language, checked. An empty cell is an empty word."""
     if not isinstance(table, pd.DataFrame) or table.empty:
         raise LexiconError("A language is a DataFrame with a row for each meaning.")
     if features is None and None in table.index.names:
@@ -67,17 +71,15 @@ def meanings_and_words(
             raise LexiconError("`features` lists each column of the meanings once, and no other.")
         meanings = table[features]
     require_known("column as `word`", [word], table.columns)
-    if meanings.isna().any(axis=None) or table[word].isna().any():
-        raise LexiconError(
-            "The language has an empty cell: leave out its row, or, if it is a word such as null, "
-            "read the file with keep_default_na=False."
-        )
+    if meanings.isna().any(axis=None):
+        raise LexiconError(_EMPTY_CELL)
     if len(repeated := meanings[meanings.duplicated()]):
         raise LexiconError(
             f"The meaning {repeated.to_dict('records')[0]} has several rows: give one language at "
             "a time, and all of its `features`."
         )
-    words = [unicodedata.normalize("NFC", w) if isinstance(w, str) else w for w in table[word]]
+    written = table[word].astype(object).where(table[word].notna(), "")
+    words = [unicodedata.normalize("NFC", w) if isinstance(w, str) else w for w in written]
     if not all(isinstance(one, str | list | tuple) for one in words):
         raise LexiconError(f"Each word in the column {word!r} must be text, or a list of symbols.")
     return meanings, words
@@ -112,6 +114,8 @@ def score_language(
         1.0
     """
     meanings, words = meanings_and_words(table, features, word)
+    if not all(words):
+        raise LexiconError(_EMPTY_CELL)
     shuffles = checked_number("shuffles", shuffles, int, 2)
     rng = np.random.default_rng(as_seed(seed, "seed"))
     of_meanings = features_apart(meanings.apply(lambda column: column.factorize()[0]).to_numpy())

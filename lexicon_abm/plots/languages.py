@@ -41,8 +41,6 @@ def plot_language(
         word: The column of words. An empty cell stays empty.
         ax: Where to draw.
     """
-    if isinstance(table, pd.DataFrame) and word in table:
-        table = table.astype({word: object}).fillna({word: ""})
     meanings, words = meanings_and_words(table, features, word)
     half = meanings.shape[1] - meanings.shape[1] // 2
     down, across = meanings.iloc[:, :half], meanings.iloc[:, half:]

@@ -8,8 +8,8 @@ import brute_force
 import numpy as np
 import pandas as pd
 import pytest
-from combinations import settings_of
-from helpers import InPython, state_of
+from combinations import settings_of, structured_settings_of
+from helpers import InPython, as_python, state_of
 
 from lexicon_abm import (
     LexiconAgent,
@@ -204,7 +204,7 @@ def check_coming_and_going(settings, seed, folder):
     assert kept[counted].tolist() == anew[counted].tolist()
 
 
-def check_all(seed, folder, jobs=1):
+def check_all(seed, folder, jobs=1, settings_of=settings_of):
     settings = settings_of(seed)
     try:
         LexiconModel(**settings, rng=seed)
@@ -238,3 +238,10 @@ def test_compiling_only_what_is_long(seed, tmp_path):
 @pytest.mark.parametrize("seed", range(100, 116))
 def test_compiled(seed, tmp_path):
     check_all(seed, tmp_path, jobs=2 if seed % 8 == 0 else 1)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(14))
+def test_structured_meanings(seed, tmp_path):
+    with as_python():
+        check_all(seed, tmp_path, settings_of=structured_settings_of)
