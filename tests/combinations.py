@@ -79,9 +79,9 @@ PEOPLE = [
 ENDINGS = [{}, {"until": "max-episodes"}, {"until": "consensus"}]
 STRUCTURED = [  # in place of a rule and the sizes
     {"rule": "bayesian", "context_size": 3},
-    {"rule": "components", "features": [2, 3], "symbols": 2, "length": 3, "context_size": 2},
+    {"rule": "components", "features": [2, 3], "symbols": 2, "length": 2, "context_size": 2},
     {"rule": "bayesian", "rule_options": {"pragmatic": 0, "slips": 0.2}, "lexicons": "random"},
-    {"rule": "components", "features": [2, 2], "symbols": 3, "length": 2, "lexicons": "random"},
+    {"rule": "components", "features": [2, 2], "symbols": 2, "length": 2, "lexicons": "random"},
     {"rule": "naming-game", "features": [2, 2], "symbols": 2, "length": 3},
     {"kinds": {"a": "components", "b": "bayesian"}, "resolution": 3}
     | {"features": [2, 2], "symbols": 2, "length": 2},

@@ -38,7 +38,7 @@ class LanguageScore(NamedTuple):
 def features_apart(values: Int64s) -> Floats:
     """For each pair of rows, in how many columns they differ."""
     require_memory(_BYTES_A_CELL * len(values) ** 2, "Comparing all meanings", "take fewer")
-    return np.rint(pdist(values, "hamming") * values.shape[1], dtype=float)
+    return np.asarray(pdist(values, "hamming") * values.shape[1]).round()
 
 
 def words_apart(words: Sequence[Any]) -> Floats:

@@ -64,7 +64,9 @@ def plot_language(
     symbols = sorted({symbol for one in letters for symbol in one})
     colours = dict(zip(symbols, _COLOURS, strict=False)) if len(symbols) <= len(_COLOURS) else {}
     gap = " " * any(len(symbol) > 1 for symbol in symbols)
-    width, height = ax.bbox.size * 72 / ax.figure.dpi / (len(column_names), len(row_names))
+    points = 72 / ax.figure.dpi
+    width = ax.bbox.width * points / len(column_names)
+    height = ax.bbox.height * points / len(row_names)
     longest = max(len(gap.join(one)) for one in letters)
     size = min(16, 0.7 * height, width / (_LETTER_WIDTH * (longest + 1)))
     style = {"family": "monospace", "weight": "bold", "size": size}

@@ -125,7 +125,8 @@ class Plan:
     @property
     def lengths(self) -> dict[str, int]:
         """Those on which the shape of a rule's state may depend."""
-        return {name: n for name, n in self.structure.items() if np.isscalar(n)} | self.sizes
+        derived = self.structure.items()
+        return {name: one for name, one in derived if not isinstance(one, np.ndarray)} | self.sizes
 
     @cached_property
     def layout(self) -> Layout:

@@ -241,7 +241,8 @@ def test_a_fork_keeps_the_structure_that_its_rule_brought():
 def test_the_flags():
     flags = "--features 2 --features 3 --symbols 2 --length 3 --max-episodes 0 --samples 2 --json"
     printed = invoke("run", *flags.split(), "--measure", "compositionality").stdout
-    assert '"features": [2, 3]' in json.dumps(json.loads(printed))
+    settings = json.loads(printed)["settings"]
+    assert (settings["n_objects"], settings["n_words"]) == (6, 8)
 
 
 @pytest.mark.slow
