@@ -11,6 +11,7 @@ import numpy as np
 from lexicon_abm._io import plain_data
 from lexicon_abm._io.atomic import atomic
 from lexicon_abm._io.sources import source_digest
+from lexicon_abm._jit.compiling import is_ours
 from lexicon_abm._mesa.collector import Collector
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.limits import require_memory
@@ -30,7 +31,6 @@ from lexicon_abm.simulation.run import Simulation
 from lexicon_abm.simulation.settings import DEFAULTS, Settings
 
 FORMAT = 3
-_SHAPES_THE_RUN = ("rule", "kinds", "scheduler", "agent_class", "learner", "until", "topic")
 
 
 def _encoded_attributes(model: Any) -> dict[str, Any]:
@@ -69,6 +69,12 @@ def _split_off_code(arguments: Mapping[str, Any]) -> tuple[dict[str, Any], dict[
     return data, code
 
 
+def _sources(model_class: type, code: Mapping[str, Any]) -> dict[str, str]:
+    own = {} if is_ours(model_class) else {"model class": model_class}
+    named = {f"`{name}`": value for name, value in code.items()}
+    return {name: source_digest(value) for name, value in (own | named).items()}
+
+
 def _header(model: Any, values: Mapping[str, Any]) -> dict[str, Any]:
     collector, network = model.datacollector, model.simulation.network
     if len(model.agents) != len(model.population):
@@ -96,7 +102,7 @@ def _header(model: Any, values: Mapping[str, Any]) -> dict[str, Any]:
         "code": code,
         "chosen": list(model.plan.given.as_chosen()),
         "values": dict(values),
-        "sources": {n: source_digest(arguments[n]) for n in _SHAPES_THE_RUN if n in code},
+        "sources": _sources(type(model), {name: arguments[name] for name in code}),
         "graph": None if network.is_complete else network.graph,
         "graph_was_given": given is not None,
         "first_graph": given if given is not None and list(given) != network.nodes else None,
@@ -197,11 +203,11 @@ def _check_code(header: Mapping[str, Any], model_class: type, code: Mapping[str,
             )
 
 
-def _require_same_sources(header: Mapping[str, Any], code: Mapping[str, Any]) -> None:
+def _require_same_sources(header: Mapping[str, Any], present: Mapping[str, str]) -> None:
     for name, saved in header["sources"].items():
-        if source_digest(code[name]) != saved:
+        if present[name] != saved:
             raise LexiconError(
-                f"The code of this `{name}` is not what the checkpoint was saved with: give that, "
+                f"The code of this {name} is not what the checkpoint was saved with: give that, "
                 "or load with code_has_changed=True to go on under the new one."
             )
 
@@ -250,7 +256,7 @@ def load(model_class: type, path: Path, code: Mapping[str, Any], code_has_change
         header, arrays = _read(path)
         _check_code(header, model_class, code)
         if not code_has_changed:
-            _require_same_sources(header, code)
+            _require_same_sources(header, _sources(model_class, code))
         if header["game_version"] > GAME_VERSION:
             raise LexiconError(f"{path} is from a later version of the game: upgrade lexicon_abm.")
         return _build(model_class, header, arrays, code)
