@@ -69,6 +69,18 @@ PRESETS = {
             max_episodes=500,
         ),
     ),
+    "A language gains structure": Preset(
+        "Each episode is a child who hears 14 words. A random language becomes a regular one.",
+        dict(
+            rule="components",
+            lexicons="random",
+            turnover=1,
+            replaced="oldest",
+            lessons=14,
+            learning_age=0,
+            max_episodes=100,
+        ),
+    ),
     "Annealing on a lattice": Preset(
         "With no feedback at all, agents who cool slowly find one lexicon for everybody.",
         dict(rule="annealed", topology="lattice", n_agents=100, n_objects=16),

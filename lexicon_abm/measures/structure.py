@@ -55,7 +55,7 @@ def language_of(now: Snapshot, agent: int) -> pd.DataFrame:
     if not _is_structured(now):
         raise LexiconError("A `language` needs `features`, `symbols` and `length`: see `lexicon`.")
     own, structure = _words(now)[agent], now.game.structure
-    values = value_names(structure.features[-1] + 1)
+    values = [list(map(int, names)) for names in value_names(structure.features[-1] + 1)]
     names = [f"feature {place + 1}" for place in range(len(values))]
     words = pd.Series(
         spelled(structure.symbols[own]), pd.MultiIndex.from_product(values, names=names)

@@ -78,6 +78,7 @@ def communities(bench: Bench) -> Findings:
         ax.set_xscale("log", base=2)
         ax.set(xlabel="agents", ylim=(0, 1))
         ax.xaxis.set_major_formatter("{x:.0f}")
+    axes[0].legend().remove()  # the other panel has room for it
     figure.suptitle(f"learning and use, after {GENERATIONS} generations")
     comparisons = [
         Comparison(

@@ -92,8 +92,12 @@ def check_counted_success(model, seed):
     twin = model.fork(
         context_size=model.n_objects, until="max-episodes", max_episodes=10**6, **STILL
     )
-    if not all(brute_force.speech(twin, agent).any(1).all() for agent in twin.population):
-        return  # an invention would change the speaker
+    rules = twin.plan.rules
+    if any(
+        rules[twin.simulation.game.kinds[a.index]].makes_up_words and not a.counts.any(1).all()
+        for a in twin.population
+    ):
+        return  # the speaker would keep the word that it makes up, even once they have run out
     for agent in twin.population:
         agent.learn_as_speaker = agent.learn_as_hearer = lambda episode: None
     accuracy, rng, understood = model.accuracy, random.Random(seed), 0
@@ -240,7 +244,7 @@ def test_compiled(seed, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(14))
+@pytest.mark.parametrize("seed", range(20))
 def test_structured_meanings(seed, tmp_path):
     with as_python():
         check_all(seed, tmp_path, settings_of=structured_settings_of)
