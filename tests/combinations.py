@@ -102,7 +102,8 @@ STRUCTURED = [  # in place of a rule and the sizes
 
 
 def structured_settings_of(seed):
-    replaced = {name for one in (*SIZES, *RULES) for name in one}
+    """Without payoffs at every birth, which take minutes in Python, or topics that need counts."""
+    replaced = {name for one in (*SIZES, *RULES) for name in one} | {"selection", "topic"}
     settings = {name: value for name, value in settings_of(seed).items() if name not in replaced}
     crowd = {"n_agents": 6} if settings.get("n_agents", 0) > 100 else {}
     return settings | crowd | STRUCTURED[seed % len(STRUCTURED)]

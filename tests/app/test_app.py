@@ -105,6 +105,13 @@ def test_settings_appear_when_they_apply_and_go_when_they_do_not():
     assert "`rewiring` has no effect" in ring.notes[0]
 
 
+def test_features_are_typed_as_a_list():
+    run = FORM.start({"features": "2, 3", "symbols": "2", "length": "2", "resolution": "9"})
+    assert (run.model.object_labels[-1], run.model.word_labels[-1]) == ("14", "bb")
+    with pytest.raises(LexiconError, match="takes up to 100"):
+        FORM.start({"features": "11 11"})
+
+
 def test_a_link_holds_texts_and_no_file():
     value = {"rule": "naming-game", "groups": "a&b=語", "rng": "7"}
     query = links.query_of("words", {"": value, links.WORDS: {"file": Upload("secret", b"x")}})
@@ -133,6 +140,7 @@ def test_each_preset_shows_what_it_says():
     assert played("The tipping point at 25%").conversion == 1
     assert played("The tipping point at 25%", committed=0.2).conversion < 0.2
     assert played("Generations under selection").accuracy > 0.55
+    assert played("A language gains structure").compositionality > 0.9
     assert played("Annealing on a lattice").accuracy > 0.95
 
 

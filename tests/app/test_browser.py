@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from browser import clean_tab, expect, serve
 
+from lexicon_abm import LexiconModel
 from lexicon_abm.app.presets import PRESETS
 
 APPS = Path(__file__).parents[2] / "visualization"
@@ -76,7 +77,9 @@ def test_presets(tab):
     for name, preset in reversed(PRESETS.items()):
         tab.choose("Preset", name)
         expect(tab.page.locator("[data-field=preset]")).to_contain_text(preset.story)
-        expect(tab.status).to_contain_text(f"for {preset.settings.get('n_objects', 1)} object")
+        expect(tab.status).to_contain_text(
+            f"for {LexiconModel(**preset.settings).n_objects} object"
+        )
         tab.step()
 
 
