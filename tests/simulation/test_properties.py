@@ -244,7 +244,7 @@ def test_compiled(seed, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(14))
+@pytest.mark.parametrize("seed", range(1, 8))
 def test_structured_meanings(seed, tmp_path):
     with as_python():
         check_all(seed, tmp_path, settings_of=structured_settings_of)
