@@ -15,6 +15,7 @@ import numpy as np
 from lexicon_abm._jit.intrinsics import at
 from lexicon_abm._utils.arrays import Floats, Int64s
 from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm._utils.progress import progress_bar
 from lexicon_abm.game.chances import checked_total, draw_object
 from lexicon_abm.game.stream import weighted
 from lexicon_abm.game.structure import combinations_of, spelled, value_names
@@ -82,11 +83,15 @@ def list_languages(features: Int64s, symbols: Int64s) -> dict[str, Any]:
     languages, names = combinations_of([n_words] * n_objects), value_names(features[-1] + 1)
     meanings = [[names[place][value] for place, value in enumerate(own)] for own in features]
     said = np.array(spelled(symbols))[languages].tolist()
-    classes, bits = np.array([_class_and_bits(meanings, words) for words in said]).T
+    classes, bits = np.empty(len(said), int), np.empty(len(said))
+    with progress_bar(len(said), "language", shown=True) as bar:
+        for language, words in enumerate(said):
+            classes[language], bits[language] = _class_and_bits(meanings, words)
+            bar.update()
     prior = 2 ** (bits.min() - bits)
     homonyms = (languages[:, :, None] == languages[:, None]).sum(axis=2)
     tables = {"languages": languages, "homonyms": homonyms}  # language x object
-    return tables | {"prior": prior / prior.sum(), "classes": classes.astype(int)}
+    return tables | {"prior": prior / prior.sum(), "classes": classes}
 
 
 @compilable
