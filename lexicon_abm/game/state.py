@@ -101,6 +101,9 @@ class Game(NamedTuple):
     # These come last, so that what does not read them is compiled once for all rules.
     options: Any  # the rule's, by name
     state: Any  # the rule's own arrays, by name, each with the agent as its first index
+    structure: (
+        Any  # objects' `features`, words' `symbols` and what a rule derives, if there are any
+    )
 
 
 OF_AN_AGENT = {"rows": 0, "roles": 0, "kinds": 0, "born": 0, "learns_until": NEVER}
@@ -114,7 +117,7 @@ def n_guesses(game: Game) -> int:
 
 def without_rule(game: Game) -> Game:
     """The same type for every rule, for a function of ours that only works on rows."""
-    return game._replace(checked=None, options=(), state=())
+    return game._replace(checked=None, options=(), state=(), structure=())
 
 
 def _row_width(n_words: int, sparse: bool) -> int:

@@ -25,6 +25,8 @@ RULES: "Catalog[Rule]" = Catalog(
         "threshold": "threshold:THRESHOLD",
         "recency": "recency:RECENCY",
         "annealed": "annealed:ANNEALED",
+        "bayesian": "bayesian:BAYESIAN",
+        "components": "components:COMPONENTS",
     },
 )
 

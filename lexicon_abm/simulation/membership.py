@@ -139,7 +139,7 @@ def remove(run: World, agent: int) -> None:
 def set_group(run: World, agent: int, group: Any) -> None:
     _check_group(run, group)
     old, new = (run.plan.kinds[kind] for kind in (run.game.kinds[agent], _kind_of(run, group)))
-    if what_agents_keep(old, run.plan.sizes) != what_agents_keep(new, run.plan.sizes):
+    if what_agents_keep(old, run.plan.lengths) != what_agents_keep(new, run.plan.lengths):
         raise LexiconError(
             f"The rule {new.rule.name} cannot go on from rows or state of {old.rule.name}: remove "
             "the agent, and add a newborn to that group."

@@ -18,6 +18,7 @@ from lexicon_abm.features import (
     moving_links,
     rounds,
     simultaneous,
+    structure,
     topics,
     turnover,
 )
@@ -158,6 +159,7 @@ class Settings(
     # In this order they are listed, checked and set up.
     _Game,
     _Speaking,
+    structure.StructureSettings,
     topics.TopicSettings,
     _Network,
     rounds.RoundSettings,

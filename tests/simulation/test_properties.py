@@ -8,7 +8,7 @@ import brute_force
 import numpy as np
 import pandas as pd
 import pytest
-from combinations import ALWAYS, STILL, settings_of
+from combinations import ALWAYS, STILL, settings_of, structured_settings_of
 from helpers import InPython, as_python, few_quick, state_of
 
 from lexicon_abm import (
@@ -91,8 +91,12 @@ def check_counted_success(model, seed):
     twin = model.fork(
         context_size=model.n_objects, until="max-episodes", max_episodes=10**6, **STILL
     )
-    if not all(brute_force.speech(twin, agent).any(1).all() for agent in twin.population):
-        return  # an invention would change the speaker
+    rules = twin.plan.rules
+    if any(
+        rules[twin.simulation.game.kinds[a.index]].makes_up_words and not a.counts.any(1).all()
+        for a in twin.population
+    ):
+        return  # the speaker would keep the word that it makes up, even once they have run out
     for agent in twin.population:
         agent.learn_as_speaker = agent.learn_as_hearer = lambda episode: None
     accuracy, rng, understood = model.accuracy, random.Random(seed), 0
@@ -201,7 +205,7 @@ def check_coming_and_going(settings, seed, folder):
     assert kept[counted].tolist() == anew[counted].tolist()
 
 
-def check_all(seed, folder, jobs=1):
+def check_all(seed, folder, jobs=1, settings_of=settings_of):
     settings = settings_of(seed)
     try:
         LexiconModel(**settings, rng=seed)
@@ -237,3 +241,10 @@ def test_in_python(seed, tmp_path):
 @pytest.mark.parametrize("seed", [*range(100, 106), *ALWAYS])
 def test_compiled(seed, tmp_path):
     check_all(seed, tmp_path, jobs=2 if seed == 200 else 1)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(1, 8))
+def test_structured_meanings(seed, tmp_path):
+    with as_python():
+        check_all(seed, tmp_path, settings_of=structured_settings_of)
