@@ -54,7 +54,7 @@ def _by_parts(meanings: list[list[str]], words: list[str]) -> list[list[str]] | 
         else:
             return None
     told = sorted({rule[0] for rule in rules})
-    return [["S", *told], *rules] if len(told) == len(features) == len(words[0]) else None
+    return [["S", *told], *rules] if len(told) == len(features) else None
 
 
 def _by_wholes(meanings: list[list[str]], words: list[str]) -> list[list[str]]:
@@ -79,6 +79,11 @@ def list_languages(features: Int64s, symbols: Int64s) -> dict[str, Any]:
         raise LexiconError(
             f"The rule bayesian lists all languages, up to {_MOST_LANGUAGES:,}, and `features`, "
             f"`symbols` and `length` make {n_words:,}^{n_objects:,}: lower them, or use components."
+        )
+    if symbols.shape[1] > features.shape[1]:
+        raise LexiconError(
+            "The rule bayesian has no grammar for words with more letters than there are "
+            f"`features`: set `length` to {features.shape[1]}, and raise `symbols` for more words."
         )
     languages, names = combinations_of([n_words] * n_objects), value_names(features[-1] + 1)
     meanings = [[names[place][value] for place, value in enumerate(own)] for own in features]

@@ -68,6 +68,7 @@ def test_a_table_of_lexicons_uses_those_names_in_any_order():
         ({"symbols": 26, "length": 100}, "more than the 1,000,000 words"),
         ({"features": [99, 99], "symbols": 9, "length": 6, "n_agents": 999}, "memory.*`length`"),
         ({"rule": "bayesian", "features": [3, 3, 3]}, r"make 4\^27"),
+        ({"rule": "bayesian", "length": 3}, "set `length` to 2"),
         ({"rule": "components", "features": [2] * 9, "length": 8}, "every split"),
         ({"kinds": {"a": "bayesian", "b": "components"}}, "must share `features`"),
         ({"rule": replace(BAYESIAN, defaults={})}, "needs `features`"),
