@@ -41,6 +41,22 @@ def features_apart(values: Int64s) -> Floats:
     return np.asarray(pdist(values, "hamming") * values.shape[1]).round()
 
 
+def _apart_by(distance: Callable[[Meaning, Meaning], float], meanings: list[Meaning]) -> Floats:
+    if not callable(distance):
+        raise LexiconError(f"`distance` must be a function of two meanings, not {distance!r}.")
+    distances = []
+    for first, second in combinations(meanings, 2):
+        there = checked_number("distance", distance(first, second), float, 0)
+        back = checked_number("distance", distance(second, first), float, 0)
+        if not math.isclose(there, back, rel_tol=1e-5, abs_tol=1e-9):
+            raise LexiconError(
+                f"`distance` must be the same both ways, but is {there:g} from {first} to "
+                f"{second}, and {back:g} back."
+            )
+        distances.append(there)
+    return np.array(distances)
+
+
 def words_apart(words: Sequence[Any]) -> Floats:
     """Word x word: the edit distance over the longer length."""
     return np.asarray(cdist(words, words, scorer=Levenshtein.normalized_distance, dtype=np.float64))
@@ -120,12 +136,7 @@ def score_language(
     rng = np.random.default_rng(as_seed(seed, "seed"))
     of_meanings = features_apart(meanings.apply(lambda column: column.factorize()[0]).to_numpy())
     if distance is not None:
-        if not callable(distance):
-            raise LexiconError(f"`distance` must be a function of two meanings, not {distance!r}.")
-        pairs = combinations(meanings.to_dict("records"), 2)
-        of_meanings = np.array(
-            [checked_number("distance", distance(*two), float, 0) for two in pairs]
-        )
+        of_meanings = _apart_by(distance, meanings.to_dict("records"))
     of_words = words_apart(words)
     if math.isnan(score := correlation(of_meanings, of_words)):
         return LanguageScore(math.nan, math.nan, math.nan)

@@ -77,6 +77,7 @@ def test_the_ten_published_scores(real_data):
         (list("abcd"), {"features": [*FEATURES, "word"]}, "no other"),
         (list("abcd"), {"word": "Word"}, "did you mean 'word'"),
         (list("abcd"), {"distance": lambda first, second: math.nan}, "`distance`"),
+        (list("abcd"), {"distance": lambda first, second: first["size"]}, "same both ways"),
         (list("abcd"), {"shuffles": 1}, "`shuffles`"),
         (["a", "b", "c", None], {}, "empty cell"),
         (["a", "b", "c", ""], {}, "empty cell"),
