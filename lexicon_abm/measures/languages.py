@@ -78,6 +78,8 @@ def meanings_and_words(
         raise LexiconError("A language is a DataFrame with a row for each meaning.")
     if features is None and None in table.index.names:
         raise LexiconError("Give `features`: the list of the columns that make up a meaning.")
+    if not isinstance(word, Hashable):
+        raise LexiconError(f"`word` is the name of one column, not {word!r}.")
     if features is None:
         meanings = table.index.to_frame(index=False)
     else:
@@ -85,9 +87,13 @@ def meanings_and_words(
         require_known("column in `features`", features, table.columns)
         if not features or len({*features, word}) <= len(features):
             raise LexiconError("`features` lists each column of the meanings once, and no other.")
-        meanings = table[features]
+        meanings = table[features].reset_index(drop=True)
     require_known("column as `word`", [word], table.columns)
-    if meanings.isna().any(axis=None):
+    if not meanings.columns.is_unique or table[word].ndim > 1:
+        raise LexiconError("The language has several columns of one name: keep one of each.")
+    if not all(isinstance(value, Hashable) for value in meanings.to_numpy().flat):
+        raise LexiconError("A feature has one value in a cell: give a column for each, or tuples.")
+    if (meanings.isna() | meanings.isin([""])).any(axis=None):
         raise LexiconError(_EMPTY_CELL)
     if len(repeated := meanings[meanings.duplicated()]):
         raise LexiconError(
@@ -98,6 +104,10 @@ def meanings_and_words(
     words = [unicodedata.normalize("NFC", w) if isinstance(w, str) else w for w in written]
     if not all(isinstance(one, str | list | tuple) for one in words):
         raise LexiconError(f"Each word in the column {word!r} must be text, or a list of symbols.")
+    if padded := [one for one in words if isinstance(one, str) and one != one.strip()]:
+        raise LexiconError(
+            f"The space around the word {padded[0]!r} would count as a letter: use .str.strip()."
+        )
     return meanings, words
 
 

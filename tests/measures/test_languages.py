@@ -81,12 +81,33 @@ def test_the_ten_published_scores(real_data):
         (list("abcd"), {"shuffles": 1}, "`shuffles`"),
         (["a", "b", "c", None], {}, "empty cell"),
         (["a", "b", "c", ""], {}, "empty cell"),
+        (["a", "b", "c", "d "], {}, "strip"),
+        (list("abcd"), {"word": ["word"]}, "one column"),
         ([1, 2, 3, 4], {}, "must be text"),
     ],
 )
 def test_what_cannot_be_scored(words, arguments, cause):
     with pytest.raises(LexiconError, match=cause):
         score_language(language(words), **{"features": FEATURES} | arguments)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda table: table[[*table, "size"]], "columns of one name"),
+        (lambda table: table[[*table, "word"]], "columns of one name"),
+        (lambda table: table.assign(size=["big", "small", "big", ""]), "empty cell"),
+        (lambda table: table.assign(size=[[0], [1], [0], [1]]), "one value in a cell"),
+    ],
+)
+def test_tables_that_cannot_be_scored(spoil, cause):
+    with pytest.raises(LexiconError, match=cause):
+        score_language(spoil(language(list("abcd"))), FEATURES)
+
+
+def test_features_may_be_in_the_index_too():
+    table = language(list("abcd")).set_index(FEATURES, drop=False)
+    assert len(plots.plot_language(table, FEATURES).artists) == 4
 
 
 def test_the_picture_puts_each_word_at_its_features():
