@@ -114,6 +114,10 @@ def counts_of_words(words: ArrayLike, run: World) -> Int32s:
 
 def counts_of(lexicon: ArrayLike, run: World, agents: Int64s, setting: str) -> Int32s:
     """Counts from a user's word for each object, or matrix of counts."""
+    import pandas as pd
+
+    if isinstance(lexicon, pd.Series) and set(lexicon.index) == set(run.labels.objects):
+        lexicon = lexicon.loc[list(run.labels.objects)]
     words = np.asarray(lexicon, object)
     if words.ndim == 2:
         return checked_counts(lexicon, run, agents)

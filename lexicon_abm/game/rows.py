@@ -232,6 +232,10 @@ def invent(game: Game, agent: int, obj: int, value: int) -> int:
         tally[WORDS_INVENTED] += 1
         if word >= game.n_words:
             tally[FIRST_UNUSED], tally[CRAMPED] = word + 1, 1
+        elif game.words_are_strings:  # those in a row would look alike
+            word = below(game.stream, game.n_words)
+            while game.ever_held[word]:
+                word = below(game.stream, game.n_words)
     if not _is_committed(game, agent):
         _set(game, agent, obj, word, int(value))
     elif word < game.n_words:

@@ -86,6 +86,7 @@ class Rule:
             and `context_size` may be "n_objects".
         ignores: The sizes that mean nothing to it, and that stay at its defaults.
         fewest_agents: The smallest population in which its default options work.
+        needs_max_episodes: Whether its runs have no end, and would take hours to the usual cap.
         options: The rule's own numbers: for each name a default, or a `parameter` with bounds.
             Users change them with `rule_options`, and the functions read `game.options.NAME`.
         bounds: What those `parameter`s declared. A rule that is varied with `replace` keeps it.
@@ -107,6 +108,7 @@ class Rule:
     defaults: Mapping[str, Any] = field(default_factory=dict)
     ignores: tuple[str, ...] = ()
     fewest_agents: int = 2
+    needs_max_episodes: bool = False
     options: Mapping[str, float] = field(default_factory=dict)
     bounds: Mapping[str, Option] = field(default_factory=dict)
 

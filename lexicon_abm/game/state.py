@@ -76,6 +76,7 @@ class Game(NamedTuple):
     checked: Fact  # whether indices are checked: always, but in the loop of our own rules
     sparse: Fact
     words_run_out: bool  # or else `n_words` grows as they are invented
+    words_are_strings: bool
     max_count: int
     starts_empty: bool  # for some kind of agent
     shuffles_context: bool  # False if all is in view, and no hearer breaks ties by order

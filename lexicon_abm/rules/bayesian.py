@@ -195,5 +195,6 @@ BAYESIAN = Rule(
     invents=False,
     defaults={"features": (2, 2), "symbols": 2, "length": 2, "context_size": "n_objects"}
     | {"resolution": 5, "until": "max-episodes"},
+    needs_max_episodes=True,
     options={"pragmatic": parameter(1, 0, 1), "slips": parameter(0.05, 1e-9, 0.5)},
 )

@@ -86,7 +86,13 @@ def frozen_before_any_learning(plan: Plan) -> Plan:
 
 def require_an_ending(plan: Plan) -> None:
     """Before playing a run to its end, which could otherwise take hours and mean nothing."""
-    if plan.lacks_ending and "max_episodes" not in plan.given.as_chosen():
+    endless = [rule.name for rule in plan.rules if rule.needs_max_episodes]
+    if not (endless or plan.lacks_ending) or "max_episodes" in plan.given.as_chosen():
+        return
+    if plan.lacks_ending:
         raise LexiconError(
             f"{plan.lacks_ending} Or say when to stop, by `until` or `max_episodes`."
         )
+    is_cut_short = callable(plan.settings.until) or plan.last_episode < plan.settings.max_episodes
+    if not is_cut_short:
+        raise LexiconError(f"A run of the rule {endless[0]} has no end: give `max_episodes`.")

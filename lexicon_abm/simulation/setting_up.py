@@ -49,6 +49,7 @@ def _constants(plan: Plan) -> dict[str, Any]:
         "options_by_kind": options,
         "checked": True,
         "words_run_out": not plan.words_never_run_out,
+        "words_are_strings": settings.symbols is not None,
         "max_count": plan.max_count,
         "starts_empty": any(rule.starts_empty for rule in rules),
         "shuffles_context": plan.context_size < plan.n_objects

@@ -286,3 +286,25 @@ def test_a_bottleneck_makes_a_random_language_compositional(lessons):
     chains = run_samples(40, seed=1, times=[0], measures=["compositionality"], **settings)
     assert_near(chains.trajectories["compositionality"], 0)
     assert chains.runs["compositionality"].mean() >= 0.95
+
+
+@pytest.mark.parametrize("way", ["python", pytest.param("compiled", marks=pytest.mark.slow)])
+def test_invented_strings_are_drawn_evenly_and_so_fake_no_structure(way):
+    settings = {"rule": "naming-game", "features": [3, 3], "symbols": 4, "length": 3}
+    with as_python(way == "python"):
+        models = [LexiconModel(**settings, rng=seed) for seed in range(60)]
+        for model in models:
+            model.play(1)
+    assert_near([model.snapshot().counts.sum((0, 1)).argmax() for model in models], 63 / 2)
+
+
+def test_a_series_of_words_is_read_by_its_objects():
+    words = pd.Series(HOLISTIC, ["02", "03", "12", "13"])
+    with as_python():
+        model = LexiconModel(**SMALL, rule="observational", lexicons=words[::-1])
+    assert model.population[0].language["word"].tolist() == HOLISTIC
+
+
+def test_a_run_that_would_take_hours_to_no_purpose_is_refused():
+    with pytest.raises(LexiconError, match="has no end: give `max_episodes`"):
+        run_samples(1, rule="bayesian")
