@@ -275,7 +275,12 @@ class LexiconModel(Measured, SettingsAsAttributes, compat.Model):
 
     def __getstate__(self) -> dict[str, Any]:
         # Mesa's cells refer to each other too deeply for pickle. They are built again on demand.
-        return {**vars(self), "_grid": None}
+        return {**vars(self), "_grid": None, "next_agent_id": self.next_agent_id}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        if "next_agent_id" in state:  # Mesa 3.3 counts outside the model
+            self.next_agent_id = self.__dict__.pop("next_agent_id")
 
     @property
     def object_labels(self) -> Sequence[Hashable]:
@@ -313,7 +318,6 @@ class LexiconModel(Measured, SettingsAsAttributes, compat.Model):
         """A copy that goes on from here, with other random numbers or settings if you give them."""
         simulation = forks.branch(self.simulation, None if rng is None else as_seed(rng), changes)
         twin = deepcopy(self, {id(self.simulation): simulation})
-        twin.next_agent_id = self.next_agent_id
         for name in changes:  # a subclass's own copy of a setting
             twin.__dict__.pop(name, None)
         twin.running = True

@@ -1,5 +1,7 @@
 """Agents who join, leave, or change their group. `test_properties.py` tries every feature."""
 
+import copy
+import pickle
 import random
 
 import networkx as nx
@@ -172,3 +174,10 @@ def test_what_cannot_be_is_refused_and_changes_nothing(settings, change, cause):
     for one in (model, twin):
         one.play(20)
     assert (model.snapshot().counts == twin.snapshot().counts).all()
+
+
+def test_a_newcomer_to_a_copy_gets_an_id_of_its_own():
+    model = LexiconModel(**SMALL, n_agents=3)
+    model.population[2].remove()
+    for one in (pickle.loads(pickle.dumps(model)), copy.deepcopy(model), model.fork(), model):
+        assert one.add_agent("child").unique_id == 4
