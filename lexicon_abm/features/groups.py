@@ -103,10 +103,11 @@ def _kinds_of(names: list[Hashable], kinds: Mapping[Hashable, Any]) -> Int64s:
 
 
 def _still_hold(saved: Saved, kinds: Mapping[Hashable, Any] | None) -> bool:
-    """Whether the saved groups stay. A fork whose `kinds` have other names makes new ones."""
+    """Whether the saved groups stay. A fork whose `kinds` name none of them makes new ones."""
     if "group_names" not in saved.values or "groups" in saved.changes:
         return False
-    return not kinds or {*map(str, kinds)} == {*map(str, saved.values["group_names"])}
+    named, names = {*map(str, kinds or ())}, {*map(str, saved.values["group_names"])}
+    return not named or named == names or (len(names) > 1 and bool(named & names))
 
 
 class Groups(Part):
@@ -120,9 +121,12 @@ class Groups(Part):
     def __init__(self, run: World, saved: Saved | None) -> None:
         settings, roster = run.plan.settings, run.roster
         if saved and _still_hold(saved, settings.kinds):
-            roster.group_names = list(saved.values["group_names"])
-            last = len(roster.group_names) - 1
-            roster.groups = saved.whole("groups", roster.groups.shape, last).astype(np.int64)
+            names = saved.values["group_names"]
+            groups = saved.whole("groups", roster.groups.shape, len(names) - 1)
+            wanted = {*map(str, settings.kinds or names)}  # an empty group needs no kind
+            kept = [g for g, name in enumerate(names) if str(name) in wanted or g in groups]
+            roster.group_names = [names[group] for group in kept]
+            roster.groups = np.searchsorted(kept, groups).astype(np.int64)
         else:
             roster.groups, roster.group_names = _assign(settings, run.network)
         if settings.kinds:

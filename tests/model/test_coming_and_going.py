@@ -181,3 +181,13 @@ def test_a_newcomer_to_a_copy_gets_an_id_of_its_own():
     model.population[2].remove()
     for one in (pickle.loads(pickle.dumps(model)), copy.deepcopy(model), model.fork(), model):
         assert one.add_agent("child").unique_id == 4
+
+
+def test_a_fork_gives_kinds_to_the_groups_that_were_assigned():
+    model, kinds = LexiconModel(**SMALL, n_agents=4), {"a": "supervised", "b": "unsupervised"}
+    for agent, group in zip(model.population, "baba", strict=True):
+        agent.group = group
+    assert model.fork(kinds=kinds).agents.get("group") == list("baba")
+    model.population[0].group = "c"
+    with pytest.raises(LexiconError, match="leaves out the group c"):
+        model.fork(kinds=kinds)
