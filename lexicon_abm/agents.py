@@ -153,6 +153,7 @@ class LexiconAgent(mesa.Agent):
     @group.setter
     def group(self, group: Hashable) -> None:
         membership.set_group(self.model.simulation, self.index, group)
+        self.model._reconsider_ending()
 
     @property
     def committed(self) -> bool:
@@ -161,6 +162,7 @@ class LexiconAgent(mesa.Agent):
     @committed.setter
     def committed(self, committed: bool) -> None:
         membership.set_committed(self.model.simulation, self.index, committed)
+        self.model._reconsider_ending()
 
     @property
     def is_removed(self) -> bool:

@@ -30,7 +30,7 @@ from lexicon_abm.agents import TURN_METHODS, LexiconAgent
 from lexicon_abm.features.edge_changes import EdgeChange, change_edges
 from lexicon_abm.features.episode_log import episode_log
 from lexicon_abm.game.rule import Turns
-from lexicon_abm.game.state import SUCCESSES, n_guesses
+from lexicon_abm.game.state import CONDITION_MET, SUCCESSES, n_guesses
 from lexicon_abm.measures import Measure, Measured
 from lexicon_abm.measures.selection import listed, select
 from lexicon_abm.measures.snapshot import Snapshot
@@ -192,6 +192,15 @@ class LexiconModel(Measured, SettingsAsAttributes, compat.Model):
                 agent._own_cell.remove_agent(agent)
                 agent._own_cell = None
         super().deregister_agent(agent)
+        self._reconsider_ending()
+
+    def _reconsider_ending(self) -> None:
+        """A function given as `until` may no longer hold, now that the population has changed."""
+        if self.simulation.game.tally[CONDITION_MET] and callable(
+            until := self.plan.settings.until
+        ):
+            self._admit_overrides()
+            self.simulation.ask(until)
 
     def add_agent(
         self, node: Hashable, *, neighbors: Iterable[Any] | None = None, group: Hashable = None
@@ -216,6 +225,7 @@ class LexiconModel(Measured, SettingsAsAttributes, compat.Model):
         self.population.admit(agent)
         agent.at_birth()
         self.simulation.welcome(agent.index, self.turns)
+        self._reconsider_ending()
         return agent
 
     def reset_rng(self, rng: Any = None) -> None:
@@ -301,6 +311,7 @@ class LexiconModel(Measured, SettingsAsAttributes, compat.Model):
     ) -> None:
         """Remove edges (a, b), then add edges (a, b) or (a, b, weight), from this episode on."""
         change_edges(self.simulation, EdgeChange(self.episodes, add, remove))
+        self._reconsider_ending()
 
     def save(self, path: str | Path) -> None:
         """Write a checkpoint, from which `load` goes on exactly. It holds data and no code."""

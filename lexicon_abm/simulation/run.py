@@ -65,7 +65,10 @@ class Simulation(World):
             part.between_episodes(self)
         until, now = self.plan.settings.until, self.episodes
         if callable(until) and now and now % _between_tests(now, self.plan.n_agents) == 0:
-            self.game.tally[state.CONDITION_MET] = _is_met(until, self.snapshot())
+            self.ask(until)
+
+    def ask(self, until: Callable[[Snapshot], bool]) -> None:
+        self.game.tally[state.CONDITION_MET] = _is_met(until, self.snapshot())
 
     @property
     def stop_reason(self) -> str | None:

@@ -191,3 +191,14 @@ def test_a_fork_gives_kinds_to_the_groups_that_were_assigned():
     model.population[0].group = "c"
     with pytest.raises(LexiconError, match="leaves out the group c"):
         model.fork(kinds=kinds)
+
+
+def test_an_ending_of_ones_own_is_asked_again_after_a_change():
+    model = LexiconModel(rule="naming-game", n_agents=4, until=lambda now: now.accuracy == 1, rng=1)
+    model.run_model()
+    model.population[0].remove()
+    assert model.stop_reason == "until"
+    model.add_agent("child")
+    assert model.running
+    model.run_model()
+    assert (model.stop_reason, model.accuracy) == ("until", 1)
