@@ -14,7 +14,7 @@ from lexicon_abm._jit.intrinsics import as_guess, at, prefix
 from lexicon_abm._utils.arrays import Bools, Int64s
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.features.choices import Choices
-from lexicon_abm.features.part import Part, Saved, Wiring
+from lexicon_abm.features.part import Part, Saved, Wiring, is_new
 from lexicon_abm.features.section import Section, setting
 from lexicon_abm.game.episode import (
     AfterEpisode,
@@ -64,11 +64,9 @@ class MeetingSettings(Section):
 
     @staticmethod
     def _resolve(chosen: Choices) -> None:
-        if (size := chosen["group_size"]) == 2:
+        if chosen["group_size"] == 2:
             return
         chosen.refuse_together("group_size", _FOR_PAIRS, "do not combine, since that is for pairs")
-        if size > chosen["n_agents"]:
-            raise LexiconError(f"A `group_size` of {size:,} needs as many: raise `n_agents`.")
         chosen.parts.append(GroupsOfNeighbours)
 
 
@@ -204,7 +202,10 @@ def meet_listed(
 
 class GroupsOfNeighbours(Part):
     def __init__(self, run: World, saved: Saved | None) -> None:
-        self.hearers = self.words_at_once = run.plan.settings.group_size - 1
+        size = run.plan.settings.group_size
+        if is_new(saved, "group_size") and size > run.game.n_agents:
+            raise LexiconError(f"A `group_size` of {size:,} needs as many: raise `n_agents`.")
+        self.hearers = self.words_at_once = size - 1
         self.work = self.hearers - 1
 
     def wiring(self, run: World) -> Wiring:

@@ -54,11 +54,6 @@ class MinoritySettings(Section):
             )
         if share:
             chosen.default(committed_by="random")
-            if round(share * chosen["n_agents"]) == 0:
-                raise LexiconError(
-                    f"`committed` ({share}) is nobody among {chosen['n_agents']} agents: raise it "
-                    "or `n_agents`."
-                )
         else:
             chosen.drop("committed_by", "without a `committed` share", by)
         if share or nodes:
@@ -73,6 +68,11 @@ def _choose(run: World, saved: Saved | None) -> Bools:
     if settings.committed_nodes:
         committed[[network.index(node) for node in settings.committed_nodes]] = True
         return committed
+    if round(settings.committed * network.n_agents) == 0:
+        raise LexiconError(
+            f"`committed` ({settings.committed}) is nobody among {network.n_agents} agents: raise "
+            "it or `n_agents`."
+        )
     order = shuffled(network.n_agents, run.seed, "committed")
     if settings.committed_by == "degree" and not network.is_complete:
         degrees = network.outgoing.ends - network.outgoing.starts

@@ -37,6 +37,11 @@ class Saved(NamedTuple):
         return int(self.whole("episodes", (), NEVER))
 
 
+def is_new(saved: Saved | None, name: str) -> bool:
+    """Whether a setting has just been given, and so must suit the agents who are there now."""
+    return saved is None or name in saved.changes
+
+
 class Wiring(NamedTuple):
     """Functions for the loop, which compiles them. The hooks get `data` as their last argument."""
 

@@ -15,7 +15,7 @@ from lexicon_abm._utils.seeds import shuffled
 from lexicon_abm.features.choices import Choices
 from lexicon_abm.features.labels import Labels
 from lexicon_abm.features.lexicons import give_weights, weights_of
-from lexicon_abm.features.part import Move, Part, Saved, Wiring
+from lexicon_abm.features.part import Move, Part, Saved, Wiring, is_new
 from lexicon_abm.features.section import Section, setting
 from lexicon_abm.game.births import CONTEXT, HEARD, Births, event_of, neutral, next_birth, teach
 from lexicon_abm.game.rule import IgnoringTheGuess, Turns
@@ -81,10 +81,6 @@ class TurnoverSettings(Section):
             return
         chosen.default(replaced="random")
         lessons, everyone = chosen["lessons"], chosen["replaced"] == "all"
-        if chosen["turnover"] > chosen["n_agents"]:
-            raise LexiconError(
-                f"`turnover` is at most `n_agents`, {chosen['n_agents']:,} births an episode."
-            )
         if chosen["learner"] is not None:
             _as_learner(chosen["learner"])
             if not lessons:
@@ -148,6 +144,8 @@ def _acquire(run: World, pupil: int, lessons: Int64s, learner: Learner) -> None:
 class Turnover(Part):
     def __init__(self, run: World, saved: Saved | None) -> None:
         settings, n_agents = run.plan.settings, run.game.n_agents
+        if is_new(saved, "turnover") and settings.turnover > n_agents:
+            raise LexiconError(f"`turnover` is at most `n_agents`, {n_agents:,} births an episode.")
         if saved and ("death_order" in saved.values or not saved.parent):
             order = saved.whole("death_order", (n_agents,), n_agents - 1)
         else:

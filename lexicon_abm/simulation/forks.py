@@ -79,6 +79,10 @@ def stream_of(seed: int) -> int:
 def branch(run: Simulation, seed: int | None, changes: Mapping[str, Any]) -> Simulation:
     """The run's present state under changed settings, and with a new stream if a seed is given."""
     plan, values = _changed_plan(run.plan, changes) if changes else run.plan, run.save()
+    if plan.settings.until == "settled" and (run.game.n_agents > 2 or run.roster.committed.any()):
+        raise LexiconError(
+            "`until` can be settled only for two agents who learn: set it to frozen."
+        )
     if changes.keys() - {"max_episodes"}:
         values |= dict.fromkeys(("settled", "condition_met", "next_interlude"), np.array(0))
     if "scheduler" in changes and plan.settings.scheduler != run.plan.settings.scheduler:

@@ -202,3 +202,17 @@ def test_an_ending_of_ones_own_is_asked_again_after_a_change():
     assert model.running
     model.run_model()
     assert (model.stop_reason, model.accuracy) == ("until", 1)
+
+
+def test_a_forks_settings_must_suit_the_agents_who_are_there(tmp_path):
+    grown, shrunk = LexiconModel(**SMALL), LexiconModel(**SMALL, n_agents=12, group_size=9)
+    for node in range(2, 10):
+        grown.add_agent(node)
+        shrunk.agent_at(node).remove()
+    grown.fork(group_size=5, committed=0.1, turnover=3).save(tmp_path / "fork")
+    assert sum(LexiconModel.load(tmp_path / "fork").agents.get("committed")) == 1
+    shrunk.fork(noise=0.1).play(1)
+    with pytest.raises(LexiconError, match="nobody among 4"):
+        shrunk.fork(committed=0.1)
+    with pytest.raises(LexiconError, match="only for two"):
+        grown.fork(until="settled")
