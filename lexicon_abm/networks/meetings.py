@@ -36,10 +36,14 @@ def as_table(meetings: Any) -> pd.DataFrame:
     if isinstance(meetings, str | PathLike):
         raise LexiconError(f"`meetings` is a list of groups: use read_meetings({str(meetings)!r}).")
     if isinstance(meetings, pd.DataFrame) and set(meetings) >= set(_COLUMNS):
-        meetings = meetings.groupby("meeting", sort=False, dropna=False)["member"].agg(list)
+        if meetings["meeting"].isna().any():
+            raise LexiconError("A row of `meetings` names no meeting: fill that column in.")
+        meetings = meetings.groupby("meeting", sort=False, observed=True)["member"].agg(list)
     if not (_is_a_list(meetings) and len(meetings)):
         raise LexiconError("`meetings` is a list of groups, such as [[0, 1, 2], [2, 3]].")
     groups = list(map(_members, meetings))
+    if isinstance(meetings, set | frozenset):
+        groups.sort(key=repr)
     for group in groups:
         if not 2 <= len(set(group)) == len(group) or pd.isna(pd.Series(group, dtype=object)).any():
             raise LexiconError(

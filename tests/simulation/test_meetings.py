@@ -6,6 +6,7 @@ from collections import Counter
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import as_python, assert_near, invoke
 
@@ -237,3 +238,15 @@ def test_times_to_consensus_against_an_independent_program(flags, episodes, inve
     for name, (mean, error) in {"episodes": episodes, "words_invented": invented}.items():
         print(name, result[name], result[f"{name}_se"])
         assert abs(result[name] - mean) <= 4 * math.hypot(error, result[f"{name}_se"])
+
+
+def test_a_set_of_groups_has_one_order_in_every_process():
+    groups = [[first, first.upper()] for first in "abcdefgh"]
+    model = LexiconModel(meetings=set(map(tuple, groups)))
+    assert list(model.graph) == [name for group in groups for name in group]
+
+
+def test_rows_without_a_meeting_are_no_group():
+    table = pd.DataFrame({"meeting": [1, 1, None, 2, 2, None], "member": list("abcdef")})
+    with pytest.raises(LexiconError, match="names no meeting"):
+        LexiconModel(meetings=table)
