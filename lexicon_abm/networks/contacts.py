@@ -12,9 +12,13 @@ from lexicon_abm._utils.errors import LexiconError
 UNDIRECTED, DIRECTED = ["time", "i", "j"], ["time", "speaker", "hearer"]
 
 
+def _is_a_triple(row: Any) -> bool:
+    return isinstance(row, list | tuple | np.ndarray | pd.Series) and len(row) == 3
+
+
 def as_table(contacts: Any, is_directed: bool = False) -> pd.DataFrame:
     """A checked copy of a table from `read_contacts`, or of a list of (time, i, j)."""
-    if isinstance(contacts, list | tuple) and all(np.shape(row) == (3,) for row in contacts):
+    if isinstance(contacts, list | tuple) and all(map(_is_a_triple, contacts)):
         contacts = pd.DataFrame(list(contacts), columns=UNDIRECTED)
     given = set(contacts.columns) if isinstance(contacts, pd.DataFrame) else set()
     columns = next((names for names in (DIRECTED, UNDIRECTED) if given >= set(names)), None)

@@ -141,3 +141,8 @@ def test_contacts_go_through_checkpoints_forks_and_sweeps(tmp_path):
     study = "samples = 2\n[model]\ncontacts = 'c.dat'\n[vary]\nshuffle_contacts = [false, true]"
     sweep(Study.from_file(file_of("s.toml", study, tmp_path)), tmp_path / "out", jobs=1)
     assert load_results(tmp_path / "out")[["episodes", "edges"]].to_numpy().tolist() == [[6, 4]] * 4
+
+
+def test_people_may_be_named_by_tuples():
+    model = LexiconModel(contacts=[(1, (0, 1), (1, 1))], directed_contacts=True)
+    assert list(model.graph.edges) == [((0, 1), (1, 1))]
