@@ -236,6 +236,9 @@ def _build(
     model = model_class.__new__(model_class)
     vars(model).update(header["model_attributes"])  # `create_agent` may read them
     model._set_up(Simulation(plan, seed, saved), step, agent_class, recording, arrays["agent_ids"])
+    if not all(map(is_ours, (model_class, agent_class))):
+        # Making the agents may have set their counts, groups or commitment as at the start.
+        model.simulation = Simulation(plan, seed, saved)
     model.next_agent_id = header["next_agent_id"]
     model.set_clock(header["steps"])
     model.running = header["allowed_to_run"]

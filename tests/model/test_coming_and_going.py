@@ -216,3 +216,18 @@ def test_a_forks_settings_must_suit_the_agents_who_are_there(tmp_path):
         shrunk.fork(committed=0.1)
     with pytest.raises(LexiconError, match="only for two"):
         grown.fork(until="settled")
+
+
+def test_a_checkpoint_outweighs_what_agents_set_when_they_are_made(tmp_path):
+    class Founder(LexiconAgent):
+        def __init__(self, model, node):
+            super().__init__(model, node)
+            self.counts, self.group, self.committed = np.full((3, 4), 2), "old", node == 0
+
+    model = LexiconModel(**SMALL, n_agents=3, agent_class=Founder, rng=1)
+    model.population[0].committed, model.population[1].group = False, "new"
+    model.play(30)
+    model.save(tmp_path / "run")
+    loaded = LexiconModel.load(tmp_path / "run", agent_class=Founder)
+    assert loaded.agents.get(["group", "committed"]) == model.agents.get(["group", "committed"])
+    assert (loaded.snapshot().counts == model.snapshot().counts).all()
