@@ -221,6 +221,9 @@ class LexiconModel(Measured, SettingsAsAttributes, compat.Model):
             agent = self.create_agent(node)
         except BaseException:
             membership.remove(self.simulation, len(self.population))
+            for stray in {*self.agents} - {*self.population}:
+                if isinstance(stray, LexiconAgent):
+                    super().deregister_agent(stray)
             raise
         self.population.admit(agent)
         agent.at_birth()

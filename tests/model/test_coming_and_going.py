@@ -231,3 +231,15 @@ def test_a_checkpoint_outweighs_what_agents_set_when_they_are_made(tmp_path):
     loaded = LexiconModel.load(tmp_path / "run", agent_class=Founder)
     assert loaded.agents.get(["group", "committed"]) == model.agents.get(["group", "committed"])
     assert (loaded.snapshot().counts == model.snapshot().counts).all()
+
+
+def test_a_newcomer_that_cannot_be_made_leaves_no_trace():
+    class Numbered(LexiconAgent):
+        def __init__(self, model, node):
+            super().__init__(model, node)
+            self.number = int(node)
+
+    model = LexiconModel(**SMALL, agent_class=Numbered)
+    with pytest.raises(ValueError, match="child"):
+        model.add_agent("child")
+    assert list(model.agents) == model.population
