@@ -250,3 +250,9 @@ def test_rows_without_a_meeting_are_no_group():
     table = pd.DataFrame({"meeting": [1, 1, None, 2, 2, None], "member": list("abcdef")})
     with pytest.raises(LexiconError, match="names no meeting"):
         LexiconModel(meetings=table)
+
+
+def test_a_file_with_a_row_for_each_member_is_not_taken_for_pairs(tmp_path):
+    (path := tmp_path / "long.csv").write_text("meeting,member\n1,ann\n1,bo\n2,bo\n2,cy\n")
+    with pytest.raises(LexiconError, match="a row for each member"):
+        read_meetings(path)

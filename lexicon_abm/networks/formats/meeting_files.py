@@ -34,6 +34,17 @@ def _require_no_numbering(path: Path, rows: Rows) -> None:
         raise file_error(path, line, cause)
 
 
+def _require_no_long_table(path: Path, groups: Groups) -> None:
+    """With its header marked as a comment, each row would pass for a pair."""
+    line, first = next(iter(groups.items()))
+    if {name.lower() for name in first} >= {"meeting", "member"}:
+        cause = (
+            "this table has a row for each member: put each group on one line, or in Python give "
+            "pandas.read_csv(path) as `meetings`"
+        )
+        raise file_error(path, line, cause)
+
+
 def _require_no_title(path: Path, groups: Groups) -> None:
     """A title or header has none of the names below, though those repeat or are numbers."""
     (line, first), *others = groups.items()
@@ -66,6 +77,7 @@ def read_meetings(path: str | Path) -> list[list[str]]:
             groups[line] = [_WHOLE_WITH_A_POINT.sub(r"\1", name) for name in names]
     if not groups:
         raise file_error(path, None, "it has no groups")
+    _require_no_long_table(path, groups)
     _require_no_title(path, groups)
     for line, group in groups.items():
         if not 2 <= len(set(group)) == len(group):
