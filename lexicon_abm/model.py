@@ -30,7 +30,7 @@ from lexicon_abm.agents import TURN_METHODS, LexiconAgent
 from lexicon_abm.features.edge_changes import EdgeChange, change_edges
 from lexicon_abm.features.episode_log import episode_log
 from lexicon_abm.game.rule import Turns
-from lexicon_abm.game.state import SUCCESSES, n_guesses
+from lexicon_abm.game.state import CONDITION_MET, SUCCESSES, n_guesses
 from lexicon_abm.measures import Measure, Measured
 from lexicon_abm.measures.selection import listed, select
 from lexicon_abm.measures.snapshot import Snapshot
@@ -193,6 +193,15 @@ class LexiconModel(Measured, SettingsAsAttributes, compat.Model):
                 agent._own_cell.remove_agent(agent)
                 agent._own_cell = None
         super().deregister_agent(agent)
+        self._reconsider_ending()
+
+    def _reconsider_ending(self) -> None:
+        """A function given as `until` may no longer hold, now that the population has changed."""
+        if self.simulation.game.tally[CONDITION_MET] and callable(
+            until := self.plan.settings.until
+        ):
+            self._admit_overrides()
+            self.simulation.ask(until)
 
     def add_agent(
         self, node: Hashable, *, neighbors: Iterable[Any] | None = None, group: Hashable = None
@@ -213,10 +222,14 @@ class LexiconModel(Measured, SettingsAsAttributes, compat.Model):
             agent = self.create_agent(node)
         except BaseException:
             membership.remove(self.simulation, len(self.population))
+            for stray in {*self.agents} - {*self.population}:
+                if isinstance(stray, LexiconAgent):
+                    super().deregister_agent(stray)
             raise
         self.population.admit(agent)
         agent.at_birth()
         self.simulation.welcome(agent.index, self.turns)
+        self._reconsider_ending()
         return agent
 
     def reset_rng(self, rng: Any = None) -> None:
@@ -276,7 +289,12 @@ class LexiconModel(Measured, SettingsAsAttributes, compat.Model):
 
     def __getstate__(self) -> dict[str, Any]:
         # Mesa's cells refer to each other too deeply for pickle. They are built again on demand.
-        return {**vars(self), "_grid": None}
+        return {**vars(self), "_grid": None, "next_agent_id": self.next_agent_id}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        if "next_agent_id" in state:  # Mesa 3.3 counts outside the model
+            self.next_agent_id = self.__dict__.pop("next_agent_id")
 
     @property
     def object_labels(self) -> Sequence[Hashable]:
@@ -297,6 +315,7 @@ class LexiconModel(Measured, SettingsAsAttributes, compat.Model):
     ) -> None:
         """Remove edges (a, b), then add edges (a, b) or (a, b, weight), from this episode on."""
         change_edges(self.simulation, EdgeChange(self.episodes, add, remove))
+        self._reconsider_ending()
 
     def save(self, path: str | Path) -> None:
         """Write a checkpoint, from which `load` goes on exactly. It holds data and no code."""
@@ -314,7 +333,6 @@ class LexiconModel(Measured, SettingsAsAttributes, compat.Model):
         """A copy that goes on from here, with other random numbers or settings if you give them."""
         simulation = forks.branch(self.simulation, None if rng is None else as_seed(rng), changes)
         twin = deepcopy(self, {id(self.simulation): simulation})
-        twin.next_agent_id = self.next_agent_id
         for name in changes:  # a subclass's own copy of a setting
             twin.__dict__.pop(name, None)
         twin.running = True

@@ -1,5 +1,7 @@
 """Agents who join, leave, or change their group. `test_properties.py` tries every feature."""
 
+import copy
+import pickle
 import random
 
 import networkx as nx
@@ -184,3 +186,72 @@ def test_checkpoints_and_forks_keep_mesas_ids_and_order(tmp_path):
         one.add_agent("c")
         assert one.agents.get(["unique_id", "node"]) == [[2, 1], [3, 2], [4, "a"], [6, "c"]]
         assert [agent.node for agent in one.population] == ["a", 1, 2, "c"]
+
+
+def test_a_newcomer_to_a_copy_gets_an_id_of_its_own():
+    model = LexiconModel(**SMALL, n_agents=3)
+    model.population[2].remove()
+    for one in (pickle.loads(pickle.dumps(model)), copy.deepcopy(model), model.fork(), model):
+        assert one.add_agent("child").unique_id == 4
+
+
+def test_a_fork_gives_kinds_to_the_groups_that_were_assigned():
+    model, kinds = LexiconModel(**SMALL, n_agents=4), {"a": "supervised", "b": "unsupervised"}
+    for agent, group in zip(model.population, "baba", strict=True):
+        agent.group = group
+    assert model.fork(kinds=kinds).agents.get("group") == list("baba")
+    model.population[0].group = "c"
+    with pytest.raises(LexiconError, match="leaves out the group c"):
+        model.fork(kinds=kinds)
+
+
+def test_an_ending_of_ones_own_is_asked_again_after_a_change():
+    model = LexiconModel(rule="naming-game", n_agents=4, until=lambda now: now.accuracy == 1, rng=1)
+    model.run_model()
+    model.population[0].remove()
+    assert model.stop_reason == "until"
+    model.add_agent("child")
+    assert model.running
+    model.run_model()
+    assert (model.stop_reason, model.accuracy) == ("until", 1)
+
+
+def test_a_forks_settings_must_suit_the_agents_who_are_there(tmp_path):
+    grown, shrunk = LexiconModel(**SMALL), LexiconModel(**SMALL, n_agents=12, group_size=9)
+    for node in range(2, 10):
+        grown.add_agent(node)
+        shrunk.agent_at(node).remove()
+    grown.fork(group_size=5, committed=0.1, turnover=3).save(tmp_path / "fork")
+    assert sum(LexiconModel.load(tmp_path / "fork").agents.get("committed")) == 1
+    shrunk.fork(noise=0.1).play(1)
+    with pytest.raises(LexiconError, match="nobody among 4"):
+        shrunk.fork(committed=0.1)
+    with pytest.raises(LexiconError, match="only for two"):
+        grown.fork(until="settled")
+
+
+def test_a_checkpoint_outweighs_what_agents_set_when_they_are_made(tmp_path):
+    class Founder(LexiconAgent):
+        def __init__(self, model, node):
+            super().__init__(model, node)
+            self.counts, self.group, self.committed = np.full((3, 4), 2), "old", node == 0
+
+    model = LexiconModel(**SMALL, n_agents=3, agent_class=Founder, rng=1)
+    model.population[0].committed, model.population[1].group = False, "new"
+    model.play(30)
+    model.save(tmp_path / "run")
+    loaded = LexiconModel.load(tmp_path / "run", agent_class=Founder)
+    assert loaded.agents.get(["group", "committed"]) == model.agents.get(["group", "committed"])
+    assert (loaded.snapshot().counts == model.snapshot().counts).all()
+
+
+def test_a_newcomer_that_cannot_be_made_leaves_no_trace():
+    class Numbered(LexiconAgent):
+        def __init__(self, model, node):
+            super().__init__(model, node)
+            self.number = int(node)
+
+    model = LexiconModel(**SMALL, agent_class=Numbered)
+    with pytest.raises(ValueError, match="child"):
+        model.add_agent("child")
+    assert list(model.agents) == model.population
