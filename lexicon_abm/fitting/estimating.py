@@ -83,7 +83,7 @@ def _check_enough(n_free: int, cases: Cases, resamples: int | None) -> None:
     if not n_free:
         raise LexiconError("`resamples` gives intervals for free parameters, and there are none.")
     if cases.n_units < 2:
-        raise LexiconError(f"`resamples` draws whole {cases.unit}s, and there is only one.")
+        raise LexiconError(f"`resamples` draws whole {cases.unit}s, and only one is scored.")
 
 
 def estimate(
@@ -95,6 +95,7 @@ def estimate(
     jobs: int | None,
     label: str,
 ) -> Estimates:
+    cases = cases.counted_in(*(term.score for term in problem.terms))
     n_free, everything = len(problem.ranges), cases.weights
     _check_enough(n_free, cases, resamples)
     of_cases = None if folds is None else cases.folds(folds)

@@ -1,7 +1,7 @@
 """Folds, and intervals from resampling whole participants or groups."""
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from lexicon_abm._utils.arrays import Bools, Floats, Int64s
 from lexicon_abm._utils.checks import checked_number
 from lexicon_abm._utils.errors import LexiconError, unknown
 from lexicon_abm._utils.seeds import derive_seed
+from lexicon_abm.fitting.scores import Score
 
 
 class Cases(NamedTuple):
@@ -33,6 +34,11 @@ class Cases(NamedTuple):
     @property
     def weights(self) -> Floats:
         return self.known.astype(float)
+
+    def counted_in(self, *scores: Score) -> Self:
+        """A group too small for a cell, say, is no evidence about `match_rmse`."""
+        counted = np.concatenate([score.cases for score in scores])
+        return self._replace(known=self.known & np.isin(np.arange(len(self.known)), counted))
 
     def folds(self, folds: int | str) -> Int64s:
         """Each case's fold: the i-th unit's is i mod `folds`, or each value of a column is one."""

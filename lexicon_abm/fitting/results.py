@@ -187,21 +187,21 @@ def differences(fits: Mapping[str, Fitted], seed: int = 0) -> pd.DataFrame:
     all the fits have folds, the scores are those of held-out predictions.
     """
     (best, *others), of = _ranked(fits)
-    cases, rows = fits[best].cases, []
-    drawn = [*cases.resampled(_RESAMPLES_OF_A_DIFFERENCE, seed)] if others and cases.n_units else []
+    rows = []
     for name, score in product(others, fits[best].scores):
         if not all(math.isfinite(fits[one].score(score, of) or 0) for one in (name, best)):
             continue
         if score in fits[name].scores:
             own, other = (fits[one].scores[score] for one in (name, best))
+            cases = fits[best].cases.counted_in(own.score)
+            drawn = cases.resampled(_RESAMPLES_OF_A_DIFFERENCE, seed)
             found, *resampled = (
                 own.score.of(getattr(own, of), weights) - own.score.of(getattr(other, of), weights)
                 for weights in (cases.weights, *drawn)
             )
             ends = [np.nan, np.nan]
             if cases.n_units > 1:
-                kept = np.array([one for one in resampled if not math.isnan(one)])
-                ends = interval(np.array(found), kept, cases.n_units).tolist()
+                ends = interval(np.array(found), np.array(resampled), cases.n_units).tolist()
             rows.append((name, best, f"cv_{score}" if of == "held_out" else score, found, *ends))
     return pd.DataFrame(
         rows, columns=[fits[best].kind, "minus", "score", "difference", "low", "high"]

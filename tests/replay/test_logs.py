@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from helpers import as_python, invoke
 
-from lexicon_abm import LexiconError, compare, fit_rule, read_games
+from lexicon_abm import LexiconError, compare, differences, fit_rule, read_games
 
 TYPED = """group,round,speaker,hearer,context,topic,word,guess,success
 one,1,Ana,Ben,cup dog,cup,bosa,dog,FALSE
@@ -151,3 +151,13 @@ def test_fits_to_different_games_are_not_compared(write):
     }
     with pytest.raises(LexiconError, match="different data"):
         compare(fits)
+
+
+def test_groups_without_cells_give_no_confidence_in_curves(write):
+    rows = named(*["xx", "xy"] * 10, lab="large") + named("xx", "xx", lab="small")
+    games = read_games(write("lab,group,speaker,hearer,word,reply\n" + rows), columns="ignore=lab")
+    with pytest.raises(LexiconError, match="only one is scored"):
+        fit_rule("best-response(memory=1)", games, objective="curves", resamples=40, jobs=1)
+    fits = {p: fit_rule(f"best-response(memory=1, lapse={p})", games, runs=1) for p in (0.2, 0.9)}
+    has_interval = differences(fits).set_index("score")["low"].notna()
+    assert has_interval.to_dict() == {"log_loss": True, "match_rmse": False}
