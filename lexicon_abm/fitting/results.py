@@ -172,8 +172,10 @@ def require_same_data(fits: Mapping[str, Fitted]) -> None:
 def _ranked(fits: Mapping[str, Fitted]) -> tuple[list[str], str]:
     """The names, the best first, and the predictions that this goes by."""
     require_same_data(fits)
-    has_folds = all(one.estimates.folds is not None for one in fits.values())
-    of, first = "held_out" if has_folds else "predicted", next(iter(fits.values()))
+    folds = [one.estimates.folds for one in fits.values() if one.estimates.folds is not None]
+    if not all(np.array_equal(own, folds[0]) for own in folds):
+        raise LexiconError("These fits held out different data: give them the same `folds`.")
+    of, first = "held_out" if len(folds) == len(fits) else "predicted", next(iter(fits.values()))
     shared = [name for name in first.scores if all(name in one.scores for one in fits.values())]
     is_alike = all(one.objective == first.objective for one in fits.values())
     ranked_by = first.objectives[first.objective] if is_alike and first.objective else shared

@@ -204,3 +204,9 @@ def test_counts_that_cannot_be(tmp_path, n, cause):
     (path := tmp_path / "x.csv").write_text(f"words,objects,accuracy,n\na b,a b,,\na,,0.5,{n}\n")
     with pytest.raises(LexiconError, match=f"line 3: .*{cause}"):
         read_experiment(path)
+
+
+def test_fits_with_different_folds_are_not_compared():
+    fits = {k: fit(Level, people(2, 9, 4), fixed={"level": 0.5}, folds=k) for k in (2, 3)}
+    with pytest.raises(LexiconError, match="the same `folds`"):
+        differences(fits)
