@@ -210,3 +210,19 @@ def test_fits_with_different_folds_are_not_compared():
     fits = {k: fit(Level, people(2, 9, 4), fixed={"level": 0.5}, folds=k) for k in (2, 3)}
     with pytest.raises(LexiconError, match="the same `folds`"):
         differences(fits)
+
+
+@dataclass(frozen=True)
+class Lucky(TrialLearner):
+    """It only guesses, and its parameter only changes its luck."""
+
+    luck: float = parameter(0.5, 0, 1, fit=True)
+    participants = 4
+
+    def update(self, memory, words, objects, rng):
+        memory[words, hash((self.luck, rng.random())) % 2] = 1
+
+
+def test_a_likelihood_is_not_of_the_luck_that_the_search_found():
+    found = [fit(Lucky, people(10), seed=seed, jobs=1) for seed in range(4)]
+    assert np.mean([one.log_loss for one in found]) > 0.5  # guessing has ln 2

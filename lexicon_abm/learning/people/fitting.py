@@ -12,6 +12,7 @@ from lexicon_abm._utils.arrays import Floats
 from lexicon_abm._utils.catalog import spell
 from lexicon_abm._utils.checks import checked_number
 from lexicon_abm._utils.errors import LexiconError, unknown
+from lexicon_abm._utils.seeds import derive_seed
 from lexicon_abm.fitting.estimating import Estimates, estimate
 from lexicon_abm.fitting.problem import Problem, Range, Term, Values
 from lexicon_abm.fitting.resampling import Cases
@@ -203,7 +204,9 @@ def fit(
             "n, or give each participant's answers as 0 or 1."
         )
     check_is_random_as_declared(unfitted, experiment.conditions[0].training)
-    problem = Problem(free_ranges(kind, given), [terms[Fit.objectives[objective][0]]], seed)
+    # A likelihood's search has participants of its own, or AIC would be of the luck that it found.
+    searched = derive_seed(seed, "search") if objective == "likelihood" else seed
+    problem = Problem(free_ranges(kind, given), [terms[Fit.objectives[objective][0]]], searched)
     label = type(unfitted).__name__
     estimates = estimate(
         problem, _cases(items), folds=folds, resamples=resamples, jobs=jobs, label=label
