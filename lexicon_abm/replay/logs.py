@@ -207,6 +207,23 @@ def _add_rounds(table: Table, log: pd.DataFrame, refuse: Refuse) -> None:
     log["round"] = log["round"].astype(int) + int(log["round"].min() == 0)
     steps = log.groupby(["group", "speaker"])["round"].diff()
     refuse(steps < 0, lambda at: f"{log['speaker'][at]} has a later round above: {_IN_ORDER}")
+    _refuse_other_layouts(log, refuse)
+
+
+def _refuse_other_layouts(log: pd.DataFrame, refuse: Refuse) -> None:
+    """Sheets that go player by player. Partners may well be in different rounds."""
+    turns = log.melt(["group", "round"], ["speaker", "hearer"], ignore_index=False).sort_index()
+    is_late = turns["round"] < turns.groupby(["group", "value"])["round"].cummax()
+    speakers = log.groupby("group")["speaker"]
+    if (log["speaker"] != speakers.shift()).sum() == speakers.nunique().sum() < len(log):
+        refuse(is_late, "the rows are sorted by speaker: put them in playing order")
+    if "reply" in log:
+        failed = log[log["word"] != log["reply"]]
+        sides = (["speaker", "word", "hearer", "reply"], ["hearer", "reply", "speaker", "word"])
+        own, mirrored = (pd.MultiIndex.from_frame(failed[["group", "round", *s]]) for s in sides)
+        is_twice = pd.Series(own.isin(mirrored), failed.index)
+        if is_twice.mean() > 0.5:
+            refuse(is_twice, "this meeting also has a row from the other's side: keep one of them")
 
 
 def read_log(source: pd.DataFrame | Path, columns: Columns) -> tuple[pd.DataFrame, list[str], str]:

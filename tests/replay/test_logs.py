@@ -161,3 +161,15 @@ def test_groups_without_cells_give_no_confidence_in_curves(write):
     fits = {p: fit_rule(f"best-response(memory=1, lapse={p})", games, runs=1) for p in (0.2, 0.9)}
     has_interval = differences(fits).set_index("score")["low"].notna()
     assert has_interval.to_dict() == {"log_loss": True, "match_rmse": False}
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ("1,a,b,x,y 2,a,c,x,x 1,c,d,x,z 2,d,b,z,y", "line 4: the rows are sorted by speaker"),
+        ("1,a,b,x,y 1,b,a,y,x 2,a,b,x,x 2,b,a,x,x", "line 2: this meeting also has a row"),
+    ],
+)
+def test_a_sheet_that_goes_player_by_player(write, rows, cause):
+    with pytest.raises(LexiconError, match=cause):
+        read_games(write("round,speaker,hearer,word,reply\n" + rows.replace(" ", "\n")))
