@@ -34,6 +34,7 @@ LAYOUT = Layout(
 WORD_COLUMNS = ["word", "reply", "heard"]  # in the order of a script's moves
 _ONLY_OBJECT = "object"
 _IN_ORDER = "put the rows in playing order, and tell populations apart in a column group"
+_MAYBE_NO_ANSWER = r"na|Na|[-\u2013\u2014?]"
 _ESCAPED = r"^'(?=[=+\-@])"  # as our CSV files keep a name from becoming a formula
 
 Refuse = Callable[[pd.Series, str | Callable[[Any], str]], None]
@@ -155,12 +156,18 @@ def _add_objects(table: Table, log: pd.DataFrame, refuse: Refuse) -> None:
 
 def _add_answers(table: Table, log: pd.DataFrame, refuse: Refuse) -> None:
     told = _flags(table, "success", refuse) if "success" in table.roles else None
+    for role in log.columns.intersection(WORD_COLUMNS):
+        refuse(
+            log[role].str.fullmatch(_MAYBE_NO_ANSWER),
+            f"the {role} may stand for no answer: empty the cell, or spell a real word otherwise",
+        )
     if "reply" in log:
         log["success"] = (log["word"] == log["reply"]) & (log["word"] != "")
     else:
         if "guess" not in table.roles or "topic" not in table.roles:
             if told is None:
                 raise file_error(table.path, None, "with one object, it needs a column success")
+            refuse(told.isna() & (log["word"] != ""), "success is empty: write TRUE or FALSE")
             log["guess"] = log["topic"].where(told.isin([True]), "")
         log["heard"] = log.get("heard", log["word"]).replace("", None).fillna(log["word"])
         answered = (log["guess"] != "") | (log["heard"] != "")

@@ -57,6 +57,8 @@ def test_a_log_as_people_save_it(write, text):
         ("Ben,Ana", "Ana,Ana", "line 3: Ana meets themselves"),
         ("Ben,Ana", "Ben,ana", "line 3: 'Ana' and 'ana' look alike"),
         ("manu", "Bosa", "line 3: 'bosa' and 'Bosa' look alike"),
+        ("manu", "-", "line 3: the word may stand for no answer"),
+        ("manu", "na", "line 3: the word may stand for no answer"),
         ("Ana,Cai", "Ana,", "line 5: the hearer is empty"),
         ("dog hat", "dog dog", "line 3: an object is in view twice"),
         ("dog,FALSE", "dog,TRUE", "line 2: success is TRUE, which the topic and the guess"),
@@ -173,3 +175,8 @@ def test_groups_without_cells_give_no_confidence_in_curves(write):
 def test_a_sheet_that_goes_player_by_player(write, rows, cause):
     with pytest.raises(LexiconError, match=cause):
         read_games(write("round,speaker,hearer,word,reply\n" + rows.replace(" ", "\n")))
+
+
+def test_an_outcome_that_was_not_noted_is_no_failure(write):
+    with pytest.raises(LexiconError, match="line 4: success is empty"):
+        read_games(write("speaker,hearer,word,success\na,b,x,1\na,b,,\nb,a,x,\n"))
