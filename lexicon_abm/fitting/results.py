@@ -158,6 +158,8 @@ class Fitted:
 
 
 def require_same_data(fits: Mapping[str, Fitted]) -> None:
+    if not isinstance(fits, Mapping):
+        raise LexiconError('Give the fits by name, as in {"first": one, "second": other}.')
     if not fits:
         raise LexiconError("There are no fits to compare: give at least one.")
     (first_name, first), *others = fits.items()

@@ -204,11 +204,13 @@ def fit_rule(
         runs: The simulations behind `match_rmse`. A search takes a quarter as many.
         jobs: The processes to use; by default one a core.
     """
-    for given in (games, test or games):
+    for given in (games, games if test is None else test):
         if not isinstance(given, Games):
             raise LexiconError("A rule is fitted to games from `read_games` or `load_games`.")
     rule, in_brackets = rule_and_brackets(rule)
     fixed, seed = in_brackets | dict(fixed or {}), checked_number("seed", seed, int, 0)
+    if games.is_simultaneous and "hearer" in fixed:
+        raise LexiconError("`hearer` has no effect where both name at once: leave it out.")
     players, runs = Players(rule, fixed, games), checked_number("runs", runs, int, 1)
     middle = {name: within.value(0.5) for name, within in players.ranges.items()}
     terms, absent = _terms(players, middle, math.ceil(_SHARE_OF_RUNS_IN_A_SEARCH * runs))

@@ -226,3 +226,10 @@ class Lucky(TrialLearner):
 def test_a_likelihood_is_not_of_the_luck_that_the_search_found():
     found = [fit(Lucky, people(10), seed=seed, jobs=1) for seed in range(4)]
     assert np.mean([one.log_loss for one in found]) > 0.5  # guessing has ln 2
+
+
+def test_arguments_of_the_wrong_kind():
+    with pytest.raises(LexiconError, match="read_experiment"):
+        fit(Level, people(5), test="study.csv")
+    with pytest.raises(LexiconError, match="by name"):
+        compare([fit("cooc", people(5))])

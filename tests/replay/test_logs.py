@@ -180,3 +180,11 @@ def test_a_sheet_that_goes_player_by_player(write, rows, cause):
 def test_an_outcome_that_was_not_noted_is_no_failure(write):
     with pytest.raises(LexiconError, match="line 4: success is empty"):
         read_games(write("speaker,hearer,word,success\na,b,x,1\na,b,,\nb,a,x,\n"))
+
+
+def test_arguments_that_cannot_be_heeded():
+    log = pd.DataFrame({"speaker": "a", "hearer": "b", "word": list("xy"), "reply": "x"})
+    with pytest.raises(LexiconError, match="`hearer` has no effect"):
+        fit_rule("observational(hearer=matching)", read_games(log))
+    with pytest.raises(LexiconError, match="from `read_games`"):
+        fit_rule("threshold", read_games(log), test=log)

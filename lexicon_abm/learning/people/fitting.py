@@ -185,6 +185,8 @@ def fit(
         test: Another experiment, on which the fitted learner is scored.
         jobs: The processes to use; by default one a core.
     """
+    if not (isinstance(experiment, Experiment) and isinstance(test, Experiment | None)):
+        raise LexiconError("A learner is fitted to experiments, as from `read_experiment`.")
     kind, given = with_brackets(learner)
     given, seed = given | dict(fixed or {}), checked_number("seed", seed, int, 0)
     if isinstance(kind, Learner) and (given or free_ranges(kind, {})):
