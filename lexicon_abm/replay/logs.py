@@ -100,7 +100,7 @@ def _with_known_roles(table: Table) -> Table:
                 table.path,
                 max(1, int(table.cells.index[0]) - 1),
                 f"the column {name!r} is unknown: rename it to one of {', '.join(roles)}, or add "
-                f"{advice(ignore=name)}",
+                f"{advice(ignore=name)}, or {advice(keep=name)} if it describes groups",
             )
     answers = [role for role in ("heard", "guess") if role in table.roles]
     if "reply" in table.roles and answers:

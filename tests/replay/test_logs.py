@@ -51,7 +51,7 @@ def test_a_log_as_people_save_it(write, text):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("success", "mood", "line 1: the column 'mood' is unknown"),
+        ("success", "mood", "line 1: the column 'mood' is unknown.*keep=mood"),
         ("bosa,dog,FALSE", "bosa,hat,FALSE", "line 2: the guess 'hat' is not in the context"),
         ("hat,dog,manu", "hat,cup,manu", "line 3: the topic 'cup' is not in the context"),
         ("Ben,Ana", "Ana,Ana", "line 3: Ana meets themselves"),

@@ -139,7 +139,7 @@ def _ask_about_other_columns(table: Table, is_trial: pd.Series) -> None:
     ways = [f"{adding(role)} for {role}" for role in (*free, "foils", "words", "objects")]
     raise table.ask(
         f"{name} has no known role and could change the result: add {apart}; {'; '.join(ways)}; "
-        f"or {advice(ignore=others)} for what has no bearing"
+        f"{advice(keep=name)} for folds; or {advice(ignore=others)} for what has no bearing"
     )
 
 
