@@ -225,9 +225,9 @@ def _refuse_other_layouts(log: pd.DataFrame, refuse: Refuse) -> None:
     if (log["speaker"] != speakers.shift()).sum() == speakers.nunique().sum() < len(log):
         refuse(is_late, "the rows are sorted by speaker: put them in playing order")
     if "reply" in log:
-        failed = log[log["word"] != log["reply"]]
+        failed, when = log[log["word"] != log["reply"]], ["group", "round", "topic"]
         sides = (["speaker", "word", "hearer", "reply"], ["hearer", "reply", "speaker", "word"])
-        own, mirrored = (pd.MultiIndex.from_frame(failed[["group", "round", *s]]) for s in sides)
+        own, mirrored = (pd.MultiIndex.from_frame(failed[[*when, *s]]) for s in sides)
         is_twice = pd.Series(own.isin(mirrored), failed.index)
         if is_twice.mean() > 0.5:
             refuse(is_twice, "this meeting also has a row from the other's side: keep one of them")
