@@ -158,6 +158,8 @@ class Fitted:
 
 
 def require_same_data(fits: Mapping[str, Fitted]) -> None:
+    if not isinstance(fits, Mapping):
+        raise LexiconError('Give the fits by name, as in {"first": one, "second": other}.')
     if not fits:
         raise LexiconError("There are no fits to compare: give at least one.")
     (first_name, first), *others = fits.items()
@@ -172,8 +174,10 @@ def require_same_data(fits: Mapping[str, Fitted]) -> None:
 def _ranked(fits: Mapping[str, Fitted]) -> tuple[list[str], str]:
     """The names, the best first, and the predictions that this goes by."""
     require_same_data(fits)
-    has_folds = all(one.estimates.folds is not None for one in fits.values())
-    of, first = "held_out" if has_folds else "predicted", next(iter(fits.values()))
+    folds = [one.estimates.folds for one in fits.values() if one.estimates.folds is not None]
+    if not all(np.array_equal(own, folds[0]) for own in folds):
+        raise LexiconError("These fits held out different data: give them the same `folds`.")
+    of, first = "held_out" if len(folds) == len(fits) else "predicted", next(iter(fits.values()))
     shared = [name for name in first.scores if all(name in one.scores for one in fits.values())]
     is_alike = all(one.objective == first.objective for one in fits.values())
     ranked_by = first.objectives[first.objective] if is_alike and first.objective else shared
@@ -187,21 +191,21 @@ def differences(fits: Mapping[str, Fitted], seed: int = 0) -> pd.DataFrame:
     all the fits have folds, the scores are those of held-out predictions.
     """
     (best, *others), of = _ranked(fits)
-    cases, rows = fits[best].cases, []
-    drawn = [*cases.resampled(_RESAMPLES_OF_A_DIFFERENCE, seed)] if others and cases.n_units else []
+    rows = []
     for name, score in product(others, fits[best].scores):
         if not all(math.isfinite(fits[one].score(score, of) or 0) for one in (name, best)):
             continue
         if score in fits[name].scores:
             own, other = (fits[one].scores[score] for one in (name, best))
+            cases = fits[best].cases.counted_in(own.score)
+            drawn = cases.resampled(_RESAMPLES_OF_A_DIFFERENCE, seed)
             found, *resampled = (
                 own.score.of(getattr(own, of), weights) - own.score.of(getattr(other, of), weights)
                 for weights in (cases.weights, *drawn)
             )
             ends = [np.nan, np.nan]
             if cases.n_units > 1:
-                kept = np.array([one for one in resampled if not math.isnan(one)])
-                ends = interval(np.array(found), kept, cases.n_units).tolist()
+                ends = interval(np.array(found), np.array(resampled), cases.n_units).tolist()
             rows.append((name, best, f"cv_{score}" if of == "held_out" else score, found, *ends))
     return pd.DataFrame(
         rows, columns=[fits[best].kind, "minus", "score", "difference", "low", "high"]

@@ -34,6 +34,7 @@ LAYOUT = Layout(
 WORD_COLUMNS = ["word", "reply", "heard"]  # in the order of a script's moves
 _ONLY_OBJECT = "object"
 _IN_ORDER = "put the rows in playing order, and tell populations apart in a column group"
+_MAYBE_NO_ANSWER = r"na|Na|[-\u2013\u2014?]"
 _ESCAPED = r"^'(?=[=+\-@])"  # as our CSV files keep a name from becoming a formula
 
 Refuse = Callable[[pd.Series, str | Callable[[Any], str]], None]
@@ -99,7 +100,7 @@ def _with_known_roles(table: Table) -> Table:
                 table.path,
                 max(1, int(table.cells.index[0]) - 1),
                 f"the column {name!r} is unknown: rename it to one of {', '.join(roles)}, or add "
-                f"{advice(ignore=name)}",
+                f"{advice(ignore=name)}, or {advice(keep=name)} if it describes groups",
             )
     answers = [role for role in ("heard", "guess") if role in table.roles]
     if "reply" in table.roles and answers:
@@ -155,12 +156,18 @@ def _add_objects(table: Table, log: pd.DataFrame, refuse: Refuse) -> None:
 
 def _add_answers(table: Table, log: pd.DataFrame, refuse: Refuse) -> None:
     told = _flags(table, "success", refuse) if "success" in table.roles else None
+    for role in log.columns.intersection(WORD_COLUMNS):
+        refuse(
+            log[role].str.fullmatch(_MAYBE_NO_ANSWER),
+            f"the {role} may stand for no answer: empty the cell, or spell a real word otherwise",
+        )
     if "reply" in log:
         log["success"] = (log["word"] == log["reply"]) & (log["word"] != "")
     else:
         if "guess" not in table.roles or "topic" not in table.roles:
             if told is None:
                 raise file_error(table.path, None, "with one object, it needs a column success")
+            refuse(told.isna() & (log["word"] != ""), "success is empty: write TRUE or FALSE")
             log["guess"] = log["topic"].where(told.isin([True]), "")
         log["heard"] = log.get("heard", log["word"]).replace("", None).fillna(log["word"])
         answered = (log["guess"] != "") | (log["heard"] != "")
@@ -207,6 +214,23 @@ def _add_rounds(table: Table, log: pd.DataFrame, refuse: Refuse) -> None:
     log["round"] = log["round"].astype(int) + int(log["round"].min() == 0)
     steps = log.groupby(["group", "speaker"])["round"].diff()
     refuse(steps < 0, lambda at: f"{log['speaker'][at]} has a later round above: {_IN_ORDER}")
+    _refuse_other_layouts(log, refuse)
+
+
+def _refuse_other_layouts(log: pd.DataFrame, refuse: Refuse) -> None:
+    """Sheets that go player by player. Partners may well be in different rounds."""
+    turns = log.melt(["group", "round"], ["speaker", "hearer"], ignore_index=False).sort_index()
+    is_late = turns["round"] < turns.groupby(["group", "value"])["round"].cummax()
+    speakers = log.groupby("group")["speaker"]
+    if (log["speaker"] != speakers.shift()).sum() == speakers.nunique().sum() < len(log):
+        refuse(is_late, "the rows are sorted by speaker: put them in playing order")
+    if "reply" in log:
+        failed, when = log[log["word"] != log["reply"]], ["group", "round", "topic"]
+        sides = (["speaker", "word", "hearer", "reply"], ["hearer", "reply", "speaker", "word"])
+        own, mirrored = (pd.MultiIndex.from_frame(failed[[*when, *s]]) for s in sides)
+        is_twice = pd.Series(own.isin(mirrored), failed.index)
+        if is_twice.mean() > 0.5:
+            refuse(is_twice, "this meeting also has a row from the other's side: keep one of them")
 
 
 def read_log(source: pd.DataFrame | Path, columns: Columns) -> tuple[pd.DataFrame, list[str], str]:

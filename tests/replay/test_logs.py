@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from helpers import as_python, invoke
 
-from lexicon_abm import LexiconError, compare, fit_rule, read_games
+from lexicon_abm import LexiconError, compare, differences, fit_rule, read_games
 
 TYPED = """group,round,speaker,hearer,context,topic,word,guess,success
 one,1,Ana,Ben,cup dog,cup,bosa,dog,FALSE
@@ -51,12 +51,14 @@ def test_a_log_as_people_save_it(write, text):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("success", "mood", "line 1: the column 'mood' is unknown"),
+        ("success", "mood", "line 1: the column 'mood' is unknown.*keep=mood"),
         ("bosa,dog,FALSE", "bosa,hat,FALSE", "line 2: the guess 'hat' is not in the context"),
         ("hat,dog,manu", "hat,cup,manu", "line 3: the topic 'cup' is not in the context"),
         ("Ben,Ana", "Ana,Ana", "line 3: Ana meets themselves"),
         ("Ben,Ana", "Ben,ana", "line 3: 'Ana' and 'ana' look alike"),
         ("manu", "Bosa", "line 3: 'bosa' and 'Bosa' look alike"),
+        ("manu", "-", "line 3: the word may stand for no answer"),
+        ("manu", "na", "line 3: the word may stand for no answer"),
         ("Ana,Cai", "Ana,", "line 5: the hearer is empty"),
         ("dog hat", "dog dog", "line 3: an object is in view twice"),
         ("dog,FALSE", "dog,TRUE", "line 2: success is TRUE, which the topic and the guess"),
@@ -151,3 +153,38 @@ def test_fits_to_different_games_are_not_compared(write):
     }
     with pytest.raises(LexiconError, match="different data"):
         compare(fits)
+
+
+def test_groups_without_cells_give_no_confidence_in_curves(write):
+    rows = named(*["xx", "xy"] * 10, lab="large") + named("xx", "xx", lab="small")
+    games = read_games(write("lab,group,speaker,hearer,word,reply\n" + rows), columns="ignore=lab")
+    with pytest.raises(LexiconError, match="only one is scored"):
+        fit_rule("best-response(memory=1)", games, objective="curves", resamples=40, jobs=1)
+    fits = {p: fit_rule(f"best-response(memory=1, lapse={p})", games, runs=1) for p in (0.2, 0.9)}
+    has_interval = differences(fits).set_index("score")["low"].notna()
+    assert has_interval.to_dict() == {"log_loss": True, "match_rmse": False}
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ("1,a,b,x,y 2,a,c,x,x 1,c,d,x,z 2,d,b,z,y", "line 4: the rows are sorted by speaker"),
+        ("1,a,b,x,y 1,b,a,y,x 2,a,b,x,x 2,b,a,x,x", "line 2: this meeting also has a row"),
+    ],
+)
+def test_a_sheet_that_goes_player_by_player(write, rows, cause):
+    with pytest.raises(LexiconError, match=cause):
+        read_games(write("round,speaker,hearer,word,reply\n" + rows.replace(" ", "\n")))
+
+
+def test_an_outcome_that_was_not_noted_is_no_failure(write):
+    with pytest.raises(LexiconError, match="line 4: success is empty"):
+        read_games(write("speaker,hearer,word,success\na,b,x,1\na,b,,\nb,a,x,\n"))
+
+
+def test_arguments_that_cannot_be_heeded():
+    log = pd.DataFrame({"speaker": "a", "hearer": "b", "word": list("xy"), "reply": "x"})
+    with pytest.raises(LexiconError, match="`hearer` has no effect"):
+        fit_rule("observational(hearer=matching)", read_games(log))
+    with pytest.raises(LexiconError, match="from `read_games`"):
+        fit_rule("threshold", read_games(log), test=log)
