@@ -5,7 +5,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import EVERY_RULE, all_counts, few_quick, state_of
+from helpers import EVERY_RULE, all_counts, as_python, few_quick, state_of
 
 from lexicon_abm import (
     LexiconAgent,
@@ -203,3 +203,27 @@ def test_a_checkpoint_of_format_2_goes_on():
     for model in (whole, stored):
         model.play(400 - model.episodes)
     assert state_of(stored) == state_of(whole)
+
+
+def with_comings_and_goings():
+    """A run that uses all that format 3 added, at episode 30."""
+    settings = {"n_agents": 5, "group_size": 3, "turnover": 0.1, "lessons": 2}
+    model = LexiconModel(rule="naming-game", **settings, log_episodes=True, rng=1)
+    model.play(15)
+    model.add_agent("guest", group="abroad")
+    model.population[0].remove()
+    model.population[1].committed = True
+    model.play(15)
+    return model
+
+
+def test_a_checkpoint_of_format_3_goes_on():
+    with as_python():
+        whole = with_comings_and_goings()
+        stored = LexiconModel.load(Path(__file__).parents[1] / "stored/checkpoint-3.npz")
+        for model in (whole, stored):
+            model.play(70)
+    assert state_of(stored) == state_of(whole)
+    pd.testing.assert_frame_equal(stored.episode_log, whole.episode_log)
+    people = ["unique_id", "node", "group", "committed"]
+    assert stored.agents.get(people) == whole.agents.get(people)
