@@ -35,6 +35,11 @@ def _unowned(counts):
     return np.where(free.any(1, keepdims=True), free, counts)
 
 
+def _recency(counts, state, familiarity, conformity, novelty, **_):
+    known = counts**familiarity * (1 + state.echo) ** conformity * np.exp(state.habit)
+    return np.where(counts > 0, known, novelty * _shares(counts == 0, 1))
+
+
 def speech(model, agent):
     """Object x word. A row is all zero where the agent would invent a word."""
     kind, counts = _kind_of(model, agent), agent.counts
@@ -44,6 +49,12 @@ def speech(model, agent):
         weights = structure_by_hand.bayesian_speech(counts, **kind["rule_options"])
     elif kind["rule"] == "components":  # test_structure.py holds its chances to the definition
         weights = [agent.speak_chances(obj) for obj in range(model.n_objects)]
+    elif kind["rule"] == "recency":
+        weights = _recency(counts, agent.rule_state, **kind["rule_options"])
+    elif kind["rule"] == "threshold":
+        memory = kind["rule_options"]["memory"]
+        passes = counts.max(1, keepdims=True) >= memory - memory / math.log(memory)
+        weights = np.where(passes, _highest(counts, 1), counts)
     elif kind["rule"] == "naming-game":
         weights = counts > 0
     elif kind["rule"] == "annealed" or kind["speaker"] == "exclusive":

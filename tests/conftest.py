@@ -19,7 +19,14 @@ def compiled_at_once():
         yield
 
 
-@pytest.fixture(params=["when-long", pytest.param("at-once", marks=pytest.mark.slow)])
+def pytest_generate_tests(metafunc):
+    if "both_ways" in metafunc.fixturenames:
+        quick = [] if metafunc.definition.get_closest_marker("slow") else ["when-long"]
+        ways = [*quick, pytest.param("at-once", marks=pytest.mark.slow)]
+        metafunc.parametrize("both_ways", ways, indirect=True)
+
+
+@pytest.fixture
 def both_ways(request):
     """For tests of many different loops: compiled as users get it, and among the slow at once."""
     with compiling_at_once(request.param == "at-once"):

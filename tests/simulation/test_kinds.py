@@ -153,6 +153,11 @@ def noisy_helper():
     return np.random.randint(2)  # noqa: NPY002
 
 
+@with_chances(random_live_word)
+def unseeded(game, speaker, topic):
+    return noisy_helper()
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("rule", "message"),
@@ -162,7 +167,7 @@ def noisy_helper():
             Rule(name="first", interpret=lambda game, hearer, word, context: context[0]),
             "interpret_by",
         ),
-        (Rule(name="unseeded", speak=lambda game, speaker, topic: noisy_helper()), "run's seed"),
+        (Rule(name="unseeded", speak=unseeded), "run's seed"),
         (
             replace(
                 HABIT,
@@ -171,7 +176,7 @@ def noisy_helper():
                 interpret=known_object,
                 learn_as_speaker=count_guess,
             ),
-            "test for it first",
+            "test for that before indexing",
         ),
         (HABIT, "write the rule's `adopt"),
     ],
