@@ -10,10 +10,12 @@ from common import report, seconds
 
 from lexicon_abm import LexiconModel
 
-ROUNDS = 7
+ROUNDS = 5
+NAMING = {"rule": "naming-game", "n_agents": 5000}
 GAMES = {
     "unsupervised": {"n_agents": 100},
-    "naming-game": {"n_agents": 1000, "rule_options": {"beta": 0.2}},  # which never agrees
+    "naming game of two words": NAMING | {"n_words": 2, "lexicons": "settled", "committed": 0.05},
+    "naming game from empty": NAMING,  # in which groups come to hold many more words than pairs
 }
 
 
@@ -42,16 +44,23 @@ def grow(size, **network):
         model.play(10)
 
 
-if __name__ == "__main__":
-    for rule, settings in GAMES.items():
-        game = settings | {"rule": rule}
+def meetings():
+    for rule, game in GAMES.items():
         for k in (3, 5, 20):
             against_a_pair(f"{rule}, groups of {k}", 1.5 * (k - 1), k - 1, game, group_size=k)
         against_a_pair(f"{rule}, logged", 2, 1, game, log_episodes=True)
     against_a_pair("the paper's pair, logged", 2, 1, {"resolution": 10**6}, log_episodes=True)
+
+
+def growth():
     for what, network in (("complete", {}), ("on a graph", {"graph": nx.path_graph(2)})):
         _, small, large = (
             seconds(lambda n=n, w=network: grow(n, **w)) for n in (3000, 10**4, 10**5)
         )
         measured = f"{large:.1f} s, to 10,000 {small:.1f} s: {large / small:.1f}x"
         report(f"growing to 100,000 agents, {what}", measured, "about 10x", large <= 13 * small)
+
+
+if __name__ == "__main__":
+    meetings()
+    growth()

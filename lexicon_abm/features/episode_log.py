@@ -25,9 +25,10 @@ if TYPE_CHECKING:
 
     from lexicon_abm.simulation.world import World
 
-# The cells of a row. The answer is the word heard, or the reply where both speak at once.
-_EPISODE, _SPEAKER, _HEARER, _TOPIC, _WORD, _ANSWER, _GUESS, _CONTEXT = range(8)
-_FIRST_PAGE, _LARGEST_PAGE = 2**14, 2**23  # in cells
+# The cells of a row. The first is 1 where an episode begins, and else 0. The answer is the word
+# heard, or the reply where both speak at once.
+_BEGINS, _SPEAKER, _HEARER, _TOPIC, _WORD, _ANSWER, _GUESS, _CONTEXT = range(8)
+_CELLS_A_PAGE = 2**20  # written again and again, since fresh memory is slow
 _BYTES_A_ROW, _BYTES_AN_OBJECT = 200, 40  # at most, while the table is made
 _MEND = "lower `max_episodes`, or turn `log_episodes` off"
 
@@ -46,16 +47,14 @@ class LogSettings(Section):
 
 class _Page(NamedTuple):
     rows: Int32s
-    used: Int64s  # how many are written
-    after: int  # the episode from which theirs are counted
+    marks: Int64s  # how many rows are written, and the last one's episode
     people: Int32s  # each agent's place among all who have ever been in the run
 
 
 @compilable
 def _write(game: Game, contacts: Contacts, episode: Episode, page: _Page) -> None:
-    row = page.rows[at(page.used[0])]
-    page.used[0] += 1
-    row[_EPISODE] = game.tally[EPISODES] - page.after
+    row, now = page.rows[at(page.marks[0])], game.tally[EPISODES]
+    row[_BEGINS], page.marks[0], page.marks[1] = now != page.marks[1], page.marks[0] + 1, now
     row[_SPEAKER], row[_HEARER] = page.people[at(episode.speaker)], page.people[at(episode.hearer)]
     row[_TOPIC], row[_WORD], row[_GUESS] = episode.topic, episode.word, episode.guess
     row[_ANSWER] = episode.heard if episode.reply == NONE else episode.reply
@@ -92,12 +91,13 @@ class Log(Part):
     def __init__(self, run: World, saved: Saved | None) -> None:
         self._width, self._names = _CONTEXT + run.game.context_size, list(run.network.nodes)
         self._people = np.arange(run.game.n_agents, dtype=np.int32)
-        self._full: list[tuple[Int32s, Any]] = []  # rows, and what to add to their episodes
+        self._kept: list[Any] = []  # the rows of earlier pages
+        self._n_kept = self._n_allowed = 0
         if saved and "log" in saved.values:
             self._restore(saved)
 
     def _restore(self, saved: Saved) -> None:
-        rows, episodes = saved.values["log"], saved.values["log_episodes"]
+        rows = saved.values["log"]
         if rows.shape[1] != self._width or "exchange" in saved.changes:
             raise LexiconError(
                 "One log has one `context_size` and `exchange`: fork with `log_episodes` off, and "
@@ -105,63 +105,58 @@ class Log(Part):
             )
         self._names = list(saved.values["log_names"])
         self._people[:] = saved.whole("log_people", self._people.shape, len(self._names) - 1)
-        self._full.append((rows, episodes - rows[:, _EPISODE]))
+        self._kept, self._n_kept = [rows], len(rows)
 
     def start(self, run: World, saved: Saved | None) -> None:
         self._hearers = max(part.hearers for part in run.parts)
-        self._begin_page(run, _FIRST_PAGE)
+        n_rows = max(_CELLS_A_PAGE // self._width, self._hearers)
+        self._rows, self._marks = np.zeros((n_rows, self._width), np.int32), np.zeros(2, np.int64)
         plan = run.plan
         if plan.settings.until == "max-episodes" and "max_episodes" in plan.given.as_chosen():
             self._require_room(plan.last_episode - run.episodes)
 
     def _require_room(self, more: int) -> None:
-        n_rows = more + sum(len(rows) for rows, _ in self._full)
+        n_rows = self._n_kept + more
         each = _BYTES_A_ROW + _BYTES_AN_OBJECT * (self._width - _CONTEXT)
         require_memory(n_rows * each, f"A log of {n_rows:,} rows", _MEND)
+        self._n_allowed = n_rows
 
-    def _begin_page(self, run: World, n_cells: int) -> None:
-        rows = np.zeros((max(n_cells // self._width, 2 * self._hearers), self._width), np.int32)
-        self._page = _Page(rows, np.zeros(1, np.int64), run.episodes, self._people)
-
-    @property
-    def _written(self) -> tuple[Int32s, int]:
-        return self._page.rows[: self._page.used[0]], self._page.after
+    def _written(self, run: World) -> Any:
+        """In the smallest type, since most of a log's time goes to getting memory."""
+        highest = max(len(self._names), run.game.n_objects, run.game.n_words)
+        return self._rows[: self._marks[0]].astype(np.min_scalar_type(-highest))
 
     def wiring(self, run: World) -> Wiring:
-        return Wiring(after=_write, data=self._page._replace(people=self._people))
+        return Wiring(after=_write, data=_Page(self._rows, self._marks, self._people))
 
     def next_pause(self, run: World) -> int:
-        return run.episodes + int(len(self._page.rows) - self._page.used[0]) // self._hearers
+        return run.episodes + int(len(self._rows) - self._marks[0]) // self._hearers
 
     def before_play(self, run: World) -> None:
         if self.next_pause(run) == run.episodes:
-            n_cells, written = min(4 * self._page.rows.size, _LARGEST_PAGE), self._written
-            self._require_room(len(written[0]) + n_cells // self._width)
-            self._full.append(written)
-            self._begin_page(run, n_cells)
-            run.rewire()
+            if self._n_kept + 2 * len(self._rows) > self._n_allowed:
+                self._require_room(2 * len(self._rows) + self._n_kept // 4)
+            self._kept.append(self._written(run))
+            self._n_kept, self._marks[0] = self._n_kept + int(self._marks[0]), 0
 
     def follow(self, run: World, move: Move) -> None:
         self._people = move.applied_to(self._people, len(self._names))
         if move.growth > 0:
             self._names.append(run.network.nodes[move.agent])
 
-    def _rows(self) -> tuple[Int32s, Int64s]:
-        pages = [*self._full, self._written]
-        episodes = [rows[:, _EPISODE].astype(np.int64) + after for rows, after in pages]
-        return np.concatenate([rows for rows, _ in pages]), np.concatenate(episodes)
+    def _all_rows(self, run: World) -> Any:
+        return np.concatenate([*self._kept, self._written(run)])
 
     def save(self, run: World) -> dict[str, Any]:
-        rows, episodes = self._rows()
-        people = {"log_names": self._names, "log_people": self._people}
-        return {"log": rows, "log_episodes": episodes, **people}
+        return {"log": self._all_rows(run), "log_names": self._names, "log_people": self._people}
 
     def table(self, run: World) -> pd.DataFrame:
         import pandas as pd
 
-        (rows, episodes), (objects, words) = self._rows(), run.labels
+        rows, (objects, words) = self._all_rows(run), run.labels
+        begun = rows[:, _BEGINS].cumsum(dtype=np.int64)
         columns = {
-            "episode": episodes,
+            "episode": begun + (run.episodes - np.count_nonzero(rows[:, _BEGINS])),
             "speaker": _named(rows[:, _SPEAKER], self._names),
             "hearer": _named(rows[:, _HEARER], self._names),
             "context": _contexts(rows[:, _CONTEXT:], objects),

@@ -25,7 +25,7 @@ from lexicon_abm.game.episode import (
     learn,
     say,
 )
-from lexicon_abm.game.rows import count
+from lexicon_abm.game.rows import count, needs_no_search
 from lexicon_abm.game.rule import Episode, Turns
 from lexicon_abm.game.scenes import draw_scene
 from lexicon_abm.game.schedulers import Contacts, free_partner, n_partners, partner_at
@@ -112,7 +112,7 @@ def _address(
     for place in range(n):
         hearer, heard = int(hearers[at(place), _WHO]), hear(game, word)
         guess = guess_of(game, turns, hearer, heard, context)
-        lacks = count(game, hearer, topic, heard) == 0
+        lacks = guess != topic if needs_no_search(game) else count(game, hearer, topic, heard) == 0
         hearers[at(place), _HEARD], hearers[at(place), _GUESS] = heard, guess
         hearers[at(place), _LACKS] = lacks
         n_lacking, n_right = n_lacking + lacks, n_right + (guess == topic)

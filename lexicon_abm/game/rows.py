@@ -7,7 +7,7 @@ from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import at, out_of_line, rarely
 from lexicon_abm._utils.arrays import Int32s
 from lexicon_abm.game.bookkeeping import mend_move, rank, relist, set_leader, set_n_live
-from lexicon_abm.game.layout import clear, count_in, live_in, put, recount_word
+from lexicon_abm.game.layout import clear, count_in, holds_sets, live_in, put, recount_word
 from lexicon_abm.game.state import (
     COMMITTED,
     COUNTS,
@@ -181,6 +181,14 @@ def set_count(game: Game, agent: int, obj: int, word: int, value: int) -> None:
     _check_setting(game, agent, obj, value)
     if not (game.checked and _is_committed(game, agent)):
         _set(game, agent, obj, int(word), int(value))
+
+
+@compilable
+def needs_no_search(game: Game) -> bool:
+    """Whether the turns are all ours: a speaker holds its word, and a hearer has just looked."""
+    if game.checked or not game.sparse:
+        return False
+    return holds_sets(game) and game.n_objects == 1
 
 
 @compilable

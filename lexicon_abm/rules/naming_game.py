@@ -5,9 +5,9 @@ Barrat and Loreto 2007). In a group all hearers must hold the word, and partners
 must say the same.
 """
 
-from lexicon_abm.game.layout import holds_sets
-from lexicon_abm.game.rows import add_word, keep_only_as
+from lexicon_abm.game.rows import add_word, keep_only_as, needs_no_search
 from lexicon_abm.rulekit import (
+    NONE,
     Episode,
     Game,
     Rule,
@@ -32,16 +32,8 @@ def speak(game: Game, speaker: int, topic: int) -> int:
 
 
 @compilable
-def _needs_no_search(game: Game) -> bool:
-    """Whether the turns are all ours: a speaker holds its word, and a hearer has just looked."""
-    if game.checked or not game.sparse:
-        return False
-    return holds_sets(game) and game.n_objects == 1
-
-
-@compilable
 def _keep(game: Game, agent: int, obj: int, word: int) -> None:
-    if _needs_no_search(game):
+    if needs_no_search(game):
         keep_only_as(game, agent, obj, word, 1)
     else:
         keep_only(game, agent, obj, word)
@@ -49,7 +41,7 @@ def _keep(game: Game, agent: int, obj: int, word: int) -> None:
 
 @compilable
 def _hearer_has_the_word(game: Game, episode: Episode) -> bool:
-    if _needs_no_search(game) and episode.others_agree:
+    if needs_no_search(game) and episode.reply == NONE:
         return episode.guess == episode.topic
     return count(game, episode.hearer, episode.topic, episode.heard) > 0
 

@@ -7,6 +7,7 @@ from helpers import InPython, as_python, invoke, state_of
 
 from lexicon_abm import LexiconError, LexiconModel, Study, run_samples, sweep
 from lexicon_abm._utils import limits
+from lexicon_abm.features import episode_log
 
 GAME = {"rule": "naming-game", "n_agents": 9, "n_objects": 3, "until": "max-episodes", "rng": 1}
 
@@ -37,6 +38,23 @@ def test_it_changes_no_run_and_is_the_same_compiled_or_not(meeting, hearers):
     assert log["episode"].tolist() == sorted(list(range(1, 2001)) * hearers)
     assert log["success"].mean() == model.success_rate
     assert all(row.topic in row.context for row in log.itertuples())
+
+
+def test_it_goes_on_over_pages_forks_and_words_beyond_a_byte(monkeypatch):
+    def log_of(model):
+        model.play(300)
+        twin = model.fork()
+        twin.play(300)
+        return twin.episode_log
+
+    settings = GAME | {"group_size": 3, "turnover": 1, "log_episodes": True}
+    with as_python():
+        whole = log_of(LexiconModel(**settings))
+        monkeypatch.setattr(episode_log, "_CELLS_A_PAGE", 50)
+        pd.testing.assert_frame_equal(log_of(LexiconModel(**settings)), whole)
+        (late := LexiconModel(**GAME)).play(5)
+        assert log_of(late.fork(log_episodes=True))["episode"].tolist() == list(range(6, 606))
+    assert (whole["word"].min(), whole["word"].max() > 128) == (0, True)
 
 
 def test_it_has_names_and_keeps_those_of_agents_who_have_gone():
