@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 # The cells of a row. The first is 1 where an episode begins, and else 0. The answer is the word
 # heard, or the reply where both speak at once.
 _BEGINS, _SPEAKER, _HEARER, _TOPIC, _WORD, _ANSWER, _GUESS, _CONTEXT = range(8)
-_CELLS_A_PAGE = 2**20  # written again and again, since fresh memory is slow
+_CELLS_A_PAGE = 2**18  # written again and again, since fresh memory is slow
 _BYTES_A_ROW, _BYTES_AN_OBJECT = 200, 40  # at most, while the table is made
 _MEND = "lower `max_episodes`, or turn `log_episodes` off"
 

@@ -81,7 +81,7 @@ def check_pair(game: Game, speaker: int, hearer: int) -> None:
 @compilable
 def _fetch_rows(game: Game, speaker: int, topic: int, hearer: int) -> None:
     """Wait for main memory once, rather than for each part of each row in turn."""
-    if not game.sparse and rarely(game.n_agents > CACHED_AGENTS):
+    if not game.sparse and game.n_objects > 1 and rarely(game.n_agents > CACHED_AGENTS):
         _fetch_row(game, speaker, topic)
         for place in range(game.context_size):
             _fetch_row(game, hearer, game.scene[place])
@@ -107,8 +107,10 @@ def count_episode(game: Game, successes: int) -> None:
     tally = game.tally
     tally[EPISODES] += 1
     tally[SUCCESSES] += successes
-    if game.starts_empty:
+    if game.starts_empty and game.sparse:  # where a new peak is too common for a branch
         tally[PEAK_WORDS_HELD] = max(tally[PEAK_WORDS_HELD], tally[WORDS_HELD])
+    elif game.starts_empty and rarely(tally[WORDS_HELD] > tally[PEAK_WORDS_HELD]):
+        tally[PEAK_WORDS_HELD] = tally[WORDS_HELD]
 
 
 @compilable

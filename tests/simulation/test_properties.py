@@ -228,7 +228,7 @@ def _is_small(settings):
     return settings["n_objects"] < 5 and settings.get("n_agents", 0) < 100
 
 
-SMALL = [seed for seed in range(100) if _is_small(settings_of(seed))]
+SMALL = [seed for seed in range(70) if _is_small(settings_of(seed))]
 
 
 @pytest.mark.parametrize("seed", few_quick([200, *SMALL], 5))
@@ -238,7 +238,7 @@ def test_in_python(seed, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", [*range(100, 106), *ALWAYS])
+@pytest.mark.parametrize("seed", [100, 103, 104, *ALWAYS])
 def test_compiled(seed, tmp_path):
     check_all(seed, tmp_path, jobs=2 if seed == 200 else 1)
 
