@@ -9,6 +9,7 @@ from ._utils.errors import LexiconError as LexiconError
 from ._utils.errors import UnknownBehaviourWarning as UnknownBehaviourWarning
 from ._utils.errors import UnusedSettingWarning as UnusedSettingWarning
 from .agents import LexiconAgent as LexiconAgent
+from .experiments.critical import critical_point as critical_point
 from .experiments.notices import CorrectedResultsWarning as CorrectedResultsWarning
 from .experiments.results import load_results as load_results
 from .experiments.results import load_trajectories as load_trajectories

@@ -67,6 +67,13 @@ def _flat(table: object, where: str) -> dict[str, Any]:
     return flat
 
 
+def _rows_of(points: pd.DataFrame) -> list[dict[str, Any]]:
+    if not (points.columns.is_unique and all(isinstance(name, str) for name in points)):
+        raise LexiconError("Each column of `settings` needs the name of another parameter.")
+    rows = points.astype(object).where(points.notna(), None).to_dict("records")
+    return [{name: value for name, value in row.items() if value is not None} for row in rows]
+
+
 def _nested(flat: Mapping[str, Any]) -> dict[str, Any]:
     nested: dict[str, Any] = {}
     for name, value in flat.items():
@@ -118,7 +125,8 @@ class Study:
         seed: A run's seed derives from this, its setting and its sample number.
         model: Parameters that all settings share.
         vary: For some parameters, a list of values. They form a grid.
-        settings: A list of settings, for parameters that change together.
+        settings: A list of settings, for parameters that change together. Or a DataFrame with a
+            row for each, in which an empty cell leaves the parameter out.
         model_class: A subclass of `LexiconModel` that takes `rng`.
         measures: Measures to record besides the standard ones.
         times: Episode counts at which to record trajectories.
@@ -128,7 +136,7 @@ class Study:
     seed: int = 0
     model: Mapping[str, Any] = field(default_factory=dict)
     vary: Mapping[str, Any] = field(default_factory=dict)
-    settings: Sequence[Mapping[str, Any]] = ({},)
+    settings: Sequence[Mapping[str, Any]] | pd.DataFrame = ({},)
     model_class: type | None = None
     measures: Sequence[str | Measure] = ()
     times: Sequence[int] = ()
@@ -136,6 +144,8 @@ class Study:
     def __post_init__(self) -> None:
         object.__setattr__(self, "samples", checked_number("samples", self.samples, int, 1))
         object.__setattr__(self, "seed", checked_number("seed", self.seed, int, 0))
+        if isinstance(self.settings, pd.DataFrame):
+            object.__setattr__(self, "settings", _rows_of(self.settings))
         for name in ("model", "vary", "settings"):
             object.__setattr__(self, name, without_iterators(getattr(self, name)))
         object.__setattr__(self, "times", checked_times(self.times))

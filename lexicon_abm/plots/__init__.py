@@ -8,7 +8,7 @@ from lexicon_abm.plots.network import plot_network
 from lexicon_abm.plots.over_time import plot_over_time, plot_theory, plot_word_shares
 from lexicon_abm.plots.people import plot_fit
 from lexicon_abm.plots.style import panels
-from lexicon_abm.plots.summaries import plot_bounds, plot_summary
+from lexicon_abm.plots.summaries import plot_bounds, plot_heatmap, plot_summary
 from lexicon_abm.plots.words import (
     plot_confusion,
     plot_hybrids,
@@ -22,6 +22,7 @@ __all__ = [
     "plot_bounds",
     "plot_confusion",
     "plot_fit",
+    "plot_heatmap",
     "plot_hybrids",
     "plot_intelligibility",
     "plot_language",

@@ -1,4 +1,4 @@
-"""Summaries of sweeps as points with intervals, and the theory's curves against alpha."""
+"""Summaries of sweeps as points or a heat map, and the theory's curves against alpha."""
 
 from collections.abc import Sequence
 
@@ -11,10 +11,17 @@ from lexicon_abm._utils.errors import LexiconError, unknown
 from lexicon_abm.plots.style import GREY, MARKERS, PALETTE, axes, literal
 
 _INCOMPLETE = "not all runs finished"
+_MOST_TICKS = 12
 
 
 def _in_words(column: str) -> str:
     return literal(column.removeprefix("rule_options.").replace("_", " "))
+
+
+def _as_tick(value: object) -> str:
+    return (
+        "none" if pd.isna(value) else literal(f"{value:g}" if isinstance(value, float) else value)
+    )
 
 
 def _draw_open_ends(ax: Axes, points: pd.DataFrame, x: str, measure: str, colour: str) -> None:
@@ -105,6 +112,45 @@ def plot_summary(
     if series_first := sorted(entries, key=lambda entry: entry[1] == _INCOMPLETE):
         title = ", ".join(map(_in_words, by)) if label == "{}" else None
         ax.legend(*zip(*series_first, strict=True), frameon=False, title=title)
+    return ax
+
+
+def plot_heatmap(
+    summary: pd.DataFrame, x: str, y: str, measure: str = "error", *, ax: Axes | None = None
+) -> Axes:
+    """Draw a measure's means over two parameters, with a cell for each pair of their values.
+
+    A cross marks a cell with unfinished, failed or missing runs. One without a mean is blank.
+
+    Args:
+        summary: What `summarize` returns.
+        x: The parameter on the horizontal axis.
+        y: The parameter on the vertical one.
+        measure: The column that gives the colour.
+        ax: Where to draw.
+    """
+    for name in (x, y, measure):
+        if name not in summary:
+            raise unknown("column", name, map(str, summary.columns))
+    if x == y or summary.duplicated([x, y]).any():
+        raise LexiconError(f"Several settings share a value of {x} and of {y}: select some.")
+    if summary[measure].isna().all():
+        raise LexiconError(f"The summary has no means of {measure}: see its unfinished runs.")
+    (across, columns), (up, rows) = (
+        pd.factorize(summary[name], sort=True, use_na_sentinel=False) for name in (x, y)
+    )
+    means = np.full((len(rows), len(columns)), np.nan)
+    means[up, across] = summary[measure]
+    ax = axes(ax)
+    image = ax.imshow(means, origin="lower", aspect="auto", cmap="summer")
+    ax.figure.colorbar(image, ax=ax, label=_in_words(measure))
+    for axis, values in ((ax.xaxis, columns), (ax.yaxis, rows)):
+        shown = range(0, len(values), 1 + len(values) // _MOST_TICKS)
+        axis.set_ticks(shown, [_as_tick(values[place]) for place in shown])
+    _cross_out_incomplete(ax, summary.assign(across=across, up=up), "across", "up")
+    if ax.collections:
+        ax.legend(frameon=False, loc="lower right", bbox_to_anchor=(1, 1))
+    ax.set(xlabel=_in_words(x), ylabel=_in_words(y))
     return ax
 
 

@@ -1,0 +1,38 @@
+"""Which setting matters most for what generations retain? Sobol indices, by SciPy."""
+
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+from scipy import stats
+
+from lexicon_abm import Study, summarize, sweep
+from lexicon_abm.plots import panels
+
+RANGES = {
+    "lessons": stats.randint(10, 60),
+    "noise": stats.uniform(0, 0.4),
+    "zipf": stats.uniform(0, 1),
+}
+CHAIN = {"turnover": 1, "replaced": "oldest", "learning_age": 0, "max_episodes": 10}
+
+
+def retention(points):
+    study = Study(
+        samples=8,  # or else chance would pass for an interaction
+        seed=1,
+        model={"rule": "observational", "n_objects": 6, "lexicons": "settled", **CHAIN},
+        settings=pd.DataFrame(points.T, columns=list(RANGES)),
+        measures=["retention"],
+    )
+    with TemporaryDirectory() as folder:
+        sweep(study, folder, jobs=1)
+        return summarize(folder, study)["retention"].to_numpy(copy=True)  # in the points' order
+
+
+indices = stats.sobol_indices(func=retention, n=64, dists=list(RANGES.values()), rng=1)
+figure, (ax,) = panels(1, 1)
+shares = pd.DataFrame({"alone": indices.first_order, "in all": indices.total_order}, list(RANGES))
+shares.plot.bar(
+    ax=ax, rot=0, ylabel="share of the variance", title="Retention after ten generations"
+)
+figure.savefig("sensitivity.png", dpi=150)

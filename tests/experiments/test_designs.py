@@ -1,0 +1,78 @@
+"""Design points, heat maps and critical points."""
+
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import as_python
+from scipy.special import expit
+
+from lexicon_abm import LexiconError, Study, critical_point, summarize, sweep
+from lexicon_abm.plots import plot_heatmap
+
+
+def test_design_points_come_back_in_their_order(tmp_path):
+    points = pd.DataFrame({"n_words": [5.0, 2, 5, 3], "zipf": [0.5, math.nan, 0.5, 1]}, [*"dcba"])
+    study = Study(samples=2, model={"resolution": 5, "max_episodes": 3}, settings=points)
+    with as_python():
+        sweep(study, tmp_path, jobs=1, progress=False)
+    summary = summarize(tmp_path, study)
+    np.testing.assert_equal(summary[list(points)].to_numpy(), points.to_numpy())
+
+
+SUMMARY = pd.DataFrame(
+    {"a": [10, 1, 10], "b": ["x", "x", "$y$"], "error": [0.1, 0.2, 0.3], "unfinished": [0, 2, 0]}
+)
+
+
+def test_a_heat_map_has_each_mean_in_its_cell_and_marks_what_is_unfinished():
+    ax = plot_heatmap(SUMMARY, "a", "b")
+    assert [label.get_text() for label in ax.get_xticklabels()] == ["1", "10"]
+    assert ax.images[0].get_array().tolist() == [[None, 0.3], [0.2, 0.1]]
+    assert ax.collections[0].get_offsets().tolist() == [[0, 1]]
+    with pytest.raises(LexiconError, match="Several settings share"):
+        plot_heatmap(pd.concat([SUMMARY] * 2), "a", "b")
+
+
+def runs_of(values, outcomes):
+    rows = [(x, one) for x, some in zip(values, outcomes, strict=True) for one in some]
+    return pd.DataFrame(rows, columns=["x", "finished"]).astype({"finished": bool})
+
+
+@pytest.mark.parametrize("rises", [True, False])
+def test_a_critical_point_by_hand(rises):
+    def found(values, shares):
+        outcomes = [(np.arange(100) < share) == rises for share in shares]
+        return critical_point(runs_of(values, outcomes), "x")
+
+    assert found([1, 2, 4, 8], [0, 0, 100, 100]) == pytest.approx((3, 2, 4), abs=1e-3)
+    # Two values fix the curve: its odds are 1 to 4 at 0, and 9 to 1 at 1.
+    point, low, high = found([0, 1], [20, 90])
+    assert point == pytest.approx(math.log(4) / math.log(36), abs=1e-3)
+    assert 0.25 < low < point < high < 0.55
+
+
+@pytest.mark.parametrize(
+    ("runs", "cause"),
+    [
+        (runs_of([1, 2], [[0, 0, 0], [0, 0, 1]]), "widen the range"),
+        (runs_of([1, 2], [[0, 0, 1], [0, 1, 1]]), "raise `samples`"),
+        (pd.DataFrame({"x": [1, 2], "finished": [0.2, 0.9]}), "True or False"),
+        (runs_of([1, 1], [[0], [1]]).assign(setting=["a", "b"]), "select one"),
+    ],
+)
+def test_what_shows_no_crossing_is_refused(runs, cause):
+    with pytest.raises(LexiconError, match=cause):
+        critical_point(runs, "x")
+
+
+@pytest.mark.slow
+def test_its_interval_covers_a_known_truth():
+    rng, values, truth, tries = np.random.default_rng(1), np.linspace(0.05, 0.15, 9), 0.097, 300
+    covered = 0
+    for _ in range(tries):
+        outcomes = rng.random((9, 20)) < expit((values[:, None] - truth) / 0.008)
+        _, low, high = critical_point(runs_of(values, outcomes), "x")
+        covered += low < truth < high
+    assert abs(covered / tries - 0.95) < 3 * math.sqrt(0.95 * 0.05 / tries)
