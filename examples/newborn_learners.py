@@ -3,13 +3,13 @@
 from lexicon_abm import run_samples
 from lexicon_abm.plots import panels, plot_over_time
 
-AGENTS, LIFETIME, GENERATIONS = 10, 250, 12
+AGENTS, LIFETIME, GENERATIONS = 10, 250, 8
 
 figure, (few, more) = panels(1, 2, sharey=True)
 for ax, lessons in ((few, 40), (more, 80)):
     for learner in ("cooc", "pmi", "pursuit"):
         trajectories = run_samples(
-            6,
+            4,
             rule="supervised",
             n_agents=AGENTS,
             n_objects=8,

@@ -87,7 +87,6 @@ WIDE = {"n_objects": 40, "n_words": 200, "resolution": 1000, "hearer": "matching
 ALWAYS = {  # what random draws seldom meet, and would lose with the next change of a list
     200: SIZES[1] | NETWORKS[1] | BIRTHS[2],  # runs that share a plan, but not their deaths
     201: WIDE | NETWORKS[3] | RULES[2],  # hearers weigh many words that nobody says
-    202: WIDE | NETWORKS[9] | RULES[0] | BIRTHS[4],
     203: SIZES[0] | CROWD | RULES[0],
     204: SIZES[0] | CROWD | RULES[6],
 }

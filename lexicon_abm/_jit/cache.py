@@ -18,7 +18,7 @@ import platformdirs
 
 MAX_BYTES = 200_000_000
 _PACKAGE = Path(__file__).parents[1]
-_WITH_COMPILED_CODE = ("_jit", "game", "rules", "measures", "features", "learning")
+_WITH_COMPILED_CODE = ("_jit", "game", "rules", "measures", "features", "learning", "replay")
 _CHECKSUM_BYTES = 16
 
 

@@ -60,6 +60,11 @@ class Players:
         self._settings |= {name: fixed[name] for name in SETTINGS if name in fixed}
         chosen = dict.fromkeys(("speaker", "hearer", "rule_options", "kinds")) | self._settings
         self.rule = own = resolve_kinds(chosen)[0][0].rule
+        if "features" in own.defaults:
+            raise LexiconError(
+                f"The rule {own.name} needs objects with features and words of symbols, which a "
+                "log does not give: choose another."
+            )
         if taken := own.options.keys() & {"lapse", *SETTINGS}:
             raise LexiconError(f"A fit has its own {min(taken)}: rename that option of {own.name}.")
         require_known(f"option of {own.name}", fixed, [*own.options, "lapse", *SETTINGS])

@@ -230,6 +230,8 @@ def test_a_likelihood_is_exact_or_absent(rule, why):
         ("threshold(speaker=matching)", "has no effect"),
         ("best-response(resolution=5)", "has no effect"),
         (replace(BEST_RESPONSE, options={"memory": 3, "lapse": 0.1}), "its own lapse"),
+        ("bayesian", "needs objects with features"),
+        ("components", "needs objects with features"),
     ],
 )
 def test_bad_brackets_say_why(rule, cause):
@@ -237,7 +239,7 @@ def test_bad_brackets_say_why(rule, cause):
         fit_rule(rule, read_games(random_log(1)))
 
 
-@pytest.mark.parametrize("name", list(RULES))
+@pytest.mark.parametrize("name", [name for name in RULES if name not in ("bayesian", "components")])
 def test_every_rule_can_be_left_to_run_in_both_games(name):
     guessing = pd.DataFrame({"speaker": "a", "hearer": "b", "word": list("xyx"), "guess": "cup"})
     for log in (random_log(1), guessing.assign(topic=["cup", "dog", "cup"])):

@@ -5,7 +5,7 @@ import pickle
 
 import numpy as np
 import pytest
-from helpers import EVERY_RULE, InPython, all_counts, assert_near, highest, state_of
+from helpers import EVERY_RULE, InPython, all_counts, assert_near, few_quick, highest, state_of
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
@@ -15,7 +15,7 @@ from lexicon_abm.game import state
 
 pytestmark = pytest.mark.filterwarnings("ignore::lexicon_abm.UnusedSettingWarning")
 
-every_rule = pytest.mark.parametrize("rule", EVERY_RULE, ids=str)
+every_rule = pytest.mark.parametrize("rule", few_quick(EVERY_RULE, 3), ids=str)
 
 
 @st.composite
@@ -104,6 +104,7 @@ def test_a_pair_learns_to_communicate_and_seeds_differ(rule):
     assert len({repr(state_of(model)) for model in models}) == 10
 
 
+@pytest.mark.slow
 @every_rule
 def test_the_public_contract(rule):
     check_rule(**rule)

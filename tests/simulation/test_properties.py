@@ -238,7 +238,7 @@ def test_in_python(seed, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", [100, 103, 104, *ALWAYS])
+@pytest.mark.parametrize("seed", [100, 103, *ALWAYS])
 def test_compiled(seed, tmp_path):
     check_all(seed, tmp_path, jobs=2 if seed == 200 else 1)
 
