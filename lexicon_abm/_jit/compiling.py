@@ -10,13 +10,15 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, TypeVar, cast
 
 from lexicon_abm._jit import cache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_WORTH_LOADING, _WORTH_COMPILING = 0.01, 0.3  # seconds in Python
+_WORTH_LOADING = 0.01  # seconds in Python
+_worth_compiling = ContextVar("worth_compiling", default=0.3)
 _SECONDS_A_STEP = 2e-6
 _SECONDS_BETWEEN_NOTICES = 60
 
@@ -69,6 +71,16 @@ def compiling_at_once(is_eager: bool = True) -> Iterator[None]:
         yield
     finally:
         _Compiler.is_eager = before
+
+
+@contextmanager
+def compiling_only_after(seconds: float) -> Iterator[None]:
+    """Stay longer in Python, where a first answer matters more than the later ones."""
+    token = _worth_compiling.set(seconds)
+    try:
+        yield
+    finally:
+        _worth_compiling.reset(token)
 
 
 def compiler_seconds() -> float:
@@ -134,7 +146,9 @@ class Compiled(Wrapped):
         seconds = self._seconds_in_python + steps_ahead * _SECONDS_A_STEP
         if seconds < _WORTH_LOADING or is_switched_off():
             return False
-        return seconds > _WORTH_COMPILING or bool((name := self._kept_as) and cache.holds(name))
+        if seconds > _worth_compiling.get():
+            return True
+        return bool((name := self._kept_as) and cache.holds(name))
 
     def in_python(self, *arguments: Any) -> Any:
         self._guard()

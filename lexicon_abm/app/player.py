@@ -21,7 +21,7 @@ SPEEDS = (0.05, 0.12, 0.3, 1, 4)
 
 _SHORTEST_FRAME, _LONGEST_FRAME, _STEP = 1 / 32, 2.0, 0.3  # in seconds
 _PATIENCE_SECONDS = 10
-_SETTING_UP = "Setting up. A rule's first run compiles for up to half a minute."
+_SETTING_UP = "Setting up. The first long run of a rule compiles for a few seconds."
 
 
 class Run(Protocol):

@@ -3,9 +3,11 @@
 import math
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 from lexicon_abm._io.csv_writer import csv_bytes
+from lexicon_abm._jit.compiling import compiling_only_after
 from lexicon_abm._mesa import compat
 from lexicon_abm._utils.progress import watched_by
 from lexicon_abm.app.charts import stillness_of
@@ -14,6 +16,7 @@ from lexicon_abm.app.fields import Value
 from lexicon_abm.app.scenes import scene_of
 from lexicon_abm.model import LexiconModel
 
+_FIRST_FRAME_SECONDS = 2
 _LONGEST_STEP_SECONDS = 0.05
 
 
@@ -27,6 +30,7 @@ class Watched:
         stage: How far that has been told.
     """
 
+    @compiling_only_after(_FIRST_FRAME_SECONDS)
     def __init__(
         self,
         model_class: type[LexiconModel],
@@ -59,7 +63,8 @@ class Watched:
         wanted = growth * max(model.episodes, self._start)
         episodes = math.ceil(min(wanted, self._affordable)) or 1
         started = time.perf_counter()
-        with stillness_of(model), watched_by(None):  # half a step could not be repeated
+        patience = nullcontext() if self.steps else compiling_only_after(_FIRST_FRAME_SECONDS)
+        with stillness_of(model), watched_by(None), patience:  # half a step could not be repeated
             model.episodes_per_step = episodes
             model.step()
             self._record(episodes, None)
