@@ -5,12 +5,12 @@ from . import rules as rules
 from . import theory as theory
 from ._jit.compiling import compilable as compilable
 from ._utils.checks import parameter as parameter
+from ._utils.errors import CorrectedResultsWarning as CorrectedResultsWarning
 from ._utils.errors import LexiconError as LexiconError
 from ._utils.errors import UnknownBehaviourWarning as UnknownBehaviourWarning
 from ._utils.errors import UnusedSettingWarning as UnusedSettingWarning
 from .agents import LexiconAgent as LexiconAgent
 from .experiments.critical import critical_point as critical_point
-from .experiments.notices import CorrectedResultsWarning as CorrectedResultsWarning
 from .experiments.results import load_results as load_results
 from .experiments.results import load_trajectories as load_trajectories
 from .experiments.rule_check import check_rule as check_rule

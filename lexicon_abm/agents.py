@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from contextvars import ContextVar
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
@@ -31,9 +32,10 @@ if TYPE_CHECKING:
 
 TURN_METHODS = frozenset(
     {"speak", "interpret", "learn_as_speaker", "learn_as_hearer", "at_birth", "talk_to"}
-    | {"speak_chances", "interpret_chances"}
+    | {"speak_chances", "interpret_chances", "adopt_counts"}
 )
 METHODS = TURN_METHODS | {"step", "move", "random_live_word"}
+_lexicon_was_read: ContextVar[list[bool] | None] = ContextVar("lexicon_was_read", default=None)
 
 
 class _Removed:
@@ -49,8 +51,9 @@ class LexiconAgent(mesa.Agent):
     """A member of the population.
 
     Override `speak` or `speak_chances`, `interpret` or `interpret_chances`, `learn_as_speaker`,
-    `learn_as_hearer`, `talk_to` or `at_birth`, and the model calls your method, at Python's speed.
-    Measures follow a `speak` or an `interpret` of yours only if its class also gives its chances.
+    `learn_as_hearer`, `talk_to`, `at_birth` or `adopt_counts`, and the model calls your method, at
+    Python's speed. Measures follow a `speak` or an `interpret` of yours only if its class also
+    gives its chances.
 
     Args:
         model: The model that it belongs to.
@@ -114,10 +117,32 @@ class LexiconAgent(mesa.Agent):
             simulation.note_assignment(revives=bool(counts[self.counts == 0].any()))
         simulation.give(agents, counts)
         simulation.edits += 1
+        simulation.given_rows.discard(self.index)
+        self.adopt_counts()
+
+    def _own_speech(self) -> Floats | None:
+        """Its own `speak_chances`, unless those are made from a lexicon or a verbalization."""
+        if (was_read := _lexicon_was_read.get()) is not None:
+            was_read.append(True)
+            return None
+        if not self._overrides("speak_chances"):
+            return None
+        token = _lexicon_was_read.set(was_read := [])
+        try:
+            weights = np.array([self.speak_chances(o) for o in range(self._game.n_objects)], float)
+        finally:
+            _lexicon_was_read.reset(token)
+        sums = weights.sum(axis=1, keepdims=True)
+        return None if was_read else weights / np.where(sums, sums, 1)
 
     @property
     def verbalization(self) -> Floats:
-        """The N x H matrix whose rows sum to 1. A row with no word yet is all zero."""
+        """The N x H matrix whose rows sum to 1. A row with no word yet is all zero.
+
+        It has the shares of the counts, or else the `speak_chances` of an agent that has its own.
+        """
+        if (own := self._own_speech()) is not None:
+            return read_only(own)
         if not self._rule.keeps_counts:
             topics = range(self._game.n_objects)
             return read_only(np.array([LexiconAgent.speak_chances(self, obj) for obj in topics]))
@@ -127,9 +152,10 @@ class LexiconAgent(mesa.Agent):
     @property
     def lexicon(self) -> Int32s:
         """The strongest word for each object, or -1 where there is a tie or no word."""
-        if self._rule.keeps_counts:
+        shares = self._own_speech()
+        if shares is None and self._rule.keeps_counts:
             return self._game.rows[self.index, :, LEADER].copy()
-        shares = self.verbalization
+        shares = self.verbalization if shares is None else shares
         is_single = (shares == shares.max(axis=1, keepdims=True)).sum(axis=1) == 1
         return np.where(is_single, shares.argmax(axis=1), -1).astype(np.int32)
 
@@ -259,11 +285,15 @@ class LexiconAgent(mesa.Agent):
     def at_birth(self) -> None:
         """Called for a founder, and when a newborn takes this place: set its own memory here."""
 
+    def adopt_counts(self) -> None:
+        """Called when it has been given `counts`, as by `lexicons`: set its own weights by them."""
+
     def talk_to(self, hearer: LexiconAgent) -> Episode:
         """Play one episode as the speaker. Under `group_size`, other neighbours listen too."""
         if hearer.model is not self.model:
             raise LexiconError("Agents of different models cannot talk to each other.")
         self.model._note_rows()
+        self.model._bring_births()
         return self.model.simulation.play(self.index, hearer.index, self.model.turns)
 
     def step(self) -> None:
@@ -272,6 +302,7 @@ class LexiconAgent(mesa.Agent):
         if not (self.is_removed or simulation.stop_reason) and simulation.network.degree(
             self.index
         ):
+            self.model._bring_births()
             hearer = random_partner(self._game, simulation.network.outgoing, self.index)
             self.model.population.let_talk(self, self.model.population[hearer])
 

@@ -1,6 +1,7 @@
 """A model in a file: NumPy arrays and a JSON header, and never pickle."""
 
 import json
+import warnings
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,7 +14,7 @@ from lexicon_abm._io.atomic import atomic
 from lexicon_abm._io.sources import source_digest
 from lexicon_abm._jit.compiling import is_ours
 from lexicon_abm._mesa.collector import Collector
-from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm._utils.errors import CorrectedResultsWarning, LexiconError
 from lexicon_abm._utils.limits import require_memory
 from lexicon_abm._utils.version import VERSION
 from lexicon_abm.agents import LexiconAgent
@@ -25,12 +26,14 @@ from lexicon_abm.measures.selection import listed
 from lexicon_abm.networks.joining import OpenCompleteNetwork
 from lexicon_abm.networks.network import Network
 from lexicon_abm.population import own_attributes
-from lexicon_abm.simulation.describing import describe
+from lexicon_abm.simulation.corrections import corrections_since
+from lexicon_abm.simulation.describing import columns_of, describe
 from lexicon_abm.simulation.resolving import resolve
 from lexicon_abm.simulation.run import Simulation
 from lexicon_abm.simulation.settings import DEFAULTS, Settings
+from lexicon_abm.simulation.stored_settings import StoredSetting
 
-FORMAT = 3
+FORMAT = 4
 
 
 def _encoded_attributes(model: Any) -> dict[str, Any]:
@@ -90,6 +93,8 @@ def _header(model: Any, values: Mapping[str, Any]) -> dict[str, Any]:
             "`agent_reporters` instead, or pickle the model."
         )
     arguments = model.plan.given.as_dict() | model.recording | {"graph": None}
+    if model.plan.settings.engine == "python":  # which the environment may have chosen
+        arguments["engine"] = "python"
     if model.agent_class is not LexiconAgent:
         arguments["agent_class"] = model.agent_class
     (data, code), given = _split_off_code(arguments), model.plan.given.graph
@@ -167,6 +172,11 @@ def _from_format_2(header: dict[str, Any], arrays: dict[str, Any]) -> None:
     arrays |= {"further_hearers": np.array(0), "agent_ids": np.arange(1, header["next_agent_id"])}
 
 
+def _from_format_3(header: dict[str, Any], arrays: dict[str, Any]) -> None:
+    """Births took place at once, so none is due, and their schedule follows from the settings."""
+    arrays["begun"] = np.array(0)
+
+
 def _read(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
     with zipfile.ZipFile(path) as archive:
         require_memory(
@@ -183,6 +193,8 @@ def _read(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
         _from_format_1(header, arrays)
     if arrays["format"] <= 2:
         _from_format_2(header, arrays)
+    if arrays["format"] <= 3:
+        _from_format_3(header, arrays)
     return header, arrays
 
 
@@ -238,13 +250,16 @@ def _build(
     model._set_up(Simulation(plan, seed, saved), step, agent_class, recording, arrays["agent_ids"])
     if not all(map(is_ours, (model_class, agent_class))):
         # Making the agents may have set their counts, groups or commitment as at the start.
-        model.simulation = Simulation(plan, seed, saved)
+        measures, model.simulation = model.simulation.measures, Simulation(plan, seed, saved)
+        model.simulation.measures = measures
     model.next_agent_id = header["next_agent_id"]
     model.set_clock(header["steps"])
     model.running = header["allowed_to_run"]
     model.random.setstate(header["random"])
     model.rng.bit_generator.state = header["rng"]
     model.datacollector.model_vars.update(header["model_vars"])
+    for name in header["model_vars"]:
+        model.datacollector.add_column(name)  # such as a mean that a fork has given up
     model._recent.note(model.datacollector, *header["tally_at_last_record"])
     model.datacollector.earlier_agent_vars = header["agent_vars"]
     model.datacollector.agent_moments = header["agent_moments"]
@@ -252,6 +267,39 @@ def _build(
         vars(agent).update(attributes)
     model._admit_overrides()
     return model
+
+
+def _as_stored(model: Any) -> StoredSetting:
+    """The model's setting, as a store would describe it."""
+    plan, collected = model.plan, model.datacollector.model_vars
+    own = [kind for kind in (type(model), *model.population.classes) if not is_ours(kind)]
+    built = {"agent_class": own[0] if own else None, "episodes_per_step": model.episodes_per_step}
+    study = {
+        "settings": {"": columns_of(plan.settings.as_dict() | built)},
+        "model_class": None,  # since its settings are known
+        "measures": list(collected),
+        "times": [*collected["episodes"], model.episodes],
+        "open_vocabularies": [""] if plan.words_never_run_out else [],
+    }
+    return StoredSetting("", study, {model.stop_reason})
+
+
+def _mark_corrected_rows(model: Any, game_version: int, path: Path) -> None:
+    """Rows that are collected from now on have no `correction`."""
+    collector, since = model.datacollector, corrections_since(game_version)
+    setting = _as_stored(model) if since else None
+    if marks := "; ".join(one.mark for one in since if setting and one.touches(setting)):
+        collector.add_column("correction", earlier=marks)
+        if collector.earlier_agent_vars is not None:
+            collector.earlier_agent_vars["correction"] = marks
+    known = (one for one in collector.model_vars.get("correction", ()) if isinstance(one, str))
+    if "correction" not in model.recording["model_reporters"] and (marks := next(known, "")):
+        warnings.warn(
+            f"{path} holds a run that an earlier release began, which has been corrected since: "
+            f"{marks}. The column `correction` marks its rows. Play it again from its seed.",
+            CorrectedResultsWarning,
+            stacklevel=4,
+        )
 
 
 def load(model_class: type, path: Path, code: Mapping[str, Any], code_has_changed: bool) -> Any:
@@ -262,7 +310,9 @@ def load(model_class: type, path: Path, code: Mapping[str, Any], code_has_change
             _require_same_sources(header, _sources(model_class, code))
         if header["game_version"] > GAME_VERSION:
             raise LexiconError(f"{path} is from a later version of the game: upgrade lexicon_abm.")
-        return _build(model_class, header, arrays, code)
+        model = _build(model_class, header, arrays, code)
+        _mark_corrected_rows(model, header["game_version"], path)
+        return model
     except (LexiconError, FileNotFoundError, PermissionError, MemoryError, Warning):
         raise
     except Exception as error:  # a damaged archive can raise nearly anything

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 import warnings
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from copy import deepcopy
+from functools import partial
 from numbers import Integral
 from pathlib import Path
 from typing import Any, Self, cast
@@ -16,6 +18,7 @@ from numpy.typing import ArrayLike
 
 from lexicon_abm import checkpoints, overrides
 from lexicon_abm._mesa import compat
+from lexicon_abm._mesa.collector import Collector
 from lexicon_abm._mesa.recording import (
     RecentSuccess,
     checked_reporters,
@@ -29,9 +32,10 @@ from lexicon_abm._utils.seeds import as_seed
 from lexicon_abm.agents import LexiconAgent
 from lexicon_abm.features.edge_changes import EdgeChange, change_edges
 from lexicon_abm.features.episode_log import episode_log
+from lexicon_abm.features.time_averages import time_averages
 from lexicon_abm.game.state import SUCCESSES, n_guesses
 from lexicon_abm.measures import Measure, Measured
-from lexicon_abm.measures.selection import listed, select
+from lexicon_abm.measures.selection import listed, mean_of, select
 from lexicon_abm.measures.snapshot import Snapshot
 from lexicon_abm.model_agents import ModelWithAgents
 from lexicon_abm.model_settings import (
@@ -52,6 +56,10 @@ from lexicon_abm.simulation.run import Simulation
 from lexicon_abm.simulation.settings import Settings
 
 _SET_BY_ALL = {"rng", "random", "_agent_class", "episodes_per_step", "_standard_attributes"}
+
+
+def _time_average(name: str, model: LexiconModel) -> float:
+    return time_averages(model.simulation).get(name, math.nan)
 
 
 class LexiconModel(Measured, SettingsAsAttributes, ModelWithAgents):
@@ -122,10 +130,17 @@ class LexiconModel(Measured, SettingsAsAttributes, ModelWithAgents):
         self._agent_class, self.recording = agent_class, recording
         self._held_snapshot: Snapshot | None = None
         self._recent, self._clock = RecentSuccess(), ClockWatch()
-        self.datacollector = collector_of(select(recording["measures"]), recording)
+        simulation.measures = select(recording["measures"])
+        self.datacollector = collector_of(simulation.measures, recording)
+        self._collect_time_averages()
         self.population, self._grid, self._founders = Population(), None, []
         self._standard_attributes = (vars(self).keys() - users) | _SET_BY_ALL
         self._populate(ids)
+
+    def _collect_time_averages(self) -> None:
+        if isinstance(self.datacollector, Collector):
+            for name in time_averages(self.simulation):
+                self.datacollector.add_column(mean_of(name), partial(_time_average, name))
 
     def _begin(self) -> None:
         if type(self) is not LexiconModel:
@@ -239,6 +254,8 @@ class LexiconModel(Measured, SettingsAsAttributes, ModelWithAgents):
             twin.__dict__.pop(name, None)
         twin.running = True
         twin._admit_overrides()
+        twin._pass_on_given_rows()
+        twin._collect_time_averages()
         if rng is not None:
             twin.random.seed(twin.seed)
             twin.rng.bit_generator.state = np.random.default_rng(twin.seed).bit_generator.state
@@ -274,6 +291,13 @@ class LexiconModel(Measured, SettingsAsAttributes, ModelWithAgents):
         """The share of right guesses since data was last collected."""
         self._note_rows()
         return self._recent.rate(*self._score)
+
+    @property
+    def time_averages(self) -> dict[str, float]:
+        """Each recorded measure's mean over the episodes since `burn_in`, by the measure's name."""
+        if self.plan.settings.burn_in is None:
+            raise LexiconError("No means are kept: give `burn_in`, to a model or a fork.")
+        return time_averages(self.simulation)
 
     @property
     def episode_log(self) -> pd.DataFrame:
@@ -324,6 +348,7 @@ class LexiconModel(Measured, SettingsAsAttributes, ModelWithAgents):
             for _ in range(episodes):
                 if self.stop_reason:
                     break
+                self._bring_births()
                 self.population.let_talk(*self.next_pair())
         elif episodes:
             self.simulation.advance(episodes)

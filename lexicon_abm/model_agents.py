@@ -51,6 +51,7 @@ class ModelWithAgents(compat.Model):
             for founder in founders:
                 if not founder.is_removed:
                     founder.at_birth()
+        self._pass_on_given_rows()
 
     @property
     def agent_class(self) -> type[LexiconAgent]:
@@ -114,6 +115,7 @@ class ModelWithAgents(compat.Model):
         self.population.admit(agent)
         agent.at_birth()
         self.simulation.welcome(agent.index, self.turns)
+        self._pass_on_given_rows()
         self._reconsider_ending()
         return agent
 
@@ -152,8 +154,22 @@ class ModelWithAgents(compat.Model):
         if "next_agent_id" in state:  # Mesa 3.3 counts outside the model
             self.next_agent_id = self.__dict__.pop("next_agent_id")
 
+    def _bring_births(self) -> None:
+        """Those that are due, before anybody is chosen to speak."""
+        if self.simulation.plan.settings.turnover:
+            self.simulation.bring_births(self.turns)
+            self._pass_on_given_rows()
+
+    def _pass_on_given_rows(self) -> None:
+        """Let agents who have been given a lexicon take it into weights of their own."""
+        given, self.simulation.given_rows = self.simulation.given_rows, set()
+        if given and self.overridden_methods() & {"speak_chances", "adopt_counts"}:
+            for index in sorted(given):
+                overrides.pass_on_counts(self.population[index])
+
     def next_pair(self) -> tuple[LexiconAgent, LexiconAgent]:
         """The next speaker and hearer. Override it to schedule them in plain Python."""
+        self._bring_births()
         speaker, hearer = self.simulation.next_pair()
         return self.population[speaker], self.population[hearer]
 

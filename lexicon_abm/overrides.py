@@ -2,8 +2,11 @@
 
 from operator import attrgetter
 
+import numpy as np
+
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.agents import METHODS, TURN_METHODS, LexiconAgent
+from lexicon_abm.game.state import LEADER, NONE
 from lexicon_abm.measures.observer import Overrides
 from lexicon_abm.population import Population
 from lexicon_abm.simulation.world import World
@@ -62,4 +65,20 @@ def require_all_called(overridden: set[str]) -> None:
         raise LexiconError(
             f"The model would never call the agents' own {min(uncalled)}(): override "
             f"{', '.join(sorted(TURN_METHODS))}, or call it from the model's step."
+        )
+
+
+def pass_on_counts(agent: LexiconAgent) -> None:
+    """Refuse a setting's lexicon that the agent would not speak, unless its class takes it in."""
+    if agent._overrides("adopt_counts"):
+        agent.adopt_counts()
+        return
+    given = agent._game.rows[agent.index, :, LEADER]
+    if not agent._rule.keeps_counts:
+        given = np.array([LexiconAgent.speak_chances(agent, o).argmax() for o in range(len(given))])
+    if ((said := agent.lexicon) != given)[given != NONE].any():
+        raise LexiconError(
+            f"{type(agent).__name__} is given the words {given.tolist()} but would say "
+            f"{said.tolist()}: define adopt_counts(self), which sets its own weights from "
+            "self.counts."
         )

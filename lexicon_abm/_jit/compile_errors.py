@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NoReturn
 
-from lexicon_abm._jit.compiling import CompileError, is_switched_off
+from lexicon_abm._jit.compiling import CompileError, rehearsing
 from lexicon_abm._jit.intrinsics import NO_GUESS, NO_INDEX
 from lexicon_abm._utils.errors import LexiconError
 
@@ -23,36 +23,43 @@ def _first_of_the_users(places: Iterable[tuple[str, int]]) -> str:
     return ""
 
 
-def _raised(error: Exception) -> str:
+def _line_in_traceback(error: Exception) -> str:
     frames = reversed(traceback.extract_tb(error.__traceback__))
-    where = _first_of_the_users((frame.filename, frame.lineno or 0) for frame in frames)
+    return _first_of_the_users((frame.filename, frame.lineno or 0) for frame in frames)
+
+
+def _raised(error: Exception) -> str:
+    where = _named_in("".join(getattr(error, "__notes__", ()))) or _line_in_traceback(error)
     *_, (frame, _line) = traceback.walk_tb(error.__traceback__)
     has_no_guess = "guess" in where or any(value is NO_GUESS for value in frame.f_locals.values())
     is_of_guess = has_no_guess and "integer" in str(error) and "indices" in str(error)
     return f"raised {type(error).__name__}{where}: {NO_INDEX if is_of_guess else error}"
 
 
-def _cause(error: Exception, in_python: Callable[[], object]) -> str:
-    if isinstance(error, CompileError):
-        named = re.findall(r'File "(.+?)", line (\d+)', str(error))
-        where = _first_of_the_users((file, int(line)) for file, line in named)
-    elif _first_of_the_users((f.filename, 0) for f in traceback.extract_tb(error.__traceback__)):
-        return _raised(error)
+def _named_in(text: str) -> str:
+    places = re.findall(r'File "(.+?)", line (\d+)', text)
+    return _first_of_the_users((file, int(line)) for file, line in places)
+
+
+def _why_it_does_not_compile(error: CompileError, in_python: Callable[[], object]) -> str:
     try:
-        in_python()  # machine code has no lines, but most mistakes show again here
+        with rehearsing():
+            in_python()  # most mistakes show here too, in plainer words
+    except LexiconError as again:
+        raise again from None
     except Exception as again:
         return _raised(again)
-    if not isinstance(error, CompileError):
-        return _raised(error)
     return (
-        f"cannot be compiled{where}: keep to numbers, arrays and plain functions, or set "
-        "NUMBA_DISABLE_JIT=1 to run it as Python."
+        f"cannot be compiled{_named_in(str(error))}: keep to numbers, arrays and plain functions, "
+        "or set `engine` to python."
     )
 
 
 def blame(owner: str, error: Exception, in_python: Callable[[], object]) -> NoReturn:
-    """Raise an error of a user's code as one sentence; with its frames only for a debugger."""
+    """Raise an error of a user's code as one sentence, with its frames if Python ran it."""
     if isinstance(error, LexiconError):
         raise error
-    cause = error if is_switched_off() else None
-    raise LexiconError(f"The {owner} {_cause(error, in_python)}") from cause
+    if isinstance(error, CompileError):
+        raise LexiconError(f"The {owner} {_why_it_does_not_compile(error, in_python)}") from None
+    has_frames = _line_in_traceback(error)
+    raise LexiconError(f"The {owner} {_raised(error)}") from (error if has_frames else None)

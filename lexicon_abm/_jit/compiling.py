@@ -1,7 +1,8 @@
 """When a function runs as machine code, and when as the plain Python that it is.
 
-Both give the same result. A function stays Python until that has cost about as much as a user
-would notice, so a short job never waits for the compiler, or even imports it.
+Our own functions are tested to give the same result either way. They stay Python until that has
+cost about as much as a user would notice, so a short job never waits for the compiler, or even
+imports it. A user's have no such test, so whatever contains one always runs on its `engine`.
 """
 
 import logging
@@ -12,17 +13,21 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, TypeVar, cast
+from types import FunctionType
+from typing import Any, Literal, TypeVar, cast
 
 from lexicon_abm._jit import cache
+from lexicon_abm._utils.errors import LexiconError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Engine = Literal["compiled", "python"]
 
 _WORTH_LOADING = 0.01  # seconds in Python
 _WORTH_COMPILING = 0.3
 _SECONDS_A_STEP = 2e-6
 _SECONDS_BETWEEN_NOTICES = 60
 _patience = ContextVar("patience", default=0.0)
+_is_rehearsing = ContextVar("is_rehearsing", default=False)
 
 
 class CompileError(Exception):
@@ -38,6 +43,24 @@ class Wrapped:
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         return self.function(*arguments, **keywords)
+
+
+def plain_function(function: Callable[..., Any]) -> FunctionType:
+    while isinstance(function, Wrapped):
+        function = function.function
+    function = getattr(function, "py_func", function)  # what Numba's own decorator wraps
+    if not isinstance(function, FunctionType):
+        raise LexiconError(f"A rule or scheduler is made of plain functions, not of {function!r}.")
+    return function
+
+
+class _Failure(threading.local):
+    """Machine code has no traceback, so a user's function writes its line here as it fails."""
+
+    place = ""
+
+
+failure = _Failure()
 
 
 class _Compiler:
@@ -72,12 +95,26 @@ def is_switched_off() -> bool:
 
 @contextmanager
 def compiling_at_once(is_eager: bool = True) -> Iterator[None]:
-    """Run nothing as Python first: for checks and benchmarks of the compiled code."""
+    """Run none of our functions as Python first: for checks and benchmarks of the compiled code."""
     before, _Compiler.is_eager = _Compiler.is_eager, is_eager
     try:
         yield
     finally:
         _Compiler.is_eager = before
+
+
+@contextmanager
+def rehearsing() -> Iterator[None]:
+    """Run everything as Python, on a copy, for its account of code that cannot be compiled."""
+    token = _is_rehearsing.set(True)
+    try:
+        yield
+    finally:
+        _is_rehearsing.reset(token)
+
+
+def is_rehearsing() -> bool:
+    return _is_rehearsing.get()
 
 
 @contextmanager
@@ -125,6 +162,7 @@ class Compiled(Wrapped):
         steps: From the arguments, about how many steps a call takes. Without it, every call is
             worth machine code.
         guard: Raises, before any call, if `parts` no longer describes the function.
+        engine: That of the user's functions in it. With None, time decides.
     """
 
     def __init__(
@@ -133,7 +171,9 @@ class Compiled(Wrapped):
         parts: str | None = "",
         steps: Callable[..., float] | None = None,
         guard: Callable[[], None] = lambda: None,
+        engine: Engine | None = None,
     ) -> None:
+        self.engine = engine
         self._function, self._parts, self._steps, self._guard = function, parts, steps, guard
         self._machine_code: Any = None
         self._seconds_in_python = 0.0
@@ -147,10 +187,6 @@ class Compiled(Wrapped):
     def _kept_as(self) -> str | None:
         return None if self._parts is None else cache.name_for(self.function, self._parts)
 
-    @property
-    def has_run(self) -> bool:
-        return self._seconds_in_python > 0
-
     def _is_worth_compiling(self, seconds_ahead: float) -> bool:
         seconds = self._seconds_in_python + seconds_ahead
         if seconds > _WORTH_COMPILING:
@@ -161,6 +197,15 @@ class Compiled(Wrapped):
 
     def runs_compiled(self, steps_ahead: float, *arguments: Any) -> bool:
         """Whether a call with these arguments should be `as_machine_code`."""
+        if self.engine == "python" or is_rehearsing():
+            return False
+        if self.engine == "compiled":
+            if is_switched_off():
+                raise LexiconError(
+                    "NUMBA_DISABLE_JIT is set, but this run's `engine` is compiled: unset it, or "
+                    "choose python."
+                )
+            return True
         if is_switched_off():
             return False
         if self._has_switched or _Compiler.is_eager:
@@ -201,7 +246,13 @@ class Compiled(Wrapped):
         if not self._has_switched:
             self._prepare()
             self._has_switched = True
-        return self._machine_code(*arguments)
+        failure.place = ""
+        try:
+            return self._machine_code(*arguments)
+        except Exception as error:
+            if failure.place:
+                error.add_note(failure.place)
+            raise
 
     def __call__(self, *arguments: Any) -> Any:
         steps = self._steps(*arguments) if self._steps else float("inf")

@@ -1,5 +1,6 @@
 """Mesa's data collector, made safe to watch, to interrupt and to resume."""
 
+import math
 from itertools import chain
 from threading import RLock
 from typing import Any
@@ -11,6 +12,10 @@ import pandas as pd
 
 # Kept outside the collectors, since a lock cannot be pickled or copied.
 _LOCKS: "WeakKeyDictionary[Collector, RLock]" = WeakKeyDictionary()
+
+
+def _nothing(model: mesa.Model) -> float:
+    return math.nan
 
 
 class Collector(mesa.DataCollector):
@@ -28,6 +33,13 @@ class Collector(mesa.DataCollector):
     def _lock(self) -> RLock:
         """SolaraViz plays in one thread and draws in another."""
         return _LOCKS.setdefault(self, RLock())
+
+    def add_column(self, name: str, reporter: Any = _nothing, earlier: Any = math.nan) -> None:
+        """A column for the model, unless there is one. Rows so far get the value `earlier`."""
+        with self._lock:
+            n_rows = min(map(len, self.model_vars.values()), default=0)
+            self.model_reporters.setdefault(name, reporter)
+            self.model_vars.setdefault(name, [earlier] * n_rows)
 
     def collect(self, model: mesa.Model) -> None:
         with self._lock:

@@ -27,6 +27,12 @@ class UnknownBehaviourWarning(UserWarning):
     __module__ = "lexicon_abm"
 
 
+class CorrectedResultsWarning(UserWarning):
+    """A store or checkpoint has rows that a later release corrects. See their `correction`."""
+
+    __module__ = "lexicon_abm"
+
+
 def unknown(kind: str, name: object, known: Iterable[str]) -> LexiconError:
     """The error for a name that is not among the known ones, with the nearest that is."""
     names = list(known)

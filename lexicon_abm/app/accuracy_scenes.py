@@ -8,10 +8,9 @@ from lexicon_abm import theory
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.app.charts import Data, packed
 from lexicon_abm.app.scenes import scene_of, time_axis
-from lexicon_abm.experiments.identity import columns_of
 from lexicon_abm.model import LexiconModel
 from lexicon_abm.plots.style import GREY, PALETTE
-from lexicon_abm.simulation.describing import Cell
+from lexicon_abm.simulation.describing import Cell, columns_of
 from lexicon_abm.simulation.plan import Plan
 from lexicon_abm.simulation.settings import DECLARATIONS
 

@@ -38,7 +38,6 @@ class Side(NamedTuple):
     before: Floats
     after: Floats
     remembers: bool  # whether anything else that it keeps has changed
-    replaced: bool
 
     @property
     def moved(self) -> Floats:
@@ -46,8 +45,6 @@ class Side(NamedTuple):
         return moved * (moved > 1e-9)
 
     def describe_changes(self, labels: Labels) -> str:
-        if self.replaced:
-            return f"The {self.role} is then replaced by a newborn."
         if self.committed:
             return f"The {self.role} is committed, and learns nothing."
         moves, cells = [], sorted(np.argwhere(self.moved).tolist(), key=self._least_moved)
@@ -118,12 +115,9 @@ def play_slowly(model: LexiconModel) -> Replay:
     for role, agent, unit, (held, memory) in zip(
         ("speaker", "hearer"), pair, units, earlier, strict=True
     ):
-        before, is_new = widened(held), agent.age == 0
-        after = before if is_new else widened(_held(agent, unit))  # new rows are no learning
+        before, after = widened(held), widened(_held(agent, unit))
         remembers = memory != _memory(agent)
-        sides.append(
-            Side(role, agent.node, agent.committed, unit, before, after, remembers, is_new)
-        )
+        sides.append(Side(role, agent.node, agent.committed, unit, before, after, remembers))
     speaker, hearer = sides
     invents = pair[0]._rule.makes_up_words
     is_made_up = invents and not speaker.before[episode.topic].any()

@@ -49,7 +49,12 @@ LABELS = {
     **{"selection": "Selection", "lesson_topics": "Lesson topics", "learner": "Newborns' learner"},
     **{"learning_age": "Learning age", "lexicons": "Lexicons at the start", "groups": "Groups"},
     **{"committed": "Committed share", "committed_by": "Committed by"},
-    **{"until": "Until", "max_episodes": "Cap on episodes"},
+    **{
+        "until": "Until",
+        "max_episodes": "Cap on episodes",
+        "burn_in": "Burn-in",
+        "engine": "Engine",
+    },
     **{"object_weights": "Object weights", "directed_contacts": "The first speaks"},
     **{"log_episodes": "Log episodes", "edge_changes": "Edge changes", "kinds": "Kinds"},
     **{"committed_nodes": "Committed agents", "committed_lexicon": "Committed words"},

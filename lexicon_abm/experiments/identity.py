@@ -1,35 +1,23 @@
-"""What identifies a setting: its columns in results, its key in a store, and its runs' seeds."""
+"""What identifies a setting: its key in a store, and its runs' seeds."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from lexicon_abm._utils.seeds import derive_seed
-from lexicon_abm.simulation.describing import Cell, describe, digest
+from lexicon_abm.simulation.describing import Cell, digest
 from lexicon_abm.simulation.settings import DEFAULTS
 
-_SAME_GAME = ("until", "max_episodes", "episodes_per_step")
+_SAME_GAME = ("until", "max_episodes", "episodes_per_step", "engine", "burn_in")
 # What a game does when a setting is not given. A new setting whose default is filled in by
 # `resolve` must be listed here, or it would change every key and seed.
-_UNSAID = DEFAULTS | {"speaker": "strongest", "hearer": "strongest"}
-
-
-def columns_of(parameters: Mapping[str, Any]) -> dict[str, Cell]:
-    """A setting's cells. Each of the rule's options has its own, as "rule_options.NAME"."""
-    flat = dict(parameters)
-    options = flat.pop("rule_options", None) or {}
-    flat |= {f"rule_options.{name}": value for name, value in options.items()}
-    if flat.get("kinds") and "rule" in flat:  # which then says nothing of who plays
-        flat["rule"] = "mixed"
-    if flat.get("committed_nodes"):  # neither their order nor 1 against "1" matters
-        flat["committed_nodes"] = sorted(map(str, flat["committed_nodes"]))
-    return {name: describe(value) for name, value in flat.items()}
+_UNSAID = DEFAULTS | {"speaker": "strongest", "hearer": "strongest", "engine": "compiled"}
 
 
 class Identity:
     """A setting's `key`, and its samples' seeds.
 
-    Settings that differ only in when they stop or pause share their seeds. Defaults are left out,
-    so that a new option changes no key; but not for a user's model class, which may have others.
+    Settings that differ only in when they stop or pause, or in their engine, share their seeds.
+    Defaults are left out, so that a new option changes no key; but not for a user's model class,
+    which may have others.
     """
 
     def __init__(self, study_seed: int, columns: Mapping[str, Cell], *, own_model: bool = False):

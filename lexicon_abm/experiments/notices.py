@@ -2,13 +2,15 @@
 
 import warnings
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
-from lexicon_abm._utils.errors import LexiconError
-from lexicon_abm.experiments.corrections import Correction, corrections_in
+from lexicon_abm._utils.errors import CorrectedResultsWarning, LexiconError
+from lexicon_abm.experiments.runs import FAILED
 from lexicon_abm.experiments.store import Store
+from lexicon_abm.simulation.corrections import Correction, corrections_since
+from lexicon_abm.simulation.stored_settings import StoredSetting
 
 _SETTINGS_NAMED = 5
 _PLAY_AGAIN = "Play those settings again: sweep the study into a new folder."
@@ -18,10 +20,24 @@ _FIND_OUT = (
 )
 
 
-class CorrectedResultsWarning(UserWarning):
-    """A store holds rows that a later release corrects. Their `correction` says what was wrong."""
+def _stored_settings(store: Store) -> Iterator[StoredSetting]:
+    study = store.manifest()["study"]
+    stop_reasons: dict[str, set[str]] = defaultdict(set)
+    for _, runs in store.parts(["setting", "stop_reason"]):
+        for key, reason in runs.drop_duplicates().itertuples(index=False):
+            if reason != FAILED:
+                stop_reasons[key].add(reason)
+    for key in study["settings"]:
+        if key in stop_reasons:
+            yield StoredSetting(key, study, stop_reasons[key])
 
-    __module__ = "lexicon_abm"
+
+def corrections_in(store: Store) -> dict[Correction, list[str]]:
+    """Each correction that touches stored runs, with the keys of their settings."""
+    since = corrections_since(store.manifest()["study"]["game_version"])
+    settings = list(_stored_settings(store)) if since else []
+    touched = {one: [setting.key for setting in settings if one.touches(setting)] for one in since}
+    return {correction: keys for correction, keys in touched.items() if keys}
 
 
 def _named(store: Store, keys: list[str]) -> str:
@@ -62,10 +78,7 @@ def with_corrections(store: Store, table: pd.DataFrame) -> pd.DataFrame:
     warnings.warn(_notice(store, touched), CorrectedResultsWarning, stacklevel=3)
     sentences = defaultdict(list)
     for correction, keys in touched.items():
-        sentence = (
-            correction.sentence if correction.is_certain else f"perhaps {correction.sentence}"
-        )
         for key in keys:
-            sentences[key].append(sentence)
+            sentences[key].append(correction.mark)
     cells = {key: "; ".join(several) for key, several in sentences.items()}
     return table.assign(correction=table["setting"].map(cells))

@@ -21,6 +21,9 @@ from lexicon_abm.simulation.settings import Settings
 
 Build = Callable[..., LexiconModel]
 _EPISODES, _DRAWS, _FALSE_ALARM = 300, 400, 1e-7
+_SMALL = {"n_objects": 3, "n_words": 4, "resolution": 20}
+_WIDE = {"n_objects": 20, "n_words": 40, "resolution": 60}
+_SET_BY = {"n_objects": "features", "n_words": "symbols"}
 
 
 def _contents(model: LexiconModel, agents: Any = slice(None)) -> dict[str, Any]:
@@ -47,16 +50,26 @@ def _check_replay(build: Build) -> None:
     _require_same(_contents(_played(build())), _contents(_played(build())), failure)
 
 
-def _check_python(build: Build) -> None:
-    by_agents = build(turnover=0.02, lessons=2)
-    for _ in range(_EPISODES):
-        LexiconAgent.talk_to(*by_agents.next_pair())
+def _in_python(build: Build, **more: Any) -> LexiconModel:
+    model = build(**more)
+    if model.engine:
+        return _played(build(**more, engine="python"))
+    for _ in range(_EPISODES):  # our own rules have no engine to choose, and this runs as Python
+        LexiconAgent.talk_to(*model.next_pair())
+    return model
+
+
+def _check_engines(build: Build) -> None:
+    """Newborns and given lexicons have ties, and NumPy sorts long rows otherwise than short."""
     failure = (
-        "The compiled run and the one in Python differ in {}: look for whole numbers that "
-        "overflow, and for variables that change their type."
+        "The compiled run and the one in Python differ in {}: look for sorting with ties (give "
+        'argsort kind="mergesort"), slices that overlap, `round`, small integer types, sums of '
+        "comparisons and whole numbers that overflow."
     )
-    compiled = _played(build(turnover=0.02, lessons=2))
-    _require_same(_contents(compiled), _contents(by_agents), failure)
+    births: dict[str, Any] = {"turnover": 0.02, "lessons": 2}
+    for more in (births, births | {"is_wide": True}, births | {"lexicons": "settled"}):
+        compiled = _played(build(**more))
+        _require_same(_contents(compiled), _contents(_in_python(build, **more)), failure)
 
 
 def _check_going_on(build: Build) -> None:
@@ -117,32 +130,39 @@ def _check_chances(build: Build) -> None:
             _require_drawn(chances, drawn, f"`interpret` for word {word} after {episodes} episodes")
 
 
+def _sizes(rule: Rule, settings: dict[str, Any], sizes: dict[str, int]) -> dict[str, Any]:
+    """Those that neither the rule's own defaults nor a structure fix."""
+    given = {**rule.defaults, **settings}
+    fixed = {*rule.defaults, *rule.ignores}
+    fixed |= {size for size, structure in _SET_BY.items() if given.get(structure)}
+    if isinstance(in_view := given.get("context_size"), int):
+        sizes = sizes | {"n_objects": max(sizes["n_objects"], in_view)}
+    return {name: size for name, size in sizes.items() if name not in fixed}
+
+
 def check_rule(rule: Rule | str, **settings: Any) -> None:
     """Test a rule as the built-in ones are tested, or raise a `LexiconError` that names the fix.
 
-    Its declared probabilities must match its draws, a seed must give the same run again, compiled
-    or not, checkpoints and forks must continue exactly, and committed agents must keep their words.
+    Its declared probabilities must match its draws, a seed must give the same run again, on either
+    `engine`, checkpoints and forks must continue exactly, and committed agents must keep their
+    words. It plays small games, at the sizes in the rule's `defaults` where it has any.
 
     Args:
         rule: A `Rule`, or the name of one of ours.
         **settings: Any of `Settings` to check it under, such as `rule_options` or `speaker`.
     """
     own = resolve_kinds(Settings(rule=rule).as_dict())[0][0].rule
-    small: dict[str, Any] = {"until": "max-episodes", "rng": 1}
-    small["n_agents"] = max(4, own.fewest_agents)
-    for name, size, structure in (("n_objects", 3, "features"), ("n_words", 4, "symbols")):
-        if not settings.get(structure, own.defaults.get(structure)):
-            small[name] = size
-    if "resolution" not in own.ignores:
-        small["resolution"] = 20
+    usual: dict[str, Any] = {"until": "max-episodes", "rng": 1}
+    usual["n_agents"] = max(4, own.fewest_agents)
 
-    def build(**more: Any) -> LexiconModel:
-        return LexiconModel(rule=rule, **small | settings | more)
+    def build(*, is_wide: bool = False, **more: Any) -> LexiconModel:
+        sizes = _sizes(own, settings, _WIDE if is_wide else _SMALL)
+        return LexiconModel(rule=rule, **usual | sizes | settings | more)
 
     checks = (
         _check_chances,
         _check_replay,
-        _check_python,
+        _check_engines,
         _check_going_on,
         _check_committed,
     )

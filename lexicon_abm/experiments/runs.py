@@ -13,10 +13,11 @@ import numpy as np
 from lexicon_abm._jit.compiling import is_ours
 from lexicon_abm.experiments.identity import Identity
 from lexicon_abm.features.episode_log import episode_log
+from lexicon_abm.features.time_averages import time_averages
 from lexicon_abm.game.rule import Rule
 from lexicon_abm.learning.learner import Learner
 from lexicon_abm.measures import Measure
-from lexicon_abm.measures.selection import select, take
+from lexicon_abm.measures.selection import mean_of, select, take
 from lexicon_abm.simulation.describing import Cell
 from lexicon_abm.simulation.endings import require_an_ending
 from lexicon_abm.simulation.plan import Plan
@@ -142,6 +143,7 @@ def _play(
 ) -> Iterator[Row]:
     """The state at each time until the run has ended, and then its final state."""
     simulation = run.simulation
+    simulation.measures = simulation.measures | dict(measures)
     reason = None
     require_an_ending(simulation.plan)
 
@@ -155,8 +157,11 @@ def _play(
         if reason:
             break
     reason = reason or run.play_until(simulation.plan.settings.max_episodes)
+    now, means = simulation.snapshot(), time_averages(simulation)
     yield {
+        **{name: getattr(now, name) for part in simulation.parts for name in part.reports},
         **state(),
+        **{mean_of(name): means[name] for name in measures if name in means},
         "episodes": simulation.episodes,
         "stop_reason": reason,
         "finished": _is_as_asked(reason, simulation.plan.settings.until),

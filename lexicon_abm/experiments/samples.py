@@ -16,12 +16,13 @@ from lexicon_abm._utils.processes import count_workers
 from lexicon_abm._utils.progress import progress_bar
 from lexicon_abm._utils.seeds import as_seed
 from lexicon_abm.experiments.dispatch import dispatch, show
-from lexicon_abm.experiments.identity import Identity, columns_of
+from lexicon_abm.experiments.identity import Identity
 from lexicon_abm.experiments.runs import CUT_OFF, ENDING_TIMES, Recipe, Row
 from lexicon_abm.experiments.times import carry_forward, checked_times
 from lexicon_abm.experiments.workers import threads
 from lexicon_abm.measures import Measure
 from lexicon_abm.measures.selection import listed
+from lexicon_abm.simulation.describing import columns_of
 from lexicon_abm.simulation.plan import Plan
 from lexicon_abm.simulation.resolving import resolve
 from lexicon_abm.simulation.settings import Settings
@@ -35,7 +36,8 @@ class Samples:
     """What `run_samples` returns.
 
     Attributes:
-        runs: A row a run. `LexiconModel(..., rng=seed)` replays any of them.
+        runs: A row a run. `LexiconModel(..., rng=seed)` replays any of them. With functions of
+            your own, a column `engine` says how they ran.
         trajectories: A row for each run and `time`. A run that has ended keeps its last state.
         seconds: The time that the games took, without compilation.
         episode_log: Under `log_episodes`, all runs' logs, with the sample as `group`.
@@ -123,5 +125,7 @@ def run_samples(
             show(bar, batch, workers)
     seconds = time.perf_counter() - compiler_seconds() - started
     table = pd.DataFrame(runs).sort_values("sample", ignore_index=True)
+    if plan.settings.engine:
+        table["engine"] = plan.settings.engine
     over_time = carry_forward(pd.DataFrame(trajectories), table)
     return Samples(plan, seed, table, over_time, seconds, _joined(logs) if logs else None)

@@ -1,7 +1,7 @@
 """A folder of results: a manifest, and Parquet parts that are only ever added."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
@@ -15,12 +15,14 @@ from lexicon_abm._io.atomic import UNFINISHED, atomic
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.experiments.locks import sole_writer
 from lexicon_abm.experiments.runs import ENDING_TIMES, FAILED, Row
+from lexicon_abm.measures.selection import mean_of
 
 FORMAT = 1
 _MANIFEST = "manifest.json"
 _OF_ANY_ROW = {"setting", "sample", "seed"}
 _OF_A_FAILURE = {"stop_reason", "failure"}
 _OF_A_FINISHED_RUN = {"episodes", "stop_reason", "finished", "edges", *ENDING_TIMES}
+_OF_SOME_FEATURES = ("committed_agents", "group_size_played")
 _TYPES = {
     **dict.fromkeys(("setting", "stop_reason", "failure"), pa.string()),
     **dict.fromkeys(("sample", "seed", "time", "episodes", "edges"), pa.int64()),
@@ -57,25 +59,36 @@ class Store:
     def _part_paths(self) -> list[Path]:
         return [path for path in self.folder.glob("runs/*.parquet") if not _is_bookkeeping(path)]
 
+    def optional_columns(self) -> list[str]:
+        """The results that only some settings have."""
+        measures = self.manifest()["study"]["measures"]
+        return [*_OF_SOME_FEATURES, *map(mean_of, measures)]
+
     def parts(self, columns: Sequence[str] | None = None) -> Iterator[tuple[str, pd.DataFrame]]:
         """The runs, a part at a time with its name, newest first."""
         measures = self.manifest()["study"]["measures"]
         whole = {*_OF_ANY_ROW, *measures, *_OF_A_FINISHED_RUN}
         layouts = [whole, whole | _OF_A_FAILURE, _OF_ANY_ROW | _OF_A_FAILURE]
+        optional = set(self.optional_columns()) - whole
         for path in sorted(self._part_paths(), reverse=True):
-            yield path.name, self._read(path, layouts, columns)
+            yield path.name, self._read(path, layouts, optional, columns)
 
     def trajectories(self, part: str) -> pd.DataFrame:
         whole = {*_OF_ANY_ROW, *self.manifest()["study"]["measures"], "time", "episodes"}
         return self._read(self.folder / "trajectories" / part, [whole])
 
     def _read(
-        self, path: Path, layouts: list[set[str]], columns: Sequence[str] | None = None
+        self,
+        path: Path,
+        layouts: list[set[str]],
+        optional: Collection[str] = (),
+        columns: Sequence[str] | None = None,
     ) -> pd.DataFrame:
         try:
             with pq.ParquetFile(path, page_checksum_verification=True) as file:
                 # Checksums cover the values, but not the footer that names and counts them.
-                odd = min((layout ^ set(file.schema.names) for layout in layouts), key=len)
+                names = set(file.schema.names).difference(optional)
+                odd = min((layout ^ names for layout in layouts), key=len)
                 if odd:
                     raise ValueError(f"its columns differ in {', '.join(sorted(odd))}")
                 table = file.read(columns)

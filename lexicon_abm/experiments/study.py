@@ -13,15 +13,16 @@ from typing import Any
 import networkx as nx
 import pandas as pd
 
+from lexicon_abm._jit.compiling import is_switched_off
 from lexicon_abm._utils.checks import checked_number, without_iterators
 from lexicon_abm._utils.errors import LexiconError, unknown
-from lexicon_abm.experiments.identity import Identity, columns_of
+from lexicon_abm.experiments.identity import Identity
 from lexicon_abm.experiments.runs import FAILED, Recipe, differences, play_seed
 from lexicon_abm.experiments.times import checked_times
 from lexicon_abm.measures import Measure
 from lexicon_abm.measures.selection import RESULT_COLUMNS, listed, select
 from lexicon_abm.rules import RULES
-from lexicon_abm.simulation.describing import Cell, describe
+from lexicon_abm.simulation.describing import Cell, columns_of, describe
 from lexicon_abm.simulation.resolving import resolve
 from lexicon_abm.simulation.run import check_population
 from lexicon_abm.simulation.settings import DECLARATIONS, Settings
@@ -241,10 +242,14 @@ class Study:
             )
         if self.model_class:  # what it makes of its arguments is its own affair
             columns = columns_of(_in_plain_form(self.model_class, arguments))
+            if is_switched_off():  # which chooses the engine of any model that it builds
+                columns.setdefault("engine", "python")
         else:
             plan = resolve(Settings.of(given))
             check_population(replace(plan))
             columns = columns_of(arguments | plan.settings.as_dict())
+            if plan.settings.engine:  # so that a worker's environment has no say
+                arguments["engine"] = given["engine"] = plan.settings.engine
         shared = _flat(self.model, "`model`")
         varied = {
             name: v for name, v in flat.items() if name not in shared or v is not shared[name]

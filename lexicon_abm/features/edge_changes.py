@@ -152,7 +152,8 @@ class PlannedChanges(Part):
         now = saved.episodes if saved else 0
         parent = saved.parent if saved else None
         made = _planned(parent.plan.settings.edge_changes) if parent else planned
-        self._pending = [change for change in planned if change.at > now or change not in made]
+        first_to_come = now if saved and saved.values.get("edges_await_births") else now + 1
+        self._pending = [one for one in planned if one.at >= first_to_come or one not in made]
         if self._pending and self._pending[0].at < now:
             raise LexiconError(
                 f"`edge_changes` has one at {self._pending[0].at:,}, but the fork begins at "
@@ -184,7 +185,11 @@ class PlannedChanges(Part):
         return self._pending[0].at if self._pending else NEVER
 
     def between_episodes(self, run: World) -> None:
-        while self._pending and self._pending[0].at <= run.episodes:
+        """A change comes after any births of the same moment, whose teachers it does not alter."""
+        while self._pending and self._pending[0].at <= run.episodes and not run.births_are_due:
             change_edges(run, self._pending.pop(0))
             if not self._pending:  # only now may the run end
                 run.connect(run.network)
+
+    def save(self, run: World) -> dict[str, Any]:
+        return {"edges_await_births": self.next_pause(run) <= run.episodes}

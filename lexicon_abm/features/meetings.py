@@ -34,6 +34,8 @@ from lexicon_abm.game.state import FURTHER_HEARERS, NONE, Game
 from lexicon_abm.game.stream import below
 
 if TYPE_CHECKING:
+    from lexicon_abm.networks.network import Network
+    from lexicon_abm.simulation.plan import Plan
     from lexicon_abm.simulation.world import World
 
 _WHO, _HEARD, _GUESS, _LACKS = range(4)  # the cells of a hearer
@@ -195,11 +197,31 @@ def _meeting(gather: Callable[[Game, Contacts, int, int], int]) -> Meet:
 meet_neighbours, meet_listed = _meeting(_gather_neighbours), _meeting(_gather_listed)
 
 
+def _require_neighbours(plan: Plan, network: Network) -> None:
+    """A `group_size` of all agents asks for all of the speaker's neighbours, however few."""
+    size, links = plan.settings.group_size, network.outgoing
+    if network.is_complete or size == network.n_agents:
+        return
+    degrees = np.sort((links.ends - links.starts)[links.members])
+    if size > (largest := 1 + degrees[len(degrees) // 2]):
+        raise LexiconError(
+            f"Most speakers have too few neighbours for a `group_size` of {size:,}: lower it to "
+            f"{largest:,}, or choose a denser network. For a speaker who addresses all its "
+            f"neighbours, set it to the number of agents, {network.n_agents:,}."
+        )
+
+
 class GroupsOfNeighbours(Part):
+    reports = ("group_size_played",)
+
     def __init__(self, run: World, saved: Saved | None) -> None:
         size = run.plan.settings.group_size
         if is_new(saved, "group_size") and size > run.game.n_agents:
             raise LexiconError(f"A `group_size` of {size:,} needs as many: raise `n_agents`.")
+        if saved is None:  # on one network, so that all seeds are played or none
+            run.plan.once("group_size", lambda: _require_neighbours(run.plan, run.plan.network(0)))
+        elif is_new(saved, "group_size"):
+            _require_neighbours(run.plan, run.network)
         self.hearers = self.words_at_once = size - 1
         self.work = self.hearers - 1
 
@@ -210,6 +232,8 @@ class GroupsOfNeighbours(Part):
 
 
 class ListedGroups(Part):
+    reports = ("group_size_played",)
+
     def __init__(self, run: World, saved: Saved | None) -> None:
         from lexicon_abm.networks.meetings import members_of
 

@@ -90,13 +90,20 @@ def _choose(run: World, saved: Saved | None) -> Bools:
     return committed
 
 
-def _rival_words(run: World) -> Int64s:
+def _words_in(run: World) -> Int32s:
+    now = run.snapshot()
+    return now.likeliest_words if run.observer.has_own_speakers else now.strongest_words
+
+
+def _rival_words(run: World, parent: World | None) -> Int64s:
     """For each object, the word that the fewest say. Ties go to a lexicon of its own."""
     count, n_words = n_lexicons(run.plan, run.roster), run.game.n_words
     words = own_words(count - 1, count, run.plan)
     if run.plan.settings.lexicons is None and run.episodes == 0:
         return words  # nobody has a convention yet
-    for obj, said in enumerate(run.snapshot().strongest_words[run.game.roles & PLAYS > 0].T):
+    # A fork does not know of its agents' own methods yet.
+    speaking = parent if parent and parent.observer.has_own_speakers else run
+    for obj, said in enumerate(_words_in(speaking)[run.game.roles & PLAYS > 0].T):
         speakers = np.bincount(said[said != NONE], minlength=n_words)
         words[obj] = np.argmin(speakers * n_words + (np.arange(n_words) - words[obj]) % n_words)
     return words
@@ -111,6 +118,8 @@ def _lexicon_of_the_committed(run: World) -> Int32s:
 
 
 class Minority(Part):
+    reports = ("committed_agents",)
+
     @staticmethod
     def outlasts(saved: Saved) -> bool:
         """Whether agents stay committed, whom a user may have made so with no setting."""
@@ -137,4 +146,6 @@ class Minority(Part):
         elif parent and parent.roster.committed.any():
             run.give(agents, _lexicon_of_the_committed(parent))
         else:
-            run.give(agents, counts_of_words(_rival_words(run), run))
+            run.give(
+                agents, counts_of_words(_rival_words(run, saved.parent if saved else None), run)
+            )

@@ -45,8 +45,9 @@ def is_new(saved: Saved | None, name: str) -> bool:
 class Wiring(NamedTuple):
     """Functions for the loop, which compiles them. The hooks get `data` as their last argument."""
 
+    births: Event | None = None  # called as an episode begins, if `tally[NEXT_BIRTH]` says so
     after: AfterEpisode | None = None
-    event: Event | None = None
+    event: Event | None = None  # called after an episode, if `tally[NEXT_EVENT]` says so
     data: Any = 0  # a number, an array, or a named tuple of them
     choose_topic: ChooseTopic | None = None
     scheduler: Scheduler | None = None
@@ -77,6 +78,7 @@ class Part:
         words_at_once: The most words that it may add to rows between two episodes.
         hearers: The most that an episode has.
         speakers_hear: Whether it makes a speaker a hearer too.
+        reports: Measures that say what its settings came to, which every run's results show.
     """
 
     disturbs = True
@@ -84,6 +86,7 @@ class Part:
     words_at_once = 0
     hearers = 1
     speakers_hear = False
+    reports: tuple[str, ...] = ()
 
     def __init__(self, run: World, saved: Saved | None) -> None:
         """Say who is who. The run has its network, but no rows yet."""
@@ -111,7 +114,7 @@ class Part:
         return NEVER
 
     def between_episodes(self, run: World) -> None:
-        """Do what is due and cannot be compiled."""
+        """Do what is due and cannot be compiled. It is called again once births have come."""
 
     def allow(self, run: World, move: Move) -> None:
         """Raise if the agent cannot come or go."""

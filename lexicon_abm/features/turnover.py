@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -17,12 +17,12 @@ from lexicon_abm.features.labels import Labels
 from lexicon_abm.features.lexicons import give_weights, weights_of
 from lexicon_abm.features.part import Move, Part, Saved, Wiring, is_new
 from lexicon_abm.features.section import Section, setting
-from lexicon_abm.game.births import CONTEXT, HEARD, Births, event_of, neutral, next_birth, teach
+from lexicon_abm.game.births import CONTEXT, HEARD, Births, birth_time, event_of, neutral, teach
 from lexicon_abm.game.rule import IgnoringTheGuess, Turns
 from lexicon_abm.game.state import (
     BIRTHS,
     NEVER,
-    NEXT_EVENT,
+    NEXT_BIRTH,
     NEXT_OLDEST,
     NONE,
 )
@@ -129,14 +129,40 @@ class TurnoverSettings(Section):
         chosen.parts.append(Turnover)
 
 
-def _births_of(run: World, mortals: Int64s) -> Births:
-    settings, game = run.plan.settings, run.game
+class _Schedule(NamedTuple):
+    """Birth number k, or generation number k, is due after origin + k / rate episodes."""
+
+    rate: float
+    everyone: bool
+    origin: float
+    past: int  # the number of the last one
+
+
+def _schedule_from(run: World, now: int, earlier: _Schedule | None) -> _Schedule:
+    """The schedule for the present settings and agents."""
+    settings = run.plan.settings
     everyone = settings.replaced == "all"
+    rate = settings.turnover / (run.game.n_agents if everyone else 1)
+    if earlier and (earlier.rate, earlier.everyone) == (rate, everyone):
+        return earlier
+    if earlier and earlier.everyone and everyone:  # a generation keeps the share that it has left
+        left = max(0.0, earlier.origin + (earlier.past + 1) / earlier.rate - now)
+        return _Schedule(rate, everyone, now + left * earlier.rate / rate, -1)
+    past = max(0, int(now * rate) - 2)
+    while birth_time(0.0, rate, past + 1) <= now:
+        past += 1
+    return _Schedule(rate, everyone, 0.0, past)
+
+
+def _births_of(run: World, mortals: Int64s, schedule: _Schedule) -> Births:
+    settings, game = run.plan.settings, run.game
+    everyone = schedule.everyone
     for_learner = settings.learner is not None
     on_record = len(mortals) if everyone else int(for_learner)
     return Births(
         mortals=mortals,
-        rate=settings.turnover / (game.n_agents if everyone else 1),
+        rate=schedule.rate,
+        origin=schedule.origin,
         oldest_first=settings.replaced == "oldest",
         everyone=everyone,
         lessons=settings.lessons,
@@ -181,6 +207,16 @@ class Turnover(Part):
         if settings.learning_age is not None:
             run.use(run.game._replace(anyone_stops_learning=True))
         self._size_up(run)
+        earlier = saved.values.get("birth_schedule") if saved else None
+        self._set_schedule(run, saved.episodes if saved else 0, earlier and _Schedule(*earlier))
+
+    def _set_schedule(self, run: World, now: int, earlier: _Schedule | None) -> None:
+        self._schedule = schedule = _schedule_from(run, now, earlier)
+        run.game.tally[BIRTHS] = schedule.past
+        run.game.tally[NEXT_BIRTH] = birth_time(schedule.origin, schedule.rate, schedule.past + 1)
+
+    def _present_schedule(self, run: World) -> _Schedule:
+        return self._schedule._replace(past=int(run.game.tally[BIRTHS]))
 
     def _size_up(self, run: World) -> None:
         plan, settings, n_agents = run.plan, run.plan.settings, run.game.n_agents
@@ -192,7 +228,6 @@ class Turnover(Part):
         self.work = settings.turnover * a_birth
 
     def start(self, run: World, saved: Saved | None) -> None:
-        """Set the births to come from the present episode on, which need not be the first."""
         game = run.game
         order = np.argsort(self._ranks)
         mortals = order[~run.roster.committed[order]]
@@ -200,18 +235,16 @@ class Turnover(Part):
             raise LexiconError("`turnover` has nobody to replace, since all agents are committed.")
         if run.plan.settings.replaced == "oldest":
             mortals = mortals[np.argsort(game.born[mortals], kind="stable")]
-        self._births = births = _births_of(run, mortals)
+        self._births = births = _births_of(run, mortals, self._schedule)
         self._is_stale = False
-        game.tally[NEXT_OLDEST] = game.tally[NEXT_EVENT] = 0
-        game.tally[BIRTHS] = max(0, int(run.episodes * births.rate) - 2)
-        while next_birth(game, births.rate) <= run.episodes:
-            game.tally[BIRTHS] += 1
+        game.tally[NEXT_OLDEST] = 0
         if births.learning_age >= 0:
             game.learns_until[mortals] = game.born[mortals] + births.learning_age
 
     def before_play(self, run: World) -> None:
         if self._is_stale:
             self._size_up(run)
+            self._set_schedule(run, run.episodes, self._present_schedule(run))
             self.start(run, None)
             run.make_room()
             run.rewire()
@@ -223,13 +256,13 @@ class Turnover(Part):
         if "learn_as_hearer" in run.overridden:
             births = births._replace(guesses=True)
         if len(births.payoffs) == 0:
-            return Wiring(event=event_of(neutral, births.everyone), data=births)
+            return Wiring(births=event_of(neutral, births.everyone), data=births)
         if unknown := observer.unknown_speech or observer.unknown_hearing:
             raise LexiconError(f"`selection` needs payoffs, but {unknown}")
-        return Wiring(event=event_of(by_payoff(observer.tabulate), births.everyone), data=births)
+        return Wiring(births=event_of(by_payoff(observer.tabulate), births.everyone), data=births)
 
     def next_pause(self, run: World) -> int:
-        return next_birth(run.game, self._births.rate) if self._learner else NEVER
+        return int(run.game.tally[NEXT_BIRTH]) if self._learner else NEVER
 
     def between_episodes(self, run: World) -> None:
         if self._learner:
@@ -259,7 +292,7 @@ class Turnover(Part):
 
         if run.plan.settings.lessons == 0:
             return
-        births = _births_of(run, np.array([agent]))._replace(everyone=False)
+        births = _births_of(run, np.array([agent]), self._schedule._replace(everyone=False))
         contacts = run.wired.contacts
         if len(births.payoffs):
             by_payoff(run.observer.tabulate)(run.game, contacts, births.payoffs)
@@ -268,4 +301,7 @@ class Turnover(Part):
             _acquire(run, agent, births.records[0], self._learner)
 
     def save(self, run: World) -> dict[str, Any]:
-        return {"death_order": np.argsort(self._present_ranks(run))}
+        return {
+            "death_order": np.argsort(self._present_ranks(run)),
+            "birth_schedule": list(self._present_schedule(run)),
+        }

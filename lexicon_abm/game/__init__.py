@@ -9,8 +9,8 @@ SCHEDULERS = (
     "rounds",
 )
 
-GAME_VERSION = 3
+GAME_VERSION = 4
 """Raised whenever a seed comes to give another run, so that stores never mix the two.
 
-`experiments/corrections.py` lists the settings that differ, so that stores of the others go on.
+`simulation/corrections.py` lists the settings that differ, so that stores of the others go on.
 """

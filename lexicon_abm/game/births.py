@@ -1,4 +1,8 @@
-"""Births, deaths and lessons, between episodes of the loop."""
+"""Births, deaths and lessons.
+
+Those that are due after an episode take place as the next one begins. So measures and endings see
+the population that has just played, and never a newborn who has had no chance to.
+"""
 
 import math
 from collections.abc import Callable
@@ -13,7 +17,7 @@ from lexicon_abm.game.fresh_rows import renew
 from lexicon_abm.game.rule import Episode, Turns
 from lexicon_abm.game.scenes import draw_scene
 from lexicon_abm.game.schedulers import Contacts, random_partner
-from lexicon_abm.game.state import BIRTHS, EPISODES, NEXT_OLDEST, NONE, Game
+from lexicon_abm.game.state import BEGUN, BIRTHS, EPISODES, NEXT_OLDEST, NONE, Game
 from lexicon_abm.game.stream import below, uniform, weighted
 
 Assess = Callable[[Game, Contacts, Floats], None]
@@ -27,6 +31,7 @@ SPEAKER, TOPIC, WORD, HEARD, CONTEXT = range(5)
 class Births(NamedTuple):
     mortals: Int64s  # in the order of their deaths, if the oldest go first
     rate: float  # of births, or of generations
+    origin: float  # the k-th is due after origin + k / rate episodes
     oldest_first: bool
     everyone: bool
     lessons: int
@@ -41,9 +46,14 @@ class Births(NamedTuple):
 
 
 @compilable
-def next_birth(game: Game, rate: float) -> int:
+def birth_time(origin: float, rate: float, number: int) -> int:
     # The allowance keeps 3 / 0.1 from rounding up to 31.
-    return math.ceil(min((int(game.tally[BIRTHS]) + 1) / rate * (1 - 1e-15), 1e18))
+    return math.ceil(min((origin + number / rate) * (1 - 1e-15), 1e18))
+
+
+@compilable
+def _next_birth(game: Game, births: Births) -> int:
+    return birth_time(births.origin, births.rate, int(game.tally[BIRTHS]) + 1)
 
 
 @compilable
@@ -162,10 +172,11 @@ def event_of(assess: Assess, everyone: bool) -> Event:
 
     @compilable
     def bring_births(game: Game, contacts: Contacts, turns: Turns, births: Births) -> int:
-        while next_birth(game, births.rate) <= game.tally[EPISODES]:
+        game.tally[BEGUN] = game.tally[EPISODES] + 1
+        while _next_birth(game, births) <= game.tally[EPISODES]:
             game.tally[BIRTHS] += 1
             assess(game, contacts, births.payoffs)
             replace(game, contacts, turns, births)
-        return next_birth(game, births.rate)
+        return _next_birth(game, births)
 
     return bring_births

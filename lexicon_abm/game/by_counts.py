@@ -1,8 +1,10 @@
 """The plainest speakers and hearers, whose probabilities the measures read from the counts."""
 
+import numpy as np
+
 from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import choose, out_of_line, rarely
-from lexicon_abm._utils.arrays import Int32s, Int64s
+from lexicon_abm._utils.arrays import Floats, Int32s, Int64s
 from lexicon_abm.game.chances import Pattern, with_chances
 from lexicon_abm.game.layout import count_at, live_in
 from lexicon_abm.game.rows import count, row_of
@@ -85,6 +87,15 @@ def strongest_object(game: Game, agent: int, word: int, context: Int64s) -> int:
         context: The objects in view.
     """
     return _strongest_in_view(game, agent, word, context)[0]
+
+
+@compilable
+def _even_weights(game: Game, agent: int, word: int) -> Floats:
+    return np.ones(game.n_objects)
+
+
+any_object = with_chances(_even_weights)(strongest_object)
+"""What `strongest_object` comes to for a hearer who keeps no counts: a uniform guess."""
 
 
 @with_chances(Pattern.STRONGEST)

@@ -150,7 +150,7 @@ def _interpreting(chances: Chances) -> Interpret:
     return interpret
 
 
-class _ByChances(Chooser):
+class ByChances(Chooser):
     """One whose draw is made on demand, since a pickle could not hold that closure."""
 
     @property
@@ -165,7 +165,7 @@ def speak_by(chances: Chances) -> Chooser:
         chances: `chances(game, speaker, topic)` returns a weight of at least 0 for each word.
             Measures call it too, so it must not draw random numbers or change counts.
     """
-    return _ByChances(_speaking, chances)
+    return ByChances(_speaking, chances)
 
 
 def interpret_by(chances: Chances) -> Chooser:
@@ -175,4 +175,4 @@ def interpret_by(chances: Chances) -> Chooser:
         chances: `chances(game, hearer, word)` returns a weight of at least 0 for each object.
             Measures call it too, so it must not draw random numbers or change counts.
     """
-    return _ByChances(_interpreting, chances, takes_any_order=True)
+    return ByChances(_interpreting, chances, takes_any_order=True)

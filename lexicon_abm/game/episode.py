@@ -12,6 +12,7 @@ from lexicon_abm.game.scenes import draw_scene
 from lexicon_abm.game.schedulers import Contacts
 from lexicon_abm.game.state import (
     AGREED_OBJECTS,
+    BEGUN,
     EPISODES,
     NONE,
     OPEN_ROWS,
@@ -136,6 +137,12 @@ def meet_as_a_pair(
     count_episode(game, int(guess == topic))
     after(game, contacts, episode, data)
     return episode
+
+
+@compilable
+def has_begun(game: Game) -> bool:
+    """Whether the next episode's births have taken place. A run cannot end before it is played."""
+    return bool(game.tally[BEGUN] > game.tally[EPISODES])
 
 
 @compilable

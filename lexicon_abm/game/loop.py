@@ -13,6 +13,7 @@ from lexicon_abm.game.episode import (
     AfterEpisode,
     Event,
     Meet,
+    has_begun,
     is_frozen,
     leaders_agree,
     meet_as_a_pair,
@@ -28,6 +29,7 @@ from lexicon_abm.game.state import (
     EPISODES,
     N_LIVE,
     NEVER,
+    NEXT_BIRTH,
     NEXT_EVENT,
     NONE,
     SETTLED,
@@ -130,6 +132,7 @@ def facts_of(game: Game) -> _Facts:
 
 def _loop(
     facts: _Facts,
+    births: Event,
     scheduler: Scheduler,
     meet: Meet,
     after: AfterEpisode,
@@ -140,7 +143,7 @@ def _loop(
     as_in_the_paper, one_object, one_set = facts
     speak, interpret, learn_as_speaker, learn_as_hearer, at_birth, choose_topic = own
     has_hook, is_pair = after is not nothing_after, scheduler is alternate
-    is_of_two = meet is meet_as_a_pair
+    is_of_two, has_births = meet is meet_as_a_pair, births is not no_event
 
     def play(game: Game, contacts: Contacts, data: Any, sheet: Sheet, last: int) -> None:
         game, contacts = borrowed(game), borrowed(contacts)
@@ -164,10 +167,19 @@ def _loop(
             assert game.n_agents == 2
         turns = Turns(speak, interpret, learn_as_speaker, learn_as_hearer, at_birth, choose_topic)
         tally = game.tally
-        while tally[EPISODES] < last and not (
-            tally[SETTLED] or tally[CRAMPED] or is_frozen(game) or agrees(game, sheet, NONE, NONE)
-        ):
+        only_births = tally[EPISODES] == last
+        while (tally[EPISODES] < last or only_births) and not tally[CRAMPED]:
+            if not has_begun(game) and (
+                tally[SETTLED] or is_frozen(game) or agrees(game, sheet, NONE, NONE)
+            ):
+                break
             before, end = game.stream[0], min(last, tally[NEXT_EVENT])
+            if has_births:
+                if tally[EPISODES] >= tally[NEXT_BIRTH]:
+                    tally[NEXT_BIRTH] = births(game, contacts, turns, data)
+                end = min(end, tally[NEXT_BIRTH])
+            if only_births or tally[CRAMPED]:
+                break
             while tally[EPISODES] < end:
                 if game.sparse and one_object and is_compiled() and game.n_agents > CACHED_AGENTS:
                     _fetch_ahead(game, contacts, game.stream[0] - before)
@@ -187,17 +199,13 @@ def _loop(
     return play
 
 
-def loop_for(
-    game: Game,
-    scheduler: Scheduler,
-    meet: Meet,
-    after: AfterEpisode,
-    event: Event,
-    ending: Ending,
-    turns: Turns,
-) -> Compiled:
-    """A function that plays until the game is over or cramped, or has had `last` episodes."""
-    return assemble(_loop, scheduler, meet, after, event, ending, *turns, facts=facts_of(game))
+def loop_for(game: Game, *parts: Any) -> Compiled:
+    """A function that plays until the game is over or cramped, or has had `last` episodes.
+
+    If it has had just so many, the function only brings the births that are due. The parts are
+    those of `_loop`.
+    """
+    return assemble(_loop, *parts, facts=facts_of(game))
 
 
 def _for_each(hook: Hook) -> Callable[[Game, Int64s], None]:

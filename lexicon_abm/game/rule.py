@@ -6,7 +6,7 @@ from dataclasses import Field, dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
-from lexicon_abm._jit.compiling import Wrapped, compilable
+from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._utils.arrays import Int64s
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.game.by_counts import strongest_object, strongest_word
@@ -45,6 +45,7 @@ class Episode(NamedTuple):
 
 
 Learn = Callable[[Game, Episode], None]
+FUNCTIONS = ("speak", "interpret", "learn_as_speaker", "learn_as_hearer", "at_birth", "adopt")
 
 
 class Turns(NamedTuple):
@@ -129,14 +130,7 @@ class Rule:
 
     def __post_init__(self) -> None:
         assign = partial(object.__setattr__, self)
-        for name in (
-            "speak",
-            "interpret",
-            "learn_as_speaker",
-            "learn_as_hearer",
-            "at_birth",
-            "adopt",
-        ):
+        for name in FUNCTIONS:
             if not callable(getattr(self, name)):
                 raise LexiconError(f"The rule {self.name} needs a function as `{name}`, or none.")
         for name, array in self.state.items():
@@ -166,4 +160,5 @@ class Rule:
     @property
     def turns(self) -> Turns:
         own = self.speak, self.interpret, self.learn_as_speaker, self.learn_as_hearer, self.at_birth
-        return Turns._make((*(f.function if isinstance(f, Wrapped) else f for f in own), any_topic))
+        bare = (f.function if isinstance(f, Declared) else f for f in own)
+        return Turns._make((*bare, any_topic))

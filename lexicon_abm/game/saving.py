@@ -21,6 +21,7 @@ _CLOCK = {
     "further_hearers": state.FURTHER_HEARERS,
     "turn": state.PLACE_IN_ROUND,
     "next_interlude": state.NEXT_EVENT,
+    "begun": state.BEGUN,
     "settled": state.SETTLED,
     "condition_met": state.CONDITION_MET,
     "words_invented": state.WORDS_INVENTED,

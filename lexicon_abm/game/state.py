@@ -47,7 +47,9 @@ WORDS_HELD = 17  # live words, summed over all rows
 POOL_USED = 18
 CRAMPED = 19  # the pool, the stock of words or an agent's links need room before the next episode
 FURTHER_HEARERS = 20  # beyond one for each episode
-TALLY_SIZE = 21
+NEXT_BIRTH = 21  # the episode count after which births are next due
+BEGUN = 22  # the last episode that began with births; it counts from 1
+TALLY_SIZE = 23
 
 # The bits of `Game.roles`.
 PLAYS = 1  # has a neighbour
@@ -152,6 +154,8 @@ def allocate(
     """The sizes and arrays of a `Game` whose rows are all empty."""
     rows = np.zeros((n_agents, n_objects, _row_width(n_words, sparse)), np.int32)
     rows[:, :, LEADER] = NONE
+    tally = np.zeros(TALLY_SIZE, np.int64)
+    tally[NEXT_BIRTH] = NEVER
     return {
         "n_agents": n_agents,
         "n_objects": n_objects,
@@ -169,5 +173,5 @@ def allocate(
         "learns_until": np.full(n_agents, NEVER, np.int64),
         "scene": np.arange(n_objects, dtype=np.int64),
         "round_order": np.zeros(n_agents, np.int64),
-        "tally": np.zeros(TALLY_SIZE, np.int64),
+        "tally": tally,
     }

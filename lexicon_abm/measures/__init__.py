@@ -61,6 +61,8 @@ class Measured:
     within_group_accuracy = _Number("groups")
     between_group_accuracy = _Number("groups")
     conversion = _Number("groups", of_a_group=True)
+    committed_agents = _Number("groups", of_a_group=True)
+    group_size_played = _Number("groups")
     weighted_accuracy = _Number("communication")
     payoff = _Number("payoffs", of_a_group=True)
     dialects = _Number("dialects", of_a_group=True)

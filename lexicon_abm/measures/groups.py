@@ -8,7 +8,7 @@ from scipy import sparse
 
 from lexicon_abm._utils.arrays import Floats
 from lexicon_abm._utils.limits import require_memory
-from lexicon_abm.game.state import NONE
+from lexicon_abm.game.state import NONE, n_guesses
 from lexicon_abm.measures.snapshot import Snapshot, needs_speech, shared
 
 
@@ -74,3 +74,12 @@ def conversion(now: Snapshot) -> float:
     theirs = each[0]
     has_one = (theirs != NONE) & (each == theirs).all(axis=0)
     return float((others == theirs)[:, has_one].mean()) if has_one.any() else math.nan
+
+
+def committed_agents(now: Snapshot) -> float:
+    return float(now.roster.committed[now.members].sum())
+
+
+def group_size_played(now: Snapshot) -> float:
+    """The mean number of agents in the episodes so far: the speaker and its hearers."""
+    return 1 + n_guesses(now.game) / now.episodes if now.episodes else math.nan

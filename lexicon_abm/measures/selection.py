@@ -20,6 +20,11 @@ RESULT_COLUMNS = (
 )
 
 
+def mean_of(name: str) -> str:
+    """The column of a measure's time average."""
+    return f"mean_{name}"
+
+
 def listed(measures: Iterable[str | Measure] | str | Measure) -> list[str | Measure]:
     is_one = isinstance(measures, str) or callable(measures)
     return checked_list("measures", [measures] if is_one else measures)

@@ -64,6 +64,18 @@ def describe(value: Any) -> Cell:
     return value if isinstance(value, Cell) else json.dumps(_with_text_keys(value), default=_plain)
 
 
+def columns_of(parameters: Mapping[str, Any]) -> dict[str, Cell]:
+    """A setting's cells. Each of the rule's options has its own, as "rule_options.NAME"."""
+    flat = dict(parameters)
+    options = flat.pop("rule_options", None) or {}
+    flat |= {f"rule_options.{name}": value for name, value in options.items()}
+    if flat.get("kinds") and "rule" in flat:  # which then says nothing of who plays
+        flat["rule"] = "mixed"
+    if flat.get("committed_nodes"):  # neither their order nor 1 against "1" matters
+        flat["committed_nodes"] = sorted(map(str, flat["committed_nodes"]))
+    return {name: describe(value) for name, value in flat.items()}
+
+
 def graph_aspects(graph: nx.Graph) -> dict[str, str]:
     """A digest of each thing that enters a graph's description, to say which has changed."""
     weights = [weight for *_, weight in graph.edges(data="weight")]

@@ -58,6 +58,7 @@ def _changed_plan(old: Plan, changes: Mapping[str, Any]) -> Plan:
     kept = old.given.as_chosen() | old.sizes
     kept |= {"context_size": old.context_size, "resolution": old.resolution}
     kept |= {name: getattr(old.settings, name) for name in STRUCTURE}
+    kept |= {"engine": "python"} if old.settings.engine == "python" else {}
     changes = _with_other_options(old.given.as_dict(), changes)
     if "kinds" in changes:
         changes = {**changes, "kinds": _with_other_kinds(old.given.kinds, changes["kinds"])}

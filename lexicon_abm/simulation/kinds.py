@@ -2,13 +2,14 @@
 
 import inspect
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 from lexicon_abm._utils.checks import checked_number
 from lexicon_abm._utils.errors import LexiconError, require_known, unknown
 from lexicon_abm.features.choices import Unused
-from lexicon_abm.game.by_counts import known_object, strongest_object, strongest_word
+from lexicon_abm.game.by_counts import any_object, known_object, strongest_object, strongest_word
 from lexicon_abm.game.rule import Rule
 from lexicon_abm.game.rule_state import Layout, OptionTypes
 from lexicon_abm.rules import HEARERS, RULES, SPEAKERS
@@ -49,6 +50,8 @@ def _kind(given: Mapping[str, Any]) -> Kind:
         rule = SPEAKERS[speaker := given["speaker"] or "strongest"](rule)
     if rule.keeps_counts and rule.interpret in (strongest_object, known_object):
         rule = HEARERS[hearer := given["hearer"] or "strongest"](rule)
+    if not rule.keeps_counts and rule.interpret == strongest_object:
+        rule = replace(rule, interpret=any_object)
     numbers = given["rule_options"] or {}
     if not isinstance(numbers, Mapping):
         raise LexiconError(f"`rule_options` must map names to numbers, not be {numbers!r}.")

@@ -90,6 +90,9 @@ def _follow(run: World, move: Move, network: Network, speakers: Links) -> None:
     game = game._replace(n_agents=network.n_agents, state=named_tuple(own), **arrays)
     for name in ("groups", "committed", "keeps_counts"):
         setattr(roster, name, move.applied_to(getattr(roster, name), 0))
+    if move.growth < 0:  # the last agent takes its index
+        given = run.given_rows - {move.agent}
+        run.given_rows = {move.agent if one == network.n_agents else one for one in given}
     gone = move.agent if move.growth < 0 else state.NONE
     if move.growth > 0:
         game = game._replace(round_order=move.applied_to(game.round_order, 0))

@@ -5,10 +5,13 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
+from lexicon_abm._jit.compiling import is_switched_off
+from lexicon_abm._jit.user_code import is_all_ours
 from lexicon_abm._utils.errors import LexiconError, UnusedSettingWarning
 from lexicon_abm._utils.limits import require_memory
 from lexicon_abm.features.choices import Choices
 from lexicon_abm.features.labels import Labels
+from lexicon_abm.game.engine import is_users, rule_on_engine
 from lexicon_abm.game.rule import Rule
 from lexicon_abm.networks import TOPOLOGIES
 from lexicon_abm.networks.network import check_graph
@@ -49,7 +52,7 @@ def resolve(settings: Settings, *, lenient: bool = False) -> Plan:
     `lenient` lets pass what is idle or unwise, for settings that are stored or still being edited.
     """
     chosen = Choices(settings.as_dict(), DEFAULTS)
-    kinds = _resolve_kinds(chosen)
+    kinds = _resolve_engine(chosen, _resolve_kinds(chosen))
     for section in SECTIONS:
         section._prepare(chosen)
     check_they_can_talk(chosen.rules, chosen["n_words"])
@@ -113,6 +116,18 @@ def _resolve_kinds(chosen: Choices) -> tuple[Kind, ...]:
     if chosen["relearning"]:
         chosen.keeps_changing.append("relearning")
     return tuple(kinds)
+
+
+def _resolve_engine(chosen: Choices, kinds: tuple[Kind, ...]) -> tuple[Kind, ...]:
+    """Choose `engine`, and put the rules' functions on it."""
+    others = filter(callable, (chosen["scheduler"], chosen["topic"]))
+    if not any(map(is_users, chosen.rules)) and all(map(is_all_ours, others)):
+        by = ("rule", "kinds", "scheduler", "topic")
+        chosen.drop("engine", "without a rule, scheduler or topic of your own", by)
+        return kinds
+    chosen.default(engine="python" if is_switched_off() else "compiled")
+    chosen.rules = [rule_on_engine(rule, chosen["engine"]) for rule in chosen.rules]
+    return tuple(kind._replace(rule=rule) for kind, rule in zip(kinds, chosen.rules, strict=True))
 
 
 def _resolve_network(chosen: Choices) -> None:

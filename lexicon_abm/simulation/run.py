@@ -2,7 +2,8 @@
 
 import copy
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,13 @@ from lexicon_abm._jit.compiling import Compiled
 from lexicon_abm._jit.user_code import is_all_ours
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.game import state
-from lexicon_abm.game.episode import is_frozen, leaders_agree
+from lexicon_abm.game.episode import has_begun, is_frozen, leaders_agree
 from lexicon_abm.game.loop import Ending, by_leaders, by_speech, facts_of, loop_for
 from lexicon_abm.game.rule import Episode, Turns
 from lexicon_abm.game.rule_state import named_arrays
 from lexicon_abm.game.speech import new_sheet
 from lexicon_abm.measures.snapshot import Snapshot
+from lexicon_abm.simulation import stuck
 from lexicon_abm.simulation.plan import Plan
 from lexicon_abm.simulation.world import World
 
@@ -25,12 +27,14 @@ _BURST_SECONDS = 0.05
 _FIRST_BURST, _BURST_IN_PYTHON = 2**18, 2**7  # in episodes with one object in view
 _STEPS_AN_EPISODE = 10
 _REHEARSALS = 1000
+_NO_PLAY = -1  # as the last episode
+_MAY_UNSTICK = {"learn_as_speaker", "learn_as_hearer", "talk_to", "next_pair"}
 _NO_SHEET = new_sheet(0)
 
 
-def _between_tests(episodes: int, n_agents: int) -> int:
-    """A function given as `until` is asked at multiples of this: under 1% of the run, or P / 2."""
-    return 1 << max(episodes.bit_length() - 8, n_agents.bit_length() - 2, 0)
+def _between_tests(episodes: int) -> int:
+    """A function given as `until` is asked at multiples of this, which is under 1% of the run."""
+    return 1 << max(episodes.bit_length() - 8, 0)
 
 
 def _is_met(until: Callable[[Snapshot], bool], now: Snapshot) -> bool:
@@ -49,9 +53,25 @@ class Simulation(World):
         """The episode at which the loop must next hand over to `_between_episodes`."""
         pauses = [part.next_pause(self) for part in self.parts]
         if callable(self.plan.settings.until):
-            gap = _between_tests(self.episodes, self.plan.n_agents)
+            gap = _between_tests(self.episodes)
             pauses.append((self.episodes // gap + 1) * gap)
-        return min(pauses, default=state.NEVER)
+        return min([*pauses, self._next_test_for_change(self.episodes + 1)])
+
+    def _next_test_for_change(self, earliest: int) -> int:
+        """The first episode count from this one on at which the run is tested for being stuck."""
+        plan = self.plan
+        if not self.game.stops_when_frozen or self.overridden & _MAY_UNSTICK:
+            return state.NEVER
+        if not plan.once("can be stuck", lambda: stuck.can_be_told(plan)):
+            return state.NEVER
+        first = stuck.first_test(plan.n_agents * plan.n_objects * plan.resolution)
+        return max(first, 1 << (earliest - 1).bit_length())
+
+    def _is_stuck(self) -> bool:
+        now = self.episodes
+        if now.bit_count() != 1 or now != self._next_test_for_change(now):
+            return False
+        return not self.observer.has_overrides and stuck.is_stuck(self.snapshot(), self.plan)
 
     def _before_play(self) -> None:
         for part in self.parts:
@@ -63,7 +83,8 @@ class Simulation(World):
         for part in self.parts:
             part.between_episodes(self)
         until, now = self.plan.settings.until, self.episodes
-        if callable(until) and now and now % _between_tests(now, self.plan.n_agents) == 0:
+        is_due = now % _between_tests(now) == 0 or now == self.plan.last_episode
+        if callable(until) and now and is_due and not has_begun(self.game):
             self.ask(until)
 
     def ask(self, until: Callable[[Snapshot], bool]) -> None:
@@ -73,6 +94,8 @@ class Simulation(World):
     def stop_reason(self) -> str | None:
         """Why the run is over, or None."""
         game, observer = self.game, self.observer
+        if has_begun(game) and self.episodes < self.plan.last_episode:
+            return None
         if game.stops_at_consensus and (
             leaders_agree(game) if observer.goes_by_leaders else observer.sees_consensus(game)
         ):
@@ -83,6 +106,8 @@ class Simulation(World):
             return "frozen"
         if game.tally[state.SETTLED]:
             return "settled"
+        if self._is_stuck():
+            return "stuck"
         if self.episodes >= self.plan.settings.max_episodes:
             return "max-episodes"
         return "end-of-contacts" if self.episodes >= self.plan.last_episode else None
@@ -100,14 +125,14 @@ class Simulation(World):
 
     def _loop(self) -> tuple[Compiled, tuple[Any, ...]]:
         """The loop, and its arguments but the last."""
-        turns, contacts, scheduler, meet, after, event, data = self.wired
+        turns, contacts, *parts, data = self.wired
         ending: Ending = by_leaders
         sheet = _NO_SHEET
         if self.game.stops_at_consensus and not self.observer.goes_by_leaders:
             ending, sheet = by_speech(self.observer.tell), new_sheet(self.game.n_words)
-        parts = scheduler, meet, after, event, ending, turns
+        parts += [ending, *turns]
         game = self.game._replace(checked=state.fact(bool(self.plan.once("own", self._own_code))))
-        loop = self.plan.once((parts, facts_of(game)), lambda: loop_for(game, *parts))
+        loop = self.plan.once((*parts, facts_of(game)), lambda: loop_for(game, *parts))
         return loop, (game, contacts, data, sheet)
 
     def _run(self, loop: Callable[..., None], arguments: tuple[Any, ...], last: int) -> None:
@@ -122,22 +147,24 @@ class Simulation(World):
     def _rehearse(self) -> None:
         spare = copy.deepcopy(self)
         for _ in range(_REHEARSALS):
+            spare.bring_births(spare.wired.turns)
             spare.play(*spare.next_pair(), spare.wired.turns)
 
     def compile(self) -> None:
         """Get the loop's machine code now, rather than once the run has proved long."""
         self._before_play()
         loop, arguments = self._loop()
-        if loop.runs_compiled(float("inf"), *arguments, 0):
-            self._run(loop.as_machine_code, arguments, 0)
+        if loop.runs_compiled(float("inf"), *arguments, _NO_PLAY):
+            self._run(loop.as_machine_code, arguments, _NO_PLAY)
 
     def _play_a_burst(self, last: int) -> None:
         self._before_play()
         loop, arguments = self._loop()
-        now, end = self.episodes, min(last, self._next_pause())
+        # Python may have work between the births and their episode, so the loop returns there.
+        now = self.episodes
+        end = now if self.births_are_due else min(last, self._next_pause())
         work = self.plan.context_size * (1 + sum(part.work for part in self.parts))
-        # A first burst in Python shows a user's mistake long before the compiler would.
-        is_sure_to_last = self.plan.settings.until == "max-episodes" and loop.has_run
+        is_sure_to_last = self.plan.settings.until == "max-episodes"
         steps_ahead = _STEPS_AN_EPISODE * work * (last - now) if is_sure_to_last else 0
         if not loop.runs_compiled(steps_ahead, *arguments, end):
             self._run(loop.in_python, arguments, min(end, now + 1 + int(_BURST_IN_PYTHON / work)))
@@ -176,6 +203,16 @@ class Simulation(World):
                 "write only its own, in learn_as_speaker and learn_as_hearer."
             )
 
+    def bring_births(self, turns: Turns) -> None:
+        """Begin the next episode in Python. That comes before its speaker and hearer are drawn."""
+        self._before_play()
+        if self.births_are_due:
+            wired = self.wired
+            with self._in_episode():
+                next_birth = wired.births(self.game, wired.contacts, turns, wired.data)
+            self.game.tally[state.NEXT_BIRTH] = next_birth
+            self._between_episodes()
+
     def next_pair(self) -> tuple[int, int]:
         """The scheduler's next speaker and hearer."""
         return self.wired.scheduler(self.game, self.wired.contacts)
@@ -184,30 +221,30 @@ class Simulation(World):
         """Play one episode in Python, by the same functions that make up the loop."""
         self.note_founders()
         self._before_play()
-        _, contacts, _, meet, after, event, data = self.wired
-        self._mark_episode(is_under_way=True)
-        try:
+        _, contacts, _, _, meet, after, event, data = self.wired
+        with self._in_episode():
             episode = meet(self.game, contacts, turns, after, data, speaker, hearer)
             if self.episodes >= self.game.tally[state.NEXT_EVENT]:
                 self.game.tally[state.NEXT_EVENT] = event(self.game, contacts, turns, data)
-        finally:
-            self._mark_episode(is_under_way=False)
         self._between_episodes()
         return episode
 
     def welcome(self, agent: int, turns: Turns) -> None:
         """Give an agent who has been added what any newborn gets."""
-        self._mark_episode(is_under_way=True)
-        try:
+        with self._in_episode():
             for part in self.parts:
                 part.welcome(self, agent, turns)
-        finally:
-            self._mark_episode(is_under_way=False)
         self.note_edit()
 
-    def _mark_episode(self, *, is_under_way: bool) -> None:
-        self.is_in_episode = is_under_way
+    @contextmanager
+    def _in_episode(self) -> Iterator[None]:
+        self.is_in_episode = True
         self.move_on()
+        try:
+            yield
+        finally:
+            self.is_in_episode = False
+            self.move_on()
 
 
 def check_population(plan: Plan) -> None:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 
+from lexicon_abm._jit.compiling import Engine
 from lexicon_abm.features.part import Wiring
 from lexicon_abm.game import SCHEDULERS, state
+from lexicon_abm.game.engine import on_engine
 from lexicon_abm.game.episode import AfterEpisode, Event, Meet, meet_as_a_pair
 from lexicon_abm.game.loop import no_event, nothing_after, then_after, then_event
 from lexicon_abm.game.rule import Turns
@@ -29,6 +31,7 @@ class Wired(NamedTuple):
 
     turns: Turns
     contacts: Contacts
+    births: Event
     scheduler: Scheduler
     meet: Meet
     after: AfterEpisode
@@ -89,6 +92,7 @@ def wire(run: World) -> Wired:
     turns, scheduler, contact_data = plan.turns, _scheduler_of(run), 0
     meet: Meet = meet_as_a_pair
     after: AfterEpisode = nothing_after
+    births: Event = no_event
     event: Event = no_event
     data: dict[str, Any] = {}
     for own in wirings:
@@ -97,12 +101,17 @@ def wire(run: World) -> Wired:
         scheduler, meet = own.scheduler or scheduler, own.meet or meet
         if own.contact_data is not None:
             contact_data = own.contact_data
+        if own.births:
+            births = then_event(births, own.births, len(data))
         if own.after:
             after = then_after(after, own.after, len(data))
         if own.event:
             event = then_event(event, own.event, len(data))
-        if own.after or own.event:
+        if own.births or own.after or own.event:
             data[f"hook{len(data)}"] = own.data
+    if engine := cast("Engine | None", plan.settings.engine):
+        scheduler = on_engine(scheduler, engine)
+        turns = turns._replace(choose_topic=on_engine(turns.choose_topic, engine))
     named = _PLACES[plan.settings.scheduler] if isinstance(plan.settings.scheduler, str) else 0
     contacts = Contacts(run.network.outgoing, run.network.incoming, named, contact_data)
-    return Wired(turns, contacts, scheduler, meet, after, event, named_tuple(data))
+    return Wired(turns, contacts, births, scheduler, meet, after, event, named_tuple(data))

@@ -19,6 +19,7 @@ from lexicon_abm.features import (
     rounds,
     simultaneous,
     structure,
+    time_averages,
     topics,
     turnover,
 )
@@ -111,6 +112,13 @@ class _Speaking(Section):
     relearning: bool = setting(False, bool, "Let a word whose count is zero be learned again.")
     noise: float = setting(
         0.0, float, "The probability that a word is heard as another, drawn uniformly.", high=1
+    )
+    engine: str | None = setting(
+        None,
+        str,
+        "How the functions of your own rule, scheduler or topic run. By default compiled; python "
+        "is for debuggers.",
+        choices=("compiled", "python"),
     )
 
 
@@ -205,6 +213,7 @@ class Settings(
     minorities.MinoritySettings,
     turnover.TurnoverSettings,
     _Ending,
+    time_averages.AverageSettings,
 ):
     """The settings of one game. Where one is None, it is chosen from the others."""
 

@@ -13,7 +13,7 @@ from lexicon_abm._utils.seeds import derive_seed
 from lexicon_abm.features.groups import Groups
 from lexicon_abm.features.labels import Labels
 from lexicon_abm.features.minorities import Minority
-from lexicon_abm.features.part import Saved
+from lexicon_abm.features.part import Part, Saved
 from lexicon_abm.game import bookkeeping, saving, state
 from lexicon_abm.game.fresh_rows import deal
 from lexicon_abm.game.loop import for_each
@@ -21,13 +21,16 @@ from lexicon_abm.game.rows import words_so_far
 from lexicon_abm.game.rule import do_nothing, learn_nothing
 from lexicon_abm.game.rule_state import Hook, named_tuple
 from lexicon_abm.game.whole_rows import Lists, with_room, write_lists
+from lexicon_abm.measures import Measure
 from lexicon_abm.measures.observer import Observer, Overrides
+from lexicon_abm.measures.selection import select
 from lexicon_abm.measures.snapshot import Moment, Roster, Snapshot
 from lexicon_abm.networks.network import Network
 from lexicon_abm.simulation import endings, setting_up
 from lexicon_abm.simulation.plan import Plan
 
 _LEARNING = {"learn_as_speaker", "learn_as_hearer", "talk_to"}
+_STANDARD = select(())
 
 
 class World:
@@ -36,6 +39,8 @@ class World:
     Attributes:
         overridden: The turns that agents or the model take in a user's Python.
         edits: How often rows were changed outside an episode.
+        measures: Those that a `burn_in` has averaged, by name.
+        given_rows: The agents who have been given rows, until their Mesa objects are told.
     """
 
     def __init__(self, plan: Plan, seed: int, saved: Saved | None = None) -> None:
@@ -46,12 +51,16 @@ class World:
         self.roster = Roster.of_strangers(self.network.n_agents)
         self.overridden: frozenset[str] = frozenset()
         self.is_in_episode, self.edits = False, 0
+        parent = saved.parent if saved else None
+        self.measures: dict[str, Measure] = parent.measures if parent else _STANDARD
+        self.given_rows: set[int] = set()
         self._own_choosers: tuple[Overrides | None, Overrides | None] = None, None
         self._moment = Moment()
         self._snapshot: Snapshot | None = None
 
         assigned = [part for part in (Groups, Minority) if saved and part.outlasts(saved)]
-        self.parts = [part(self, saved) for part in dict.fromkeys([*assigned, *plan.parts])]
+        kinds = dict.fromkeys([*assigned, *plan.parts])
+        self.parts: list[Part] = [kind(self, saved) for kind in kinds]
         self.roster.keeps_counts = plan.keeps_counts[self.game.kinds]
         self.connect(self.network)
         if saved:
@@ -153,6 +162,7 @@ class World:
         """Replace these agents' matrices by counts that have been checked."""
         self.use(write_lists(self.game, agents, Lists.of_matrix(counts)))
         self.call(self.plan.adopt, agents)
+        self.given_rows.update(agents.tolist())
         if len(countless := agents[~self.roster.keeps_counts[agents]]):
             write_lists(self.game, countless, Lists.of_matrix(np.zeros_like(counts)))
         self.game.tally[state.SETTLED] = self.game.tally[state.CONDITION_MET] = 0
@@ -235,6 +245,11 @@ class World:
     @property
     def episodes(self) -> int:
         return int(self.game.tally[state.EPISODES])
+
+    @property
+    def births_are_due(self) -> bool:
+        """Whether the next episode begins with some."""
+        return bool(self.game.tally[state.EPISODES] >= self.game.tally[state.NEXT_BIRTH])
 
     @property
     def labels(self) -> Labels:

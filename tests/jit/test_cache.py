@@ -10,10 +10,14 @@ import pytest
 from lexicon_abm._jit import cache
 
 SCRIPT = """
-import numba
+import sys, types, numba
 from lexicon_abm._jit.user_code import assemble
 
+config = types.ModuleType("config")
+config.RATE = int(sys.argv[1])
+
 @numba.njit
+def numba_helper(): return config.RATE
 def deep(): return {deep}
 def helper(): return deep() + {helper}
 def mine(): return helper()
@@ -26,11 +30,11 @@ print(assemble(around, mine)())
 """
 
 
-def run(folder, deep=1, helper=10):
+def run(folder, deep=1, helper=10, rate=0):
     """What the script printed, and whether it had to compile."""
     (folder / "script.py").write_text(SCRIPT.format(deep=deep, helper=helper))
     environment = os.environ | {"NUMBA_CACHE_DIR": str(folder / "cache")}
-    line = [sys.executable, folder / "script.py"]
+    line = [sys.executable, folder / "script.py", str(rate)]
     done = subprocess.run(line, env=environment, capture_output=True, text=True, check=True)
     return int(done.stdout), "Compiling" in done.stderr
 
@@ -44,6 +48,13 @@ def test_users_code_is_kept_until_it_is_edited_damaged_or_deleted(tmp_path):
     assert [run(tmp_path), run(tmp_path)] == [(11, True), (11, False)]
     shutil.rmtree(tmp_path / "cache")
     assert run(tmp_path) == (11, True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("unknown", ["getattr(config, 'RATE')", "numba_helper()"])
+def test_code_is_not_kept_if_what_it_reads_cannot_be_told(unknown, tmp_path):
+    assert [run(tmp_path, unknown, rate=rate) for rate in (6, 7)] == [(16, True), (17, True)]
+    assert not any(tmp_path.glob("cache/*/*/*"))
 
 
 @pytest.mark.slow

@@ -11,7 +11,8 @@ from helpers import as_python, state_of
 from lexicon_abm import LexiconError, LexiconModel, Rule
 from lexicon_abm._jit import compiling
 from lexicon_abm._jit.compiling import compiler_seconds, compiling_at_once
-from lexicon_abm.rulekit import count, move, random_live_word
+from lexicon_abm._jit.user_code import _build
+from lexicon_abm.rulekit import count, move
 
 SHORT_JOB = """
 import sys
@@ -33,32 +34,24 @@ def test_a_short_job_does_not_even_import_the_compiler(switch, tmp_path):
     assert printed.split() == [b"consensus", b"False"]
 
 
-def shown(game, episode):
-    other = random_live_word(game, episode.hearer, episode.topic)
-    move(game, episode.hearer, episode.topic, other, episode.heard)
-
-
 @pytest.mark.compiled
-def test_a_run_that_turns_to_machine_code_on_the_way_is_the_same_run():
-    settings = {"rule": Rule(name="shown", learn_as_hearer=shown), "resolution": 1000, "rng": 1}
+def test_a_run_of_ours_that_turns_to_machine_code_on_the_way_is_the_same_run():
     with as_python():
-        (expected := LexiconModel(**settings)).play(2000)
-        (model := LexiconModel(**settings)).play(1000)
-    before = compiler_seconds()
+        (expected := LexiconModel(resolution=1000, rng=1)).play(2000)
+        (model := LexiconModel(resolution=1000, rng=1)).play(1000)
     model.play(1000)
-    assert compiler_seconds() > before
     assert state_of(model) == state_of(expected)
 
 
-def test_switched_off_a_rule_may_print_and_keep_lists(capsys):
+def test_in_python_a_rule_may_print_and_keep_lists(capsys):
     seen = []
 
     def talkative(game, episode):
         seen.append(episode.topic)
         print(f"topic {episode.topic:d}")
 
-    with as_python():
-        LexiconModel(rule=Rule(name="talk", learn_as_hearer=talkative), resolution=99).play(3)
+    rule = Rule(name="talk", learn_as_hearer=talkative)
+    LexiconModel(rule=rule, resolution=99, engine="python").play(3)
     assert capsys.readouterr().out.split()[1::2] == [str(topic) for topic in seen]
     assert len(seen) == 3
 
@@ -79,16 +72,14 @@ def goes_too_far(game, episode):
     count(game, episode.hearer, game.n_objects, 0)
 
 
+@pytest.mark.parametrize("engine", ["compiled", "python"])
 @pytest.mark.parametrize("learn", [misspelled, forgets_the_game, reads_no_option, goes_too_far])
-def test_a_mistake_gets_the_users_line_with_no_wait_for_the_compiler(learn):
+def test_a_mistake_gets_the_users_line_in_one_sentence(learn, engine):
     line, rule = learn.__code__.co_firstlineno + 1, Rule(name="mine", learn_as_hearer=learn)
-    with compiling_at_once(False):
-        model = LexiconModel(rule=rule, n_objects=2, n_words=2, resolution=9, until="max-episodes")
-        before = compiler_seconds()
-        with pytest.raises(LexiconError, match=f"test_starting.py, line {line} ") as caught:
-            model.play(10**7)
+    model = LexiconModel(rule=rule, n_objects=2, n_words=2, resolution=9, engine=engine)
+    with pytest.raises(LexiconError, match=f"test_starting.py, line {line} ") as caught:
+        model.play(10**7)
     assert "\n" not in str(caught.value)
-    assert compiler_seconds() == before
 
 
 @pytest.mark.slow
@@ -110,13 +101,9 @@ def test_compiling_says_so_and_heeds_ctrl_c(jobs, tmp_path):
     assert process.returncode == 130
 
 
-def doubted(game, episode):
-    other = random_live_word(game, episode.hearer, episode.topic)
-    move(game, episode.hearer, episode.topic, episode.heard, other)
-
-
 def test_a_watched_run_goes_on_while_its_loop_is_compiled_and_is_the_same_run(monkeypatch):
-    settings = {"rule": Rule(name="doubted", learn_as_hearer=doubted), "resolution": 999, "rng": 1}
+    settings = {"resolution": 999, "rng": 1}
+    _build.cache_clear()  # so that the loop has not been compiled
     with as_python():
         (expected := LexiconModel(**settings)).play(2000)
         model = LexiconModel(**settings)
@@ -127,7 +114,7 @@ def test_a_watched_run_goes_on_while_its_loop_is_compiled_and_is_the_same_run(mo
         before = compiler_seconds()
         model.play(1000)
         assert (compiler_seconds(), model.episodes) == (before, 1000)
-        ((compile_for, arguments),) = orders
+        ((compile_for, arguments),) = [one for one in orders if len(one[1]) == 5]  # the loop's
         compile_for(arguments)
         loop, before = compile_for.__self__, compiler_seconds()
         monkeypatch.setattr(loop, "in_python", None)

@@ -85,7 +85,7 @@ def test_a_rule_that_cannot_compile_says_what_to_do():
     def chatty(game, episode):
         open(__file__).close()  # noqa: PTH123
 
-    with pytest.raises(LexiconError, match=r"line \d+ \(open.*NUMBA_DISABLE_JIT"):
+    with pytest.raises(LexiconError, match=r"line \d+ \(open.*`engine` to python"):
         LexiconModel(rule=Rule(name="chatty", learn_as_hearer=chatty)).play(1)
 
 

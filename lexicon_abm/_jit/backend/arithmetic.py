@@ -1,12 +1,18 @@
-"""Where a processor's whole numbers are not Python's. A run uses both, so they have to agree."""
+"""Where a processor's whole numbers are not Python's, and would be wrong in silence."""
 
+import math
 import operator
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 
 INVERTED_TRUTH = "~ means one thing for Python's truth values and another for NumPy's: write `not`."
+NOT_WHOLE = "NaN, infinity or a number beyond 64 bits cannot become a whole number."
+POWERS = (pow, operator.pow, np.power)
+ROUNDINGS = (int, round, math.floor, math.ceil, math.trunc)
+_SHIFT = "a shift is by 0 to 63 bits."
 _SUM_OF_TRUTHS = "True + True is 2 for Python and True for NumPy: write int(...) around one."
 _TOO_LARGE = "a whole number outgrows 64 bits: write float(...) around a part of it."
 _FRACTION = "a whole number has a negative power: write float(...) around the base."
@@ -18,10 +24,15 @@ _CHECKED = {
 _REAL = ir.DoubleType()
 
 
+def fits_no_int64(builder: Any, real: Any) -> Any:
+    size = builder.call(builder.module.declare_intrinsic("llvm.fabs", [_REAL]), [real])
+    return builder.fcmp_unordered(">=", size, _REAL(2.0**63))
+
+
 def _power_is_too_large(builder: Any, base: Any, exponent: Any) -> Any:
-    power, size = (builder.module.declare_intrinsic(f"llvm.{f}", [_REAL]) for f in ("pow", "fabs"))
+    power = builder.module.declare_intrinsic("llvm.pow", [_REAL])
     real = builder.call(power, [builder.sitofp(number, _REAL) for number in (base, exponent)])
-    return builder.fcmp_ordered(">=", builder.call(size, [real]), _REAL(2.0**63))
+    return fits_no_int64(builder, real)
 
 
 def doubts(
@@ -35,6 +46,8 @@ def doubts(
     elif operation is operator.pow:
         yield builder.icmp_signed("<", right, right.type(0)), _FRACTION
         yield _power_is_too_large(builder, left, right), _TOO_LARGE
+    elif operation is operator.rshift:
+        yield builder.icmp_unsigned(">", right, right.type(63)), _SHIFT
     elif operation is operator.lshift:
         yield builder.icmp_unsigned(">", right, right.type(63)), _TOO_LARGE
         back = builder.ashr(builder.shl(left, right), right)

@@ -24,8 +24,7 @@ from numba.extending import models, register_model, typeof_impl
 from lexicon_abm._jit import cache as disk
 from lexicon_abm._jit.backend.pipeline import Library, Pipeline
 from lexicon_abm._jit.backend.references import Reference
-from lexicon_abm._jit.compiling import Wrapped, is_compilable, is_ours
-from lexicon_abm._jit.user_code import plain_function
+from lexicon_abm._jit.compiling import Wrapped, is_compilable, is_ours, plain_function
 
 _INLINED = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 _CHECKED = {"boundscheck": True, "error_model": "python"}  # or it would take its caller's model
@@ -117,6 +116,25 @@ def _fragment(function: FunctionType, arguments: Any) -> tuple[Any, Any]:
     return description, environment
 
 
+def _without_keyword_only(
+    function: FunctionType, arguments: Any, keywords: Any
+) -> inspect.Signature:
+    """Its signature. Numba would fill keyword-only parameters from the last positional values."""
+    declared = inspect.signature(function, follow_wrapped=False)
+    parameters = declared.parameters.values()
+    if not function.__code__.co_kwonlyargcount:
+        return declared
+    if any(one.kind is one.VAR_POSITIONAL for one in parameters):
+        raise TypingError(f"{function.__name__} has keyword-only arguments after *arguments")
+    try:
+        declared.bind(*arguments, **dict(keywords))
+    except TypeError as error:
+        raise TypingError(f"{function.__name__}: {error}") from None
+    positional = [one.replace(kind=one.POSITIONAL_OR_KEYWORD) for one in parameters]
+    # One without a default may now follow one that has a default.
+    return inspect.Signature(positional, __validate_parameters__=False)
+
+
 class _Helper(types.Callable, types.Dummy):  # type: ignore[misc]
     """The type of a function that compiled code may call."""
 
@@ -131,7 +149,7 @@ class _Helper(types.Callable, types.Dummy):  # type: ignore[misc]
     def get_call_type(self, context: Any, arguments: Any, keywords: Any) -> Any:
         if self._is_being_typed:
             raise TypingError(f"{self.function.__name__} calls itself")
-        declared = inspect.signature(self.function)
+        declared = _without_keyword_only(self.function, arguments, keywords)
         arguments = fold_arguments(
             declared,
             arguments,

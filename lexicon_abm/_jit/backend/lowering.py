@@ -7,7 +7,9 @@ from numba.core import cgutils, types
 from numba.extending import lower_builtin, type_callable
 
 from lexicon_abm._jit import intrinsics
+from lexicon_abm._jit.backend.arithmetic import fits_no_int64
 from lexicon_abm._jit.intrinsics import LANES
+from lexicon_abm._utils.errors import LexiconError
 
 _VECTOR = 8  # wider ones slow some processors down
 _BIT, _WORD, _WIDE = ir.IntType(1), ir.IntType(64), ir.IntType(128)
@@ -71,6 +73,17 @@ def _lower_as_int64(context: Any, builder: Any, signature: Any, args: Any) -> An
     return context.cast(builder, args[0], signature.args[0], types.int64)
 
 
+def _lower_whole_number(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    if isinstance(signature.args[0], types.Float):
+        real = context.cast(builder, args[0], signature.args[0], types.float64)
+        floor = builder.call(builder.module.declare_intrinsic("llvm.floor", [real.type]), [real])
+        has_fraction = builder.fcmp_ordered("!=", floor, real)
+        with builder.if_then(builder.or_(has_fraction, fits_no_int64(builder, real)), likely=False):
+            why = "`speak` and `interpret` must each return one whole number."
+            context.call_conv.return_user_exc(builder, LexiconError, (why,))
+    return _lower_as_int64(context, builder, signature, args)
+
+
 def _lower_prefix(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     array = context.make_array(signature.args[0])(context, builder, args[0])
     array.meminfo = cgutils.get_null_value(array.meminfo.type)
@@ -111,7 +124,9 @@ define(
 define(intrinsics.signed, lambda number: types.int64, _lower_as_int64)
 define(intrinsics.as_guess, lambda guess: types.int64, _lower_as_int64)
 define(
-    intrinsics.whole_number, lambda answer, turn: _if_number(answer, types.int64), _lower_as_int64
+    intrinsics.whole_number,
+    lambda answer, turn: _if_number(answer, types.int64),
+    _lower_whole_number,
 )
 define(intrinsics.rarely, lambda condition: types.boolean, _lower_rarely)
 define(

@@ -8,8 +8,10 @@ import json
 from collections.abc import Callable
 from typing import NamedTuple
 
-from lexicon_abm.experiments.store import Store
-from lexicon_abm.experiments.stored_settings import StoredSetting, stored_settings
+from lexicon_abm.game import SCHEDULERS
+from lexicon_abm.game.births import birth_time
+from lexicon_abm.simulation.stored_settings import StoredSetting
+from lexicon_abm.simulation.stuck import first_test
 
 _INVENTING_RULES = {"naming-game", "lateral-inhibition"}
 _OUR_RULES = _INVENTING_RULES | {
@@ -20,6 +22,12 @@ _OUR_RULES = _INVENTING_RULES | {
     "best-response",
     "annealed",
 }
+_RULES_OF_VERSION_3 = _OUR_RULES | {"threshold", "recency", "bayesian", "components"}
+_NAMED_FUNCTIONS = {
+    "until": ("frozen", "settled", "consensus", "max-episodes"),
+    "topic": ("random", "least-known"),
+    "scheduler": SCHEDULERS,
+}
 _RANDOM_TOPOLOGIES = ("small-world", "scale-free", "random", "communities")
 
 
@@ -28,6 +36,11 @@ class Correction(NamedTuple):
     touches: Callable[[StoredSetting], object]
     sentence: str
     is_certain: bool = True  # if not, only playing stored runs again can tell
+
+    @property
+    def mark(self) -> str:
+        """What the column `correction` says."""
+        return self.sentence if self.is_certain else f"perhaps {self.sentence}"
 
 
 def _rules(setting: StoredSetting) -> set[str]:
@@ -136,6 +149,49 @@ def _has_users_agents(setting: StoredSetting) -> bool:
     return bool(has_own_class or _rules(setting) - _OUR_RULES)
 
 
+def _is_a_function(setting: StoredSetting, name: str) -> bool:
+    return setting[name] not in (None, *_NAMED_FUNCTIONS[name])
+
+
+def _saw_newborns(setting: StoredSetting) -> bool:
+    if not setting["turnover"]:
+        return False
+    ends_by_the_clock = setting["until"] == "max-episodes" and not setting["contacts"]
+    grows_its_noise = setting["noise"] and _has_open_vocabulary(setting)
+    if not ends_by_the_clock or grows_its_noise:
+        return True
+    rate = setting["turnover"] / (setting["n_agents"] if setting["replaced"] == "all" else 1)
+    cap = setting["max_episodes"]
+    times = [*setting.study["times"], *([cap] if "max-episodes" in setting.stop_reasons else [])]
+    return any(
+        0 < birth_time(0.0, rate, int(time * rate) + rounding) == time <= cap
+        for time in times
+        for rounding in (0, 1)
+    )
+
+
+def _may_have_been_stuck(setting: StoredSetting) -> bool:
+    changes = any(setting[name] for name in ("turnover", "relearning", "relinking", "swapping"))
+    if changes or setting["until"] in (None, "max-episodes"):
+        return False
+    if not setting.stop_reasons & {"max-episodes", "end-of-contacts"}:
+        return False
+    units = setting.product("n_agents", "n_objects", "resolution")
+    is_of_the_paper = _rules(setting) <= {"unsupervised", "supervised"}
+    return is_of_the_paper and setting["max_episodes"] >= first_test(units)
+
+
+def _lacked_neighbours(setting: StoredSetting) -> bool:
+    size, degree = setting["group_size"] or 2, setting["degree"]
+    return bool(degree) and degree + 1 < size < setting["n_agents"]
+
+
+def _ran_users_functions(setting: StoredSetting) -> bool:
+    has_own_class = setting["agent_class"] or setting.study["model_class"]
+    has_own_function = any(_is_a_function(setting, name) for name in ("scheduler", "topic"))
+    return bool(has_own_class or has_own_function or _rules(setting) - _RULES_OF_VERSION_3)
+
+
 CORRECTIONS = (
     Correction(
         (1,),
@@ -220,15 +276,34 @@ CORRECTIONS = (
         "your model class itself chose settings that are corrected, such as `noise`",
         is_certain=False,
     ),
+    Correction(
+        (1, 2, 3),
+        _saw_newborns,
+        "births came just after an episode, so that measures and endings saw newborns who had not "
+        "played",
+    ),
+    Correction(
+        (2, 3),
+        lambda s: _is_a_function(s, "until"),
+        "a function given as `until` was asked late, and not at the cap",
+    ),
+    Correction(
+        (1, 2, 3),
+        _may_have_been_stuck,
+        "any runs that could no longer change played on, and now end as stuck",
+    ),
+    Correction(
+        (3,), _lacked_neighbours, "most speakers had too few neighbours for the `group_size`"
+    ),
+    Correction(
+        (3,),
+        _ran_users_functions,
+        "your own functions ran partly as Python and partly compiled, or your own agents or model "
+        "were measured otherwise",
+        is_certain=False,
+    ),
 )
 
 
-def corrections_in(store: Store) -> dict[Correction, list[str]]:
-    """Each correction that touches stored runs, with the keys of their settings."""
-    version = store.manifest()["study"]["game_version"]
-    since = [correction for correction in CORRECTIONS if version in correction.versions]
-    if not since:
-        return {}
-    settings = list(stored_settings(store))
-    touched = {one: [setting.key for setting in settings if one.touches(setting)] for one in since}
-    return {correction: keys for correction, keys in touched.items() if keys}
+def corrections_since(version: int) -> list[Correction]:
+    return [correction for correction in CORRECTIONS if version in correction.versions]

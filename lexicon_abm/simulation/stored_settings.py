@@ -1,18 +1,14 @@
-"""What a store knows of each of its settings, without the study that wrote it."""
+"""What a store or a checkpoint knows of a setting, without the program that wrote it."""
 
 import json
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
-
-from lexicon_abm.experiments.runs import FAILED
-from lexicon_abm.experiments.store import Store
 
 
 @dataclass(frozen=True)
 class StoredSetting:
-    """A setting that has finished runs. `setting[name]` is its column, or None.
+    """A setting that has been played. `setting[name]` is its column, or None.
 
     A user's model class has columns only for the arguments that it was given.
     """
@@ -45,15 +41,3 @@ class StoredSetting:
         if name.startswith("rule_options."):
             return [(kind["rule_options"] or {}).get(name.partition(".")[2]) for kind in kinds]
         return [kind[name] for kind in kinds]
-
-
-def stored_settings(store: Store) -> Iterator[StoredSetting]:
-    study = store.manifest()["study"]
-    stop_reasons: dict[str, set[str]] = defaultdict(set)
-    for _, runs in store.parts(["setting", "stop_reason"]):
-        for key, reason in runs.drop_duplicates().itertuples(index=False):
-            if reason != FAILED:
-                stop_reasons[key].add(reason)
-    for key in study["settings"]:
-        if key in stop_reasons:
-            yield StoredSetting(key, study, stop_reasons[key])

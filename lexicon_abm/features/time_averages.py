@@ -1,0 +1,153 @@
+"""Each measure's mean over the episodes after a burn-in, by stratified sampling.
+
+Those episodes are cut into equal intervals, and the population is measured after one random
+episode in each. Evenly spaced moments could fall in step with births; these are unbiased for any
+cycle. They are drawn apart from the game's stream, so the run is the same without them.
+"""
+
+from __future__ import annotations
+
+import copy
+import math
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm._utils.seeds import derive_seed
+from lexicon_abm.features.choices import Choices
+from lexicon_abm.features.part import Part, Saved
+from lexicon_abm.features.section import Section, setting
+from lexicon_abm.game.state import NEVER, SUCCESSES, n_guesses
+from lexicon_abm.measures.selection import mean_of, take
+
+if TYPE_CHECKING:
+    from lexicon_abm.simulation.world import World
+
+INTERVALS = 500
+
+
+@dataclass(frozen=True, kw_only=True)
+class AverageSettings(Section):
+    _title = "The end of a run"
+
+    burn_in: int | None = setting(
+        None,
+        int,
+        "Also record each measure's mean over the run after so many episodes, as mean_NAME.",
+        high=10**15,
+    )
+
+    @staticmethod
+    def _resolve(chosen: Choices) -> None:
+        if chosen["burn_in"] is None:
+            return
+        chosen.default(until="max-episodes")
+        if chosen["until"] != "max-episodes":
+            raise LexiconError(
+                "`burn_in` needs runs of one length, or the means would depend on when each ends: "
+                "leave `until` out."
+            )
+        chosen.parts.append(TimeAverages)
+
+
+def _moments(run: World, start: int) -> list[tuple[int, int]]:
+    """An episode in each interval from `start` to the end, and its length. The next comes last."""
+    length = max(0, run.plan.last_episode - start)
+    n_intervals = min(INTERVALS, length)
+    bounds = start + np.arange(n_intervals + 1) * length // max(1, n_intervals)
+    rng = np.random.default_rng(derive_seed(run.seed, "moments", start))
+    episodes = 1 + rng.integers(bounds[:-1], bounds[1:])
+    return list(zip(episodes.tolist(), np.diff(bounds).tolist(), strict=True))[::-1]
+
+
+def _score(run: World) -> tuple[int, int]:
+    return n_guesses(run.game), int(run.game.tally[SUCCESSES])
+
+
+def _require_a_window(run: World, burn_in: int, now: int) -> None:
+    plan = run.plan
+    is_cut_short = plan.last_episode < plan.settings.max_episodes
+    if not (is_cut_short or "max_episodes" in plan.given.as_chosen()):
+        raise LexiconError("`burn_in` needs the length of the run: give `max_episodes`.")
+    if burn_in >= plan.last_episode:
+        raise LexiconError(
+            f"A `burn_in` of {burn_in:,} leaves none of the run's {plan.last_episode:,} episodes: "
+            "lower it, or raise `max_episodes`."
+        )
+    if burn_in < now:
+        raise LexiconError(
+            f"The fork begins at episode {now:,}, and has not measured those before: raise "
+            "`burn_in` to that."
+        )
+
+
+@dataclass
+class _Progress:
+    burn_in: int
+    moments: list[tuple[int, int]]  # those to come
+    weight: int = 0  # the length of the intervals that have been measured
+    sums: dict[str, float] = field(default_factory=dict)  # of value x length
+    first_score: tuple[int, int] = (0, 0)  # guesses and successes, at the burn-in
+    last_score: tuple[int, int] = (0, 0)
+
+
+class TimeAverages(Part):
+    disturbs = False
+
+    def __init__(self, run: World, saved: Saved | None) -> None:
+        burn_in, now = run.plan.settings.burn_in or 0, saved.episodes if saved else 0
+        earlier = saved.values.get("time_averages") if saved else None
+        if not (earlier and earlier["burn_in"] == burn_in):
+            _require_a_window(run, burn_in, now)
+            self._progress = _Progress(burn_in, _moments(run, burn_in))
+            return
+        self._progress = _Progress(**copy.deepcopy(earlier))
+        if saved and saved.parent and saved.parent.plan.last_episode != run.plan.last_episode:
+            _require_a_window(run, burn_in, 0)
+            self._progress.moments = _moments(run, max(burn_in, now))
+
+    def start(self, run: World, saved: Saved | None) -> None:
+        self.between_episodes(run)
+
+    def next_pause(self, run: World) -> int:
+        progress = self._progress
+        if run.episodes < progress.burn_in:
+            return progress.burn_in
+        return progress.moments[-1][0] if progress.moments else NEVER
+
+    def between_episodes(self, run: World) -> None:
+        progress = self._progress
+        if run.episodes == progress.burn_in:
+            progress.first_score = _score(run)
+        if progress.burn_in <= run.episodes <= run.plan.last_episode:
+            progress.last_score = _score(run)
+        if progress.moments and progress.moments[-1][0] <= run.episodes:
+            (_, length), now = progress.moments.pop(), run.snapshot()
+            missed = math.nan if progress.weight else 0.0  # by a measure that was added late
+            progress.sums = {
+                name: progress.sums.get(name, missed) + length * take(name, measure, now)
+                for name, measure in run.measures.items()
+            }
+            progress.weight += length
+
+    def means(self, run: World) -> dict[str, float]:
+        """So far. `success_rate` is itself a sum over time, so it is counted from the burn-in."""
+        if taken := run.measures.keys() & map(mean_of, run.measures):
+            raise LexiconError(
+                f"One of `measures` is called {min(taken)}, as a mean is: rename it."
+            )
+        progress = self._progress
+        weight = progress.weight or math.nan
+        means = {name: progress.sums.get(name, math.nan) / weight for name in run.measures}
+        guesses, successes = np.subtract(progress.last_score, progress.first_score).tolist()
+        return means | {"success_rate": successes / guesses if guesses else math.nan}
+
+    def save(self, run: World) -> dict[str, Any]:
+        return {"time_averages": vars(self._progress)}
+
+
+def time_averages(run: World) -> dict[str, float]:
+    """By measure. There are none without `burn_in`."""
+    return next((part.means(run) for part in run.parts if isinstance(part, TimeAverages)), {})
