@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lexicon_abm._utils.checks import checked_number
+from lexicon_abm._utils.limits import require_memory
 
 
 def _sizes(n_objects: int, n_words: int) -> tuple[int, int]:
@@ -56,6 +57,7 @@ def unused_words_distribution(n_objects: int, n_words: int) -> NDArray[np.float6
         n_words: The number of words, H.
     """
     n_objects, n_words = _sizes(n_objects, n_words)
+    require_memory(32 * n_words, "The distribution", "lower `n_words`")
     takes_unused = np.arange(n_words + 1) / n_words
     chances = np.zeros(n_words + 1)
     chances[n_words] = 1
@@ -76,5 +78,6 @@ def poisson_unused_words(n_objects: int, n_words: int) -> NDArray[np.float64]:
     from scipy.stats import poisson  # slow to import, and only needed here
 
     n_objects, n_words = _sizes(n_objects, n_words)
+    require_memory(64 * n_words, "The distribution", "lower `n_words`")
     mean = n_words * math.exp(-n_objects / n_words)
     return np.asarray(poisson.pmf(np.arange(n_words + 1), mean))

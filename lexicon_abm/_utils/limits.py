@@ -1,4 +1,4 @@
-"""Refusing, before anything is allocated, what cannot fit in memory."""
+"""Refusing, before anything is allocated, what cannot fit in memory or would never end."""
 
 import sys
 from collections.abc import Iterator
@@ -8,6 +8,9 @@ from pathlib import Path
 import psutil
 
 from lexicon_abm._utils.errors import LexiconError
+
+MAX_REPEATS = 10**6
+"""The most shuffles, or runs of a learner or a rule, that one estimate may rest on."""
 
 _NOT_WORTH_ASKING = 2**24
 _OWN_CGROUPS, _CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")

@@ -15,7 +15,7 @@ from scipy.spatial.distance import pdist, squareform
 from lexicon_abm._utils.arrays import Floats, Int64s
 from lexicon_abm._utils.checks import checked_list, checked_number
 from lexicon_abm._utils.errors import LexiconError, require_known
-from lexicon_abm._utils.limits import require_memory
+from lexicon_abm._utils.limits import MAX_REPEATS, require_memory
 from lexicon_abm._utils.progress import progress_bar
 from lexicon_abm._utils.seeds import as_seed
 
@@ -138,7 +138,7 @@ def score_language(
         word: The column of words, each a text or a list of symbols.
         distance: Between two meanings, each a dict by column, and the same both ways. By default
             the number of features that differ.
-        shuffles: How often the words are dealt to the meanings anew.
+        shuffles: How often the words are dealt to the meanings anew, at most a million.
         seed: Of those shuffles.
 
     Example:
@@ -149,7 +149,7 @@ def score_language(
     meanings, words = meanings_and_words(table, features, word)
     if not all(words):
         raise LexiconError(_EMPTY_CELL)
-    shuffles = checked_number("shuffles", shuffles, int, 2)
+    shuffles = checked_number("shuffles", shuffles, int, 2, MAX_REPEATS)
     rng = np.random.default_rng(as_seed(seed, "seed"))
     of_meanings = features_apart(meanings.apply(lambda column: column.factorize()[0]).to_numpy())
     if distance is not None:

@@ -15,6 +15,7 @@ from lexicon_abm._utils.arrays import Floats, Int64s
 from lexicon_abm._utils.catalog import spell
 from lexicon_abm._utils.checks import checked_number
 from lexicon_abm._utils.errors import LexiconError, require_known
+from lexicon_abm._utils.limits import MAX_REPEATS
 from lexicon_abm._utils.seeds import derive_seed
 from lexicon_abm.fitting.estimating import Estimates, estimate
 from lexicon_abm.fitting.problem import Problem, Term, Values, with_fixed
@@ -251,7 +252,7 @@ def fit_rule(
     if games.is_simultaneous and "hearer" in fixed:
         raise LexiconError("`hearer` has no effect where both name at once: leave it out.")
     players = Players(rule, fixed, games)
-    runs = checked_number("runs", runs, int, 1)
+    runs = checked_number("runs", runs, int, 1, MAX_REPEATS)
     middle = {name: within.value(0.5) for name, within in players.ranges.items()}
     terms, absent = _terms(players, middle, math.ceil(_SHARE_OF_RUNS_IN_A_SEARCH * runs))
     usual = "curves" if "log_loss" in absent else "likelihood"

@@ -13,6 +13,7 @@ from lexicon_abm._io.csv_writer import write_csv
 from lexicon_abm._utils.catalog import spell
 from lexicon_abm._utils.checks import checked_number
 from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm._utils.limits import MAX_REPEATS
 from lexicon_abm.experiments.results import load_results
 from lexicon_abm.experiments.study import Study
 from lexicon_abm.experiments.summary import summarize
@@ -69,6 +70,13 @@ def estimate(value: float, standard_error: float, digits: int = 4) -> str:
     return f"{value:,.{digits}f} ± {standard_error:,.{digits}f}"
 
 
+def mean_of(row: Any, measure: str, digits: int = 4) -> str:
+    """From a row of a summary, with the number of runs behind it if that leaves some out."""
+    mean, error, n = (getattr(row, measure + suffix) for suffix in ("", "_se", "_n"))
+    left_out = f" ({n:,.0f} of {row.runs:,.0f} runs)" if n < row.runs else ""
+    return estimate(mean, error, digits) + left_out
+
+
 def reproduce(
     name: str,
     out: str | Path,
@@ -94,7 +102,7 @@ def reproduce(
     name, out = spell("result", name, REPRODUCTIONS), Path(out)
     reproduction = REPRODUCTIONS[name]
     samples = reproduction.quick_samples if samples is None else samples
-    samples = int(checked_number("samples", samples, int, 2))
+    samples = int(checked_number("samples", samples, int, 2, MAX_REPEATS))
     findings = reproduction.find(Bench(out / f"{name}-runs", samples, seed, jobs, cluster))
     comparisons = findings.comparisons
     if "unfinished" in findings.data and (unfinished := int(findings.data["unfinished"].sum())):

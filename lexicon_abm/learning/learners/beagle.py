@@ -9,6 +9,7 @@ from scipy import fft, sparse
 from lexicon_abm._utils.arrays import Floats
 from lexicon_abm._utils.checks import parameter
 from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm._utils.limits import MAX_REPEATS
 from lexicon_abm._utils.progress import progress_bar
 from lexicon_abm.learning.corpora.corpus import Corpus
 from lexicon_abm.learning.episodes import Episodes
@@ -37,7 +38,7 @@ class Beagle(Space):
     dimensions: int = parameter(500, 1)
     order: bool = parameter(False)
     max_ngram: int = parameter(7, 2)
-    runs: int = parameter(0)
+    runs: int = parameter(0, 0, MAX_REPEATS)
 
     participants = 1  # whose cosines are already a mean over `runs`
 

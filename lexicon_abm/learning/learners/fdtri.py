@@ -8,6 +8,7 @@ from scipy import sparse
 
 from lexicon_abm._utils.checks import parameter
 from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm._utils.limits import MAX_REPEATS
 from lexicon_abm.learning.corpora.corpus import Corpus
 from lexicon_abm.learning.cosines import Vectors
 from lexicon_abm.learning.episodes import Episodes
@@ -37,7 +38,7 @@ class Fdtri(Space):
     window: int = parameter(4, 1, 10**6)
     duration: int = parameter(0)
     objects_in_window: bool = parameter(False)
-    runs: int = parameter(0)
+    runs: int = parameter(0, 0, MAX_REPEATS)
     reads_order = True
     participants = 1  # whose cosines are already a mean over `runs`
 

@@ -9,6 +9,7 @@ from lexicon_abm._jit.compiling import compiled
 from lexicon_abm._utils.arrays import Floats, Int64s
 from lexicon_abm._utils.checks import parameter
 from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm._utils.limits import MAX_REPEATS
 from lexicon_abm._utils.progress import progress_bar
 from lexicon_abm.learning.corpora.corpus import Corpus
 from lexicon_abm.learning.episodes import Episodes
@@ -79,7 +80,7 @@ class Isa(Space):
     impact: float = parameter(0.003, 1e-9, 1)
     decay: float = parameter(100.0, 1e-9, 10**9)
     objects_in_window: bool = parameter(False)
-    runs: int = parameter(0)
+    runs: int = parameter(0, 0, MAX_REPEATS)
     reads_order = True
     participants = 1  # whose cosines are already a mean over `runs`
 

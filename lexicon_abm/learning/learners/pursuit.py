@@ -10,6 +10,7 @@ from lexicon_abm._jit.compiling import compilable, compiled
 from lexicon_abm._jit.intrinsics import borrowed
 from lexicon_abm._utils.arrays import Floats, Int64s
 from lexicon_abm._utils.checks import parameter
+from lexicon_abm._utils.limits import MAX_REPEATS
 from lexicon_abm.game.stream import Stream, below
 from lexicon_abm.learning.corpora.corpus import Corpus
 from lexicon_abm.learning.incremental import CompiledLearner
@@ -151,7 +152,7 @@ class Pursuit(CompiledLearner):
 
     gamma: float = parameter(0.02, 1e-9, 1, fit=(0.01, 1))
     lambda_: float = parameter(0.001, 1e-100, 10**9, fit=(1e-4, 1))
-    runs: int = parameter(100, 1)
+    runs: int = parameter(100, 1, MAX_REPEATS)
 
     repeats: ClassVar[tuple[str, ...]] = ("words",)
     kernel = _update
