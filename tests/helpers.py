@@ -83,6 +83,21 @@ def assert_near(values, expected, expected_se=0.0):
     assert abs(values.mean() - expected) <= 4 * se + 1e-12, (values.mean(), expected, se)
 
 
+def share_interval(values):
+    """Clopper and Pearson's at the effective sample size, from its definition by binomial tails."""
+    from scipy import optimize, special, stats
+
+    mean, n = np.mean(values), len(values)
+    error = stats.sem(values) * stats.t.ppf(0.975, n - 1) / stats.norm.ppf(0.975)
+    trials = n if mean in (0, 1) else max(n, mean * (1 - mean) / error**2)
+
+    def lower_end(share):
+        yes, no = share * trials, (1 - share) * trials
+        return share and optimize.brentq(lambda p: special.betainc(yes, no + 1, p) - 0.025, 0, 1)
+
+    return lower_end(mean), 1 - lower_end(1 - mean)
+
+
 def invoke(*arguments):
     return CliRunner().invoke(
         app, [str(argument) for argument in arguments], catch_exceptions=False

@@ -7,14 +7,13 @@ import pandas as pd
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
 from matplotlib.ticker import MaxNLocator
-from scipy.special import betaincinv
 
 from lexicon_abm.app.charts import Data
 from lexicon_abm.app.swept import OUTCOMES, Swept
 from lexicon_abm.plots.style import FILLS, PALE
 
 _SHADES = colormaps["viridis"]
-_CROSSED = {"text": "some runs cut off or missing", "mark": "✕", "colour": "black"}
+_CROSSED = {"text": "some runs cut off or left out", "mark": "✕", "colour": "black"}
 _INCOMPLETE = {
     "unfinished": "cut off before the ending",
     "failed": "failed",
@@ -27,15 +26,9 @@ def in_words(measure: str) -> str:
 
 
 def estimates(summary: pd.DataFrame, measure: str) -> pd.DataFrame:
-    """Each point's `value`, `low` and `high`. A share has Clopper and Pearson's interval."""
-    if measure != "finished":
-        columns = summary.reindex(columns=[measure, f"{measure}_low", f"{measure}_high"])
-        return columns.astype(float).set_axis(["value", "low", "high"], axis="columns")
-    runs = summary["runs"].where(summary["runs"] > 0)
-    yes, no = runs - summary["unfinished"], summary["unfinished"]
-    low, high = betaincinv(yes, no + 1, 0.025), betaincinv(yes + 1, no, 0.975)
-    bounds = {"low": low.mask(yes == 0, 0), "high": high.mask(yes == runs, 1)}
-    return pd.DataFrame({"value": yes / runs, **bounds})
+    """Each point's `value`, `low` and `high`."""
+    columns = summary.reindex(columns=[measure, f"{measure}_low", f"{measure}_high"])
+    return columns.astype(float).set_axis(["value", "low", "high"], axis="columns")
 
 
 def _written(number: float) -> str:
@@ -48,6 +41,10 @@ def _briefly(number: float) -> str:
     return _written(round(number, 3) + 0.0)  # and not -0
 
 
+def _lacks_values(counts: Any, measure: str) -> bool:
+    return bool(counts.get(f"{measure}_n", math.inf) < counts["runs"])
+
+
 def _told(measure: str, counts: Any, value: float, low: float, high: float) -> list[str]:
     lines = [f"{in_words(measure)}: not known"]
     if math.isfinite(value):
@@ -56,8 +53,8 @@ def _told(measure: str, counts: Any, value: float, low: float, high: float) -> l
             interval = "the same in every run, so there is no interval"
         lines = [f"{in_words(measure)}: {_written(value)}", interval]
     runs = [f"{counts['runs']:,} runs played"]
-    if measure not in OUTCOMES and counts.get(f"{measure}_n", 0) < counts["runs"]:
-        runs.append(f"{counts.get(f'{measure}_n', 0):,} have a value")
+    if _lacks_values(counts, measure):
+        runs.append(f"{counts[f'{measure}_n']:,} have a value")
     runs += [f"{counts[name]:,} {words}" for name, words in _INCOMPLETE.items() if counts[name]]
     return [*lines, ", ".join(runs)]
 
@@ -70,10 +67,10 @@ def _points(run: Swept, summary: pd.DataFrame, measure: str) -> list[Data]:
         if counts["runs"] or counts["failed"]:
             value, low, high = (float(one) if math.isfinite(one) else None for one in figures)
             column, row, *_ = *run.points[number], 0
+            crossed = any(counts[name] for name in _INCOMPLETE) or _lacks_values(counts, measure)
             points.append(
                 {"number": number, "column": column, "row": row}
-                | {"value": value, "low": low, "high": high}
-                | {"crossed": any(counts[name] for name in _INCOMPLETE)}
+                | {"value": value, "low": low, "high": high, "crossed": crossed}
                 | {"tip": [run.name(number), *_told(measure, counts, *figures)]}
             )
     return points

@@ -5,14 +5,15 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
 from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm.experiments.intervals import mean_interval
 from lexicon_abm.experiments.notices import with_corrections
 from lexicon_abm.experiments.results import current_runs, settings_table
 from lexicon_abm.experiments.runs import CUT_OFF, ENDING_TIMES, FAILED
 from lexicon_abm.experiments.store import Store
 from lexicon_abm.experiments.study import Study
+from lexicon_abm.measures import UNBOUNDED, Range, range_of
 from lexicon_abm.measures.selection import INCOMPLETE_RUNS
 
 _SURVIVAL = [f"episodes_{part}" for part in ("median", "median_low", "median_high", "censored")]
@@ -53,14 +54,21 @@ def _survival(runs: pd.DataFrame) -> list[float]:
     return [*(next(iter(moments), np.nan) for moments in halved), 1 - ended.mean()]
 
 
+def _range(moments: list[pd.DataFrame], name: str) -> Range:
+    """A user's function may have the name of a built-in measure, and values outside its range."""
+    within, extremes = range_of(name), pd.concat(part[name] for part in moments)
+    is_outside = (extremes["min"] < within.low - 1e-6) | (extremes["max"] > within.high + 1e-6)
+    return UNBOUNDED if is_outside.any() else within
+
+
 def _statistics(moments: list[pd.DataFrame], name: str, counts: pd.DataFrame) -> pd.DataFrame:
     n, mean, error = (part.reindex(counts.index) for part in _pooled(moments, name))
     if name in ENDING_TIMES:
         mean, error = mean.where(n == counts["runs"]), error.where(n == counts["runs"])
     if name == "episodes":
         error = error.where(counts["episodes_censored"] == 0)
-    reach = stdtrit(n - 1, 0.975) * error
-    parts = {"": mean, "_se": error, "_low": mean - reach, "_high": mean + reach}
+    low, high = mean_interval(mean, error, n, _range(moments, name))
+    parts = {"": mean, "_se": error, "_low": low, "_high": high}
     parts["_n"] = n.fillna(0).astype(int)
     return pd.DataFrame({name + suffix: values for suffix, values in parts.items()})
 
@@ -69,11 +77,14 @@ def summarize(folder: str | Path, study: Study | None = None) -> pd.DataFrame:
     """A table with a row for each setting: its parameters, counts of runs, and statistics.
 
     `NAME` is the mean of the `NAME_n` values of a measure that are not NaN, `NAME_se` its standard
-    error, and `NAME_low` to `NAME_high` its 95% Student interval.
+    error, and `NAME_low` to `NAME_high` its 95% interval. That stays within a built-in measure's
+    range: it is a beta interval for a share or a correlation, and a gamma interval for a count or a
+    time. Your own measures have Student's.
 
     `runs` were played to their end. Among them, `unfinished` runs reached `max_episodes` or froze
     without the ending that was asked for, and are in the means as they stood. `failed` runs raised
-    and `missing` ones have not been played; neither has values.
+    and `missing` ones have not been played; neither has values. `finished` is the share of `runs`
+    that reached the ending, with its exact binomial (Clopper-Pearson) interval.
 
     `freezing_time` and `consensus_time` are given only if every run got there, since a mean over
     the quick ones would mislead. `episodes_censored` is the share that did not reach the ending; if
@@ -86,11 +97,11 @@ def summarize(folder: str | Path, study: Study | None = None) -> pd.DataFrame:
     """
     store = Store(folder)
     stored, summary = store.manifest()["study"], settings_table(store).set_index("setting")
-    names = [*stored["measures"], "episodes", *ENDING_TIMES]
+    names = [*stored["measures"], "episodes", *ENDING_TIMES, "finished"]
     moments, times, counts = [], [], pd.DataFrame(0, summary.index, COUNTS[:3])
     for runs in current_runs(store):
-        values = runs.reindex(columns=["setting", *names]).groupby("setting")
-        moments.append(values.agg(["count", "mean", "var"]))
+        values = runs.reindex(columns=names).astype(float).groupby(runs["setting"])
+        moments.append(values.agg(["count", "mean", "var", "min", "max"]))
         times.append(_times_to_the_end(runs))
         failed = runs["stop_reason"] == FAILED
         unfinished = runs.reindex(columns=["finished"])["finished"].eq(False)

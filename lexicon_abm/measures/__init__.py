@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from functools import cached_property
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from lexicon_abm._utils.errors import unknown
 
@@ -17,6 +18,17 @@ if TYPE_CHECKING:
 
 Measure = Callable[["Snapshot"], float]
 Value = TypeVar("Value")
+
+
+class Range(NamedTuple):
+    """The least and the greatest value that a measure can have."""
+
+    low: float
+    high: float
+
+
+SHARE, CORRELATION = Range(0, 1), Range(-1, 1)
+NON_NEGATIVE, UNBOUNDED = Range(0, math.inf), Range(-math.inf, math.inf)
 
 
 class _Reading(Generic[Value]):
@@ -46,38 +58,44 @@ class _Reading(Generic[Value]):
 class _Number(_Reading[float]):
     """One that results can record."""
 
+    def __init__(
+        self, module: str, within: Range, *, standard: bool = False, of_a_group: bool = False
+    ) -> None:
+        super().__init__(module, standard=standard, of_a_group=of_a_group)
+        self.range = within
+
 
 class Measured:
     """The measures, as attributes of a model or a snapshot."""
 
-    accuracy = _Number("communication", standard=True, of_a_group=True)
-    error = _Number("communication", standard=True, of_a_group=True)
-    neighbor_accuracy = _Number("communication", standard=True)
-    neighbor_error = _Number("communication", standard=True)
-    success_rate = _Number("communication", standard=True)
-    agreement = _Number("vocabulary", standard=True, of_a_group=True)
-    words_in_use = _Number("vocabulary", standard=True, of_a_group=True)
-    frozen_share = _Number("vocabulary", standard=True, of_a_group=True)
-    within_group_accuracy = _Number("groups")
-    between_group_accuracy = _Number("groups")
-    conversion = _Number("groups", of_a_group=True)
-    weighted_accuracy = _Number("communication")
-    payoff = _Number("payoffs", of_a_group=True)
-    dialects = _Number("dialects", of_a_group=True)
-    dialect_match = _Number("dialects")
-    homonymy = _Number("vocabulary", of_a_group=True)
-    synonymy = _Number("vocabulary", of_a_group=True)
-    words_held = _Number("vocabulary", of_a_group=True)
-    peak_words_held = _Number("vocabulary")
-    words_invented = _Number("vocabulary")
-    retention = _Number("generations", of_a_group=True)
-    young_accuracy = _Number("generations")
-    old_accuracy = _Number("generations")
-    compositionality = _Number("structure", of_a_group=True)
-    transmission_error = _Number("structure")
-    degenerate_share = _Number("structure", of_a_group=True)
-    holistic_share = _Number("structure", of_a_group=True)
-    compositional_share = _Number("structure", of_a_group=True)
+    accuracy = _Number("communication", SHARE, standard=True, of_a_group=True)
+    error = _Number("communication", SHARE, standard=True, of_a_group=True)
+    neighbor_accuracy = _Number("communication", SHARE, standard=True)
+    neighbor_error = _Number("communication", SHARE, standard=True)
+    success_rate = _Number("communication", SHARE, standard=True)
+    agreement = _Number("vocabulary", SHARE, standard=True, of_a_group=True)
+    words_in_use = _Number("vocabulary", NON_NEGATIVE, standard=True, of_a_group=True)
+    frozen_share = _Number("vocabulary", SHARE, standard=True, of_a_group=True)
+    within_group_accuracy = _Number("groups", SHARE)
+    between_group_accuracy = _Number("groups", SHARE)
+    conversion = _Number("groups", SHARE, of_a_group=True)
+    weighted_accuracy = _Number("communication", SHARE)
+    payoff = _Number("payoffs", SHARE, of_a_group=True)
+    dialects = _Number("dialects", NON_NEGATIVE, of_a_group=True)
+    dialect_match = _Number("dialects", Range(-0.5, 1))
+    homonymy = _Number("vocabulary", SHARE, of_a_group=True)
+    synonymy = _Number("vocabulary", NON_NEGATIVE, of_a_group=True)
+    words_held = _Number("vocabulary", NON_NEGATIVE, of_a_group=True)
+    peak_words_held = _Number("vocabulary", NON_NEGATIVE)
+    words_invented = _Number("vocabulary", NON_NEGATIVE)
+    retention = _Number("generations", SHARE, of_a_group=True)
+    young_accuracy = _Number("generations", SHARE)
+    old_accuracy = _Number("generations", SHARE)
+    compositionality = _Number("structure", CORRELATION, of_a_group=True)
+    transmission_error = _Number("structure", SHARE)
+    degenerate_share = _Number("structure", SHARE, of_a_group=True)
+    holistic_share = _Number("structure", SHARE, of_a_group=True)
+    compositional_share = _Number("structure", SHARE, of_a_group=True)
 
     word_shares: _Reading[Floats] = _Reading("vocabulary")
     dialect_labels: _Reading[Int64s] = _Reading("dialects")
@@ -90,3 +108,11 @@ class Measured:
 MEASURES = {name: one for name, one in vars(Measured).items() if isinstance(one, _Number)}
 STANDARD_MEASURES = tuple(name for name, one in MEASURES.items() if one.is_standard)
 OF_A_GROUP = tuple(name for name, one in MEASURES.items() if one.is_of_a_group)
+
+_OF_A_RUN = dict.fromkeys(("episodes", "freezing_time", "consensus_time"), NON_NEGATIVE)
+_RANGES = {name: one.range for name, one in MEASURES.items()} | _OF_A_RUN | {"finished": SHARE}
+
+
+def range_of(column: str) -> Range:
+    """That of a column of results, such as "accuracy:north". A user's own measure is unbounded."""
+    return _RANGES.get(column.partition(":")[0], UNBOUNDED)

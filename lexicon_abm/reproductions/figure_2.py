@@ -2,9 +2,10 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
 from lexicon_abm import theory
+from lexicon_abm.experiments.intervals import mean_interval
+from lexicon_abm.measures import range_of
 from lexicon_abm.plots import plot_summary
 from lexicon_abm.plots.style import GREY, PALETTE, panels
 from lexicon_abm.reproductions.bench import Bench, Comparison, Findings, Reproduction, estimate
@@ -19,15 +20,15 @@ FITTED_FROM = {"unsupervised": 96, "supervised": 192}  # where the curves have b
 def _random_assignment(n_objects: int, samples: int, rng: np.random.Generator) -> dict[str, object]:
     words = (rng.integers(n_objects // 2, size=n_objects) for _ in range(samples))
     errors = pd.Series([1 - np.count_nonzero(np.bincount(used)) / n_objects for used in words])
-    reach = stdtrit(samples - 1, 0.975) * errors.sem()
+    low, high = mean_interval(errors.mean(), errors.sem(), samples, range_of("error"))
     return {
         "rule": "random assignment",
         "n_objects": n_objects,
         "n_words": n_objects // 2,
         "error": errors.mean(),
         "error_se": errors.sem(),
-        "error_low": errors.mean() - reach,
-        "error_high": errors.mean() + reach,
+        "error_low": float(low),
+        "error_high": float(high),
     }
 
 

@@ -1,5 +1,7 @@
 """How often reinforcement fails to find a signalling system (Barrett 2006)."""
 
+from lexicon_abm.experiments.intervals import mean_interval
+from lexicon_abm.measures import SHARE
 from lexicon_abm.measures.snapshot import Snapshot
 from lexicon_abm.plots.style import GREY, PALETTE, panels
 from lexicon_abm.reproductions.bench import Bench, Comparison, Findings, Reproduction, estimate
@@ -19,12 +21,13 @@ def find(bench: Bench) -> Findings:
     runs = bench.runs("signalling")
     is_stuck = (runs["first_game"] < 1 - 0.5 / runs["n_objects"]).groupby(runs["n_objects"])
     summary["stuck"], summary["stuck_se"] = is_stuck.mean().to_numpy(), is_stuck.sem().to_numpy()
+    low, high = mean_interval(summary["stuck"], summary["stuck_se"], summary["runs"], SHARE)
     figure, (left, right) = panels(1, 2)
     left.plot(list(PUBLISHED), list(PUBLISHED.values()), "_", color=GREY, ms=18, label="published")
     left.errorbar(
         summary["n_objects"],
         summary["stuck"],
-        1.96 * summary["stuck_se"],
+        [summary["stuck"] - low, high - summary["stuck"]],
         fmt="o",
         color=PALETTE[0],
         label="measured",

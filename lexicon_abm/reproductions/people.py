@@ -3,11 +3,13 @@
 import pandas as pd
 
 from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm.experiments.intervals import mean_interval
 from lexicon_abm.learning.learners import DEFAULT_MODEL_OF_PEOPLE
 from lexicon_abm.learning.people import xsl
 from lexicon_abm.learning.people.designs import yu_and_smith
 from lexicon_abm.learning.people.fitting import Fit, compare, fit
 from lexicon_abm.learning.people.prediction import predict
+from lexicon_abm.measures import SHARE
 from lexicon_abm.plots.people import figure_of_fits
 from lexicon_abm.plots.style import GREY, MARKERS, PALETTE, panels
 from lexicon_abm.reproductions.bench import Bench, Comparison, Findings, Reproduction, estimate
@@ -53,9 +55,9 @@ def _three_conditions(bench: Bench) -> Findings:
     ax.bar(list(ADULTS), list(ADULTS.values()), 0.5, color="#DDDDDD", label="adults")
     ax.axhline(0.25, color=GREY, linestyle=":", label="chance")
     for (name, mean), colour, marker in zip(means.items(), PALETTE, MARKERS, strict=False):
-        ax.errorbar(
-            mean.index, mean["mean"], 1.96 * mean["sem"], c=colour, marker=marker, label=name
-        )
+        low, high = mean_interval(mean["mean"], mean["sem"], bench.samples, SHARE)
+        reaches = [mean["mean"] - low, high - mean["mean"]]
+        ax.errorbar(mean.index, mean["mean"], reaches, c=colour, marker=marker, label=name)
     ax.set(ylim=(0, 1), xlabel="words x objects on a trial", ylabel="accuracy, of four offered")
     ax.legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5))
     comparisons = [

@@ -1,9 +1,8 @@
 """The page Study, without a browser."""
 
-import numpy as np
 import pandas as pd
 import pytest
-from helpers import invoke
+from helpers import invoke, share_interval
 from scipy import stats
 
 from lexicon_abm import LexiconError, LexiconModel, Study, load_results
@@ -68,14 +67,22 @@ def test_points_hold_independent_intervals_and_mark_what_is_censored(planned):
             study_frame(run, measure, as_map=False)["points"][number]
             for measure in ("accuracy", "finished", "episodes_median")
         )
-        reach = stats.t.ppf(0.975, 7) * runs["accuracy"].std() / np.sqrt(8)
-        expected = runs["accuracy"].mean() + np.array([0, -reach, reach])
+        expected = [runs["accuracy"].mean(), *share_interval(runs["accuracy"])]
         assert [mean["value"], mean["low"], mean["high"]] == pytest.approx(expected)
         exact = stats.binomtest(int(runs["finished"].sum()), 8).proportion_ci()
         assert (share["low"], share["high"]) == pytest.approx(tuple(exact))
         assert mean["crossed"] == (not runs["finished"].all())
         assert (median["value"] is None) == (runs["finished"].mean() < 0.5)
     assert (mean["crossed"], median["value"]) == (True, None)
+
+
+def test_a_mean_that_leaves_out_runs_is_crossed(planned):
+    run = planned(GAME, x="n_agents", x_values="2", samples="3")
+    run.play()
+    assert not study_frame(run, "accuracy", as_map=False)["points"][0]["crossed"]
+    run.summary["accuracy_n"] = 2
+    (point,) = study_frame(run, "accuracy", as_map=False)["points"]
+    assert (point["crossed"], point["tip"][-1]) == (True, "3 runs played, 2 have a value")
 
 
 @pytest.mark.parametrize(

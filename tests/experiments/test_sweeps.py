@@ -6,7 +6,7 @@ from dataclasses import replace
 import networkx as nx
 import pandas as pd
 import pytest
-from helpers import InPython, invoke
+from helpers import InPython, invoke, share_interval
 from scipy import stats
 
 from lexicon_abm import (
@@ -121,8 +121,8 @@ def test_summary_against_scipy_over_many_parts(tmp_path, monkeypatch):
     assert len(list(tmp_path.glob("runs/*"))) > 4
     for row in summarize(tmp_path).itertuples():
         runs = results[results["setting"] == row.setting]
-        interval = stats.ttest_1samp(runs["error"], 0).confidence_interval()
-        assert (row.error_low, row.error_high) == pytest.approx(interval)
+        assert row.error_se == pytest.approx(stats.sem(runs["error"]))
+        assert (row.error_low, row.error_high) == pytest.approx(share_interval(runs["error"]))
         assert (row.runs, row.failed, row.missing) == (40, 0, 0)
         assert row.unfinished == (runs["stop_reason"] == "max-episodes").sum()
         assert pd.isna(row.freezing_time) == (row.unfinished > 0)
