@@ -39,12 +39,13 @@ def print_summary(
     unusual = [name for name in INCOMPLETE_RUNS if summary[name].any()]
     # With one object, agents who know any word understand each other: they differ in agreement.
     measure, *others = asked or ["agreement" if one_object else "error"]
-    if (counted := f"{measure}_n") in summary and (summary[counted] != summary["runs"]).any():
-        unusual.append(counted)
     headings = {
         f"{measure}_low": "95% from",
         f"{measure}_high": "to",
         "episodes": "episodes played",
     }
     shown = summary.reindex(columns=[*varied, "runs", *unusual, measure, *headings, *others])
+    for name in (measure, *others):
+        if (counted := f"{name}_n") in summary and (summary[counted] != summary["runs"]).any():
+            shown.insert(shown.columns.get_loc(name), counted, summary[counted])
     print_frame(shown.rename(columns=headings))

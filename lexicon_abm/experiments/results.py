@@ -74,7 +74,8 @@ def load_trajectories(folder: str | Path) -> pd.DataFrame:
     """A table with a row for each run and `time`.
 
     A run that has ended keeps its last state at later times. A setting whose runs were cut off, by
-    `max_episodes` or the end of the contacts, has that episode as its last `time`.
+    `max_episodes` or the end of the contacts, has that episode as its last `time`. A run that
+    failed has a row without measures at each of its setting's times.
 
     Args:
         folder: The folder of a sweep whose study has `times`.
@@ -83,13 +84,15 @@ def load_trajectories(folder: str | Path) -> pd.DataFrame:
     study = store.manifest()["study"]
     if not study["times"]:
         raise LexiconError(f"The study in {folder} recorded no trajectories: give it `times`.")
-    parts, endings = [], []
+    parts, endings, failed = [], [], []
     for name, runs in current_parts(store):
         played = runs[runs["stop_reason"] != FAILED]
+        failed.append(runs.loc[runs["stop_reason"] == FAILED, [*_RUN, "seed"]])
         if len(played):
             parts.append(store.trajectories(name).merge(played[_RUN], on=_RUN))
             endings.append(played[["setting", "episodes", "stop_reason"]])
     if parts:
         parts = [carry_forward(pd.concat(parts, ignore_index=True), pd.concat(endings))]
+        parts.append(pd.concat(failed).merge(parts[0][["setting", "time"]].drop_duplicates()))
     table = _with_settings(store, parts, ["time", "episodes", *study["measures"]])
     return with_corrections(store, table)

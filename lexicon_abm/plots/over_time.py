@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from lexicon_abm import theory
 from lexicon_abm._utils.errors import LexiconError, unknown
-from lexicon_abm.plots.style import FILLS, GREY, PALE, PALETTE, axes, literal
+from lexicon_abm.plots.style import FILLS, GREY, PALE, PALETTE, axes, literal, ring_partial_means
 
 _LINE_STYLES = ("-", "--", "-.", ":")
 _HATCHES = ("", "//", "..", "\\\\", "xx")
@@ -24,6 +24,8 @@ def plot_over_time(
     ax: Axes | None = None,
 ) -> Axes:
     """Draw one run, or the mean of many with a band that holds the middle 80% of them.
+
+    Rings mark the times at which the mean leaves out runs, which failed or have no value there.
 
     Args:
         data: A data collector's model table, or the trajectories of one setting.
@@ -50,19 +52,24 @@ def plot_over_time(
     at_each_time = data[data[clock] >= earliest].groupby(clock)[measure]
     drawn = sum(line.get_gid() == "measure" for line in ax.lines)
     colour = PALETTE[drawn % len(PALETTE)]
+    means, n_rows = at_each_time.mean(), at_each_time.size()
     ax.plot(
-        at_each_time.mean(),
+        means,
         color=colour,
         linestyle=_LINE_STYLES[drawn // 3 % len(_LINE_STYLES)],
         label=label and literal(label),
         gid="measure",
     )
-    if at_each_time.size().max() > 1:
+    if n_rows.max() > 1:
         low, high = at_each_time.quantile(0.1), at_each_time.quantile(0.9)
         ax.fill_between(low.index, low, high, color=colour, alpha=0.15, linewidth=0)
+    # Every run has a row at the first time, even one whose rows stop early.
+    n_runs = n_rows.clip(lower=n_rows.head(1).sum())
+    partial = means[at_each_time.count() < n_runs].dropna()
+    ring_partial_means(ax, partial.index, partial, size=30)
     ax.set(xlabel="episodes", ylabel=literal(measure.replace("_", " ")))
     ax.set_xscale("log" if log_time else "linear")
-    if label:
+    if label or len(partial):
         ax.legend(frameon=False)
     return ax
 

@@ -13,6 +13,7 @@ FILLS = (*PALETTE[:6], PALETTE[7], "#332288")
 PALE = "#CCCCCC"
 MARKERS = "os^Dv<>P"
 GREY = "#666666"
+PARTIAL_MEAN = "mean leaves out runs"
 
 
 def axes(ax: Axes | None) -> Axes:
@@ -35,6 +36,15 @@ def panels(rows: int, columns: int, **options: Any) -> tuple[Figure, list[Axes]]
     return figure, [
         axes(ax) for ax in figure.subplots(rows, columns, squeeze=False, **options).flat
     ]
+
+
+def ring_partial_means(ax: Axes, x: Any, y: Any, size: float = 170, **options: Any) -> None:
+    """Mark the means that leave out some of their runs, with one entry in the legend."""
+    if len(x):
+        label = None if PARTIAL_MEAN in ax.get_legend_handles_labels()[1] else PARTIAL_MEAN
+        ax.scatter(
+            x, y, size, "none", edgecolors="black", linewidths=0.7, label=label, zorder=3, **options
+        )
 
 
 def literal(label: object) -> str:

@@ -10,9 +10,18 @@ from matplotlib.patheffects import withStroke
 from lexicon_abm import theory
 from lexicon_abm._utils.errors import LexiconError, unknown
 from lexicon_abm.measures.selection import INCOMPLETE_RUNS
-from lexicon_abm.plots.style import GREY, MARKERS, PALETTE, axes, literal
+from lexicon_abm.plots.style import (
+    GREY,
+    MARKERS,
+    PALETTE,
+    PARTIAL_MEAN,
+    axes,
+    literal,
+    ring_partial_means,
+)
 
 _INCOMPLETE, _UNKNOWN = "not all runs finished", "no value"
+_MARKS = (_INCOMPLETE, PARTIAL_MEAN, _UNKNOWN)
 _MOST_TICKS = 12
 
 
@@ -34,6 +43,13 @@ def _require_columns(summary: pd.DataFrame, *names: str) -> None:
 
 def _is_incomplete(points: pd.DataFrame) -> pd.Series:
     return points.reindex(columns=INCOMPLETE_RUNS).sum(axis="columns") > 0
+
+
+def _is_partial(points: pd.DataFrame, measure: str) -> pd.Series:
+    """Whether a mean leaves out runs, because they failed or their value is NaN."""
+    counts = points.reindex(columns=["runs", "failed", f"{measure}_n"])
+    leaves_out = (counts[f"{measure}_n"] < counts["runs"]) | (counts["failed"] > 0)
+    return leaves_out & points[measure].notna()
 
 
 def _draw_open_ends(ax: Axes, points: pd.DataFrame, x: str, measure: str, colour: str) -> None:
@@ -69,13 +85,16 @@ def _draw_without_a_point(
         top, edge = np.ones(len(unknown_at)), ax.get_xaxis_transform()
         ax.plot(unknown_at, top, "X", color=colour, transform=edge, clip_on=False, label=label)
     levels = points[points[x].isna() & points[measure].notna()]
-    for (_, row), is_incomplete in zip(levels.iterrows(), _is_incomplete(levels), strict=True):
+    marks = zip(_is_incomplete(levels), _is_partial(levels, measure), strict=True)
+    for (_, row), (is_incomplete, is_partial) in zip(levels.iterrows(), marks, strict=True):
         ax.axhline(row[measure], color=colour, linewidth=1, linestyle="--")
         if np.isfinite(bounds := row[[f"{measure}_low", f"{measure}_high"]].astype(float)).all():
             ax.axhspan(*bounds, color=colour, alpha=0.15, linewidth=0)
+        edge = ax.get_yaxis_transform()
         if is_incomplete:
-            edge = ax.get_yaxis_transform()
             ax.plot(1, row[measure], "x", color="black", transform=edge, clip_on=False)
+        if is_partial:
+            ring_partial_means(ax, [1], [row[measure]], transform=edge, clip_on=False)
 
 
 def _series_name(label: str, values: tuple[object, ...]) -> str:
@@ -97,8 +116,8 @@ def plot_summary(
     """Draw a measure's means and 95% intervals against a parameter.
 
     An interval with no bound has a dotted arrow. A cross marks a point with unfinished, failed or
-    missing runs, and one on the top edge a setting with no value. A setting to which x does not
-    apply is a dashed line.
+    missing runs, and one on the top edge a setting with no value. A ring marks a mean that leaves
+    out runs, which failed or have no value. A setting to which x does not apply is a dashed line.
 
     Args:
         summary: What `summarize` returns.
@@ -135,10 +154,12 @@ def plot_summary(
         )
         _draw_open_ends(ax, points, x, measure, colour)
         _cross_out_incomplete(ax, points, x, measure)
+        partial = points[_is_partial(points, measure) & points[x].notna()]
+        ring_partial_means(ax, partial[x], partial[measure])
         _draw_without_a_point(ax, points, x, measure, colour)
     ax.set(xlabel=_in_words(x), ylabel=_in_words(measure))
     entries = zip(*ax.get_legend_handles_labels(), strict=True)
-    if series_first := sorted(entries, key=lambda entry: entry[1] in (_INCOMPLETE, _UNKNOWN)):
+    if series_first := sorted(entries, key=lambda entry: entry[1] in _MARKS):
         title = ", ".join(map(_in_words, by)) if label == "{}" else None
         ax.legend(*zip(*series_first, strict=True), frameon=False, title=title)
     return ax
@@ -149,7 +170,8 @@ def plot_heatmap(
 ) -> Axes:
     """Draw a measure's means over two parameters, with a cell for each pair of their values.
 
-    A cross marks a cell with unfinished, failed or missing runs. One without a mean is blank.
+    A cross marks a cell with unfinished, failed or missing runs, and a ring one whose mean leaves
+    out runs, which failed or have no value. One without a mean is blank.
 
     Args:
         summary: What `summarize` returns.
@@ -175,9 +197,12 @@ def plot_heatmap(
         shown = range(0, len(values), 1 + len(values) // _MOST_TICKS)
         axis.set_ticks(shown, [_as_tick(values[place]) for place in shown])
     _cross_out_incomplete(ax, summary.assign(across=across, up=up), "across", "up")
+    is_partial = _is_partial(summary, measure).to_numpy()
+    ring_partial_means(ax, across[is_partial], up[is_partial])
+    for marks in ax.collections:
+        marks.set_path_effects([withStroke(linewidth=2.5, foreground="white")])
     if ax.collections:
-        ax.collections[-1].set_path_effects([withStroke(linewidth=2.5, foreground="white")])
-        ax.legend(frameon=False, loc="lower right", bbox_to_anchor=(1, 1))
+        ax.legend(frameon=False, loc="lower right", bbox_to_anchor=(1, 1), ncols=2)
     ax.set(xlabel=_in_words(x), ylabel=_in_words(y))
     return ax
 

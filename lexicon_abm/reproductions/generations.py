@@ -6,7 +6,7 @@ from lexicon_abm.experiments.results import load_trajectories
 from lexicon_abm.experiments.times import linear_times
 from lexicon_abm.plots import plot_over_time
 from lexicon_abm.plots.style import panels
-from lexicon_abm.reproductions.bench import Bench, Comparison, Findings, Reproduction, estimate
+from lexicon_abm.reproductions.bench import Bench, Comparison, Findings, Reproduction, mean_of
 
 LEARNERS = {"rule": "observational", "n_objects": 5, "n_words": 5, "learning_age": 0}
 
@@ -24,7 +24,7 @@ def _compare(
         plot_over_time(
             over_time[over_time["setting"] == row.setting], label=name, log_time=False, ax=ax
         )
-        measured = estimate(row.accuracy, row.accuracy_se, 3)
+        measured = mean_of(row, "accuracy", 3)
         comparisons.append(Comparison(f"accuracy, {name}", published, measured))
     ax.set(xlabel=unit, title=f"P = {model['n_agents']}, N = H = 5")
     return Findings(figure, summary.assign(way=list(ways)), comparisons)

@@ -10,7 +10,7 @@ from lexicon_abm.experiments.times import log_times
 from lexicon_abm.measures.snapshot import Snapshot
 from lexicon_abm.plots import plot_over_time
 from lexicon_abm.plots.style import panels
-from lexicon_abm.reproductions.bench import Bench, Comparison, Findings, Reproduction, estimate
+from lexicon_abm.reproductions.bench import Bench, Comparison, Findings, Reproduction, mean_of
 
 NETWORKS = ("lattice", "small-world", "scale-free")
 OPEN_PROBLEM: dict[str, dict[str, Any]] = {
@@ -48,7 +48,7 @@ def open_problem(bench: Bench) -> Findings:
             over_time[over_time["setting"] == row.setting], "error", label=row.series, ax=ax
         )
         ax.set_title(f"{row.topology}, P = 100, N = H = 16")
-        measured = estimate(row.error, row.error_se, 3)
+        measured = mean_of(row, "error", 3)
         comparisons.append(Comparison(f"error, {row.series}, {row.topology}", "", measured))
     return Findings(figure, summary, comparisons)
 

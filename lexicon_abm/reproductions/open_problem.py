@@ -5,7 +5,7 @@ import pandas as pd
 from lexicon_abm import theory
 from lexicon_abm.plots import plot_bounds, plot_summary
 from lexicon_abm.plots.style import GREY, panels
-from lexicon_abm.reproductions.bench import Bench, Comparison, Findings, Reproduction, estimate
+from lexicon_abm.reproductions.bench import Bench, Comparison, Findings, Reproduction, mean_of
 from lexicon_abm.reproductions.pairs import PAPER_RULES, sizes
 
 ALPHAS = (0.25, 0.5, 0.75, 1, 1.5, 2)
@@ -40,7 +40,7 @@ def find(bench: Bench) -> Findings:
         Comparison(
             f"{row.series}: error at alpha = 1",
             f"optimum 0, random {chance:.3f}",
-            estimate(row.error, row.error_se),
+            mean_of(row, "error"),
         )
         for row in summary[summary["alpha"] == 1].itertuples()
     ]

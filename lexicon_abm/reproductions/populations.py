@@ -3,7 +3,7 @@
 from lexicon_abm import theory
 from lexicon_abm.plots import plot_summary
 from lexicon_abm.plots.style import GREY, panels
-from lexicon_abm.reproductions.bench import Bench, Comparison, Findings, Reproduction, estimate
+from lexicon_abm.reproductions.bench import Bench, Comparison, Findings, Reproduction, mean_of
 from lexicon_abm.reproductions.pairs import PAPER_RULES
 
 AGENTS, CAP = (9, 25, 49, 100), 5 * 10**6
@@ -32,8 +32,7 @@ def find(bench: Bench) -> Findings:
         Comparison(
             f"{row.rule}, {row.topology}: error at P = {AGENTS[-1]}",
             "not studied",
-            f"{estimate(row.error, row.error_se, 3)}; "
-            f"{row.runs - row.unfinished} of {row.runs} frozen",
+            f"{mean_of(row, 'error', 3)}; {row.runs - row.unfinished} of {row.runs} frozen",
         )
         for row in summary[summary["n_agents"] == AGENTS[-1]].itertuples()
     ]

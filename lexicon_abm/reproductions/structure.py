@@ -6,7 +6,7 @@ from lexicon_abm.experiments.results import load_trajectories
 from lexicon_abm.experiments.times import linear_times
 from lexicon_abm.plots import plot_summary
 from lexicon_abm.plots.style import MARKERS, PALETTE, panels
-from lexicon_abm.reproductions.bench import Bench, Comparison, Findings, Reproduction, estimate
+from lexicon_abm.reproductions.bench import Bench, Comparison, Findings, Reproduction, mean_of
 
 GENERATIONS, TALK = 100, 10  # the episodes that an agent hears in a generation
 CLASSES = ("degenerate", "holistic", "compositional")
@@ -33,7 +33,7 @@ def three_regimes(bench: Bench) -> Findings:
         means = load_trajectories(bench.folder / folder).groupby("time")[SHARES].mean()
         for name, share, colour, marker in zip(CLASSES, SHARES, PALETTE, MARKERS, strict=False):
             ax.plot(means[share], color=colour, marker=marker, markerfacecolor="none", label=name)
-            measured = estimate(summary[share].item(), summary[f"{share}_se"].item(), 3)
+            measured = mean_of(summary.iloc[0], share, 3)
             expected = "the most" if name == published else ""
             comparisons.append(Comparison(f"{name} share, {regime}", expected, measured))
         ax.set(title=regime, xlabel="generations" if episodes == 1 else "episodes")
@@ -57,7 +57,7 @@ def bottleneck(bench: Bench) -> Findings:
         Comparison(
             f"compositionality, {row.lessons} lessons",
             published.get(row.lessons, ""),
-            estimate(row.compositionality, row.compositionality_se, 3),
+            mean_of(row, "compositionality", 3),
         )
         for row in summary.sort_values("lessons").itertuples()
     ]
@@ -82,7 +82,7 @@ def communities(bench: Bench) -> Findings:
         Comparison(
             f"compositional share, {row.topology}, P = {row.n_agents}",
             "",
-            estimate(row.compositional_share, row.compositional_share_se, 3),
+            mean_of(row, "compositional_share", 3),
         )
         for row in summary.sort_values(["topology", "n_agents"]).itertuples()
     ]

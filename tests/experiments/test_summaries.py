@@ -20,6 +20,8 @@ from lexicon_abm import (
     summarize,
     sweep,
 )
+from lexicon_abm.cli.printing import print_summary
+from lexicon_abm.reproductions.bench import mean_of
 
 SMALL = {"n_objects": 4, "n_words": 2, "resolution": 20}
 
@@ -180,3 +182,45 @@ def test_a_curve_for_each_setting():
     ax = plots.plot_over_time(data.assign(accuracy=[0.1, 0.2, 0.3, 0.4]), by="noise")
     drawn = {line.get_label(): list(line.get_ydata()) for line in ax.lines}
     assert drawn == {"noise = 0": [0.1, 0.2], "noise = 1": [0.3, 0.4]}
+
+
+def rings(ax):
+    marks = [one for one in ax.collections if one.get_label() == "mean leaves out runs"]
+    return [place for one in marks for place in one.get_offsets().tolist()]
+
+
+def test_figures_and_tables_mark_a_mean_of_the_runs_that_have_a_value(tmp_path, capsys):
+    sweep(Study(model=SMALL, measures=[sometimes_nan], samples=12), tmp_path, jobs=1)
+    values, summary = load_results(tmp_path)["sometimes_nan"].dropna(), summarize(tmp_path)
+    assert 0 < len(values) < 12
+    ax = plots.plot_summary(summary, "n_words", "sometimes_nan")
+    assert rings(ax) == [[2, pytest.approx(values.mean())]]
+    assert rings(plots.plot_summary(summary, "n_words", "error")) == []
+    assert mean_of(summary.iloc[0], "sometimes_nan").endswith(f"({len(values)} of 12 runs)")
+    print_summary(summary, [], ["error", "sometimes_nan"], one_object=False)
+    headings, _, cells = capsys.readouterr().out.strip().splitlines()
+    assert (headings.split()[-2], cells.split()[-2]) == ("sometimes_nan_n", str(len(values)))
+
+
+def test_a_curve_marks_the_times_at_which_runs_are_left_out():
+    data = pd.DataFrame(
+        {"time": [1, 2, 3, 4, 1, 2, 3], "accuracy": [1, 1, np.nan, 1, 0, np.nan, np.nan]}
+    )
+    assert rings(plots.plot_over_time(data)) == [[2, 1], [4, 1]]
+    assert rings(plots.plot_over_time(data[:4])) == []
+
+
+def sometimes_raises(now):
+    return 1 / (now.episodes < 9 or now.accuracy < 0.4)
+
+
+def test_a_curve_marks_that_runs_failed(tmp_path):
+    study = Study(samples=12, model=SMALL, measures=[sometimes_raises], times=[0, 5])
+    n_failed = sweep(study, tmp_path, jobs=1).failed
+    rows = load_trajectories(tmp_path)
+    assert 0 < n_failed < 12
+    assert (
+        rows.groupby("time")["accuracy"].agg(["size", "count"]).to_numpy().tolist()
+        == [[12, 12 - n_failed]] * 2
+    )
+    assert [time for time, _ in rings(plots.plot_over_time(rows, log_time=False))] == [0, 5]
