@@ -6,6 +6,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -67,9 +68,37 @@ def _flat(table: object, where: str) -> dict[str, Any]:
     return flat
 
 
-def _rows_of(points: pd.DataFrame) -> list[dict[str, Any]]:
+def _require_row_labels(index: pd.Index, known: list[str], rules: list[Any]) -> None:
+    """Refuse an index whose name is nearly a setting's, or whose values are fractions."""
+    options = [option for rule in rules for option in getattr(rule, "options", ())]
+    spellings = {name: f"rule_options.{name}" for name in options} | {name: name for name in known}
+    spellings |= {name: name for name in spellings.values()}
+    nearest = get_close_matches(index.name.lower(), spellings, n=1, cutoff=0.75)
+    if nearest or (index.dtype.kind == "f" and (index % 1 > 0).any()):
+        meant = repr(spellings[nearest[0]]) if nearest else "a setting"
+        raise LexiconError(
+            f"The index {index.name!r} of `settings` is no setting. If you meant {meant}, rename "
+            "it. If it only labels the rows, drop it with reset_index(drop=True)."
+        )
+
+
+def _rows_of(points: pd.DataFrame, study: "Study") -> list[dict[str, Any]]:
+    """A level of the index that has a setting's name is a column. Others only label the rows."""
+    points = points.copy()
+    for index in map(points.index.get_level_values, range(points.index.nlevels)):
+        if not isinstance(name := index.name, str):
+            continue
+        known = list(_parameters_of(study.model_class or _lexicon_model()))
+        if name not in known and not name.startswith("rule_options."):
+            given = [_flat(study.model, "`model`").get("rule"), *points.get("rule", ())]
+            _require_row_labels(index, known, [*given, *(RULES[rule] for rule in RULES)])
+        elif name not in points or not points[name].equals(index.to_series(points.index)):
+            points.insert(0, name, index, allow_duplicates=True)
     if not (points.columns.is_unique and all(isinstance(name, str) for name in points)):
-        raise LexiconError("Each column of `settings` needs the name of another parameter.")
+        raise LexiconError(
+            "Each column of `settings`, and each setting in its index, needs the name of another "
+            "parameter."
+        )
     rows = points.astype(object).where(points.notna(), None).to_dict("records")
     return [{name: value for name, value in row.items() if value is not None} for row in rows]
 
@@ -132,7 +161,8 @@ class Study:
         vary: For some parameters, a list of values. They form a grid. A rule's option is named
             `rule_options.NAME`.
         settings: A list of settings, for parameters that change together. Or a DataFrame with a row
-            for each, in which an empty cell leaves the parameter out.
+            for each, in which an empty cell leaves the parameter out. An index that has a setting's
+            name counts as a column.
         model_class: A subclass of `LexiconModel` that takes `rng`. Its own parameters can be varied
             too. If it overrides `step`, a time is recorded at the first step that reaches it.
         measures: Measures to record besides the standard ones: names, or functions of a `Snapshot`.
@@ -151,8 +181,6 @@ class Study:
     def __post_init__(self) -> None:
         object.__setattr__(self, "samples", checked_number("samples", self.samples, int, 1))
         object.__setattr__(self, "seed", checked_number("seed", self.seed, int, 0))
-        if isinstance(self.settings, pd.DataFrame):
-            object.__setattr__(self, "settings", _rows_of(self.settings))
         for name in ("model", "vary", "settings"):
             object.__setattr__(self, name, without_iterators(getattr(self, name)))
         object.__setattr__(self, "times", checked_times(self.times))
@@ -168,6 +196,8 @@ class Study:
             raise LexiconError(f"`model_class` must subclass LexiconModel, unlike {kind!r}.")
         if kind is not None and "rng" not in _parameters_of(kind):
             raise LexiconError(f"{kind.__name__} must take `rng` and pass it on to LexiconModel.")
+        if isinstance(self.settings, pd.DataFrame):
+            object.__setattr__(self, "settings", _rows_of(self.settings, self))
 
     @classmethod
     def from_file(cls, path: str | Path) -> "Study":

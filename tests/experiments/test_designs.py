@@ -1,16 +1,14 @@
-"""Design points, heat maps and critical points."""
+"""Design points and heat maps."""
 
 import math
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 from helpers import as_python
-from scipy.special import expit
 
-from lexicon_abm import LexiconError, Study, critical_point, load_results, summarize, sweep
+from lexicon_abm import LexiconError, LexiconModel, Study, summarize, sweep
 from lexicon_abm.plots import plot_heatmap, plot_summary
 
 
@@ -48,68 +46,65 @@ def test_a_curve_shows_settings_that_have_no_value_or_no_place():
     assert list(level.get_ydata()) == [0.3, 0.3]
 
 
-def runs_of(values, outcomes):
-    rows = [(x, one) for x, some in zip(values, outcomes, strict=True) for one in some]
-    return pd.DataFrame(rows, columns=["x", "finished"]).astype({"finished": bool})
+def test_a_mean_that_leaves_out_runs_is_ringed():
+    summary = SUMMARY.assign(runs=5, failed=[0, 0, 1], error_n=[5, 4, 5], error_low=0, error_high=1)
+
+    def rings(ax):
+        return next(one for one in ax.collections if one.get_label() == "mean leaves out runs")
+
+    assert rings(plot_heatmap(summary, "a", "b")).get_offsets().tolist() == [[0, 1], [1, 0]]
+    assert rings(plot_summary(summary[:2], "a")).get_offsets().tolist() == [[1, 0.2]]
+    level = plot_summary(summary[:2].assign(a=[1, math.nan]), "a")
+    assert rings(level).get_offsets().tolist() == [[1, 0.2]]
 
 
-@pytest.mark.parametrize("rises", [True, False])
-def test_a_critical_point_by_hand(rises):
-    def found(values, shares):
-        outcomes = [(np.arange(100) < share) == rises for share in shares]
-        return critical_point(runs_of(values, outcomes), "x")
+DESIGN = pd.DataFrame({"n_agents": [4, 8], "noise": [0.0, 0.1]})
 
-    assert found([1, 2, 4, 8], [0, 0, 100, 100]) == pytest.approx((3, 2, 4), abs=1e-3)
-    # Two values fix the curve: its odds are 1 to 4 at 0, and 9 to 1 at 1.
-    point, low, high = found([0, 1], [20, 90])
-    assert point == pytest.approx(math.log(4) / math.log(36), abs=1e-3)
-    assert 0.25 < low < point < high < 0.55
+
+def test_an_index_that_is_a_setting_is_played(tmp_path):
+    study = Study(model={"max_episodes": 5}, settings=DESIGN.set_index("n_agents"), samples=1)
+    with as_python():
+        sweep(study, tmp_path, jobs=1, progress=False)
+    assert summarize(tmp_path)["n_agents"].tolist() == [4, 8]
 
 
 @pytest.mark.parametrize(
-    ("runs", "cause"),
+    "design",
     [
-        (runs_of([1, 2], [[0, 0, 0], [0, 0, 1]]), "widen the range"),
-        (runs_of([1, 2], [[0, 0, 1], [0, 1, 1]]), "raise `samples`"),
-        (pd.DataFrame({"x": [1, 2], "finished": [0.2, 0.9]}), "True or False"),
-        (runs_of([1, 1], [[0], [1]]).assign(setting=["a", "b"]), "select one"),
-        (runs_of(range(9), [[x == 0 or x > 4] * 20 for x in range(9)]), "x is 0 .20 of 20"),
-        (runs_of([1, 2], [[0], [1]]).assign(setting=["a", "b"], seed=7), "share a seed"),
-        (
-            runs_of([1, 2, 3], [[0], [0], [1]]).assign(setting=[*"abc"], beta=[1, 3, 2], sample=0),
-            "beta varies too",
-        ),
+        DESIGN.set_index(["n_agents", "noise"]),
+        DESIGN.set_index("n_agents", drop=False),
+        DESIGN.set_index("noise", append=True),
+        DESIGN.assign(run=[3, 7]).set_index(["run", "n_agents"]),
+        *(DESIGN.rename_axis(name) for name in ("run", "sample", "point", "id", "replicate", 0)),
+        DESIGN.assign(condition=["small", "large"]).set_index("condition"),
     ],
 )
-def test_what_shows_no_crossing_is_refused(runs, cause):
+def test_levels_of_an_index_are_settings_or_labels(design):
+    before = design.copy()
+    assert Study(settings=design).settings == DESIGN.to_dict("records")
+    pd.testing.assert_frame_equal(design, before)
+
+
+def test_an_index_may_be_an_option_or_a_parameter_of_the_model_class():
+    class Own(LexiconModel):
+        def __init__(self, patience=1, **settings):
+            super().__init__(**settings)
+
+    for name in ("patience", "rule_options.memory"):
+        design = pd.DataFrame(index=pd.Index([2, 3], name=name))
+        assert Study(settings=design, model_class=Own).settings == [{name: 2}, {name: 3}]
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "cause"),
+    [
+        ("agents", [4, 8], "meant 'n_agents'"),
+        ("N_Words", [0, 1], "meant 'n_words'"),
+        ("memory", [1, 2], "meant 'rule_options.memory'"),
+        ("p", [0.1, 0.2], "reset_index"),
+        ("n_agents", [5, 6], "name of another parameter"),
+    ],
+)
+def test_an_index_that_may_be_meant_as_a_setting_is_refused(name, values, cause):
     with pytest.raises(LexiconError, match=cause):
-        critical_point(runs, "x")
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("values", "truth", "log_odds"),
-    [
-        (np.linspace(0.05, 0.15, 9), 0.097, lambda x: (x - 0.097) / 0.008),
-        (np.geomspace(10, 3000, 9), 100, lambda x: 2 * np.log(x / 100)),
-    ],
-)
-def test_its_interval_covers_a_known_truth(values, truth, log_odds):
-    rng, tries, covered = np.random.default_rng(1), 200, 0
-    for _ in range(tries):
-        outcomes = rng.random((9, 20)) < expit(log_odds(values))[:, None]
-        with suppress(LexiconError):  # once in a thousand, which counts as a miss
-            _, low, high = critical_point(runs_of(values, outcomes), "x")
-            covered += low < truth < high
-    assert abs(covered / tries - 0.95) < 3 * math.sqrt(0.95 * 0.05 / tries)
-
-
-@pytest.mark.slow
-def test_the_naming_game_tips_near_the_mean_field_value(tmp_path):
-    game = {"rule": "naming-game", "n_agents": 1000, "n_words": 2, "lexicons": "settled"}
-    shares = {"committed": [share / 1000 for share in range(88, 106, 2)]}
-    study = Study(model=game | {"max_episodes": 200_000}, vary=shares, samples=40, seed=1)
-    sweep(study, tmp_path, jobs=1, progress=False)
-    point, low, high = critical_point(load_results(tmp_path), "committed")
-    assert point == pytest.approx(0.0979, abs=0.003)  # a finite population tips a little sooner
-    assert 0 < high - low < 0.002
+        Study(settings=DESIGN.set_axis(pd.Index(values, name=name)))
