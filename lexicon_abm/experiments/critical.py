@@ -1,19 +1,18 @@
-"""Where a yes-or-no outcome crosses one half, by a logistic curve and its profile likelihood."""
+"""Where a yes-or-no outcome crosses one half, by isotonic regression."""
 
-from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import optimize, special
+from scipy import interpolate, optimize, special
 
 from lexicon_abm._utils.arrays import Floats
 from lexicon_abm._utils.errors import LexiconError, unknown
 
-_FOR_95 = special.chdtri(1, 0.05) / 2  # how far the log-likelihood may fall
-_AS_GOOD = 1e-4
-_LOG_SLOPES = (-3, 14)  # with the setting's range as the unit
-_MOST_BINS, _IMPLAUSIBLE = 12, 1e-3  # for the test of the curve's shape
+_TAIL = 0.025  # on each side of the interval
+_MOST_BINS, _IMPLAUSIBLE = 12, 1e-3  # for the test of monotonicity
+_MOST_DEGREES = 40  # of freedom; higher ones have negligible weight in the chi-bar-squared mixture
 
 
 class CriticalPoint(NamedTuple):
@@ -46,7 +45,8 @@ def _counts(results: pd.DataFrame, setting: str, outcome: str) -> pd.DataFrame:
     for name in (setting, outcome):
         if name not in results:
             raise unknown("column", name, map(str, results.columns))
-    if not pd.api.types.is_numeric_dtype(results[setting]) or results[setting].isna().any():
+    values = results[setting]
+    if not pd.api.types.is_numeric_dtype(values) or values.isna().any() or np.isinf(values).any():
         raise LexiconError(f"{setting} must be a number in every run: select those that have one.")
     if not results[outcome].isin([True, False]).all():
         raise LexiconError(
@@ -58,49 +58,84 @@ def _counts(results: pd.DataFrame, setting: str, outcome: str) -> pd.DataFrame:
     return results.astype({outcome: int}).groupby(setting)[outcome].agg(["sum", "count"])
 
 
-class _Curve(NamedTuple):
-    misfit: float  # minus the log-likelihood
-    log_odds: Floats  # at each value
+def _rising_fit(hits: Floats, runs: Floats) -> Floats:
+    """The maximum-likelihood probabilities that never fall. Rounded, so that 1/2 is exact."""
+    return np.asarray(optimize.isotonic_regression(hits / runs, weights=runs).x).round(12)
 
 
-def _best_curve(point: float, values: Floats, above: Floats, below: Floats) -> _Curve:
-    """Of the rising curves that cross one half at this point, in the values or their logarithms."""
-
-    def on_scale(scale: Callable[[Floats], Floats]) -> _Curve:
-        places = (scale(values) - scale(np.array(point))) / np.ptp(scale(values))
-
-        def misfit(log_slope: float) -> float:
-            odds = np.exp(log_slope) * places
-            return -float(above @ special.log_expit(odds) + below @ special.log_expit(-odds))
-
-        best = optimize.minimize_scalar(misfit, bounds=_LOG_SLOPES)
-        return _Curve(float(best.fun), np.exp(best.x) * places)
-
-    scales = [np.positive, np.log] if values[0] > 0 else [np.positive]
-    return min(map(on_scale, scales), key=lambda curve: curve.misfit)
+def _deviances(hits: Floats, runs: Floats) -> Floats:
+    """Each value's term in the deviance of the rising fit."""
+    expected = runs * _rising_fit(hits, runs)
+    halves = special.rel_entr(hits, expected) + special.rel_entr(runs - hits, runs - expected)
+    return np.asarray(2 * np.maximum(halves, 0))  # rounding can leave a perfect fit below 0
 
 
-def _worst_misfit(curve: _Curve, above: Floats, below: Floats) -> int | None:
-    """The place of the value that fits worst, if the curve is implausible by its deviance."""
-    runs, chances = above + below, special.expit([curve.log_odds, -curve.log_odds])
-    seen, expected = np.array([above, below]), np.maximum(runs * chances, 1e-300)
+def _could_be_rising(hits: Floats, runs: Floats) -> bool:
+    """The deviance test, in bins, since the chi-squared approximation needs several runs in each.
+
+    Each bin that the fit pools with its neighbour is a degree of freedom.
+    """
     bins = np.array_split(np.arange(len(runs)), min(len(runs), _MOST_BINS))
-    seen_in, expected_in = (
-        np.add.reduceat(counts, [one[0] for one in bins], axis=1) for counts in (seen, expected)
-    )
-    deviance = 2 * special.rel_entr(seen_in, expected_in).sum()
-    if len(bins) <= 2 or special.chdtrc(len(bins) - 2, deviance) > _IMPLAUSIBLE:
-        return None
-    return int(special.rel_entr(seen, expected).sum(axis=0).argmax())
+    hits, runs = (np.add.reduceat(counts, [one[0] for one in bins]) for counts in (hits, runs))
+    fit = _rising_fit(hits, runs)
+    uncertain = fit[(fit > 0) & (fit < 1)]
+    degrees = len(uncertain) - len(np.unique(uncertain))
+    return not degrees or special.chdtrc(degrees, _deviances(hits, runs).sum()) > _IMPLAUSIBLE
+
+
+@cache
+def _chi_bar_squared_quantile(n_values: int) -> float:
+    """What the statistic of `_n_values_below_half` exceeds with probability `_TAIL` at most.
+
+    The least favourable curve is 1/2 everywhere. The statistic is then a mixture of chi-squared
+    variables, with a degree of freedom for each level of the fit below 1/2. For equal samples,
+    that number of levels has the generating function prod_i (1 - 1/(2i) + s/(2i)), i = 1 ... n.
+    """
+    weights = np.ones(1)
+    for i in range(1, n_values + 1):
+        weights = np.convolve(weights, [1 - 0.5 / i, 0.5 / i])[: _MOST_DEGREES + 1]
+    degrees = np.arange(1, len(weights))
+    return float(optimize.brentq(lambda x: weights[1:] @ special.chdtrc(degrees, x) - _TAIL, 1, 99))
+
+
+def _n_values_below_half(fit: Floats, runs: Floats) -> int:
+    """At how many of the first values a rising probability is significantly below 1/2.
+
+    If p_j >= 1/2, so is every later p_i. The evidence against that is the sum over i >= j of
+    z_i^2, where z_i = max(0, 1/2 - fit_i) / sqrt(1 / (4 runs_i)).
+    """
+    squares = 4 * runs * np.maximum(0.5 - fit, 0) ** 2
+    statistics = np.cumsum(squares[::-1])
+    return int(np.count_nonzero(statistics > _chi_bar_squared_quantile(len(fit))))
+
+
+def _crossing(values: Floats, fit: Floats, runs: Floats) -> float:
+    """Where a monotone cubic through the log-odds of a rising fit is zero."""
+    if len(at_half := values[fit == 0.5]):
+        return float(at_half[0] + at_half[-1]) / 2
+    above = int(np.searchsorted(fit, 0.5))
+    left, right = values[above - 1], values[above]
+    if fit[above] - fit[above - 1] == 1:
+        return float(left + right) / 2
+    half_a_run = 0.5 / (runs.sum() / len(runs) + 1)  # keeps the log-odds of 0 and 1 finite
+    log_odds = special.logit(fit.clip(half_a_run, 1 - half_a_run))
+    curve = interpolate.PchipInterpolator(values, log_odds)
+    return float(optimize.brentq(curve, left, right, xtol=1e-9 * (right - left)))
 
 
 def critical_point(results: pd.DataFrame, setting: str, outcome: str = "finished") -> CriticalPoint:
     """Where the share of runs with an outcome crosses one half, and its 95% interval.
 
-    It fits a logistic curve, rising or falling, in the setting or in its logarithm, and finds the
-    interval by profile likelihood. It refuses if that would reach past the values tried, or if no
-    such curve fits the shares (deviance test, p < 0.001). Where the outcome jumps from never to
-    always between two values, they are the interval, and the point lies midway.
+    It assumes only that the probability rises, or falls, with the setting, and fits it by isotonic
+    regression. The point is interpolated in that fit's log-odds. Where the outcome jumps from never
+    to always between two values, it lies midway.
+
+    The interval ends at the nearest values tried at which the probability is significantly below
+    and above one half (one-sided chi-bar-squared tests, 2.5% each). Runs cannot show where a curve
+    crosses between two values, so to narrow the interval, try more values inside it.
+
+    It refuses if either end is lacking, or if the shares both rise and fall (deviance test,
+    p < 0.001).
 
     Args:
         results: A row for each run, as from `load_results`, in which other settings are fixed,
@@ -109,36 +144,28 @@ def critical_point(results: pd.DataFrame, setting: str, outcome: str = "finished
         outcome: A column of True and False.
     """
     counts = _counts(results, setting, outcome)
-    values, yes = counts.index.to_numpy(float), counts["sum"].to_numpy(float)
-    no = counts["count"].to_numpy(float) - yes
+    values, yes, runs = (
+        column.to_numpy(float) for column in (counts.index, counts["sum"], counts["count"])
+    )
     unbracketed = LexiconError(
         f"These runs do not show on both sides where {outcome} crosses one half: widen the range "
         f"of {setting}, or raise `samples`."
     )
-    if not ((yes > no).any() and (yes < no).any()):
+    if not ((2 * yes > runs).any() and (2 * yes < runs).any()):
         raise unbracketed
-    rises = np.average(values, weights=yes) > np.average(values, weights=no)
-    above, below = (yes, no) if rises else (no, yes)
-    ends, precision = (values[0], values[-1]), 1e-9 * np.ptp(values)
-
-    def misfit(point: float) -> float:
-        return _best_curve(point, values, above, below).misfit
-
-    best = optimize.minimize_scalar(misfit, bounds=ends, options={"xatol": precision})
-    worst = _worst_misfit(_best_curve(best.x, values, above, below), above, below)
-    if worst is not None:
+    # Where the outcome becomes rarer, its absence rises, and crosses one half at the same point.
+    hits = min(yes, runs - yes, key=lambda hits: _deviances(hits, runs).sum())
+    if not _could_be_rising(hits, runs):
+        worst = _deviances(hits, runs).argmax()
         raise LexiconError(
-            f"No single logistic step fits {outcome}, least of all where {setting} is "
-            f"{values[worst]:g} ({yes[worst]:.0f} of {yes[worst] + no[worst]:.0f} runs): select a "
-            "narrower range around one crossing."
+            f"The share of {outcome} both rises and falls. One step fits least where {setting} is "
+            f"{values[worst]:g} ({yes[worst]:.0f} of {runs[worst]:.0f} runs): select a narrower "
+            "range around one crossing."
         )
-    if min(map(misfit, ends)) < best.fun + _FOR_95:
+    fit = _rising_fit(hits, runs)
+    n_below = _n_values_below_half(fit, runs)
+    n_above = _n_values_below_half(1 - fit[::-1], runs[::-1])
+    if not (n_below and n_above):
         raise unbracketed
-
-    def edges(fall: float) -> list[float]:
-        def excess(point: float) -> float:
-            return float(misfit(point) - best.fun - fall)
-
-        return [optimize.brentq(excess, best.x, end, xtol=precision) for end in ends]
-
-    return CriticalPoint(float(np.mean(edges(_AS_GOOD))), *edges(_FOR_95))
+    low, high = float(values[n_below - 1]), float(values[-n_above])
+    return CriticalPoint(_crossing(values, fit, runs), low, high)
