@@ -123,14 +123,14 @@ def test_its_interval_covers_the_crossing_of_a_real_game():
         game = dict(rule="naming-game", n_agents=50, max_episodes=1500, rule_options={"beta": beta})
         return run_samples(samples, **game, seed=seed, jobs=1, progress=False).runs["finished"]
 
-    below, above = (finished(beta, 2000, 7).mean() for beta in (0.595, 0.625))
-    truth = 0.595 + 0.03 * (0.5 - below) / (above - below)  # to about 0.004
+    below, above = (finished(beta, 10_000, 7).mean() for beta in (0.595, 0.625))
+    truth = 0.595 + 0.03 * (0.5 - below) / (above - below)  # to about 0.0015
     betas = [tenths / 10 for tenths in range(2, 11)]
-    runs = pd.concat(pd.DataFrame({"beta": b, "finished": finished(b, 1000, 8)}) for b in betas)
+    runs = pd.concat(pd.DataFrame({"beta": b, "finished": finished(b, 4000, 8)}) for b in betas)
     point, low, high = estimates((one for _, one in runs.groupby(runs.index // 100)), "beta").T
-    assert len(point) == 10
-    assert np.count_nonzero((low <= truth) & (truth <= high)) >= 9
-    assert abs(point.mean() - truth) < 3 * math.hypot(0.004, point.std() / math.sqrt(10))
+    assert len(point) == 40
+    assert np.count_nonzero((low <= truth) & (truth <= high)) >= 36
+    assert abs(point.mean() - truth) < 3 * math.hypot(0.0015, point.std() / math.sqrt(40))
 
 
 @pytest.mark.slow
