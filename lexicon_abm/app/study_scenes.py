@@ -13,7 +13,7 @@ from lexicon_abm.app.swept import OUTCOMES, Swept
 from lexicon_abm.plots.style import FILLS, PALE
 
 _SHADES = colormaps["viridis"]
-_CROSSED = {"text": "some runs cut off or left out", "mark": "✕", "colour": "black"}
+_CROSSED = {"text": "some runs cut off or missing", "mark": "✕", "colour": "black"}
 _INCOMPLETE = {
     "unfinished": "cut off before the ending",
     "failed": "failed",
