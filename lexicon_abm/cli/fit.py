@@ -107,7 +107,11 @@ def _fit_learners(
 
 
 def _fit_rules(
-    sources: list[str], names: list[str], flags: dict[str, Any], options: dict[str, Any]
+    sources: list[str],
+    names: list[str],
+    flags: dict[str, Any],
+    options: dict[str, Any],
+    has_plot: bool,
 ) -> "dict[str, RuleFit]":
     from lexicon_abm._io.own_files import OwnFiles
     from lexicon_abm.replay.games import read_games
@@ -122,6 +126,8 @@ def _fit_rules(
     own_files = OwnFiles()
     rules = {name: rule_and_brackets(name, own_files) for name in spelled_out(names, RULES)}
     games, *tests = _load(sources, GAMES, read, flags)
+    if has_plot and games.unrepeatable:
+        raise LexiconError(f"--plot has no curves to draw, since {games.unrepeatable}.")
     for rule, fixed in rules.values():
         Players(rule, fixed, games)  # refuses bad values now
     return {
@@ -220,7 +226,7 @@ def fit(
         fits: Mapping[str, Any]
         if games is not None:
             flags = of_games | {"columns": columns or None}
-            fits = _fit_rules(sources, rule or [DEFAULT_RULE_OF_PEOPLE], flags, options)
+            fits = _fit_rules(sources, rule or [DEFAULT_RULE_OF_PEOPLE], flags, options, bool(plot))
         else:
             fits = _fit_learners(
                 sources, learner or [DEFAULT_MODEL_OF_PEOPLE], columns, options, json

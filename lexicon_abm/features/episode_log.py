@@ -8,17 +8,19 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from lexicon_abm._io.log_sizes import LogSizes
 from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import at
 from lexicon_abm._utils.arrays import Int32s, Int64s
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.limits import require_memory
 from lexicon_abm.features.choices import Choices
+from lexicon_abm.features.log_limits import UNLOGGED, UNREPEATABLE, Limits
 from lexicon_abm.features.part import Move, Part, Saved, Wiring
 from lexicon_abm.features.section import Section, setting
-from lexicon_abm.game.rule import Episode
+from lexicon_abm.game.rule import Episode, Turns
 from lexicon_abm.game.schedulers import Contacts
-from lexicon_abm.game.state import EPISODES, NONE, Game
+from lexicon_abm.game.state import EPISODES, LAST_HEARD_BACK, NONE, Game
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,7 +28,8 @@ if TYPE_CHECKING:
     from lexicon_abm.simulation.world import World
 
 # The cells of a row. The first is 1 where an episode begins, and else 0. The answer is the word
-# heard, or the reply where both speak at once.
+# heard, or the reply where both speak at once. Such rows end, after the context, with the word and
+# the reply as they were heard.
 _BEGINS, _SPEAKER, _HEARER, _TOPIC, _WORD, _ANSWER, _GUESS, _CONTEXT = range(8)
 _CELLS_A_PAGE = 2**18  # written again and again, since fresh memory is slow
 _BYTES_A_ROW, _BYTES_AN_OBJECT = 200, 40  # at most, while the table is made
@@ -60,6 +63,8 @@ def _write(game: Game, contacts: Contacts, episode: Episode, page: _Page) -> Non
     row[_ANSWER] = episode.heard if episode.reply == NONE else episode.reply
     for place in range(len(episode.context)):
         row[at(_CONTEXT + place)] = episode.context[place]
+    if episode.reply != NONE:
+        row[at(len(row) - 2)], row[at(len(row) - 1)] = episode.heard, game.tally[LAST_HEARD_BACK]
 
 
 def _named(numbers: Int32s, names: Sequence[Hashable], *, may_lack: bool = False) -> Any:
@@ -83,11 +88,28 @@ def _contexts(numbers: Int32s, names: Sequence[Hashable]) -> Any:
     return pd.Series(tuples, dtype=object).to_numpy()[places]
 
 
+def _text_from(episodes: Int64s, first: int, text: str) -> Any:
+    """A column that is empty before an episode, and has the text from then on."""
+    import pandas as pd
+
+    texts = list(dict.fromkeys(["", text]))
+    return pd.Categorical.from_codes(((episodes >= first) & bool(text)).astype(np.int8), texts)
+
+
+def _sizes(run: World) -> LogSizes:
+    plan, rule = run.plan, run.plan.rules[0]
+    invents = rule.makes_up_words and (rule.speak.invents or rule.speak.chances is None)
+    n_words = None if invents and plan.words_never_run_out else run.game.n_words
+    return LogSizes(plan.n_agents, plan.n_objects, n_words, invents)
+
+
 class Log(Part):
     disturbs = False
 
     def __init__(self, run: World, saved: Saved | None) -> None:
-        self._width = _CONTEXT + run.game.context_size
+        self._is_simultaneous = run.plan.settings.exchange == "simultaneous"
+        self._context = slice(_CONTEXT, _CONTEXT + run.game.context_size)
+        self._width = self._context.stop + 2 * self._is_simultaneous
         self._names = list(run.network.nodes)
         self._people = np.arange(run.game.n_agents, dtype=np.int32)
         self._kept: list[Any] = []  # the rows of earlier pages
@@ -97,6 +119,10 @@ class Log(Part):
 
     def _restore(self, saved: Saved) -> None:
         rows = saved.values["log"]
+        if self._is_simultaneous and "log_limits" not in saved.values:
+            # Format 3 did not keep what was heard. Under noise that is lost.
+            lost = np.full((len(rows), 2), NONE, rows.dtype)
+            rows = np.hstack([rows, lost])
         if rows.shape[1] != self._width or "exchange" in saved.changes:
             raise LexiconError(
                 "One log has one `context_size` and `exchange`: fork with `log_episodes` off, and "
@@ -111,13 +137,14 @@ class Log(Part):
         n_rows = max(_CELLS_A_PAGE // self._width, self._hearers)
         self._rows = np.zeros((n_rows, self._width), np.int32)
         self._marks = np.zeros(2, np.int64)
+        self._limits = Limits(run, saved, self._names)
         plan = run.plan
         if plan.settings.until == "max-episodes" and "max_episodes" in plan.given.as_chosen():
             self._require_room(plan.last_episode - run.episodes)
 
     def _require_room(self, more: int) -> None:
         n_rows = self._n_kept + more
-        each = _BYTES_A_ROW + _BYTES_AN_OBJECT * (self._width - _CONTEXT)
+        each = _BYTES_A_ROW + _BYTES_AN_OBJECT * (self._context.stop - _CONTEXT)
         require_memory(n_rows * each, f"A log of {n_rows:,} rows", _MEND)
         self._n_allowed = n_rows
 
@@ -133,6 +160,7 @@ class Log(Part):
         return run.episodes + int(len(self._rows) - self._marks[0]) // self._hearers
 
     def before_play(self, run: World) -> None:
+        self._limits.check(run)
         if self.next_pause(run) == run.episodes:
             if self._n_kept + 2 * len(self._rows) > self._n_allowed:
                 self._require_room(2 * len(self._rows) + self._n_kept // 4)
@@ -140,16 +168,37 @@ class Log(Part):
             self._n_kept += int(self._marks[0])
             self._marks[0] = 0
 
+    def between_episodes(self, run: World) -> None:
+        self._limits.accept_state(run)
+
+    def allow(self, run: World, move: Move) -> None:
+        self._limits.check(run)
+
     def follow(self, run: World, move: Move) -> None:
         self._people = move.applied_to(self._people, len(self._names))
+        if move.growth == 0:
+            self._limits.check_commitment(run, run.episodes + 1)
+            return
+        self._limits.check_change_of_size(run)
+        self._limits.accept_words(run)
         if move.growth > 0:
             self._names.append(run.network.nodes[move.agent])
+            self._limits.check_newcomer(run, self._names[-1])
+
+    def welcome(self, run: World, agent: int, turns: Turns) -> None:
+        self._limits.accept_words(run)
 
     def _all_rows(self, run: World) -> Any:
         return np.concatenate([*self._kept, self._written(run)])
 
     def save(self, run: World) -> dict[str, Any]:
-        return {"log": self._all_rows(run), "log_names": self._names, "log_people": self._people}
+        self._limits.check(run)
+        return {
+            "log": self._all_rows(run),
+            "log_names": self._names,
+            "log_people": self._people,
+            "log_limits": self._limits.found,
+        }
 
     def table(self, run: World) -> pd.DataFrame:
         import pandas as pd
@@ -157,20 +206,28 @@ class Log(Part):
         rows = self._all_rows(run)
         objects, words = run.labels
         begun = rows[:, _BEGINS].cumsum(dtype=np.int64)
+        episodes = begun + (run.episodes - np.count_nonzero(rows[:, _BEGINS]))
         columns = {
-            "episode": begun + (run.episodes - np.count_nonzero(rows[:, _BEGINS])),
+            "episode": episodes,
             "speaker": _named(rows[:, _SPEAKER], self._names),
             "hearer": _named(rows[:, _HEARER], self._names),
-            "context": _contexts(rows[:, _CONTEXT:], objects),
+            "context": _contexts(rows[:, self._context], objects),
             "topic": _named(rows[:, _TOPIC], objects),
             "word": _named(rows[:, _WORD], words),
         }
-        if run.plan.settings.exchange == "simultaneous":
+        if self._is_simultaneous:
             columns["reply"] = _named(rows[:, _ANSWER], words)
+            columns["heard"] = _named(rows[:, -2], words, may_lack=True)
+            columns["heard_back"] = _named(rows[:, -1], words, may_lack=True)
         else:
             columns["heard"] = _named(rows[:, _ANSWER], words)
             columns["guess"] = _named(rows[:, _GUESS], objects, may_lack=True)
-        return pd.DataFrame(columns | {"success": rows[:, _GUESS] == rows[:, _TOPIC]}, copy=False)
+            columns["abstained"] = rows[:, _GUESS] == NONE
+        columns["success"] = rows[:, _GUESS] == rows[:, _TOPIC]
+        columns["sizes"] = _text_from(episodes, 1, str(_sizes(run)))
+        for limit in (UNLOGGED, UNREPEATABLE):
+            columns[limit] = _text_from(episodes, *self._limits.found.get(limit, (1, "")))
+        return pd.DataFrame(columns, copy=False)
 
 
 def episode_log(run: World) -> pd.DataFrame:

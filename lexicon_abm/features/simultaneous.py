@@ -14,7 +14,7 @@ from lexicon_abm.game.episode import AfterEpisode, check_pair, count_episode, he
 from lexicon_abm.game.rule import Episode, Turns
 from lexicon_abm.game.scenes import draw_scene
 from lexicon_abm.game.schedulers import Contacts
-from lexicon_abm.game.state import NONE, Game
+from lexicon_abm.game.state import LAST_HEARD_BACK, NONE, Game
 
 if TYPE_CHECKING:
     from lexicon_abm.simulation.world import World
@@ -63,6 +63,7 @@ def meet_at_once(
         game, turns, Episode(second, first, context, topic, reply, heard_back, guess, word, match)
     )
     count_episode(game, int(match))
+    game.tally[LAST_HEARD_BACK] = heard_back
     after(game, contacts, episode, data)
     return episode
 

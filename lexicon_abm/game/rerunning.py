@@ -8,12 +8,13 @@ import numpy as np
 from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import at, borrowed, prefix
 from lexicon_abm._utils.arrays import Bools, Floats, Int64s
-from lexicon_abm.game.chances import checked_total, draw_place
+from lexicon_abm.game.chances import checked_total, draw_place, draw_word
 from lexicon_abm.game.episode import guess_of
 from lexicon_abm.game.rule import Turns
 from lexicon_abm.game.script import (
     GUESS,
     HEARD,
+    HEARD_BACK,
     HEARER,
     REPLY,
     SPEAKER,
@@ -21,7 +22,10 @@ from lexicon_abm.game.script import (
     Cast,
     Script,
     begin,
+    is_match,
     learn,
+    note_use,
+    weights_of_an_empty_row,
 )
 from lexicon_abm.game.state import NONE, Game
 from lexicon_abm.game.stream import below, next_bits, uniform
@@ -63,10 +67,33 @@ def _new_name(game: Game, cast: Cast, agent: int, brought_in: Floats) -> int:
 
 
 @compilable
+def _used_or_new_word(game: Game, cast: Cast) -> int:
+    """Each word in use is as likely as a new one, if one is left."""
+    n_used = 0
+    for word in range(game.n_words):
+        n_used += int(cast.is_used[word])
+    place = below(game.stream, min(n_used + 1, game.n_words))
+    return _nth_word(cast.is_used, 1, place) if place < n_used else _nth_word(cast.is_used, 0, 0)
+
+
+@compilable
+def _draw_word(game: Game, script: Script, cast: Cast, weights: Floats) -> int:
+    """NONE if every outcome is equally likely."""
+    total = checked_total(weights, game.n_words)
+    if total:
+        return draw_place(game, weights, total)
+    return (
+        draw_word(game, weights_of_an_empty_row(game, cast)) if script.words_are_invented else NONE
+    )
+
+
+@compilable
 def _as_said(
     game: Game, script: Script, cast: Cast, agent: int, word: int, brought_in: Floats
 ) -> int:
     """What is said for the rule's word, which is NONE where every outcome is equally likely."""
+    if script.words_are_invented:
+        return _used_or_new_word(game, cast) if word == NONE else word
     if not script.names_are_free:
         return below(game.stream, game.n_words) if word == NONE else word
     knows, n_known = cast.knows[at(agent)], int(cast.n_known[at(agent)])
@@ -89,16 +116,29 @@ def _is_given(script: Script, cast: Cast, row: int, side: int) -> bool:
 @compilable
 def _guess(game: Game, turns: Turns, script: Script, row: int, heard: int, lapse: float) -> int:
     size = int(script.context_sizes[row])
-    if script.is_scripted[row, HEARER] or (size > 1 and script.moves[row, GUESS] == NONE):
+    is_missing = script.outcomes[row, HEARER] == 0 and (size > 1 or script.may_abstain)
+    if script.is_scripted[row, HEARER] or is_missing:
         return int(script.moves[row, GUESS])
     for place in range(size):  # hearers count on a random order to break ties
         other = below(game.stream, place + 1)
         game.scene[place] = game.scene[other]
         game.scene[other] = script.contexts[row, place]
     guess = guess_of(game, turns, int(script.agents[row, HEARER]), heard, prefix(game.scene, size))
-    if size > 1 and (guess == NONE or uniform(game.stream) < lapse):
+    if script.may_abstain:
+        if uniform(game.stream) < lapse:
+            place = below(game.stream, size + 1)
+            return int(game.scene[place]) if place < size else NONE
+    elif size > 1 and (guess == NONE or uniform(game.stream) < lapse):
         return int(game.scene[below(game.stream, size)])
     return int(guess)
+
+
+@compilable
+def _as_heard(word: int, logged_word: int, logged_heard: int) -> int:
+    """A word is misheard where it was in the log, and always as another than itself."""
+    if logged_heard == logged_word:
+        return word
+    return logged_word if word == logged_heard else logged_heard
 
 
 @compilable
@@ -106,10 +146,13 @@ def _answer(
     game: Game, turns: Turns, script: Script, moves: Int64s, row: int, lapse: float
 ) -> bool:
     """Fill in the rest of the row, and say whether it is a success."""
+    logged = script.moves[row]
+    heard = _as_heard(int(moves[row, WORD]), int(logged[WORD]), int(logged[HEARD]))
+    moves[row, HEARD] = heard
     if script.is_simultaneous:
-        return bool(moves[row, WORD] == moves[row, REPLY] != NONE)
-    is_misheard = script.moves[row, HEARD] != script.moves[row, WORD]
-    moves[row, HEARD] = heard = int(script.moves[row, HEARD] if is_misheard else moves[row, WORD])
+        reply = int(moves[row, REPLY])
+        moves[row, HEARD_BACK] = _as_heard(reply, int(logged[REPLY]), int(logged[HEARD_BACK]))
+        return is_match(moves, row)
     moves[row, GUESS] = NONE if heard == NONE else _guess(game, turns, script, row, heard, lapse)
     return bool(moves[row, GUESS] == script.topics[row])
 
@@ -144,10 +187,9 @@ def rerunning(weigh_words: WeighWords, *own: Any) -> Callable[..., None]:
                             if uniform(game.stream) >= lapse:
                                 topic = int(script.topics[row])
                                 weights = weigh_words(game, agent, topic, cast.space)
-                                total = checked_total(weights, game.n_words)
-                                if total:
-                                    word = draw_place(game, weights, total)
+                                word = _draw_word(game, script, cast, weights)
                             moves[row, side] = _as_said(game, script, cast, agent, word, brought_in)
+                        note_use(game, script, cast, int(moves[row, side]))
                     wins[row] += _answer(game, turns, script, moves, row, lapse)
                     if row + 1 == first + script.n_hearers[first]:
                         learn(game, turns, script, cast, moves, first)

@@ -8,13 +8,14 @@ from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import as_guess, at, prefix
 from lexicon_abm._utils.arrays import Bools, Floats, Int64s
 from lexicon_abm.game.fresh_rows import renew
-from lexicon_abm.game.rows import count, set_count
+from lexicon_abm.game.rows import count, first_unused_word, set_count
 from lexicon_abm.game.rule import Episode, Turns
 from lexicon_abm.game.state import EPISODES, FIRST_UNUSED, NONE, Game
 from lexicon_abm.game.stream import next_bits
 
 SPEAKER, HEARER = range(2)  # the sides
-WORD, REPLY, HEARD, GUESS = range(4)  # the moves, NONE if not made. A side's word comes first.
+# The moves, NONE if not made: each side's word, each of those as it was heard, and the guess.
+WORD, REPLY, HEARD, HEARD_BACK, GUESS = range(N_MOVES := 5)
 
 
 class Script(NamedTuple):
@@ -22,6 +23,8 @@ class Script(NamedTuple):
 
     is_simultaneous: bool
     names_are_free: bool
+    words_are_invented: bool  # as in a model: a new word is one that nobody has used
+    may_abstain: bool  # whether making no guess is one of a hearer's outcomes
     starts: Int64s  # each group's first row, and the end of the last
     agents: Int64s  # row x side
     moves: Int64s  # row x move: what people did
@@ -40,6 +43,7 @@ class Cast(NamedTuple):
     first_count: int  # what a rule that invents gives to its own new word; else 0
     knows: Bools  # agent x word: it has said or heard it
     n_known: Int64s
+    is_used: Bools  # for each word: somebody has said or heard it
     space: Floats
 
 
@@ -48,7 +52,8 @@ def new_cast(game: Game) -> Cast:
         np.zeros((game.n_agents, game.n_words), bool),
         np.zeros(game.n_agents, np.int64),
     )
-    return Cast(0, knows, n_known, np.zeros(max(game.n_words, game.n_objects)))
+    is_used = np.zeros(game.n_words, bool)
+    return Cast(0, knows, n_known, is_used, np.zeros(max(game.n_words, game.n_objects)))
 
 
 @compilable
@@ -62,7 +67,7 @@ def begin(game: Game, turns: Turns, cast: Cast) -> None:
     """All are newborn."""
     game.tally[EPISODES] = game.tally[FIRST_UNUSED] = 0
     game.ever_held[:] = False
-    cast.knows[:], cast.n_known[:] = False, 0
+    cast.knows[:], cast.n_known[:], cast.is_used[:] = False, 0, False
     for agent in range(game.n_agents):
         for obj in range(game.n_objects):
             renew(game, agent, obj)
@@ -73,7 +78,36 @@ def begin(game: Game, turns: Turns, cast: Cast) -> None:
 @compilable
 def _meet_word(cast: Cast, agent: int, word: int) -> None:
     cast.n_known[at(agent)] += not cast.knows[at(agent), at(word)]
-    cast.knows[at(agent), at(word)] = True
+    cast.knows[at(agent), at(word)] = cast.is_used[at(word)] = True
+
+
+@compilable
+def note_use(game: Game, script: Script, cast: Cast, word: int) -> None:
+    """A word is taken once it is said, so two who speak at once invent different ones."""
+    if script.words_are_invented and word != NONE:
+        cast.is_used[at(word)] = True
+        if cast.first_count:
+            game.ever_held[at(word)] = True
+
+
+@compilable
+def weights_of_an_empty_row(game: Game, cast: Cast) -> Floats:
+    """As in a model: a rule that invents takes the next unused word, and otherwise any."""
+    weights, unused = cast.space[: game.n_words], first_unused_word(game)
+    if cast.first_count and unused < game.n_words:
+        weights[:] = 0
+        weights[at(unused)] = 1
+    else:
+        weights[:] = 1
+    return weights
+
+
+@compilable
+def is_match(moves: Int64s, row: int) -> bool:
+    """Where both name at once: whether each heard the word that it said itself."""
+    word, reply = moves[row, WORD], moves[row, REPLY]
+    is_same = moves[row, HEARD] == reply and moves[row, HEARD_BACK] == word
+    return bool(is_same and word != NONE and reply != NONE)
 
 
 @compilable
@@ -107,12 +141,14 @@ def learn(game: Game, turns: Turns, script: Script, cast: Cast, moves: Int64s, f
     if script.is_simultaneous:
         other, reply = int(script.agents[first, HEARER]), int(moves[first, REPLY])
         _own_word(game, cast, other, topic, reply)
-        match, guess = word == reply, as_guess(topic if word == reply else NONE)
+        heard, heard_back = int(moves[first, HEARD]), int(moves[first, HEARD_BACK])
+        match = is_match(moves, first)
+        guess = as_guess(topic if match else NONE)
         for _ in range(2):
             if word != NONE:
-                told = Episode(speaker, other, context, topic, word, word, guess, reply, match)
+                told = Episode(speaker, other, context, topic, word, heard, guess, reply, match)
                 _learn_from(game, turns, cast, told)
-            speaker, other, word, reply = other, speaker, reply, word
+            speaker, other, word, reply, heard = other, speaker, reply, word, heard_back
     elif word != NONE:
         rows, n_lacking = range(first, first + int(script.n_hearers[first])), 0
         for row in rows:

@@ -47,7 +47,8 @@ WORDS_HELD = 17  # live words, summed over all rows
 POOL_USED = 18
 CRAMPED = 19  # the pool, the stock of words or an agent's links need room before the next episode
 FURTHER_HEARERS = 20  # beyond one for each episode
-TALLY_SIZE = 21
+LAST_HEARD_BACK = 21  # the reply as it arrived, for the log; `Episode` has no field for it
+TALLY_SIZE = 22
 
 # The bits of `Game.roles`.
 PLAYS = 1  # has a neighbour

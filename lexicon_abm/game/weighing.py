@@ -15,7 +15,10 @@ WeighWords = Callable[[Game, int, int, Floats], Floats]
 """(game, speaker, topic, working space) -> a weight for each word."""
 
 WeighObjects = Callable[[Game, int, int, Int64s, Floats], Floats]
-"""(game, hearer, word, context, working space) -> a weight for each place in the context."""
+"""(game, hearer, word, context, working space) -> a weight for each place in the context.
+
+All are 0 if the hearer has nothing to go on.
+"""
 
 
 @compilable
@@ -81,7 +84,7 @@ def _strongest_objects(game: Game, agent: int, word: int, context: Int64s, space
     for place in range(len(context)):
         top = max(top, count(game, agent, context[place], word))
     for place in range(len(context)):
-        space[place] = count(game, agent, context[place], word) == top
+        space[place] = count(game, agent, context[place], word) == max(top, 1)
     return space[: len(context)]
 
 

@@ -13,6 +13,7 @@ from lexicon_abm._utils.arrays import Bools, Int64s
 from lexicon_abm._utils.checks import checked_number
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.replay.logs import WORD_COLUMNS, read_log
+from lexicon_abm.replay.model_logs import sizes_of, why_unrepeatable
 from lexicon_abm.replay.scripts import batches_of, names_in
 
 _USUAL_BLOCK = 5  # rounds
@@ -26,7 +27,9 @@ class Games:
     Attributes:
         log: The episodes, with every column filled in.
         groups: A group a row, with the columns that describe it.
-        n_words: How many words were given; None where names are free.
+        n_words: How many words were given; None where names are free or invented.
+        may_abstain: Whether making no guess is one of a hearer's outcomes.
+        unrepeatable: Why no rule can be left to run on these games, or None.
         block: The rounds in a cell of `match_rmse`.
     """
 
@@ -38,7 +41,9 @@ class Games:
         self.groups = log.drop_duplicates("group")[["group", *labels]].reset_index(drop=True)
         self.group_of_rows: Int64s = pd.factorize(log["group"])[0]
         self.n_words = self._given_words(words)
-        self.batches = batches_of(log, self.n_words)
+        self.may_abstain = not self.is_simultaneous and bool(log["abstained"].any())
+        self.unrepeatable = why_unrepeatable(log)
+        self.batches = batches_of(log, self.n_words, self.may_abstain)
         self.outcomes: Int64s = np.zeros((len(log), 2), np.int64)
         for batch in self.batches:
             self.outcomes[batch.rows] = batch.script.outcomes
@@ -51,7 +56,11 @@ class Games:
         )
 
     def _given_words(self, words: int | str | None) -> int | None:
-        if words == "free" or (words is None and self.is_simultaneous):
+        if words == "free":
+            return None
+        if "sizes" in self.log:
+            return self._words_of_models(words)
+        if words is None and self.is_simultaneous:
             return None
         used = max(len(names_in(own, WORD_COLUMNS)) for _, own in self.log.groupby("group"))
         if words is None:
@@ -62,14 +71,23 @@ class Games:
             raise LexiconError(f"`words` is {words}, but one group has used {used} different ones.")
         return int(words)
 
+    def _words_of_models(self, words: int | str | None) -> int | None:
+        told = [sizes for _, own in self.log.groupby("sizes") if (sizes := sizes_of(own))]
+        for sizes in told:
+            if words not in (None, sizes.n_words):
+                raise LexiconError(
+                    f"`words` is {words!r}, but the log is of a model with {sizes}: leave it out."
+                )
+        return max((one.n_words or 0) * (not one.words_are_invented) for one in told) or None
+
     @cached_property
     def both_answered(self) -> Bools:
         log = self.log
         if self.is_simultaneous:
             return np.asarray((log["word"] != "") & (log["reply"] != ""))
-        return np.asarray(
-            (log["word"] != "") & ((log["guess"] != "") | (log["context"].map(len) == 1))
-        )
+        # With one object in view and no `abstained`, an empty guess is how a failure is written.
+        is_failure = log["abstained"] if self.may_abstain else log["context"].map(len) == 1
+        return np.asarray((log["word"] != "") & ((log["guess"] != "") | is_failure))
 
     def _cells_in(self, block: int) -> Int64s:
         blocks = (self.log["round"] - 1) // block
@@ -98,6 +116,9 @@ class Games:
 
     def describe(self) -> str:
         words = "names are free" if self.n_words is None else f"{self.n_words:,} words are given"
+        if self.batches[0].script.words_are_invented:
+            words = "words are invented"
+        words += "; a hearer may abstain" * self.may_abstain
         return f"{'both name at once' if self.is_simultaneous else 'speaker and hearer'}; {words}"
 
     def __repr__(self) -> str:
@@ -118,15 +139,24 @@ def read_games(
     - `speaker`, `hearer`: the two players.
     - `word`: what the speaker said; empty for no answer.
     - `reply`: what the hearer said, where both name at once. Otherwise `guess`: the object that the
-      hearer chose, empty for none. With one object, `success` will do.
+      hearer chose, empty for no answer. With one object, `success` will do.
+    - `abstained`, optional: TRUE where the hearer chose to make no guess. That is a failure, and a
+      choice that is scored. FALSE beside an empty guess is a missing answer, such as a time-out.
+      The column is needed if `success` counts an empty guess among several objects as a failure.
     - `topic`, `context`: the object to name, and those in view, between spaces or semicolons.
       Without `context` all of the group's topics are in view, and with neither there is one object.
     - `group`, optional: separate populations. Folds and intervals need several.
     - `round` or `episode`, optional. Without `round`, it is the number of episodes that the speaker
       has been in. Rows with one `episode` are one word said to several hearers.
-    - `heard`, `success`, optional: the word as it arrived, and the outcome, which is checked.
+    - `heard`, `heard_back`, optional: the word and the reply as they arrived. Two who name at once
+      succeed if each hears what it said itself.
+    - `success`, optional: the outcome, which is checked.
     - `speaker_scripted`, `hearer_scripted`, optional: TRUE for a confederate, who is not scored.
     - `condition`, optional: groups that `match_rmse` pools, as pairs have to be.
+    - `sizes`, `unlogged`, `unrepeatable`: a model writes these. The first gives its numbers of
+      agents, objects and words. The second names what changed its agents outside the logged
+      episodes, such as `turnover`, and such rows are refused. The third names what rules out
+      `match_rmse`, such as `relinking`.
 
     Any other column is refused until `columns` gives it a role, ignores it or keeps it. So are two
     names that differ only in letter case, and the words `na`, `-` and `?`, which may mean no
@@ -135,8 +165,9 @@ def read_games(
     Args:
         log: A CSV or Parquet file, or a table such as a model's `episode_log`.
         columns: What the headings do not say, as in "speaker=sender, ignore=time, keep=lab".
-        words: How many words the players were given, or "free". By default names are free where
-            both name at once, and otherwise there are as many as the richest group used.
+        words: How many words the players were given, or "free". A model's log says how many.
+            In any other, names are by default free where both name at once, and otherwise there
+            are as many as the richest group used.
         block: The rounds in a cell of `match_rmse`: five, or up to 20 if small groups need that.
     """
     source = log if isinstance(log, pd.DataFrame) else Path(log)

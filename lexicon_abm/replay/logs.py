@@ -13,6 +13,8 @@ from lexicon_abm._io.table_files import Table, parse_table
 from lexicon_abm._io.text_files import file_error, format_of, read_bytes, read_text
 from lexicon_abm._utils.checks import look_alikes
 from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm.replay.doubled_rows import refuse_doubled_rows
+from lexicon_abm.replay.model_logs import MODEL_COLUMNS, Refuse, check_sizes, refuse_unlogged
 
 _SCRIPTED = ("speaker_scripted", "hearer_scripted")
 _OPTIONAL = (
@@ -25,20 +27,19 @@ _OPTIONAL = (
     "heard",
     "guess",
     "reply",
+    "heard_back",
+    "abstained",
 )
 LAYOUT = Layout(
     {role: (role,) for role in ("speaker", "hearer", "word")},
-    {role: (role,) for role in (*_OPTIONAL, "success", *_SCRIPTED)} | {"keep": ()},
+    {role: (role,) for role in (*_OPTIONAL, "success", *_SCRIPTED, *MODEL_COLUMNS)} | {"keep": ()},
     several=["context", "group", "keep"],
 )
-WORD_COLUMNS = ["word", "reply", "heard"]  # in the order of a script's moves
+WORD_COLUMNS = ["word", "reply", "heard", "heard_back"]  # in the order of a script's moves
 _ONLY_OBJECT = "object"
 _IN_ORDER = "put the rows in playing order, and tell populations apart in a column group"
 _MAYBE_NO_ANSWER = r"na|Na|[-\u2013\u2014?]"
 _ESCAPED = r"^'(?=[=+\-@])"  # as our CSV files keep a name from becoming a formula
-
-Refuse = Callable[[pd.Series, str | Callable[[Any], str]], None]
-"""(which rows are faulty, the cause or a function of the first such row that gives it)."""
 
 
 def _as_text(cell: Any) -> str:
@@ -97,17 +98,19 @@ def _with_known_roles(table: Table) -> Table:
         is_row_number = bool(table.headings) and table.headings[place] == ""
         if not is_row_number:
             name = table.name(place)
-            roles = [role for role in LAYOUT.roles if role != "keep"]
+            roles = [role for role in LAYOUT.roles if role not in ("keep", *MODEL_COLUMNS)]
             raise file_error(
                 table.path,
                 max(1, int(table.cells.index[0]) - 1),
                 f"the column {name!r} is unknown: rename it to one of {', '.join(roles)}, or add "
                 f"{advice(ignore=name)}, or {advice(keep=name)} if it describes groups",
             )
-    answers = [role for role in ("heard", "guess") if role in table.roles]
+    answers = [role for role in ("guess", "abstained") if role in table.roles]
     if "reply" in table.roles and answers:
         cause = f"reply is for naming at once, and {answers[0]} for speaker and hearer: keep one"
         raise file_error(table.path, None, cause)
+    if "heard_back" in table.roles and "reply" not in table.roles:
+        raise file_error(table.path, None, "a log with a column heard_back needs a column reply")
     if "topic" not in table.roles and "context" in table.roles:
         raise file_error(table.path, None, "a log with a column context needs a column topic")
     success_will_do = "success" in table.roles and "topic" not in table.roles  # with one object
@@ -153,6 +156,33 @@ def _add_objects(table: Table, log: pd.DataFrame, refuse: Refuse) -> None:
         )
 
 
+def _add_heard(log: pd.DataFrame, heard: str, said: str, refuse: Refuse) -> None:
+    cells = log.get(heard, log[said])
+    log[heard] = cells.mask(cells == "", log[said])
+    refuse((log[heard] != "") & (log[said] == ""), f"{heard} is filled in, but there is no {said}")
+
+
+def _add_abstentions(
+    table: Table, log: pd.DataFrame, told: pd.Series | None, refuse: Refuse
+) -> None:
+    """An empty guess is a missing answer, unless the log says that the hearer abstained."""
+    if "abstained" in table.roles:
+        flags = _flags(table, "abstained", refuse)
+    else:
+        flags = pd.Series(None, log.index, object)
+    log["abstained"] = flags.isin([True])
+    has_guess, has_word = log["guess"] != "", log["word"] != ""
+    refuse(log["abstained"] & has_guess, "abstained is TRUE, but there is a guess")
+    refuse((has_guess | log["abstained"]) & ~has_word, "the hearer answers, but there is no word")
+    if told is not None:
+        has_choice = (log["context"].map(len) > 1) | log["abstained"].any()
+        refuse(
+            has_word & ~has_guess & has_choice & told.isin([False]) & flags.isna(),
+            "a failure with no guess may be a choice or a missing answer: in a column abstained, "
+            "write TRUE if the hearer chose to make none, and FALSE if the answer is missing",
+        )
+
+
 def _add_answers(table: Table, log: pd.DataFrame, refuse: Refuse) -> None:
     told = _flags(table, "success", refuse) if "success" in table.roles else None
     for role in log.columns.intersection(WORD_COLUMNS):
@@ -160,17 +190,18 @@ def _add_answers(table: Table, log: pd.DataFrame, refuse: Refuse) -> None:
             log[role].str.fullmatch(_MAYBE_NO_ANSWER),
             f"the {role} may stand for no answer: empty the cell, or spell a real word otherwise",
         )
+    _add_heard(log, "heard", "word", refuse)
     if "reply" in log:
-        log["success"] = (log["word"] == log["reply"]) & (log["word"] != "")
+        _add_heard(log, "heard_back", "reply", refuse)
+        is_match = (log["heard"] == log["reply"]) & (log["heard_back"] == log["word"])
+        log["success"] = is_match & (log["word"] != "") & (log["reply"] != "")
     else:
         if "guess" not in table.roles or "topic" not in table.roles:
             if told is None:
                 raise file_error(table.path, None, "with one object, it needs a column success")
             refuse(told.isna() & (log["word"] != ""), "success is empty: write TRUE or FALSE")
             log["guess"] = log["topic"].where(told.isin([True]), "")
-        log["heard"] = log.get("heard", log["word"]).replace("", None).fillna(log["word"])
-        answered = (log["guess"] != "") | (log["heard"] != "")
-        refuse(answered & (log["word"] == ""), "the hearer answers, but there is no word")
+        _add_abstentions(table, log, told, refuse)
         log["success"] = log["guess"] == log["topic"]
     if told is not None:
         by = "the word and the reply" if "reply" in log else "the topic and the guess"
@@ -215,10 +246,10 @@ def _add_rounds(table: Table, log: pd.DataFrame, refuse: Refuse) -> None:
         log["round"] += 1
     steps = log.groupby(["group", "speaker"])["round"].diff()
     refuse(steps < 0, lambda at: f"{log['speaker'][at]} has a later round above: {_IN_ORDER}")
-    _refuse_other_layouts(log, refuse)
+    _refuse_sorting_by_speaker(log, refuse)
 
 
-def _refuse_other_layouts(log: pd.DataFrame, refuse: Refuse) -> None:
+def _refuse_sorting_by_speaker(log: pd.DataFrame, refuse: Refuse) -> None:
     """Sheets that go player by player. Partners may well be in different rounds."""
     turns = log.melt(["group", "round"], ["speaker", "hearer"], ignore_index=False).sort_index()
     is_late = turns["round"] < turns.groupby(["group", "value"])["round"].cummax()
@@ -227,14 +258,6 @@ def _refuse_other_layouts(log: pd.DataFrame, refuse: Refuse) -> None:
     n_speakers = speakers.nunique().sum()
     if n_stretches == n_speakers and n_speakers < len(log):
         refuse(is_late, "the rows are sorted by speaker: put them in playing order")
-    if "reply" in log:
-        failed = log[log["word"] != log["reply"]]
-        when = ["group", "round", "topic"]
-        sides = (["speaker", "word", "hearer", "reply"], ["hearer", "reply", "speaker", "word"])
-        own, mirrored = (pd.MultiIndex.from_frame(failed[[*when, *s]]) for s in sides)
-        is_twice = pd.Series(own.isin(mirrored), failed.index)
-        if is_twice.mean() > 0.5:
-            refuse(is_twice, "this meeting also has a row from the other's side: keep one of them")
 
 
 def read_log(source: pd.DataFrame | Path, columns: Columns) -> tuple[pd.DataFrame, list[str], str]:
@@ -248,7 +271,8 @@ def read_log(source: pd.DataFrame | Path, columns: Columns) -> tuple[pd.DataFram
             line = faulty.idxmax()
             raise file_error(path, line, cause if isinstance(cause, str) else cause(line))
 
-    named = ("group", "condition", "speaker", "hearer", "topic", "word", "heard", "guess", "reply")
+    named = ["group", "condition", "speaker", "hearer", "topic", "word", "heard", "guess", "reply"]
+    named += ["heard_back", *MODEL_COLUMNS]
     log = pd.DataFrame({role: _names(table[role]) for role in named if role in table.roles})
     if "group" not in log:
         log.insert(0, "group", "1")
@@ -267,9 +291,13 @@ def read_log(source: pd.DataFrame | Path, columns: Columns) -> tuple[pd.DataFram
     refuse(log["speaker"] == log["hearer"], lambda at: f"{log['speaker'][at]} meets themselves")
     for role in _SCRIPTED:
         log[role] = _flags(table, role, refuse).isin([True]) if role in table.roles else False
+    refuse_unlogged(log, refuse)
     _refuse_look_alikes(log, refuse)
     _add_objects(table, log, refuse)
     _add_answers(table, log, refuse)
     _add_episodes(table, log, refuse)
     _add_rounds(table, log, refuse)
+    check_sizes(log, WORD_COLUMNS, refuse)
+    if not ("sizes" in log and "episode" in table.roles):  # a model numbers each meeting once
+        refuse_doubled_rows(log, "round" in table.roles, refuse)
     return log.reset_index(drop=True), labels, table.describe()

@@ -19,7 +19,7 @@ from lexicon_abm.game.rerunning import rerunning
 from lexicon_abm.game.rows import count
 from lexicon_abm.game.rule import Rule
 from lexicon_abm.game.rule_state import allocate_state, named_tuple
-from lexicon_abm.game.script import HEARER, Cast, Script, new_cast
+from lexicon_abm.game.script import HEARER, N_MOVES, Cast, Script, new_cast
 from lexicon_abm.game.state import Game
 from lexicon_abm.game.weighing import weigher_of_objects, weigher_of_words
 from lexicon_abm.replay.games import Games
@@ -178,7 +178,7 @@ class Players:
         lapse = float(values.get("lapse", self._usual["lapse"]))
         n_rows = len(self.games.log)
         success = np.zeros(n_rows)
-        last = np.zeros((n_rows, 4), np.int64)
+        last = np.zeros((n_rows, N_MOVES), np.int64)
         for batch, _, game, cast in self._stages_at(values, seed):
             moves = batch.script.moves.copy()
             wins = np.zeros(len(batch.rows), np.int64)

@@ -86,6 +86,8 @@ class RuleFit(Fitted):
         `round` is the mean over the rows.
         """
         games = self.players.games
+        if games.unrepeatable:
+            raise LexiconError(f"There are no curves, since {games.unrepeatable}.")
         rows = self.episodes[games.both_answered]
         require_known("column that describes groups", where, games.groups.columns)
         for column, value in where.items():
@@ -130,7 +132,9 @@ def _terms(players: Players, values: Values, runs: int) -> tuple[dict[str, Term]
         groups = games.group_of_rows[np.nonzero(games.outcomes)[0]]
         log_loss = LogLoss(groups, np.ones(len(groups)), np.zeros(len(groups)))
         terms["log_loss"] = Term(log_loss, players.chances, is_random=False)
-    if games.cells.max() < 0:
+    if games.unrepeatable:
+        absent["match_rmse"] = games.unrepeatable
+    elif games.cells.max() < 0:
         absent["match_rmse"] = "no block of rounds has 20 rows in which both answered"
     else:
         pairs, parts = _parts(games)
@@ -157,7 +161,8 @@ def _assess(
     values = estimates.values
     scores = {}
     terms, absent = _terms(players, values, runs)
-    episodes = games.log.assign(simulated=players.rerun(values, seed, runs)[0])
+    simulated = np.nan if games.unrepeatable else players.rerun(values, seed, runs)[0]
+    episodes = games.log.assign(simulated=simulated)
     if term := terms.get("log_loss"):
         is_scored = games.outcomes > 0
         predicted = term.predict(values, seed)
@@ -211,22 +216,27 @@ def fit_rule(
     - Where names are free, they are each name that the person has said or heard, and "a new name".
       The rule plays with the group's names and one more, and a new name has the probability of all
       that the person does not know, so it can grow with the group's vocabulary.
+    - Where a model's agents invented words, they are each word in use in the group, and "a new
+      word" while one is left. A rule that invents says a new one if it has none for the topic.
+    - If any hearer has `abstained`, no guess is one more outcome for all hearers. A rule that has
+      nothing to go on then abstains or guesses, as it does in a model.
     - A choice is not scored if it is missing or scripted, or if the person knows no free name yet.
       Somebody who gave no answer still hears the partner's.
-    - With probability `lapse`, or if the rule has nothing to go on, all outcomes are equally
-      likely. A rule that invents holds any word that its person says.
+    - With probability `lapse`, or if the rule otherwise has nothing to go on, all outcomes are
+      equally likely. A rule that invents holds any word that its person says.
 
     For `match_rmse`, agents play the same pairings, topics and contexts, and learn from each other:
 
     - An agent is silent where its person was, and says its person's name while it knows none.
-      Confederates say what they said, and a word that was misheard arrives as it did.
+      Confederates say what they said, and a word that was misheard arrives as it did. An agent who
+      says that very word is heard to say its person's.
     - A new name is one that the agent does not know, drawn from those that the group's people
       brought in, as often as they did. With one object in view, understanding is up to the rule.
     - A cell is a group, or a `condition`, in one of the first eight blocks of rounds, with at least
       20 rows in which both answered. A block is five rounds, or twelve for `hawkins`.
 
     Each group's words and objects are numbered in a shuffled order, so that their numbers do not
-    tell a rule what is said next.
+    tell a rule what is said next. A model's log keeps the model's numbers.
 
     Args:
         rule: A `Rule` or a name, which may fix options in brackets: "threshold(memory=12)".

@@ -8,11 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from lexicon_abm._io.log_sizes import LogSizes
 from lexicon_abm._utils.arrays import Bools, Int64s
 from lexicon_abm._utils.seeds import derive_seed, shuffled
-from lexicon_abm.game.script import HEARD, HEARER, REPLY, SPEAKER, WORD, Script
+from lexicon_abm.game.script import HEARD, HEARD_BACK, HEARER, REPLY, SPEAKER, WORD, Script
 from lexicon_abm.game.state import NONE
 from lexicon_abm.replay.logs import WORD_COLUMNS
+from lexicon_abm.replay.model_logs import sizes_of
+
+_SPARE_WORDS = 16
 
 
 class Sizes(NamedTuple):
@@ -56,18 +60,63 @@ def _novelty(agents: Int64s, said: Int64s, got: Int64s) -> tuple[Int64s, Bools]:
     return np.reshape(counts, (-1, 2)), np.reshape(are_new, (-1, 2))
 
 
-def _batch(group: pd.DataFrame, n_words: int | None) -> Batch:
+def _words_in_use(moves: Int64s, episodes: Int64s) -> Int64s:
+    """Row x side: how many words anybody has said or heard before this one is said."""
+    used: set[int] = set()
+    counts = []
+    is_last = np.append(episodes[1:] != episodes[:-1], True)
+    heard: set[int] = set()
+    for row, ends_episode in zip(moves.tolist(), is_last.tolist(), strict=True):
+        for word in (row[WORD], row[REPLY]):
+            counts.append(len(used))
+            used |= {word} - {NONE}
+        heard |= {row[HEARD], row[HEARD_BACK]} - {NONE}
+        if ends_episode:
+            used |= heard
+            heard.clear()
+    return np.reshape(counts, (-1, 2))
+
+
+def _n_words(n_used: int, n_given: int | None, told: LogSizes | None) -> int:
+    if told and told.words_are_invented:
+        # For unlimited words, room for a simulation that invents twice as many as the model did.
+        return told.n_words or 2 * n_used + _SPARE_WORDS
+    # One word more, so that there is always a name that a person does not know.
+    return n_given or n_used + 1
+
+
+def _numbers(
+    names: list[str], size: int, told: LogSizes | None, otherwise: Iterable[int]
+) -> list[int]:
+    """A model's own numbers are kept, since a rule may treat them differently."""
+    is_own = told and set(names) <= set(map(str, range(size)))
+    return list(map(int, names) if is_own else otherwise)
+
+
+def _batch(group: pd.DataFrame, n_words: int | None, may_abstain: bool) -> Batch:
     people, words = names_in(group, ["speaker", "hearer"]), names_in(group, WORD_COLUMNS)
     objects = list(dict.fromkeys(name for context in group["context"] for name in context))
-    agents = _numbered(group, ["speaker", "hearer"], people, range(len(people)))
+    told = sizes_of(group)
+    are_invented = bool(told and told.words_are_invented)
+    if told and n_words:
+        n_words = told.n_words
+    are_free = n_words is None and not are_invented
     is_simultaneous = "reply" in group
     in_view = pd.DataFrame(zip_longest(*group["context"])).T
-    # One word more, so that there is always a name that a person does not know.
-    sizes = Sizes(len(people), len(objects), n_words or len(words) + 1, in_view.shape[1])
+    sizes = Sizes(
+        max(len(people), told.n_agents if told else 0),
+        max(len(objects), told.n_objects if told else 0),
+        _n_words(len(words), n_words, told),
+        in_view.shape[1],
+    )
     # Numbers in the order of appearance would tell a rule which word comes next.
     seed = derive_seed(str(group["group"].iloc[0]))
-    word_order = shuffled(sizes.n_words, seed, "words")
-    object_order = shuffled(sizes.n_objects, seed, "objects")
+    word_order = _numbers(words, sizes.n_words, told, shuffled(sizes.n_words, seed, "words"))
+    object_order = _numbers(
+        objects, sizes.n_objects, told, shuffled(sizes.n_objects, seed, "objects")
+    )
+    agent_order = _numbers(people, sizes.n_agents, told, range(len(people)))
+    agents = _numbered(group, ["speaker", "hearer"], people, agent_order)
     topics, guesses = _numbered(group, ["topic", "guess"], objects, object_order).T
     contexts = _numbered(in_view, list(in_view), objects, object_order)
     moves = np.column_stack([_numbered(group, WORD_COLUMNS, words, word_order), guesses])
@@ -76,20 +125,27 @@ def _batch(group: pd.DataFrame, n_words: int | None) -> Batch:
     episodes = group["episode"].to_numpy()
     _, firsts, n_hearers = np.unique(episodes, return_index=True, return_counts=True)
 
-    said, got = moves[:, [WORD, REPLY]], moves[:, [REPLY, WORD if is_simultaneous else HEARD]]
+    said, got = moves[:, [WORD, REPLY]], moves[:, [HEARD_BACK, HEARD]]
     n_known, is_new = _novelty(agents, said, got)
-    if n_words is None:  # each name that the person knows, or a new one; but a first is no choice
+    if are_invented:  # each word in use, or a new one while one is left
+        n_used = _words_in_use(moves, episodes)
+        outcomes = np.where(n_used > 0, np.minimum(n_used + 1, sizes.n_words), 0)
+    elif are_free:  # each name that the person knows, or a new one; but a first is no choice
         outcomes = np.where(n_known > 0, n_known + 1, 0)
     else:
-        outcomes = np.full(said.shape, n_words)
+        outcomes = np.full(said.shape, sizes.n_words)
     outcomes[said == NONE] = 0
     outcomes[np.setdiff1d(np.arange(len(group)), firsts), SPEAKER] = 0  # it spoke only once
     if not is_simultaneous:
-        outcomes[:, HEARER] = np.where((guesses != NONE) & (context_sizes > 1), context_sizes, 0)
+        n_answers = context_sizes + may_abstain
+        has_answered = (guesses != NONE) | group["abstained"].to_numpy(bool)
+        outcomes[:, HEARER] = np.where(has_answered & (n_answers > 1), n_answers, 0)
     outcomes[is_scripted] = 0
     script = Script(
         is_simultaneous=is_simultaneous,
-        names_are_free=n_words is None,
+        names_are_free=are_free,
+        words_are_invented=are_invented,
+        may_abstain=may_abstain,
         starts=np.array([0, len(group)]),
         agents=agents,
         moves=moves,
@@ -115,10 +171,10 @@ def _joined(batches: list[Batch]) -> Batch:
     return Batch(batches[0].sizes, rows, scripts[0]._replace(starts=starts, **arrays))
 
 
-def batches_of(log: pd.DataFrame, n_words: int | None) -> list[Batch]:
-    """`n_words` is None where names are free."""
+def batches_of(log: pd.DataFrame, n_words: int | None, may_abstain: bool) -> list[Batch]:
+    """`n_words` is None where names are free. Otherwise a model's groups each have their own."""
     alike = defaultdict(list)
     for _, group in log.groupby("group", sort=False):
-        batch = _batch(group, n_words)
-        alike[batch.sizes].append(batch)
+        batch = _batch(group, n_words, may_abstain)
+        alike[batch.sizes, batch.script.words_are_invented].append(batch)
     return [_joined(batches) for batches in alike.values()]

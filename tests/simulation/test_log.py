@@ -33,7 +33,12 @@ def test_it_changes_no_run_and_is_the_same_compiled_or_not(meeting, hearers):
         by_agents.play(2000)
     model.play(2000)
     log = model.episode_log
-    pd.testing.assert_frame_equal(log, by_agents.episode_log)
+    # Only the mark differs: a fit cannot know that the agents' own method changes nothing.
+    own = by_agents.episode_log
+    pd.testing.assert_frame_equal(log.drop(columns="unlogged"), own.drop(columns="unlogged"))
+    assert set(own["unlogged"]) == {
+        "`turnover`" if "turnover" in meeting else "agents' own speak()"
+    }
     assert state_of(model) == state_of(unlogged)
     assert log["episode"].tolist() == sorted(list(range(1, 2001)) * hearers)
     assert log["success"].mean() == model.success_rate

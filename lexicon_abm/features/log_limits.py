@@ -1,0 +1,140 @@
+"""From which episode on a fit to a model's log would be wrong, and why.
+
+A fit assumes that all agents start as newborns of one rule, and change only in the logged episodes.
+What breaks that is `unlogged`. To simulate success, it also assumes that the logged pairings,
+topics and mishearings could have occurred in any run. What breaks only that is `unrepeatable`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+from dataclasses import fields
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from lexicon_abm.features.part import Saved
+from lexicon_abm.features.section import is_default
+from lexicon_abm.game.saving import capture
+from lexicon_abm.game.state import WORDS_HELD
+from lexicon_abm.rules import RULES
+
+if TYPE_CHECKING:
+    from lexicon_abm.simulation.plan import Plan
+    from lexicon_abm.simulation.world import World
+
+UNLOGGED, UNREPEATABLE = "unlogged", "unrepeatable"
+
+# Any other setting is unlogged, so a new feature is refused until it is known to be safe.
+_SAFE_SETTINGS = {
+    *("rule", "rule_options", "speaker", "hearer", "resolution"),  # a fit is given these
+    *("n_agents", "n_objects", "n_words", "context_size", "features", "symbols", "length"),
+    *("topology", "degree", "rewiring", "n_communities", "mixing", "graph", "weighted"),
+    *("contacts", "shuffle_contacts", "repeat_contacts", "directed_contacts", "edge_changes"),
+    *("group_size", "meetings", "exchange", "swapping", "groups", "object_weights", "zipf"),
+    *("log_episodes", "until", "max_episodes"),
+    *("kinds", "topic", "relinking", "scheduler", "noise"),  # these are judged by their values
+}
+_SAFE_METHODS = {"talk_to", "at_birth", "next_pair"}  # what they change is seen between episodes
+_EDITS = "changes to agents outside episodes"
+
+
+def _limits_of_settings(plan: Plan) -> Iterator[tuple[str, str]]:
+    settings = plan.settings
+    for field in fields(settings):
+        is_set = not is_default(getattr(settings, field.name), field.default)
+        if is_set and field.name not in _SAFE_SETTINGS:
+            yield UNLOGGED, f"`{field.name}`"
+    if any(kind.settings != plan.kinds[0].settings for kind in plan.kinds):
+        yield UNLOGGED, "`kinds`"
+    # These choose the next episode by what agents know, or may do so.
+    if settings.topic is not None:
+        yield UNREPEATABLE, "`topic`"
+    if settings.relinking:
+        yield UNREPEATABLE, "`relinking`"
+    if callable(settings.scheduler):
+        yield UNREPEATABLE, "a `scheduler` of your own"
+    if settings.noise and plan.words_never_run_out:  # it draws from a stock that grows
+        yield UNREPEATABLE, "`noise` with no `n_words`"
+
+
+def _has_the_founders_state(run: World, saved: Saved) -> bool:
+    fresh = type(run)(run.plan, (saved.parent or run).seed)
+    own, founders = capture(run.game), capture(fresh.game)
+    names = ["n_live", "words", "counts", *(name for name in own if name.startswith("state."))]
+    return all(np.array_equal(own[name], founders[name]) for name in names)
+
+
+def _is_built_in(rule: Any) -> bool:
+    return isinstance(rule, str) or (rule.name in RULES and RULES[rule.name] is rule)
+
+
+class Limits:
+    """Watches a run between its episodes.
+
+    Attributes:
+        found: For `UNLOGGED` and `UNREPEATABLE`, the first episode that it touches, and the cause.
+    """
+
+    def __init__(self, run: World, saved: Saved | None, names: list[Hashable]) -> None:
+        kept = saved.values.get("log_limits") if saved else None
+        self.found: dict[str, tuple[int, str]] = dict(kept or {})
+        self._names = set(map(str, names))
+        self.accept_state(run)
+        # Where no record was kept, the present settings are taken to have held from the start.
+        first = 1 if kept is None else run.episodes + 1
+        for limit, cause in _limits_of_settings(run.plan):
+            self.found.setdefault(limit, (first, cause))
+        self.check_commitment(run, first)
+        if saved and UNLOGGED not in self.found:
+            self._check_past(run, saved, first, is_on_record=kept is not None)
+
+    def _check_past(self, run: World, saved: Saved, first: int, *, is_on_record: bool) -> None:
+        rules = [one.plan.kinds[0].settings for one in (run, saved.parent or run)]
+        if is_on_record and rules[0] == rules[1]:
+            return
+        if run.episodes == 0:
+            if not _has_the_founders_state(run, saved):
+                self.found[UNLOGGED] = first, _EDITS
+        elif is_on_record:
+            self.found[UNLOGGED] = first, "a fork to another rule or other options"
+        elif "log" in saved.values:
+            self.found[UNLOGGED] = first, "a checkpoint from an earlier release"
+        else:
+            self.found[UNLOGGED] = first, "episodes played before the log began"
+
+    def _note(self, run: World, limit: str, cause: str) -> None:
+        self.found.setdefault(limit, (run.episodes + 1, cause))
+
+    def accept_state(self, run: World) -> None:
+        """The agents have changed only as the log shows."""
+        self._edits = run.edits
+        self.accept_words(run)
+
+    def accept_words(self, run: World) -> None:
+        """An agent has come or gone, and with it the words that it holds."""
+        self._words_held = int(run.game.tally[WORDS_HELD])
+
+    def check(self, run: World) -> None:
+        """Note what a user's Python has done since the last episode."""
+        # A call of `speak` counts as no edit, but may invent a word.
+        if (run.edits, run.game.tally[WORDS_HELD]) != (self._edits, self._words_held):
+            self._note(run, UNLOGGED, _EDITS)
+        if own_turns := run.overridden - _SAFE_METHODS:
+            self._note(run, UNLOGGED, f"agents' own {min(own_turns)}()")
+        if "next_pair" in run.overridden:
+            self._note(run, UNREPEATABLE, "a next_pair() of your own")
+
+    def check_commitment(self, run: World, first: int) -> None:
+        if run.roster.committed.any():
+            self.found.setdefault(UNLOGGED, (first, "committed agents"))
+
+    def check_newcomer(self, run: World, name: Hashable) -> None:
+        if str(name) in self._names:
+            self._note(run, UNLOGGED, "a new agent with an earlier one's name")
+        self._names.add(str(name))
+
+    def check_change_of_size(self, run: World) -> None:
+        """Our rules read neither `age` nor `n_agents`, which a fit would have wrong from now on."""
+        if not _is_built_in(run.plan.kinds[0].settings["rule"]):
+            self._note(run, UNLOGGED, "agents who come or go under a rule of your own")
