@@ -25,6 +25,7 @@ from lexicon_abm.game.state import EPISODES, LAST_HEARD_BACK, NONE, Game
 if TYPE_CHECKING:
     import pandas as pd
 
+    from lexicon_abm.simulation.run import Simulation
     from lexicon_abm.simulation.world import World
 
 # The cells of a row. The first is 1 where an episode begins, and else 0. The answer is the word
@@ -200,7 +201,7 @@ class Log(Part):
             "log_limits": self._limits.found,
         }
 
-    def table(self, run: World) -> pd.DataFrame:
+    def table(self, run: Simulation) -> pd.DataFrame:
         import pandas as pd
 
         rows = self._all_rows(run)
@@ -225,12 +226,13 @@ class Log(Part):
             columns["abstained"] = rows[:, _GUESS] == NONE
         columns["success"] = rows[:, _GUESS] == rows[:, _TOPIC]
         columns["sizes"] = _text_from(episodes, 1, str(_sizes(run)))
+        limits = self._limits.at_the_end(run)
         for limit in (UNLOGGED, UNREPEATABLE):
-            columns[limit] = _text_from(episodes, *self._limits.found.get(limit, (1, "")))
+            columns[limit] = _text_from(episodes, *limits.get(limit, (1, "")))
         return pd.DataFrame(columns, copy=False)
 
 
-def episode_log(run: World) -> pd.DataFrame:
+def episode_log(run: Simulation) -> pd.DataFrame:
     for part in run.parts:
         if isinstance(part, Log):
             return part.table(run)

@@ -2,7 +2,7 @@
 
 A fit assumes that all agents start as newborns of one rule, and change only in the logged episodes.
 What breaks that is `unlogged`. To simulate success, it also assumes that the logged pairings,
-topics and mishearings could have occurred in any run. What breaks only that is `unrepeatable`.
+topics, mishearings and length could have been any run's. What breaks only that is `unrepeatable`.
 """
 
 from __future__ import annotations
@@ -21,6 +21,7 @@ from lexicon_abm.rules import RULES
 
 if TYPE_CHECKING:
     from lexicon_abm.simulation.plan import Plan
+    from lexicon_abm.simulation.run import Simulation
     from lexicon_abm.simulation.world import World
 
 UNLOGGED, UNREPEATABLE = "unlogged", "unrepeatable"
@@ -105,6 +106,12 @@ class Limits:
 
     def _note(self, run: World, limit: str, cause: str) -> None:
         self.found.setdefault(limit, (run.episodes + 1, cause))
+
+    def at_the_end(self, run: Simulation) -> dict[str, tuple[int, str]]:
+        """Runs that stop once they agree leave only the slow ones in later rounds."""
+        if run.stop_reason in (None, "max-episodes", "end-of-contacts"):
+            return self.found
+        return self.found | {UNREPEATABLE: (1, "an `until` other than max-episodes")}
 
     def accept_state(self, run: World) -> None:
         """The agents have changed only as the log shows."""

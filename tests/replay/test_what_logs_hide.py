@@ -220,6 +220,15 @@ def test_the_command_refuses_what_it_wrote_under_turnover(tmp_path):
     assert "no curves to draw" in invoke(*fit, "--plot", tmp_path / "fit.png").stderr
 
 
+def test_a_run_that_stopped_at_consensus_has_no_curves():
+    model = played(1000, rule="naming-game", until="consensus")
+    found = fit_rule("naming-game(beta=1, lapse=0)", read_games(model.episode_log), runs=1)
+    assert (np.isfinite(found.log_loss), found.match_rmse) == (True, None)
+    with pytest.raises(LexiconError, match="an `until` other than max-episodes"):
+        found.curves()
+    assert read_games(model.fork(until="max-episodes").episode_log).unrepeatable is None
+
+
 def test_a_models_sizes_are_not_overruled():
     log = played().episode_log
     with pytest.raises(LexiconError, match="6 given words: leave it out"):
