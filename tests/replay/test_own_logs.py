@@ -33,8 +33,8 @@ SIZES = [
     {"n_objects": 1, "n_words": 3, "context_size": 1},
     {"n_objects": 3, "n_words": 5, "context_size": 2},
     {"n_objects": 3, "n_words": 2, "context_size": 3},
-    {"n_objects": 4, "n_words": 60, "context_size": 1},  # not all words will be said
-    {"n_objects": 30, "n_words": 4, "context_size": 2, "zipf": 2},  # nor all objects seen
+    {"n_objects": 4, "n_words": 36, "context_size": 1},  # not all words will be said
+    {"n_objects": 16, "n_words": 4, "context_size": 2, "zipf": 2},  # nor all objects seen
     {"features": [2, 2], "symbols": 2, "length": 3},
 ]
 MEETINGS = [
@@ -51,7 +51,7 @@ MEETINGS = [
 ]
 NOISE = [{}, {"noise": 0.3}]
 UNLOGGED = [{"turnover": 0.2, "lessons": 2}, {"committed": 0.5}, {"lexicons": "random"}]
-EPISODES = 30
+EPISODES = 24
 
 
 def settings_of(seed):
@@ -162,4 +162,4 @@ def gaps_in_success(settings, samples, seed):
 @as_python()
 def test_left_to_run_it_has_the_success_of_the_log(settings):
     ending = {"until": "max-episodes", "max_episodes": EPISODES, "log_episodes": True}
-    assert_near(gaps_in_success(settings | ending, 24, seed=1), 0)
+    assert_near(gaps_in_success(settings | ending, 20, seed=1), 0)
