@@ -115,8 +115,8 @@ def test_both_at_once_by_hand():
     assert (episode.word, episode.reply, words_of(model)) == (1, 1, [{1}, {0, 1}, {1}, {2}])
     assert model.success_rate == 1 / model.episodes
     log = model.episode_log
-    assert log.iloc[0].tolist() == [1, 0, 1, (0,), 0, 0, 1, False]
-    assert list(log)[-3:] == ["word", "reply", "success"]
+    assert log.loc[0, :"success"].tolist() == [1, 0, 1, (0,), 0, 0, 1, 0, 1, False]
+    assert list(log)[5:10] == ["word", "reply", "heard", "heard_back", "success"]
 
 
 def test_holding_the_others_word_is_no_match():
