@@ -49,7 +49,8 @@ CRAMPED = 19  # the pool, the stock of words or an agent's links need room befor
 FURTHER_HEARERS = 20  # beyond one for each episode
 NEXT_BIRTH = 21  # the episode count after which births are next due
 BEGUN = 22  # the last episode that began with births; it counts from 1
-TALLY_SIZE = 23
+LAST_HEARD_BACK = 23  # the reply as it arrived, for the log; `Episode` has no field for it
+TALLY_SIZE = 24
 
 # The bits of `Game.roles`.
 PLAYS = 1  # has a neighbour
