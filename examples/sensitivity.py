@@ -14,7 +14,7 @@ RANGES = {
     "noise": stats.uniform(0, 0.4),
     "zipf": stats.uniform(0, 1),
 }
-CHAIN = {"turnover": 1, "replaced": "oldest", "learning_age": 0, "max_episodes": 10}
+CHAIN = {"turnover": 1, "replaced": "oldest", "learning_age": 0, "max_episodes": 11}
 
 
 def retention(points):

@@ -35,7 +35,7 @@ from lexicon_abm.features.episode_log import episode_log
 from lexicon_abm.features.time_averages import time_averages
 from lexicon_abm.game.state import SUCCESSES, n_guesses
 from lexicon_abm.measures import Measure, Measured
-from lexicon_abm.measures.selection import listed, mean_of, select
+from lexicon_abm.measures.selection import listed, mean_column, select
 from lexicon_abm.measures.snapshot import Snapshot
 from lexicon_abm.model_agents import ModelWithAgents
 from lexicon_abm.model_settings import (
@@ -140,7 +140,7 @@ class LexiconModel(Measured, SettingsAsAttributes, ModelWithAgents):
     def _collect_time_averages(self) -> None:
         if isinstance(self.datacollector, Collector):
             for name in time_averages(self.simulation):
-                self.datacollector.add_column(mean_of(name), partial(_time_average, name))
+                self.datacollector.add_column(mean_column(name), partial(_time_average, name))
 
     def _begin(self) -> None:
         if type(self) is not LexiconModel:

@@ -4,17 +4,26 @@ An agent has a count for each object and word. Its *row* for an object holds tha
 and a word is *live* in a row while its count is above zero. Agents, objects and words are numbered
 from 0, and these functions check their indices. They never change a committed agent's counts.
 
-A rule's functions are compiled by Numba, which has these consequences:
+Unless `engine` is "python", a rule's functions are compiled by Numba, which has these consequences:
 
 - Compiled code keeps the value that a global had, so changing one is refused. Use an option.
 - A helper from an installed package needs the decorator `compilable`.
-- Integers have 64 bits. Where Python would give another result, the run stops and names the line.
-  Write `float(...)` around the base in `count(...) ** 6` or `n ** -1`, `int(...)` around one of two
-  comparisons that are added, and `not` for `~`.
-- NumPy's functions, such as `np.exp` and `sum`, can differ in the last digit once compiled, so
-  compare their results with a tolerance.
+- Integers have 64 bits. Where an operator would give another result than Python's, the run stops
+  and names the line. Write `float(...)` around the base in `count(...) ** 6` or `n ** -1`,
+  `int(...)` around one of two comparisons that are added, and `not` for `~`.
+- Dividing by zero stops the run, also where NumPy would give NaN.
 - A negative argument is no index, since it may be the missing guess `NONE`.
 - Options and the context are read-only. For a rate that changes with time, use `age`.
+
+Some code has one meaning compiled and another in Python. `check_rule` reports it if it shows:
+
+- `np.argsort` orders ties differently, unless it is given `kind="mergesort"`.
+- `x[1:] += x[:-1]` reads cells that it has just written. Copy the right side.
+- `round(x, 2)` can round a half the other way.
+- Types such as `uint8` and `float32` are widened before arithmetic. In Python they are not, and
+  whole numbers from an array overflow as NumPy's do.
+- NumPy's functions, such as `np.exp` and `sum`, can differ in the last digit, so compare their
+  results with a tolerance.
 """
 
 from lexicon_abm._jit.compiling import compilable

@@ -115,7 +115,7 @@ def test_a_newborn_overhears_its_neighbours_and_nobody_else():
         rule="supervised",
         replaced="oldest",
         rng=2,
-    ).play(10)
+    ).play(11)
     (corpus,) = corpora
     assert len(corpus) == 60
     assert (corpus.objects.presence().sum(axis=1) == 2).all()
@@ -135,7 +135,7 @@ def test_the_learner_decides_what_is_passed_on():
     faithful.run_model()
     contrary.play(60)
     np.testing.assert_array_equal(all_counts(faithful), founders)
-    assert max(agent.age for agent in faithful.agents) < 60
+    assert max(agent.age for agent in faithful.agents) <= 60
     assert contrary.retention < 0.5
 
 

@@ -431,5 +431,5 @@ def test_the_manuals_chain_is_one_chain():
 
     chain = {"turnover": 1, "replaced": "oldest", "lessons": 1, "learning_age": 0}
     model = LexiconModel(rule="observational", agent_class=Pupil, **chain, rng=1)
-    model.play(9)
+    model.play(10)
     assert sorted(model.agents.get("generation")) == [8, 9]

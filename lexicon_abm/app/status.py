@@ -17,6 +17,7 @@ _ENDINGS = {
     "consensus": "Stopped at consensus: all {} have the same word for each object.",
     "frozen": "Stopped, frozen: all who learn have one word left for each object.",
     "settled": "Stopped, settled: the lexicon is decided, though its counts have not frozen yet.",
+    "stuck": "Stopped, stuck: no episode can change anything, though not all have frozen.",
     "max-episodes": "Stopped at the cap on episodes: the lexicon may still have been changing.",
     "end-of-contacts": "Stopped at the last contact: the lexicon may still have been changing.",
     "until": "Stopped: the condition given as “Until” is met.",
@@ -53,6 +54,9 @@ def describe(model: LexiconModel) -> tuple[str, str]:
     if isolated := count_isolated(model):
         state += f"These figures include {counted(isolated, 'isolated agent')}. "
         who = "agents with a neighbour"
+    burn_in = model.plan.settings.burn_in
+    if burn_in is not None and not math.isnan(mean := model.time_averages["accuracy"]):
+        state += f"Since episode {burn_in:,}, accuracy has averaged {mean:.1%}. "
     if model.episodes == 0 and model.stop_reason in ("consensus", "frozen"):
         return state, "They start out like this, so there is nothing to play: change “Until”."
     ending = _ENDINGS.get(str(model.stop_reason), "The model has stopped.")

@@ -16,7 +16,7 @@ from lexicon_abm.app.study_form import StudyForm
 from lexicon_abm.app.study_scenes import in_words, study_frame
 from lexicon_abm.app.study_text import study_text
 from lexicon_abm.app.swept import OUTCOMES, Swept
-from lexicon_abm.measures.selection import select
+from lexicon_abm.measures.selection import mean_column, select
 
 _KINDS = ["heat map", "curves"]
 _HINT = "Choose a setting to vary and type its values. Then run the study."
@@ -58,10 +58,20 @@ def _played(run: Swept) -> int:
     return 0 if run.summary is None else int(run.summary[["runs", "failed"]].to_numpy().sum())
 
 
+def _measures_of(run: Swept) -> list[str]:
+    """What can be drawn, first what was asked for. With a `burn_in`, that is its mean."""
+    study = run.study
+    measures = list(dict.fromkeys([run.measure, *OUTCOMES, *select(study.measures)]))
+    if "burn_in" not in (*study.model, *study.vary):
+        return measures
+    means = [mean_column(name) for name in measures if name not in OUTCOMES]
+    return measures + means if run.measure in OUTCOMES else means + measures
+
+
 @solara.component
 def _Results(player: StudyPlayer, run: Swept, show: Callable[[Value, str], None]) -> Any:
     player.looks.get()
-    measures = list(dict.fromkeys([run.measure, *OUTCOMES, *select(run.study.measures)]))
+    measures = _measures_of(run)
     names = list(map(in_words, measures))
     (name, choose), (kind, choose_kind) = solara.use_state(names[0]), solara.use_state(_KINDS[0])
     measure, as_map = measures[names.index(name)], len(run.axes) == 2 and kind == _KINDS[0]

@@ -5,7 +5,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from lexicon_abm.measures.selection import INCOMPLETE_RUNS
+from lexicon_abm.measures.selection import INCOMPLETE_RUNS, mean_column
 
 _MAX_ROWS = 60
 
@@ -39,6 +39,9 @@ def print_summary(
     unusual = [name for name in INCOMPLETE_RUNS if summary[name].any()]
     # With one object, agents who know any word understand each other: they differ in agreement.
     measure, *others = asked or ["agreement" if one_object else "error"]
+    means = [column for column in map(mean_column, (measure, *others)) if column in summary]
+    if means:  # which a study with a `burn_in` is about
+        measure, *others = [*means, measure, *others]
     headings = {
         f"{measure}_low": "95% from",
         f"{measure}_high": "to",

@@ -22,7 +22,8 @@ from lexicon_abm.simulation.describing import describe
 
 
 def _measured(result: Samples) -> list[str]:
-    return [*(name for name in result.runs if name not in RESULT_COLUMNS), "episodes"]
+    numbers = result.runs.select_dtypes("number")
+    return [*(name for name in numbers if name not in RESULT_COLUMNS), "episodes"]
 
 
 def _theory(result: Samples) -> dict[str, float]:
@@ -99,6 +100,8 @@ def print_table(results: Sequence[Samples]) -> None:
         table.add_row(name.replace("_", " "), *(_with_error(r.runs[name]) for r in results))
     reasons = (result.runs["stop_reason"].value_counts().items() for result in results)
     table.add_row("runs ended as", *(", ".join(f"{n} {why}" for why, n in r) for r in reasons))
+    if any(result.plan.settings.engine for result in results):
+        table.add_row("engine", *(result.plan.settings.engine or "" for result in results))
     table.add_row("seconds", *(f"{result.seconds:.2f}" for result in results), end_section=True)
     labels = {
         "optimal_error": "optimal error",
@@ -113,6 +116,10 @@ def print_table(results: Sequence[Samples]) -> None:
         console.print("Runs that reached --max-episodes are in the means, as they stood then.")
     if "end-of-contacts" in ended:
         console.print("Runs stopped where the contacts end: --repeat-contacts goes on.")
+    if "stuck" in ended:
+        console.print("Stuck runs could no longer change, though some rows had not frozen.")
+    if (burn_in := first.plan.settings.burn_in) is not None:
+        console.print(f"Rows that begin with mean are over each run's episodes after {burn_in:,}.")
     if "settled" in ended:
         console.print("Settled runs stopped before they froze: episodes is no freezing time.")
 

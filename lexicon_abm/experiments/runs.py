@@ -17,7 +17,7 @@ from lexicon_abm.features.time_averages import time_averages
 from lexicon_abm.game.rule import Rule
 from lexicon_abm.learning.learner import Learner
 from lexicon_abm.measures import Measure
-from lexicon_abm.measures.selection import mean_of, select, take
+from lexicon_abm.measures.selection import mean_column, select, take
 from lexicon_abm.simulation.describing import Cell
 from lexicon_abm.simulation.endings import require_an_ending
 from lexicon_abm.simulation.plan import Plan
@@ -161,7 +161,7 @@ def _play(
     yield {
         **{name: getattr(now, name) for part in simulation.parts for name in part.reports},
         **state(),
-        **{mean_of(name): means[name] for name in measures if name in means},
+        **{mean_column(name): means[name] for name in measures if name in means},
         "episodes": simulation.episodes,
         "stop_reason": reason,
         "finished": _is_as_asked(reason, simulation.plan.settings.until),

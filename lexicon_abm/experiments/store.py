@@ -15,7 +15,7 @@ from lexicon_abm._io.atomic import UNFINISHED, atomic
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.experiments.locks import sole_writer
 from lexicon_abm.experiments.runs import ENDING_TIMES, FAILED, Row
-from lexicon_abm.measures.selection import mean_of
+from lexicon_abm.measures.selection import mean_column
 
 FORMAT = 1
 _MANIFEST = "manifest.json"
@@ -62,7 +62,7 @@ class Store:
     def optional_columns(self) -> list[str]:
         """The results that only some settings have."""
         measures = self.manifest()["study"]["measures"]
-        return [*_OF_SOME_FEATURES, *map(mean_of, measures)]
+        return [*_OF_SOME_FEATURES, *map(mean_column, measures)]
 
     def parts(self, columns: Sequence[str] | None = None) -> Iterator[tuple[str, pd.DataFrame]]:
         """The runs, a part at a time with its name, newest first."""

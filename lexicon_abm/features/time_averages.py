@@ -20,7 +20,7 @@ from lexicon_abm.features.choices import Choices
 from lexicon_abm.features.part import Part, Saved
 from lexicon_abm.features.section import Section, setting
 from lexicon_abm.game.state import NEVER, SUCCESSES, n_guesses
-from lexicon_abm.measures.selection import mean_of, take
+from lexicon_abm.measures.selection import mean_column, take
 
 if TYPE_CHECKING:
     from lexicon_abm.simulation.world import World
@@ -134,7 +134,7 @@ class TimeAverages(Part):
 
     def means(self, run: World) -> dict[str, float]:
         """So far. `success_rate` is itself a sum over time, so it is counted from the burn-in."""
-        if taken := run.measures.keys() & map(mean_of, run.measures):
+        if taken := run.measures.keys() & map(mean_column, run.measures):
             raise LexiconError(
                 f"One of `measures` is called {min(taken)}, as a mean is: rename it."
             )

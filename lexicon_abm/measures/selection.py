@@ -20,7 +20,7 @@ RESULT_COLUMNS = (
 )
 
 
-def mean_of(name: str) -> str:
+def mean_column(name: str) -> str:
     """The column of a measure's time average."""
     return f"mean_{name}"
 

@@ -30,7 +30,7 @@ from lexicon_abm.simulation.resolving import resolve
 from lexicon_abm.simulation.setting_up import empty_game
 from lexicon_abm.simulation.settings import Settings
 
-SETTINGS = ("speaker", "hearer", "resolution")
+SETTINGS = ("speaker", "hearer", "resolution", "engine")
 _STEPS_A_ROW = 25
 
 
@@ -81,9 +81,13 @@ class Players:
         if "lapse" not in fixed:
             self.ranges["lapse"] = Range(0.0, 1.0, (0, 1))
         self._usual["lapse"] = checked_number("lapse", fixed.get("lapse", 0), float, 0, 1)
-        if unused := self._stages[0].plan.unused:
-            first = next(iter(unused.values()))
+        plan = self._stages[0].plan
+        if plan.unused:
+            first = next(iter(plan.unused.values()))
             raise LexiconError(f"{first.why}: leave it out of the brackets.")
+        self.rule = plan.rules[0]  # on its engine
+        if plan.settings.engine == "python":  # which the environment may have chosen
+            self._settings["engine"] = "python"
 
     def __getstate__(self) -> dict[str, Any]:
         return {n: v for n, v in vars(self).items() if n not in ("_stages", "_follow", "_rerun")}

@@ -242,8 +242,8 @@ def fit_rule(
     Args:
         rule: A `Rule` or a name, which may fix options in brackets: "threshold(memory=12)".
         games: From `read_games` or `load_games`.
-        fixed: Further values to keep: of options, `lapse`, `speaker`, `hearer` or `resolution`. The
-            last three are never fitted.
+        fixed: Further values to keep: of options, `lapse`, `speaker`, `hearer`, `resolution` or
+            `engine`. The last four are never fitted.
         objective: "likelihood" for `log_loss`, "curves" for `match_rmse`, or "both" for their sum.
             By default the first that the rule and the games allow.
         folds: Cross-validate. With a number, the i-th group is in fold i mod `folds`. With a column

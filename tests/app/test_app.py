@@ -23,7 +23,7 @@ from hypothesis import strategies as st
 from mesa.visualization import Slider, SolaraViz
 from PIL import Image
 
-from lexicon_abm import LexiconError, LexiconModel
+from lexicon_abm import LexiconError, LexiconModel, Rule
 from lexicon_abm._utils.progress import watched_by
 from lexicon_abm.app import StatusLine, links, scenes
 from lexicon_abm.app.accuracy_scenes import accuracy_curves
@@ -45,6 +45,7 @@ pytestmark = pytest.mark.usefixtures("mostly_python")
 
 APPS = sorted(Path(__file__).parents[2].glob("visualization/*.py"))
 FORM = PopulationForm(LexiconModel, [], {})
+OWN_RULE = Rule(name="deaf", learn_as_hearer=lambda game, episode: None)
 
 
 class Doubling(LexiconModel):
@@ -200,19 +201,22 @@ TYPED = [  # each a page's value, and the settings that it must give
         BIRTHS | {"lesson_topics": "each", "learner": "cooc", "learning_age": "7"},
         {"lesson_topics": "each", "learner": "cooc", "learning_age": 7},
     ),
+    ({"max_episodes": "99", "burn_in": "9"}, {"burn_in": 9}),
+    ({"rule": "deaf", "engine": "python"}, {"engine": "python"}),
 ]
 
 
 def test_every_declared_setting_can_be_reached_through_a_field():
     assert {name for _, expected in TYPED for name in expected} == set(DECLARATIONS)
     seen_as = {"graph": len, "contacts": len, "meetings": len, "kinds": list}
+    form = PopulationForm(LexiconModel, [OWN_RULE], {})
     for entries, expected in TYPED:
-        run = FORM.start(value := {"rng": "1", "resolution": "5"})
+        run = form.start(value := {"rng": "1", "resolution": "5"})
         for name, entry in entries.items():  # one at a time, into fields that are on the page
-            assert name in {field.name for field in FORM.fields(value, run)}
-            value = FORM.edited(value, name, entry)
+            assert name in {field.name for field in form.fields(value, run)}
+            value = form.edited(value, name, entry)
             with suppress(LexiconError):
-                run = FORM.start(value)
+                run = form.start(value)
         for name, wanted in expected.items():
             given = getattr(run.model.plan.settings, name)
             assert seen_as.get(name, lambda same: same)(given) == wanted, name

@@ -13,7 +13,7 @@ MANIFEST = Path(__file__).parents[1] / "stored/release-2/turnover/manifest.json"
 STUDY = json.loads(MANIFEST.read_text())["study"]
 PLAIN = next(iter(STUDY["settings"].values()))  # 6 agents, 4 objects, 4 words and no event
 
-BIRTHS = {"turnover": 0.1}
+BIRTHS = {"turnover": 0.013, "until": "max-episodes"}  # none at 100 or at the cap, 200
 NAMES = {"rule": "naming-game", "n_words": 24}
 WIDE = {"n_objects": 100, "n_words": 100}
 CONVERSION = {"committed": 0.2, "measures": ["conversion:a"]}
@@ -69,6 +69,21 @@ CHANGE = '[{"at": 5, "remove": [[0, 1]]}]'
         (2, ANNEALED | {"rule_options.cold": 0.2}, ""),
         (2, {"rule": "mine"}, "your own speakers"),
         (2, {"agent_class": "Mine"}, "your own speakers"),
+        (3, {}, ""),
+        (3, BIRTHS, ""),
+        (3, BIRTHS | {"turnover": 0.005}, "saw newborns"),
+        (3, BIRTHS | {"turnover": 0.06, "replaced": "all", "max_episodes": 199}, "saw newborns"),
+        (3, BIRTHS | {"turnover": 0.06, "replaced": "all", "max_episodes": 99}, ""),
+        (3, BIRTHS | {"until": "consensus"}, "saw newborns"),
+        (3, {"until": "ten_words"}, "asked late"),
+        (3, {"max_episodes": 4096}, "stuck"),
+        (3, {"max_episodes": 4096, "ended": "frozen"}, ""),
+        (3, {"max_episodes": 4096, "until": "max-episodes"}, ""),
+        (3, {"n_agents": 50, "degree": 4, "group_size": 10}, "too few neighbours"),
+        (3, {"n_agents": 50, "degree": 4, "group_size": 5}, ""),
+        (3, {"rule": "recency"}, ""),
+        (3, {"rule": "mine"}, "partly compiled"),
+        (3, {"scheduler": "mine"}, "partly compiled"),
         (GAME_VERSION, BIRTHS | {"noise": 0.1, "rule": "mine"}, ""),
     ],
 )

@@ -126,7 +126,9 @@ def test_python_is_a_choice_that_results_record(by, tmp_path):
         sweep(Study(model=chosen, samples=2), tmp_path / "store", jobs=1)
     model.save(tmp_path / "model.npz")
     loaded = LexiconModel.load(tmp_path / "model.npz", rule=REMEMBERING)
-    assert {one.engine for one in (model, loaded, model.fork(noise=0.1))} == {"python"}
+    assert {one.engine for one in (model, loaded, model.fork(noise=0.1, until="max-episodes"))} == {
+        "python"
+    }
     stored = load_results(tmp_path / "store")
     assert [*samples.runs["engine"], *stored["engine"]] == ["python"] * 4
 

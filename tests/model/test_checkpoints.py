@@ -8,6 +8,7 @@ import pytest
 from helpers import EVERY_RULE, all_counts, as_python, few_quick, state_of
 
 from lexicon_abm import (
+    CorrectedResultsWarning,
     LexiconAgent,
     LexiconError,
     LexiconModel,
@@ -170,7 +171,8 @@ def test_a_finished_run_can_be_forked_into_new_events():
 
 def test_files_of_format_1_still_open():
     stored = Path(__file__).parents[1] / "stored"
-    model = LexiconModel.load(stored / "checkpoint-1.npz")
+    with pytest.warns(CorrectedResultsWarning, match="saw newborns"):
+        model = LexiconModel.load(stored / "checkpoint-1.npz")
     assert (model.episodes, model.steps, model.rule, len(model.agents)) == (200, 2, "supervised", 6)
     assert model.accuracy == model.datacollector.model_vars["accuracy"][-1]
     runs, trajectories = load_results(stored / "results-1"), load_trajectories(stored / "results-1")
@@ -220,10 +222,35 @@ def with_comings_and_goings():
 def test_a_checkpoint_of_format_3_goes_on():
     with as_python():
         whole = with_comings_and_goings()
-        stored = LexiconModel.load(Path(__file__).parents[1] / "stored/checkpoint-3.npz")
+        with pytest.warns(CorrectedResultsWarning, match="saw newborns"):
+            stored = LexiconModel.load(Path(__file__).parents[1] / "stored/checkpoint-3.npz")
         for model in (whole, stored):
             model.play(70)
     assert state_of(stored) == state_of(whole)
     pd.testing.assert_frame_equal(stored.episode_log, whole.episode_log)
     people = ["unique_id", "node", "group", "committed"]
     assert stored.agents.get(people) == whole.agents.get(people)
+
+
+def with_births_due():
+    """A run that uses all that format 4 added, at episode 55."""
+    births = {"turnover": 0.1, "replaced": "all", "lessons": 2}
+    changes = {"topology": "ring", "degree": 2, "edge_changes": [{"at": 55, "add": [(0, 2)]}]}
+    window = {"burn_in": 20, "max_episodes": 200, "exchange": "simultaneous", "log_episodes": True}
+    model = LexiconModel(rule="naming-game", n_agents=5, **births, **changes, **window, rng=1)
+    model.play(25)
+    model.add_agent(5, neighbors=[0, 1])
+    model.play(30)
+    return model
+
+
+def test_a_checkpoint_of_format_4_goes_on():
+    whole = with_births_due()
+    stored = LexiconModel.load(Path(__file__).parents[1] / "stored/checkpoint-4.npz")
+    assert stored.simulation.births_are_due
+    for model in (whole, stored):
+        model.run_model()
+    assert state_of(stored) == state_of(whole)
+    assert stored.time_averages == pytest.approx(whole.time_averages)
+    assert stored.graph.has_edge(0, 2)
+    pd.testing.assert_frame_equal(stored.episode_log, whole.episode_log)

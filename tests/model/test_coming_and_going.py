@@ -13,7 +13,7 @@ from lexicon_abm import LexiconAgent, LexiconError, LexiconModel, Rule, State
 from lexicon_abm.measures import MEASURES
 
 SMALL = {"n_objects": 3, "n_words": 4, "resolution": 8, "until": "max-episodes"}
-OF_THE_PAST = {"success_rate", "retention", "young_accuracy", "old_accuracy"}
+OF_THE_PAST = {"success_rate", "retention", "young_accuracy", "old_accuracy", "group_size_played"}
 
 
 @pytest.fixture(autouse=True)
@@ -96,8 +96,8 @@ def test_turnover_takes_the_oldest_of_those_who_are_there():
     model.population[0].remove()
     model.play(24)
     assert sorted(model.agents.get("age")) == [9, 19, 24]
-    model.play(1)
-    assert child.age == 0
+    model.play(2)
+    assert child.age == 1
 
 
 def test_a_group_and_a_commitment_can_be_assigned():

@@ -40,6 +40,7 @@ def test_the_same_run_has_the_same_measures(case):
     assert measured == pytest.approx(MEASURED[case], abs=1e-11, nan_ok=True)
 
 
+@pytest.mark.filterwarnings("ignore::lexicon_abm.CorrectedResultsWarning")
 @pytest.mark.parametrize("case", few_quick(CASES, 8))
 def test_a_checkpoint_plays_on_to_the_same_end(case):
     code = code_of(CASES[case])

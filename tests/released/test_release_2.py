@@ -50,6 +50,7 @@ def test_the_same_run_has_the_same_measures(case):
     assert measured == pytest.approx(released, abs=1e-11, nan_ok=True)
 
 
+@pytest.mark.filterwarnings("ignore::lexicon_abm.CorrectedResultsWarning")
 @pytest.mark.parametrize("case", few_quick(CHECKPOINTS, 2))
 def test_a_checkpoint_plays_on_to_the_same_end(case):
     code = {"rule": CASES[case]["rule"]} if case.startswith("own-") else {}

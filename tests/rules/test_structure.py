@@ -138,6 +138,7 @@ def test_measures_that_do_not_apply_are_absent():
 def test_transmission_error_is_between_a_child_and_its_unchanged_parent():
     settings = {"rule": "components", "features": [2, 3], "symbols": 2, "length": 3, "lessons": 3}
     chain, errors, child = LexiconModel(**settings, **CHAIN, rng=1), [], None
+    chain.play(1)  # which the founders play
     assert math.isnan(chain.transmission_error)
     for _ in range(6):
         chain.play(1)

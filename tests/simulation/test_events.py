@@ -45,9 +45,9 @@ def test_newborns_are_blank_unless_a_parent_teaches_them():
             lessons=lessons,
             **SMALL | {"resolution": 200},
         )
-        model.play(1)
-        (newborn,) = (agent for agent in model.agents if agent.age == 0)
-        assert model.episodes == 1
+        model.play(2)
+        (newborn,) = (agent for agent in model.agents if agent.age == 1)
+        assert model.episodes == 2
         return newborn.accuracy
 
     assert newborns_accuracy(0) <= 0.5
@@ -73,9 +73,9 @@ def test_learning_stops_at_the_set_age():
     model = LexiconModel(
         n_agents=4, turnover=0.001, learning_age=100, **SMALL | {"resolution": 1000}
     )
-    model.play(1000)
-    before, young = all_counts(model), [agent.age == 0 for agent in model.population]
-    model.play(100)
+    model.play(1001)
+    before, young = all_counts(model), [agent.age == 1 for agent in model.population]
+    model.play(99)
     grown = all_counts(model)
     model.play(800)
     assert (grown != before).any(axis=(1, 2)).tolist() == young

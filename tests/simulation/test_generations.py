@@ -18,8 +18,8 @@ def test_all_learn_from_the_old_generation_in_equal_shares():
     births = {"turnover": 2, "replaced": "all", "lessons": 6, "lesson_topics": "each"}
     model = LexiconModel(**OBSERVERS, **ring, **births, n_objects=2)
     before = model.snapshot().strongest_words
-    model.play(1)
-    assert model.agents.get("age") == [1] * 4
+    model.play(2)
+    assert model.agents.get("age") == [2] * 4
     model.play(1)
     assert (model.snapshot().strongest_words == np.roll(before, 1, axis=0)).all()
     assert (all_counts(model).sum(axis=2) == 3).all()
@@ -31,7 +31,7 @@ def test_teachers_take_consecutive_shares():
             heard.append(episode.speaker)
 
     heard, births = [], {"turnover": 1, "lessons": 12, "teachers": 3}
-    LexiconModel(**OBSERVERS, **births, n_agents=50, agent_class=Pupil).play(20)
+    LexiconModel(**OBSERVERS, **births, n_agents=50, agent_class=Pupil).play(21)
     shares = np.reshape(heard, (20, 3, 4))
     assert (shares == shares[:, :, :1]).all()
     assert (shares[:, 0, 0] != shares[:, 1, 0]).any()
@@ -50,7 +50,7 @@ def test_teachers_are_drawn_by_their_payoffs(network):
     np.testing.assert_allclose(model.payoffs, payoffs, atol=1e-12)
     teachers = []
     for seed in range(300):
-        (fork := model.fork(rng=seed)).play(1)
+        (fork := model.fork(rng=seed)).play(2)
         teachers.append(fork.population[1].teacher)
     for teacher, chance in enumerate(payoffs * rates[:, 1] / (payoffs @ rates[:, 1])):
         assert_near(np.equal(teachers, teacher), chance)
@@ -87,8 +87,8 @@ def test_nowaks_model_against_the_c_program(flags, expected):
 def test_a_learner_can_raise_a_whole_generation():
     births = {"turnover": 4, "replaced": "all", "lessons": 60, "learner": "cooc", "context_size": 1}
     model = LexiconModel(n_agents=4, n_objects=3, lexicons="settled", **births, rng=1)
-    model.play(3)
-    assert (model.retention, model.agents.get("age")) == (1, [0] * 4)
+    model.play(4)
+    assert (model.retention, model.agents.get("age")) == (1, [1] * 4)
 
 
 @pytest.mark.parametrize("context_size", [1, 2, 3])

@@ -83,8 +83,8 @@ def test_a_list_of_groups_by_hand():
 
 
 def test_on_a_network_a_group_is_neighbours_by_their_weights_or_all_that_there_are():
-    graph = nx.star_graph(3)
-    nx.set_edge_attributes(graph, {(0, 1): 1, (0, 2): 1, (0, 3): 2}, "weight")
+    graph = nx.DiGraph([(0, 1), (0, 2), (0, 3), (1, 0)])
+    nx.set_edge_attributes(graph, {(0, 3): 2}, "weight")
     model = naming_game(*[{0}] * 4, graph=graph, group_size=3)
     model.play(3000)
     log = model.episode_log

@@ -131,5 +131,5 @@ def test_the_command_line_prints_them():
     flags = ("--agents", 5, "--objects", 2, "--words", 3, "--turnover", 0.1, "--samples", 3)
     flags += ("--rule", "observational", "--burn-in", 10, "--max-episodes", 40, "--seed", 1)
     expected = run_samples(3, **GAME, burn_in=10, max_episodes=40, seed=1).runs["mean_accuracy"]
-    assert f"{expected.mean():.3f}" in invoke("run", *flags).stdout
+    assert f"{expected.mean():.4f}" in invoke("run", *flags).stdout
     assert json.dumps(expected.mean()) in invoke("run", *flags, "--json").stdout
