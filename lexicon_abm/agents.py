@@ -117,7 +117,7 @@ class LexiconAgent(mesa.Agent):
             simulation.note_assignment(revives=bool(counts[self.counts == 0].any()))
         simulation.give(agents, counts)
         simulation.edits += 1
-        simulation.given_rows.discard(self.index)
+        simulation.roster.has_given_rows[self.index] = False
         self.adopt_counts()
 
     def _own_speech(self) -> Floats | None:

@@ -156,15 +156,16 @@ class ModelWithAgents(compat.Model):
 
     def _bring_births(self) -> None:
         """Those that are due, before anybody is chosen to speak."""
-        if self.simulation.plan.settings.turnover:
-            self.simulation.bring_births(self.turns)
+        if self.simulation.plan.settings.turnover and self.simulation.bring_births(self.turns):
             self._pass_on_given_rows()
 
     def _pass_on_given_rows(self) -> None:
         """Let agents who have been given a lexicon take it into weights of their own."""
-        given, self.simulation.given_rows = self.simulation.given_rows, set()
-        if given and self.overridden_methods() & {"speak_chances", "adopt_counts"}:
-            for index in sorted(given):
+        has_given_rows = self.simulation.roster.has_given_rows
+        given = np.flatnonzero(has_given_rows)
+        has_given_rows[given] = False
+        if len(given) and self.overridden_methods() & {"speak_chances", "adopt_counts"}:
+            for index in given.tolist():
                 overrides.pass_on_counts(self.population[index])
 
     def next_pair(self) -> tuple[LexiconAgent, LexiconAgent]:

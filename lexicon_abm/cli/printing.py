@@ -38,10 +38,9 @@ def print_summary(
     """The interval is that of the first measure that was `asked` for, or of a usual one."""
     unusual = [name for name in INCOMPLETE_RUNS if summary[name].any()]
     # With one object, agents who know any word understand each other: they differ in agreement.
-    measure, *others = asked or ["agreement" if one_object else "error"]
-    means = [column for column in map(mean_column, (measure, *others)) if column in summary]
-    if means:  # which a study with a `burn_in` is about
-        measure, *others = [*means, measure, *others]
+    names = asked or ["agreement" if one_object else "error"]
+    means = [column for column in map(mean_column, names) if column in summary]
+    measure, *others = means + names  # a study with a `burn_in` is about its means
     headings = {
         f"{measure}_low": "95% from",
         f"{measure}_high": "to",

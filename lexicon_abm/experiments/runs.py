@@ -29,6 +29,8 @@ FAILED = "failed"
 CUT_OFF = ("max-episodes", "end-of-contacts")
 """The stop reasons of runs that could have gone on."""
 ENDING_TIMES = ["freezing_time", "consensus_time"]
+REPORTS = ("committed_agents", "group_size_played")
+"""The features' `reports`. Rows of other settings, or of game versions before 4, lack them."""
 
 
 def _code_in(values: Iterable[Any]) -> Iterator[Any]:
@@ -47,7 +49,8 @@ def differences(stored: Mapping[str, Any], again: Mapping[str, Any]) -> str:
             return bool(np.isclose(first, second, rtol=1e-9, atol=1e-12, equal_nan=True))
         return bool(first == second)
 
-    changed = [name for name in again if name in stored and not is_same(stored[name], again[name])]
+    shared = [name for name in again if name in stored and name not in REPORTS]
+    changed = [name for name in shared if not is_same(stored[name], again[name])]
     return ", ".join(f"{name} is {again[name]} for {stored[name]}" for name in changed[:3])
 
 

@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from lexicon_abm._io.atomic import UNFINISHED, atomic
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.experiments.locks import sole_writer
-from lexicon_abm.experiments.runs import ENDING_TIMES, FAILED, Row
+from lexicon_abm.experiments.runs import ENDING_TIMES, FAILED, REPORTS, Row
 from lexicon_abm.measures.selection import mean_column
 
 FORMAT = 1
@@ -22,7 +22,6 @@ _MANIFEST = "manifest.json"
 _OF_ANY_ROW = {"setting", "sample", "seed"}
 _OF_A_FAILURE = {"stop_reason", "failure"}
 _OF_A_FINISHED_RUN = {"episodes", "stop_reason", "finished", "edges", *ENDING_TIMES}
-_OF_SOME_FEATURES = ("committed_agents", "group_size_played")
 _TYPES = {
     **dict.fromkeys(("setting", "stop_reason", "failure"), pa.string()),
     **dict.fromkeys(("sample", "seed", "time", "episodes", "edges"), pa.int64()),
@@ -62,7 +61,7 @@ class Store:
     def optional_columns(self) -> list[str]:
         """The results that only some settings have."""
         measures = self.manifest()["study"]["measures"]
-        return [*_OF_SOME_FEATURES, *map(mean_column, measures)]
+        return [*REPORTS, *map(mean_column, measures)]
 
     def parts(self, columns: Sequence[str] | None = None) -> Iterator[tuple[str, pd.DataFrame]]:
         """The runs, a part at a time with its name, newest first."""

@@ -152,8 +152,9 @@ class Study:
 
     A setting's key, and so its seeds, comes from its values. For a graph those are its direction,
     its nodes in order with all their attributes, and its edges in order with their weights as
-    written (2.0 is not 2), but not its file's name. Settings that differ only in `until` or
-    `max_episodes` share their seeds. A setting that is listed twice is played once.
+    written (2.0 is not 2), but not its file's name. Settings that differ only in `until`,
+    `max_episodes`, `burn_in` or `engine` share their seeds. A setting that is listed twice is
+    played once.
 
     Attributes:
         samples: Runs of each setting.

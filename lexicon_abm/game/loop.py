@@ -24,6 +24,7 @@ from lexicon_abm.game.rule_state import Hook
 from lexicon_abm.game.schedulers import Contacts, Scheduler, alternate
 from lexicon_abm.game.speech import Sheet, Teller, consensus, first_player
 from lexicon_abm.game.state import (
+    BEGUN,
     CRAMPED,
     DISSENTER,
     EPISODES,
@@ -177,7 +178,8 @@ def _loop(
             if has_births:
                 if tally[EPISODES] >= tally[NEXT_BIRTH]:
                     tally[NEXT_BIRTH] = births(game, contacts, turns, data)
-                end = min(end, tally[NEXT_BIRTH])
+                # Births change agents who have not talked, so all must be tested after the episode.
+                end = min(end, tally[BEGUN] if has_begun(game) else tally[NEXT_BIRTH])
             if only_births or tally[CRAMPED]:
                 break
             while tally[EPISODES] < end:

@@ -30,6 +30,7 @@ class Roster:
     group_names: list[Hashable]
     committed: Bools
     keeps_counts: Bools
+    has_given_rows: Bools  # of which its Mesa object has yet to be told
     founding: Int32s | None = None  # founder x object: its word, once play has begun
 
     @property
@@ -40,9 +41,8 @@ class Roster:
     @classmethod
     def of_strangers(cls, n_agents: int) -> "Roster":
         """One group, in which nobody is committed."""
-        return cls(
-            np.zeros(n_agents, np.int64), [0], np.zeros(n_agents, bool), np.ones(n_agents, bool)
-        )
+        nobody = np.zeros(n_agents, bool)
+        return cls(np.zeros(n_agents, np.int64), [0], nobody, ~nobody, nobody.copy())
 
 
 class Moment:

@@ -88,11 +88,8 @@ def _follow(run: World, move: Move, network: Network, speakers: Links) -> None:
         arrays["first_led"] = move.applied_to(game.first_led, state.NONE)
     own = {name: move.applied_to(array, 0) for name, array in named_arrays(game).items()}
     game = game._replace(n_agents=network.n_agents, state=named_tuple(own), **arrays)
-    for name in ("groups", "committed", "keeps_counts"):
+    for name in ("groups", "committed", "keeps_counts", "has_given_rows"):
         setattr(roster, name, move.applied_to(getattr(roster, name), 0))
-    if move.growth < 0:  # the last agent takes its index
-        given = run.given_rows - {move.agent}
-        run.given_rows = {move.agent if one == network.n_agents else one for one in given}
     gone = move.agent if move.growth < 0 else state.NONE
     if move.growth > 0:
         game = game._replace(round_order=move.applied_to(game.round_order, 0))

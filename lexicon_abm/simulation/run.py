@@ -203,15 +203,17 @@ class Simulation(World):
                 "write only its own, in learn_as_speaker and learn_as_hearer."
             )
 
-    def bring_births(self, turns: Turns) -> None:
-        """Begin the next episode in Python. That comes before its speaker and hearer are drawn."""
+    def bring_births(self, turns: Turns) -> bool:
+        """Those that are due, in Python, before a pair is drawn. Return whether there were any."""
         self._before_play()
-        if self.births_are_due:
-            wired = self.wired
-            with self._in_episode():
-                next_birth = wired.births(self.game, wired.contacts, turns, wired.data)
-            self.game.tally[state.NEXT_BIRTH] = next_birth
-            self._between_episodes()
+        if not self.births_are_due:
+            return False
+        wired = self.wired
+        with self._in_episode():
+            next_birth = wired.births(self.game, wired.contacts, turns, wired.data)
+        self.game.tally[state.NEXT_BIRTH] = next_birth
+        self._between_episodes()
+        return True
 
     def next_pair(self) -> tuple[int, int]:
         """The scheduler's next speaker and hearer."""

@@ -40,7 +40,6 @@ class World:
         overridden: The turns that agents or the model take in a user's Python.
         edits: How often rows were changed outside an episode.
         measures: Those that a `burn_in` has averaged, by name.
-        given_rows: The agents who have been given rows, until their Mesa objects are told.
     """
 
     def __init__(self, plan: Plan, seed: int, saved: Saved | None = None) -> None:
@@ -53,7 +52,6 @@ class World:
         self.is_in_episode, self.edits = False, 0
         parent = saved.parent if saved else None
         self.measures: dict[str, Measure] = parent.measures if parent else _STANDARD
-        self.given_rows: set[int] = set()
         self._own_choosers: tuple[Overrides | None, Overrides | None] = None, None
         self._moment = Moment()
         self._snapshot: Snapshot | None = None
@@ -162,7 +160,7 @@ class World:
         """Replace these agents' matrices by counts that have been checked."""
         self.use(write_lists(self.game, agents, Lists.of_matrix(counts)))
         self.call(self.plan.adopt, agents)
-        self.given_rows.update(agents.tolist())
+        self.roster.has_given_rows[agents] = True
         if len(countless := agents[~self.roster.keeps_counts[agents]]):
             write_lists(self.game, countless, Lists.of_matrix(np.zeros_like(counts)))
         self.game.tally[state.SETTLED] = self.game.tally[state.CONDITION_MET] = 0

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import warnings
+from dataclasses import replace
 
 import idioms
 import numpy as np
@@ -23,7 +24,10 @@ from lexicon_abm import (
     State,
     Study,
     check_rule,
+    fit_rule,
     load_results,
+    parameter,
+    read_games,
     run_samples,
     sweep,
 )
@@ -201,3 +205,18 @@ def test_check_rule_reports_where_the_engines_differ(learn):
         LexiconError, match="compiled run and the one in Python differ in the state"
     ):
         check_rule(Rule(name="differs", learn_as_hearer=learn, state=state))
+
+
+@pytest.mark.slow
+def test_a_fit_scores_a_rule_on_its_engine():
+    log = pd.DataFrame({"speaker": [*"abab"], "hearer": [*"baba"], "word": [*"xyxx"]})
+    games = read_games(log.assign(reply=[*"yyxy"]), words=2)
+    rule = replace(idioms.RULE, options={"chosen": parameter(2, 0, 2)})
+    compiled, python = (
+        fit_rule(rule, games, fixed={"lapse": 0, **engine}, runs=1, jobs=1)
+        for engine in ({}, {"engine": "python"})
+    )
+    assert python.parameters["engine"] == "python"
+    assert compiled.log_loss != pytest.approx(python.log_loss)
+    with as_python():
+        assert fit_rule(rule, games, fixed={"lapse": 0}, runs=1, jobs=1).log_loss == python.log_loss

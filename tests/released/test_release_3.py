@@ -97,3 +97,4 @@ def test_results_of_a_users_rule_resume_once_they_replay(tmp_path):
         load_results(one).drop(columns="committed_agents") for one in (folder, tmp_path / "anew")
     )
     pd.testing.assert_frame_equal(resumed, anew)
+    assert study_with_own_rule(5).replay(load_results(folder).iloc[0]).committed_agents == 1

@@ -37,6 +37,17 @@ def test_a_consensus_is_not_undone_by_the_births_that_are_due():
     assert (model.episodes, model.stop_reason) == (without.episodes, "consensus")
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_a_consensus_that_a_birth_brings_is_seen_after_the_next_episode(seed):
+    """Only births change anybody, and a child of one lesson copies its teacher."""
+    voters = {"rule": "observational", "speaker": "matching", "n_objects": 1, "n_words": 2}
+    births = {"turnover": 0.1, "lessons": 1, "learning_age": 0, "until": "consensus"}
+    start = {"n_agents": 6, "groups": 2, "lexicons": "settled"}
+    model = LexiconModel(**voters, **births, **start, rng=seed)
+    model.play(10**5)
+    assert (model.stop_reason, model.episodes % 10) == ("consensus", 1)
+
+
 BIRTHS = [
     {"turnover": 0.2, "lessons": 3},
     {"turnover": 2.5, "lessons": 1, "replaced": "oldest", "until": "consensus"},
