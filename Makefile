@@ -22,9 +22,9 @@ test-all: $(VENV)/.installed-test
 # What depends on Mesa, Python or packaging, on a wheel that is built from the sdist and tested
 # away from the package's sources.
 ON_THE_WHEEL = tests/model/test_mesa.py tests/model/test_collector.py tests/model/test_edits.py \
-  tests/model/test_coming_and_going.py tests/released tests/jit \
-  tests/learning/test_word_learning.py tests/app/test_browser.py \
-  tests/app/test_page_and_run.py -k 'not test_presets and not test_random_doings'
+  tests/model/test_coming_and_going.py tests/simulation/test_stuck.py tests/released tests/jit \
+  tests/learning/test_word_learning.py tests/app/test_browser.py tests/app/test_page_and_run.py \
+  tests/app/test_using_the_pages.py
 test-wheel: | $(BIN)/python
 	$(PIP) build
 	rm -rf dist && $(BIN)/python -m build >/dev/null
@@ -32,7 +32,7 @@ test-wheel: | $(BIN)/python
 	$(PIP) "$$(echo dist/*.whl)[test]"
 	away=$$(mktemp -d) && trap 'rm -rf "$$away"' EXIT \
 	  && cp -r tests docs examples visualization benchmarks README.md CHANGELOG.md CITATION.cff pyproject.toml "$$away" \
-	  && cd "$$away" && "$(abspath $(BIN))/pytest" -q -n auto --dist loadgroup --compiled -m 'not slow or browser' $(ON_THE_WHEEL)
+	  && cd "$$away" && "$(abspath $(BIN))/pytest" -q -n auto --dist loadgroup -m 'not slow or (browser and not full)' $(ON_THE_WHEEL)
 
 lint: $(VENV)/.installed-lint
 	$(BIN)/ruff check .

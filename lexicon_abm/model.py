@@ -142,6 +142,10 @@ class LexiconModel(Measured, SettingsAsAttributes, ModelWithAgents):
             for name in time_averages(self.simulation):
                 self.datacollector.add_column(mean_column(name), partial(_time_average, name))
 
+    def _admit_overrides(self) -> set[str]:
+        self.simulation.may_be_changed = type(self).step is not _OWN_STEP or self.has_own_events()
+        return super()._admit_overrides()
+
     def _begin(self) -> None:
         if type(self) is not LexiconModel:
             require_no_other_values(self)

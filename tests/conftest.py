@@ -16,10 +16,17 @@ def pytest_addoption(parser):
     parser.addoption("--compiled", action="store_true", help="compile at once in every test")
 
 
+@pytest.hookimpl(tryfirst=True)  # before tests are selected by their marks
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.get_closest_marker("full"):
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(autouse=True)
 def compiled_at_once(request):
-    """A short test never reaches the machine code otherwise, which is why `make test` is quick."""
-    is_marked = any(map(request.node.get_closest_marker, ("compiled", "slow")))
+    """A short test never reaches our machine code otherwise, which is what makes it quick."""
+    is_marked = bool(request.node.get_closest_marker("compiled"))
     with compiling_at_once(is_marked or request.config.getoption("compiled")):
         yield
 

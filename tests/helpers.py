@@ -36,10 +36,12 @@ def as_python(is_so=True):
     return mock.patch.dict(os.environ, {"NUMBA_DISABLE_JIT": "1"} if is_so else {})
 
 
-def few_quick(cases, quick):
-    """Each case has a loop of its own to compile, so all but the first few are marked slow."""
-    slow = pytest.mark.slow
-    return [pytest.param(case, marks=slow if n >= quick else ()) for n, case in enumerate(cases)]
+SLOW_AND_COMPILED = pytest.mark.slow, pytest.mark.compiled
+
+
+def few_quick(cases, quick, later=pytest.mark.slow):
+    """Each case has a loop of its own to compile, so all but the first few get the marks `later`."""
+    return [pytest.param(case, marks=later if n >= quick else ()) for n, case in enumerate(cases)]
 
 
 def all_counts(model):

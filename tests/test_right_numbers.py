@@ -336,7 +336,7 @@ def after_a_test(game, episode):
     game.state.guessed[episode.hearer, (episode.guess + 1) % 2] += 0
 
 
-@pytest.mark.parametrize("way", ["python", "compiled"])
+@pytest.mark.parametrize("way", ["python", pytest.param("compiled", marks=pytest.mark.compiled)])
 def test_no_guess_is_no_index(way):
     def model_of(learn):
         state = {"guessed": State("n_objects")}
@@ -411,6 +411,7 @@ def test_a_speaker_that_returns_no_number_gets_a_sentence():
 
 
 @pytest.mark.slow
+@pytest.mark.compiled
 def test_selection_takes_no_room_for_words_long_dead_and_heeds_ctrl_c_compiled():
     settings = {"rule": "naming-game", "n_objects": 4, "lessons": 1, "selection": "payoff"}
     model = LexiconModel(n_agents=20, turnover=0.2, rng=1, **settings)

@@ -5,6 +5,7 @@ import sys
 import sysconfig
 import traceback
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
 from lexicon_abm._utils.errors import LexiconError, unknown
@@ -12,6 +13,13 @@ from lexicon_abm._utils.errors import LexiconError, unknown
 
 def names_code(value: object) -> bool:
     return isinstance(value, str) and ".py:" in value
+
+
+def home_of(code: Any) -> str:
+    """The module in which it was written. A wrapper's `__module__` is that of what it wraps."""
+    if isinstance(code, FunctionType):
+        return str(code.__globals__.get("__name__"))
+    return str(getattr(code, "__module__", None))
 
 
 def is_local(module: str | None) -> bool:

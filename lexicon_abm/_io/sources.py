@@ -19,7 +19,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from lexicon_abm._io.own_files import is_local
+from lexicon_abm._io.own_files import home_of, is_local
 from lexicon_abm._io.syntax import FILLING_METHODS, Place, syntax_of
 
 _SHOWN_WHOLE = (Number, str, bytes, range, PurePath, type(None))
@@ -42,15 +42,10 @@ def source_digest(*values: Any) -> str:
             return digest
 
 
-def _home(code: FunctionType | type) -> str:
-    """Where the code was written. A wrapper's `__module__` is that of what it wraps."""
-    return str(code.__module__ if isinstance(code, type) else code.__globals__.get("__name__"))
-
-
 def _public_name(code: FunctionType | type) -> str:
     """A name that stays when files move. Our rules have a file each, and like-named functions."""
-    folder, _, file = _home(code).rpartition(".")
-    owner = file if folder == "lexicon_abm.rules" else _home(code).partition(".")[0]
+    folder, _, file = home_of(code).rpartition(".")
+    owner = file if folder == "lexicon_abm.rules" else home_of(code).partition(".")[0]
     return f"{owner.lstrip('_')}.{code.__name__}"  # _collections became collections
 
 
@@ -76,7 +71,7 @@ def _is_written_by_user(member: Any) -> bool:
     """Unlike the methods that a dataclass is given, which differ between versions of Python."""
     return (
         isinstance(member, FunctionType)
-        and is_local(_home(member))
+        and is_local(home_of(member))
         and member.__code__.co_filename != "<string>"
     )
 
@@ -144,7 +139,7 @@ class _Walk:
 
     def _of_function(self, function: FunctionType) -> list[Any]:
         outside = _enclosed(function)
-        if not is_local(_home(function)):  # it may have been put together from a user's
+        if not is_local(home_of(function)):  # it may have been put together from a user's
             return [_public_name(function), *outside.values()]
         syntax, module = syntax_of(function.__code__), function.__globals__
         self._member_names |= syntax.member_names
@@ -163,7 +158,7 @@ class _Walk:
         ]
 
     def _of_class(self, kind: type) -> list[Any]:
-        if not is_local(_home(kind)):
+        if not is_local(home_of(kind)):
             return [_public_name(kind)]
         members = {
             name: member
@@ -177,7 +172,7 @@ class _Walk:
         kind = type(value)
         if is_dataclass(value):
             members = self._chosen_fields(value)
-        elif is_local(_home(kind)) or kind is SimpleNamespace:
+        elif is_local(home_of(kind)) or kind is SimpleNamespace:
             slots = [n for n in dir(kind) if isinstance(getattr(kind, n, 0), MemberDescriptorType)]
             members = {name: getattr(value, name, None) for name in slots if name[:2] != "__"}
             members |= getattr(value, "__dict__", {})
@@ -185,13 +180,13 @@ class _Walk:
             return ["dict", *value.items()]
         else:
             return self._of_library_object(value)
-        if is_dataclass(value) and not is_local(_home(kind)):
+        if is_dataclass(value) and not is_local(home_of(kind)):
             return [kind, members]
         return [kind, self._unfilled(members, "attribute", "attribute of self")]
 
     def _chosen_fields(self, value: Any) -> dict[str, Any]:
         """Without a library's fields at their defaults, so that a new one changes no digest."""
-        base = next(kind for kind in type(value).__mro__ if not is_local(_home(kind)))
+        base = next(kind for kind in type(value).__mro__ if not is_local(home_of(kind)))
         members = {field.name: getattr(value, field.name, None) for field in fields(value)}
         for field in fields(base) if is_dataclass(base) else ():
             default = field.default if field.default_factory is MISSING else field.default_factory()

@@ -16,6 +16,7 @@ from contextvars import ContextVar
 from types import FunctionType
 from typing import Any, Literal, TypeVar, cast
 
+from lexicon_abm._io.own_files import home_of
 from lexicon_abm._jit import cache
 from lexicon_abm._utils.errors import LexiconError
 
@@ -72,7 +73,7 @@ class _Compiler:
 
 
 def is_ours(code: Any) -> bool:
-    return str(getattr(code, "__module__", "")).startswith("lexicon_abm.")
+    return home_of(code).startswith("lexicon_abm.")
 
 
 def compilable(function: Function) -> Function:

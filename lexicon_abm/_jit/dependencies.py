@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lexicon_abm._io.own_files import is_local
+from lexicon_abm._io.own_files import home_of, is_local
 from lexicon_abm._jit.compiling import (
     Engine,
     Wrapped,
@@ -82,7 +82,7 @@ def _is_other_randomness(value: Any) -> bool:
 def _is_of_a_known_package(value: Any) -> bool:
     if isinstance(value, np.ufunc):
         return getattr(np, value.__name__, None) is value
-    return str(getattr(value, "__module__", "")).partition(".")[0] in _KNOWN_PACKAGES
+    return home_of(value).partition(".")[0] in _KNOWN_PACKAGES
 
 
 def _digest(parts: Iterator[Any]) -> str:
@@ -215,4 +215,4 @@ class Dependencies:
 
 def _is_own(function: FunctionType, reader: FunctionType) -> bool:
     """Whether it is a helper to compile, unlike a library's function that Numba knows."""
-    return is_ours(reader) or is_local(function.__module__)
+    return is_ours(reader) or is_local(home_of(function))

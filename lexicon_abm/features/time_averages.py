@@ -78,8 +78,8 @@ def _require_a_window(run: World, burn_in: int, now: int) -> None:
         )
     if burn_in < now:
         raise LexiconError(
-            f"The fork begins at episode {now:,}, and has not measured those before: raise "
-            "`burn_in` to that."
+            f"The fork begins at episode {now:,}, and has no mean of those before for this "
+            "`burn_in` and `max_episodes`: raise `burn_in` to that."
         )
 
 
@@ -105,8 +105,16 @@ class TimeAverages(Part):
             return
         self._progress = _Progress(**copy.deepcopy(earlier))
         if saved and saved.parent and saved.parent.plan.last_episode != run.plan.last_episode:
-            _require_a_window(run, burn_in, 0)
-            self._progress.moments = _moments(run, max(burn_in, now))
+            self._move_the_end(run, saved.parent.plan.last_episode, now)
+
+    def _move_the_end(self, run: World, old_end: int, now: int) -> None:
+        """Intervals can be added, but those that are under way cannot be cut."""
+        progress = self._progress
+        if run.plan.last_episode > old_end and now > progress.burn_in:
+            progress.moments = _moments(run, max(old_end, now)) + progress.moments
+        else:
+            _require_a_window(run, progress.burn_in, now)
+            progress.moments = _moments(run, progress.burn_in)
 
     def start(self, run: World, saved: Saved | None) -> None:
         self.between_episodes(run)

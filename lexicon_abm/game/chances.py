@@ -91,8 +91,8 @@ def checked_total(weights: Floats, length: int) -> float:
     if len(weights) != length:
         raise ValueError("A speaker's chances are one for each word, a hearer's for each object.")
     total, lowest = 0.0, 0.0
-    for place in range(length):
-        total, lowest = total + weights[at(place)], min(lowest, float(weights[at(place)]))
+    for place in range(length):  # Numba's float() takes no truth values, which weights may be
+        total, lowest = total + weights[at(place)], min(lowest, 1.0 * weights[at(place)])
     if not (lowest == 0 and total < 1e308):
         raise ValueError("Chances are finite numbers of at least 0.")
     return total

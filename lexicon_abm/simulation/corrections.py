@@ -28,6 +28,7 @@ _NAMED_FUNCTIONS = {
     "topic": ("random", "least-known"),
     "scheduler": SCHEDULERS,
 }
+_TOO_FEW_NEIGHBOURS = "most speakers had too few neighbours for the `group_size`"
 _RANDOM_TOPOLOGIES = ("small-world", "scale-free", "random", "communities")
 
 
@@ -156,7 +157,9 @@ def _is_a_function(setting: StoredSetting, name: str) -> bool:
 def _saw_newborns(setting: StoredSetting) -> bool:
     if not setting["turnover"]:
         return False
-    ends_by_the_clock = setting["until"] == "max-episodes" and not setting["contacts"]
+    # A model class has columns only for its arguments, so the sizes may not be known.
+    is_known = setting["n_agents"] and setting["max_episodes"] is not None
+    ends_by_the_clock = is_known and setting["until"] == "max-episodes" and not setting["contacts"]
     grows_its_noise = setting["noise"] and _has_open_vocabulary(setting)
     if not ends_by_the_clock or grows_its_noise:
         return True
@@ -178,12 +181,19 @@ def _may_have_been_stuck(setting: StoredSetting) -> bool:
         return False
     units = setting.product("n_agents", "n_objects", "resolution")
     is_of_the_paper = _rules(setting) <= {"unsupervised", "supervised"}
-    return is_of_the_paper and setting["max_episodes"] >= first_test(units)
+    return is_of_the_paper and (setting["max_episodes"] or 10**8) >= first_test(units)
 
 
 def _lacked_neighbours(setting: StoredSetting) -> bool:
     size, degree = setting["group_size"] or 2, setting["degree"]
-    return bool(degree) and degree + 1 < size < setting["n_agents"]
+    return bool(degree) and degree + 1 < size < setting.product("n_agents")
+
+
+def _may_have_lacked_neighbours(setting: StoredSetting) -> bool:
+    """Where the setting `degree` does not tell most agents' number of neighbours."""
+    has_groups = 2 < (setting["group_size"] or 2) < setting.product("n_agents")
+    is_untold = setting["topology"] not in ("complete", "ring")
+    return has_groups and is_untold and not _lacked_neighbours(setting)
 
 
 def _ran_users_functions(setting: StoredSetting) -> bool:
@@ -292,9 +302,8 @@ CORRECTIONS = (
         _may_have_been_stuck,
         "any runs that could no longer change played on, and now end as stuck",
     ),
-    Correction(
-        (3,), _lacked_neighbours, "most speakers had too few neighbours for the `group_size`"
-    ),
+    Correction((3,), _lacked_neighbours, _TOO_FEW_NEIGHBOURS),
+    Correction((3,), _may_have_lacked_neighbours, _TOO_FEW_NEIGHBOURS, is_certain=False),
     Correction(
         (3,),
         _ran_users_functions,

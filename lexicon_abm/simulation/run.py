@@ -60,7 +60,7 @@ class Simulation(World):
     def _next_test_for_change(self, earliest: int) -> int:
         """The first episode count from this one on at which the run is tested for being stuck."""
         plan = self.plan
-        if not self.game.stops_when_frozen or self.overridden & _MAY_UNSTICK:
+        if not self.game.stops_when_frozen or self.may_be_changed or self.overridden & _MAY_UNSTICK:
             return state.NEVER
         if not plan.once("can be stuck", lambda: stuck.can_be_told(plan)):
             return state.NEVER

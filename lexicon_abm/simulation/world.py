@@ -38,6 +38,7 @@ class World:
 
     Attributes:
         overridden: The turns that agents or the model take in a user's Python.
+        may_be_changed: Whether a user's own step or events may yet change agents or edges.
         edits: How often rows were changed outside an episode.
         measures: Those that a `burn_in` has averaged, by name.
     """
@@ -49,6 +50,7 @@ class World:
         self.game = setting_up.empty_game(plan, self.network.n_agents)
         self.roster = Roster.of_strangers(self.network.n_agents)
         self.overridden: frozenset[str] = frozenset()
+        self.may_be_changed = False
         self.is_in_episode, self.edits = False, 0
         parent = saved.parent if saved else None
         self.measures: dict[str, Measure] = parent.measures if parent else _STANDARD

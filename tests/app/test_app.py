@@ -485,7 +485,7 @@ runpy.run_path("run.py")["data"].to_csv("again.csv")
 """
 
 
-@pytest.mark.slow
+@pytest.mark.full
 def test_a_script_with_own_code_runs_in_another_folder_without_solara(tmp_path):
     for name, text in {
         "app/app.py": APP,

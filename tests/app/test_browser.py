@@ -63,6 +63,7 @@ def test_hover_click_zoom_and_keep(tab, tmp_path):
     expect(tab.tip("accuracy", 0.9)).to_contain_text(kept)
 
 
+@pytest.mark.full
 def test_presets(tab):
     for name, preset in reversed(PRESETS.items()):
         tab.choose("Preset", name)
@@ -109,6 +110,7 @@ def test_labels_stay_text(tab, tmp_path):
     assert list(tab.run_script(tmp_path).graph) == names
 
 
+@pytest.mark.full
 def test_random_doings_end_in_a_script_that_gives_what_is_shown(tab, tmp_path):
     def preset(name):
         return lambda: tab.choose("Preset", name)
@@ -278,6 +280,7 @@ def wait_for(trace, *, growing):
     raise AssertionError("The work never " + ("began" if growing else "stopped"))
 
 
+@pytest.mark.full
 def test_a_broken_panel_and_a_refused_file_spare_the_rest_of_an_own_app(browser, traced):
     with clean_tab(browser, traced[0]) as tab:
         expect(tab.panel("panels")).to_contain_text("This panel failed with ZeroDivisionError")
@@ -316,6 +319,7 @@ def test_peoples_games_are_fetched_once_and_missed_in_plain_words(browser, trace
         assert tab.download("Log").count("\n") > 1
 
 
+@pytest.mark.full
 def test_a_learner_that_goes_trial_by_trial_can_be_cancelled_or_replaced(browser, traced):
     url, trace = traced
     with clean_tab(browser, url, "?page=words&words.learner=plodding") as tab:
@@ -344,6 +348,7 @@ def test_a_study_can_be_cancelled_goes_on_and_ends_with_its_tab(browser, traced)
     wait_for(trace, growing=False)
 
 
+@pytest.mark.full
 def test_a_long_set_up_can_be_cancelled_and_ends_with_its_tab(browser, traced):
     url, trace = traced
     with clean_tab(browser, url) as tab:
@@ -361,6 +366,7 @@ def test_a_long_set_up_can_be_cancelled_and_ends_with_its_tab(browser, traced):
 
 
 @pytest.mark.parametrize("goodbye", [True, False])
+@pytest.mark.full
 def test_a_run_stops_when_its_tab_is_gone(browser, traced, goodbye):
     url, trace = traced
     with clean_tab(browser, url) as tab:

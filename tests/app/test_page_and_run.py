@@ -90,6 +90,7 @@ def test_rejected_words_look_different_and_can_be_sought(linked):
     expect(rows).to_have_text([re.compile("^the.*rejected")])
 
 
+@pytest.mark.full
 def test_a_slow_learners_work_shows_and_never_lands_on_the_next(linked):
     tab = linked("?page=words&words.learner=frank")
     for _ in range(5):
@@ -139,7 +140,7 @@ def test_one_episode_tells_all_and_keeps_its_stage(linked):
     expect(tab.button("Play")).to_be_disabled()
     tab.open("One episode")
     expect(story.locator(".lexicon-now")).to_contain_text("2. Topic")
-    for sentence in ("says word", "The hearer", "replaced by a newborn"):
+    for sentence in ("says word", "The hearer", "learns nothing"):
         tab.button("Next stage").click()
         expect(story).to_contain_text(sentence)
     expect(story).not_to_contain_text(re.compile("[▲▼]"))

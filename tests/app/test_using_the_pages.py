@@ -170,6 +170,7 @@ def test_words_are_found_as_the_corpus_spells_them(linked):
         expect(found).to_have_text([re.compile(row)])
 
 
+@pytest.mark.full
 def test_a_long_download_shows_its_work(linked):
     tab = linked("?page=words&words.learner=cooc")
     tab.upload("long.csv", CORPUS + "the dog and the cat,dog cat\n" * 8000)
@@ -231,6 +232,7 @@ def test_a_phase_diagram_plays_its_runs_and_sweeps_to_the_same_rows(linked, tmp_
     expect(tab.status).to_contain_text("has changed since")
 
 
+@pytest.mark.full
 def test_a_hidden_tab_plays_on_and_shows_the_truth_when_it_is_back(linked):
     tab = linked(SMALL + "&until=max-episodes&max_episodes=60&rng=1")
     tab.plot("accuracy")
@@ -245,6 +247,7 @@ def test_a_hidden_tab_plays_on_and_shows_the_truth_when_it_is_back(linked):
     expect(tab.tip("accuracy", 0.9)).to_contain_text(f"any two agents: {model.accuracy:.3f}")
 
 
+@pytest.mark.full
 def test_the_keyboard_alone(linked):
     tab = linked(SMALL)
     keys = tab.page.keyboard

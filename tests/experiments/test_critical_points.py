@@ -117,7 +117,7 @@ def test_its_interval_covers_a_known_truth(curve):
         assert abs(point.mean() - 0.4) < 0.05 * step + 3 * point.std() / math.sqrt(tries)
 
 
-@pytest.mark.slow
+@pytest.mark.full
 def test_its_interval_covers_the_crossing_of_a_real_game():
     def finished(beta, samples, seed):
         game = dict(rule="naming-game", n_agents=50, max_episodes=1500, rule_options={"beta": beta})

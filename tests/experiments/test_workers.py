@@ -103,6 +103,7 @@ def test_two_jobs_killed_and_resumed(study, expected, tmp_path, monkeypatch):
     pd.testing.assert_frame_equal(load_results(tmp_path), expected)
 
 
+@pytest.mark.full
 def test_a_setting_that_kills_its_worker_fails_and_the_rest_are_played(tmp_path):
     def deadly(now):
         if now.episodes == 2:
@@ -129,6 +130,7 @@ def test_workers_get_helpers_from_files_that_they_cannot_import(tmp_path, monkey
     assert load_results(tmp_path / "out")["mine"].tolist() == [7, 7]
 
 
+@pytest.mark.full
 def test_dask_with_a_worker_killed(study, expected, tmp_path, monkeypatch):
     monkeypatch.setenv("DAWDLE", "0.03")
     found, out = tmp_path / "scheduler.json", tmp_path / "out"

@@ -1,5 +1,6 @@
 """A user's code has one meaning: the settings choose its engine, and nothing else does."""
 
+import functools
 import json
 import os
 import subprocess
@@ -11,7 +12,7 @@ import idioms
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import as_python
+from helpers import as_python, state_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from idioms import N_IDIOMS, played, result_of, rows, settings_of
@@ -32,6 +33,8 @@ from lexicon_abm import (
     sweep,
 )
 from lexicon_abm._jit.compiling import compiling_at_once
+from lexicon_abm.rulekit import speak_by
+from lexicon_abm.rules import SUPERVISED
 
 pytestmark = pytest.mark.xdist_group("idioms")
 EVERY_IDIOM = 2**N_IDIOMS - 1
@@ -220,3 +223,34 @@ def test_a_fit_scores_a_rule_on_its_engine():
     assert compiled.log_loss != pytest.approx(python.log_loss)
     with as_python():
         assert fit_rule(rule, games, fixed={"lapse": 0}, runs=1, jobs=1).log_loss == python.log_loss
+
+
+def test_a_wrapper_of_one_of_our_functions_is_the_users():
+    ours = SUPERVISED.learn_as_speaker
+
+    def never_or_always(share):
+        @functools.wraps(ours)
+        def sometimes(game, e):
+            if share:
+                ours(game, e)
+
+        return replace(SUPERVISED, learn_as_speaker=sometimes)
+
+    rules = SUPERVISED, never_or_always(1), never_or_always(0)
+    models = [LexiconModel(rule=rule, resolution=50, rng=1) for rule in rules]
+    for model in models:
+        model.play(100)
+    assert [model.engine for model in models] == [None, "compiled", "compiled"]
+    assert state_of(models[0]) == state_of(models[1]) != state_of(models[2])
+
+
+def greedy(game, speaker, topic):
+    values = game.state.x[speaker]
+    return values == values.max()
+
+
+def test_truth_values_will_do_as_weights():
+    rule = Rule(name="greedy", speak=speak_by(greedy), state={"x": State("n_words")})
+    model = LexiconModel(rule=rule, n_words=4, until="max-episodes", rng=1)
+    model.play(10)
+    assert model.agreement == pytest.approx(1 / 4)

@@ -230,6 +230,7 @@ def at_levels(*levels):
 
 
 @pytest.mark.parametrize("jobs", [1, pytest.param(2, marks=pytest.mark.slow)])
+@pytest.mark.full
 def test_cross_validation_by_hand(jobs):
     # The first and third conditions are one fold, with a mean of .3, and the second the other.
     found = fit(Constant, at_levels(0.2, 0.9, 0.4), folds=2, jobs=jobs)
@@ -303,7 +304,7 @@ def test_xsl_against_an_independent_implementation(xsl, learner, sse, r):
     assert (round(found.sse, 4), round(found.r, 4)) == (sse, r)
 
 
-@pytest.mark.slow
+@pytest.mark.full
 def test_fits_to_xsl(xsl):
     assert len(load_xsl(group_means=True).conditions) == 53
     assert fit("kachergis", xsl).sse <= 21.1

@@ -36,7 +36,7 @@ def change_at_random(model, graph, rng):
     model.add_agent(node, neighbors=None if is_complete else known, group=group)
 
 
-@pytest.mark.parametrize("way", ["python", "compiled"])
+@pytest.mark.parametrize("way", ["python", pytest.param("compiled", marks=pytest.mark.compiled)])
 @pytest.mark.parametrize("shape", ["complete", "plain", "weighted", "directed"])
 def test_measures_are_those_of_a_model_built_with_the_same_agents_and_edges(shape, way):
     rng, graph = random.Random(1), nx.gnm_random_graph(8, 14, 1, directed=shape == "directed")

@@ -72,8 +72,14 @@ _CORRECTED = ("exclusive", "directed", "noise", "naming-game-noise")
 MEASURED_CASES = [case for case in CASES if case not in _CORRECTED]
 
 
-def measures_of(model):
+def play_as_released(model):
+    """To the end, and through any births that are due, which the first three releases brought."""
     model.play(10**8)
+    model._bring_births()
+
+
+def measures_of(model):
+    play_as_released(model)
     return [float(getattr(model, name)) for name in MEASURES]
 
 
@@ -85,7 +91,7 @@ def code_of(settings):
 
 def outcome(model: LexiconModel):
     """Plays to the end. The digest covers every count, and the place of each."""
-    model.play(10**8)
+    play_as_released(model)
     counts = np.array([agent.counts for agent in model.population])
     cells = np.column_stack([*np.nonzero(counts), counts[counts > 0]]).tolist()
     digest = hashlib.sha256(repr((cells, model.success_rate)).encode()).hexdigest()[:16]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import own_code_2
+from release_1 import play_as_released
 
 from lexicon_abm import Study
 
@@ -56,7 +57,7 @@ MEASURES = (
 
 def outcome(model):
     """Plays to the end. The digest covers every count, the rule's state and the edges."""
-    model.play(10**8)
+    play_as_released(model)
     counts = np.array([agent.counts for agent in model.population])
     cells = np.column_stack([*np.nonzero(counts), counts[counts > 0]]).tolist()
     arrays = sorted(vars(model.snapshot().rule_state).items())
@@ -67,7 +68,7 @@ def outcome(model):
 
 
 def measures_of(model):
-    model.play(10**8)
+    play_as_released(model)
     return {name: float(getattr(model, name)) for name in MEASURES}
 
 

@@ -6,7 +6,7 @@ import shutil
 import networkx as nx
 import pandas as pd
 import pytest
-from helpers import few_quick
+from helpers import SLOW_AND_COMPILED, few_quick
 from release_1 import (
     CASES,
     MEASURED_CASES,
@@ -29,7 +29,7 @@ if tuple(map(int, nx.__version__.split(".")[:2])) >= (3, 7):  # which draws comm
     MEASURED["communities"] = _recorded["measures"]
 
 
-@pytest.mark.parametrize("case", few_quick(CASES, 8))
+@pytest.mark.parametrize("case", few_quick(CASES, 8, SLOW_AND_COMPILED))
 def test_a_seed_gives_the_same_run(case):
     assert [outcome(LexiconModel(**CASES[case], rng=seed)) for seed in SEEDS] == FRESH_RUNS[case]
 

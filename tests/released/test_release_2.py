@@ -6,7 +6,7 @@ import shutil
 import own_code_2
 import pandas as pd
 import pytest
-from helpers import few_quick, invoke
+from helpers import SLOW_AND_COMPILED, few_quick, invoke
 from release_2 import (
     CASES,
     CHECKPOINTS,
@@ -34,7 +34,7 @@ RUNS, MEASURED = (json.loads((STORED / f"{n}.json").read_text()) for n in ("runs
 CORRECTED = {"roth-erev-forgetting": ("words_in_use", "synonymy")}
 
 
-@pytest.mark.parametrize("case", few_quick(CASES, 2))
+@pytest.mark.parametrize("case", few_quick(CASES, 2, SLOW_AND_COMPILED))
 def test_a_seed_gives_the_same_run(case):
     assert [outcome(LexiconModel(**CASES[case], rng=seed)) for seed in SEEDS] == RUNS[case]
 

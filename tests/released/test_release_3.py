@@ -5,7 +5,7 @@ import shutil
 
 import pandas as pd
 import pytest
-from helpers import few_quick
+from helpers import SLOW_AND_COMPILED, few_quick
 from release_2 import outcome
 from release_3 import (
     CASES,
@@ -28,7 +28,7 @@ from lexicon_abm import (
 RUNS = json.loads((STORED / "runs.json").read_text())
 
 
-@pytest.mark.parametrize("case", few_quick(CASES, 3))
+@pytest.mark.parametrize("case", few_quick(CASES, 3, SLOW_AND_COMPILED))
 def test_a_seed_gives_the_same_run(case):
     assert [outcome(LexiconModel(**CASES[case], rng=seed)) for seed in SEEDS] == RUNS[case]
 

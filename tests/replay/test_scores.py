@@ -248,6 +248,7 @@ def test_every_rule_can_be_left_to_run_in_both_games(name):
 
 
 @pytest.mark.slow
+@pytest.mark.compiled
 def test_compiled_and_in_python_are_the_same():
     players = Players("threshold", {"memory": 4, "lapse": 0.2}, read_games(random_log(2)))
     compiled = players.chances({}, 0), *players.rerun({}, 0, 5)
@@ -264,7 +265,7 @@ def test_known_options_are_recovered():
     assert found.marks == {"lapse": ["at a bound"]}
 
 
-@pytest.mark.slow
+@pytest.mark.full
 def test_the_defaults_own_options_are_recovered():
     setting = {"n_agents": 24, "n_words": 200, "exchange": "simultaneous", "scheduler": "rounds"}
     games = read_games(simulated_log(12, 240, rule="recency", **setting))
@@ -277,7 +278,7 @@ def test_the_defaults_own_options_are_recovered():
     assert found.marks == {}
 
 
-@pytest.mark.slow
+@pytest.mark.full
 def test_intervals_cover_the_truth():
     """Of 100 small studies, with six pairs each."""
     setting = {"n_objects": 3, "n_words": 3, "rule_options": {"forgetting": 0.15}}
@@ -313,7 +314,7 @@ def test_name_games_against_independent_programs(centola, rule, log_losses, rmse
     assert [one.match_rmse for one in both] == pytest.approx(rmses, abs=0.02)
 
 
-@pytest.mark.slow
+@pytest.mark.full
 def test_the_default_wins_both_tests_on_games_that_it_has_not_seen(centola):
     found = fit_rule("recency", centola[1], fixed={**RULES["recency"].options, "lapse": 0})
     assert found.log_loss <= 0.40

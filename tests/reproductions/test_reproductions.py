@@ -3,12 +3,12 @@ import pandas as pd
 import pytest
 from helpers import invoke
 
-from lexicon_abm import read_games
+from lexicon_abm import Study, read_games
 from lexicon_abm.learning import Experiment, generate_condition, generate_corpus
 from lexicon_abm.learning.corpora import rollins
 from lexicon_abm.learning.people import xsl
 from lexicon_abm.replay import published
-from lexicon_abm.reproductions import REPRODUCTIONS, on_networks, people_in_games
+from lexicon_abm.reproductions import REPRODUCTIONS, bench, on_networks, people_in_games
 from lexicon_abm.reproductions.fits import fit_line
 
 
@@ -29,9 +29,19 @@ def made_up_games(name):
     return read_games(log.assign(reply=1, **scripted))
 
 
+LONG = ("open-problem", "populations", "figure-1", "claims")
+
+
+def cut_short(*, model=None, **study):
+    return Study(model={**(model or {}), "max_episodes": 2000}, **study)
+
+
 @pytest.mark.slow
+@pytest.mark.parametrize("size", ["small", pytest.param("full", marks=pytest.mark.full)])
 @pytest.mark.parametrize("name", list(REPRODUCTIONS))
-def test_each_writes_a_figure_its_data_and_a_comparison(name, tmp_path, monkeypatch):
+def test_each_writes_a_figure_its_data_and_a_comparison(name, size, tmp_path, monkeypatch):
+    if size == "small" and name in LONG:
+        monkeypatch.setattr(bench, "Study", cut_short)
     made_up = generate_corpus(100, n_words=60, n_objects=6)
     monkeypatch.setattr(rollins, "load_rollins", lambda: made_up)
     designs = [generate_condition(6, 2, n) for n in (1, 2, 3)]
@@ -45,7 +55,7 @@ def test_each_writes_a_figure_its_data_and_a_comparison(name, tmp_path, monkeypa
     monkeypatch.setattr(people_in_games, "EXACT_MATRIX_RULES", ("observational",))
     monkeypatch.setattr(people_in_games, "RANDOM_MATRIX_RULES", ("supervised",))
     for cap in ("EPISODES", "EPISODES_ON_THE_MAP"):
-        monkeypatch.setattr(on_networks, cap, 20_000)
+        monkeypatch.setattr(on_networks, cap, 200 if size == "small" else 20_000)
     assert invoke("reproduce", name, "--out", tmp_path, "--samples", 3, "--jobs", 1).exit_code == 0
     assert (tmp_path / f"{name}.png").stat().st_size > 10_000
     assert len(pd.read_csv(tmp_path / f"{name}.csv")) > 1

@@ -107,8 +107,9 @@ def test_a_pair_learns_to_communicate_and_seeds_differ(rule):
 
 @pytest.mark.slow
 @every_rule
+@pytest.mark.compiled
 def test_the_public_contract(rule):
-    check_rule(**rule)
+    check_rule(**rule, n_objects=3)
 
 
 @every_rule

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import structure_by_hand as by_hand
-from helpers import as_python, assert_near, invoke, state_of
+from helpers import SLOW_AND_COMPILED, as_python, assert_near, invoke, state_of
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -90,7 +90,7 @@ def spelling_out(game, speaker, topic):
     return chances
 
 
-@pytest.mark.parametrize("how", ["in Python", pytest.param("compiled", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("how", ["in Python", pytest.param("compiled", marks=SLOW_AND_COMPILED)])
 def test_a_users_rule_reads_features_and_symbols(how):
     rule = Rule(
         name="spelling",
@@ -289,7 +289,7 @@ def test_a_bottleneck_makes_a_random_language_compositional(lessons):
     assert chains.runs["compositionality"].mean() >= 0.95
 
 
-@pytest.mark.parametrize("way", ["python", pytest.param("compiled", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("way", ["python", pytest.param("compiled", marks=SLOW_AND_COMPILED)])
 def test_invented_strings_are_drawn_evenly_and_so_fake_no_structure(way):
     settings = {"rule": "naming-game", "features": [3, 3], "symbols": 4, "length": 3}
     with as_python(way == "python"):

@@ -80,7 +80,7 @@ def test_each_kind_plays_by_its_own_rule_and_options(tmp_path):
     assert compiled.snapshot().group("quick").accuracy == pytest.approx(within)
 
 
-@pytest.mark.slow
+@pytest.mark.full
 def test_a_mixed_population_goes_through_a_sweep_on_two_processes(tmp_path):
     model = MIXED | {"turnover": 0.01, "max_episodes": 300}
     study = Study(samples=4, model=model, measures=["agreement:old"])

@@ -3,7 +3,7 @@
 import networkx as nx
 import pandas as pd
 import pytest
-from helpers import InPython, as_python, invoke, state_of
+from helpers import SLOW_AND_COMPILED, InPython, as_python, invoke, state_of
 
 from lexicon_abm import LexiconError, LexiconModel, Study, run_samples, sweep
 from lexicon_abm._utils import limits
@@ -16,11 +16,11 @@ GAME = {"rule": "naming-game", "n_agents": 9, "n_objects": 3, "until": "max-epis
     ("meeting", "hearers"),
     [
         ({}, 1),
-        pytest.param({"group_size": 4, "noise": 0.1}, 3, marks=pytest.mark.slow),
+        pytest.param({"group_size": 4, "noise": 0.1}, 3, marks=SLOW_AND_COMPILED),
         pytest.param(
-            {"exchange": "simultaneous", "scheduler": "rounds"}, 1, marks=pytest.mark.slow
+            {"exchange": "simultaneous", "scheduler": "rounds"}, 1, marks=SLOW_AND_COMPILED
         ),
-        pytest.param({"turnover": 0.1, "lessons": 5}, 1, marks=pytest.mark.slow),
+        pytest.param({"turnover": 0.1, "lessons": 5}, 1, marks=SLOW_AND_COMPILED),
     ],
 )
 def test_it_changes_no_run_and_is_the_same_compiled_or_not(meeting, hearers):

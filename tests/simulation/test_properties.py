@@ -239,6 +239,7 @@ def test_in_python(seed, tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", [100, 103, *ALWAYS])
+@pytest.mark.compiled
 def test_compiled(seed, tmp_path):
     check_all(seed, tmp_path, jobs=2 if seed == 200 else 1)
 

@@ -5,7 +5,6 @@ import random
 
 import networkx as nx
 import numpy as np
-import pytest
 from helpers import InPython, all_counts, state_of
 
 from lexicon_abm import LexiconAgent, LexiconModel, run_samples
@@ -94,8 +93,24 @@ class Restless(LexiconAgent):
                 self.move(obj, self.random_live_word(obj), self.random_live_word(obj))
 
 
-@pytest.mark.filterwarnings("error")
 def test_nothing_is_presumed_of_a_users_learning():
     model = LexiconModel(**TINY, agent_class=Restless, rng=1)
     model.run_model()
     assert (model.stop_reason, model.episodes > 5000) == ("frozen", True)
+
+
+class Introducing(LexiconModel):
+    def step(self):
+        if self.episodes == 6000:
+            self.change_edges(add=[(0, 2)])
+        self.play(100)
+
+
+def test_a_step_of_the_users_may_yet_change_a_stuck_run():
+    rows = {0: [[2, 0, 0]], 1: [[0, 0, 2]], 2: [[1, 1, 0]]}
+    settings = {"graph": nx.path_graph(3), "groups": 3, "lexicons": rows, "resolution": 2}
+    settings |= {"n_objects": 1, "n_words": 3, "rng": 1}
+    plain, introducing = LexiconModel(**settings), Introducing(**settings)
+    for model in (plain, introducing):
+        model.run_model()
+    assert (plain.stop_reason, introducing.stop_reason) == ("stuck", "frozen")

@@ -79,6 +79,12 @@ def test_a_fork_may_lengthen_the_window_or_begin_a_new_one(tmp_path):
     with pytest.raises(LexiconError, match="fork begins at episode 50"):
         model.fork(max_episodes=100, burn_in=20)
 
+    (midway := LexiconModel(**GAME, burn_in=10, max_episodes=50, measures=[clock])).play(30)
+    (fork := midway.fork(max_episodes=100)).run_model()
+    assert fork.time_averages["clock"] == (11 + 100) / 2
+    with pytest.raises(LexiconError, match="fork begins at episode 30"):
+        midway.fork(max_episodes=40)
+
     plain = model.fork(max_episodes=100, burn_in=None)
     plain.save(tmp_path / "plain.npz")
     (plain := LexiconModel.load(tmp_path / "plain.npz", measures=[clock])).run_model()

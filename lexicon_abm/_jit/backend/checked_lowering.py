@@ -13,7 +13,7 @@ import llvmlite.binding as llvm
 from llvmlite import ir as llvm_ir
 from numba.core import cgutils, ir, lowering, types
 
-from lexicon_abm._io.own_files import is_local
+from lexicon_abm._io.own_files import home_of, is_local
 from lexicon_abm._jit.backend import arithmetic
 from lexicon_abm._jit.compiling import failure
 from lexicon_abm._jit.intrinsics import NO_INDEX
@@ -66,7 +66,7 @@ class CheckedLower(lowering.Lower):  # type: ignore[misc]
         if not (isinstance(value, ir.Expr) and value.op == "call"):
             return False
         helper = getattr(self.typeof(value.func.name), "function", None)
-        return helper is not None and is_local(helper.__module__)
+        return helper is not None and is_local(home_of(helper))
 
     def _note_line_in(self, block: Any) -> None:
         builder = llvm_ir.IRBuilder(block)

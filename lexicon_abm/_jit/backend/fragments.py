@@ -82,6 +82,14 @@ def _general(function: FunctionType, arguments: Any) -> Any:
     return tuple(general)
 
 
+def _bare(function: FunctionType) -> FunctionType:
+    """A copy without what `functools.wraps` adds, which Numba would take for its own signature."""
+    parts = function.__code__, function.__globals__, None, function.__defaults__
+    copy = FunctionType(*parts, function.__closure__)
+    copy.__kwdefaults__ = function.__kwdefaults__
+    return copy
+
+
 def _compile(function: FunctionType, arguments: Any, library: _Fragment) -> Any:
     care = {"error_model": "numpy"} if is_ours(function) else _CHECKED
     flags = compiler.Flags()
@@ -89,7 +97,7 @@ def _compile(function: FunctionType, arguments: Any, library: _Fragment) -> Any:
     flags.no_compile = True
     contexts = cpu_target.typing_context, cpu_target.target_context
     return compiler.compile_extra(
-        *contexts, function, arguments, None, flags, {}, library, pipeline_class=Pipeline
+        *contexts, _bare(function), arguments, None, flags, {}, library, pipeline_class=Pipeline
     )
 
 
