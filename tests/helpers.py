@@ -40,7 +40,7 @@ SLOW_AND_COMPILED = pytest.mark.slow, pytest.mark.compiled
 
 
 def few_quick(cases, quick, later=pytest.mark.slow):
-    """Each case has a loop of its own to compile, so all but the first few get the marks `later`."""
+    """Each case may have a loop of its own to compile, so all but the first few get `later`."""
     return [pytest.param(case, marks=later if n >= quick else ()) for n, case in enumerate(cases)]
 
 
