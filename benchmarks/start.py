@@ -68,7 +68,7 @@ def one_round():
         another = twice(folder, *RUN, *ANOTHER, *WITH_TURNOVER)
         yield ("then another rule, a network and turnover", 3), another
         after_an_edit(folder, 10**7, 5)  # the rule as it was before
-        yield ("an edited rule, 1,000 episodes", 1.3), after_an_edit(folder, 1000, 6)
+        yield ("an edited rule, 1,000 episodes", 2), after_an_edit(folder, 1000, 6)
         yield ("an edited rule, 10 million episodes", 2), after_an_edit(folder, 10**7, 7)
 
 

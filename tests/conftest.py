@@ -3,6 +3,7 @@ from pathlib import Path
 
 import matplotlib
 import pytest
+from helpers import as_python
 from hypothesis import settings
 
 from lexicon_abm._jit.compiling import compiling_at_once
@@ -28,6 +29,13 @@ def compiled_at_once(request):
     """A short test never reaches our machine code otherwise, which is what makes it quick."""
     is_marked = bool(request.node.get_closest_marker("compiled"))
     with compiling_at_once(is_marked or request.config.getoption("compiled")):
+        yield
+
+
+@pytest.fixture
+def in_python():
+    """For tiny games of many kinds, each of which would take seconds to compile."""
+    with as_python():
         yield
 
 

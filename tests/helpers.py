@@ -36,6 +36,7 @@ def as_python(is_so=True):
     return mock.patch.dict(os.environ, {"NUMBA_DISABLE_JIT": "1"} if is_so else {})
 
 
+FULL = pytest.mark.full
 SLOW_AND_COMPILED = pytest.mark.slow, pytest.mark.compiled
 
 

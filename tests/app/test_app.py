@@ -259,7 +259,7 @@ def test_pursuit_reports_its_progress_and_can_be_broken_off():
     assert run.model.situations == 0
 
 
-@pytest.mark.slow
+@pytest.mark.full
 def test_each_preset_shows_what_it_says():
     def played(name, **changes):
         model = LexiconModel(**PRESETS[name].settings | changes, rng=1)

@@ -74,6 +74,7 @@ def test_presets(tab):
         tab.step()
 
 
+@pytest.mark.full
 def test_a_link_gives_the_same_run_or_the_typed_message(browser, url, tab):
     tab.type("Seed", "")
     tab.type("Noise", "0,1")

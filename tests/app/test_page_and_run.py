@@ -14,6 +14,7 @@ RING, BROKEN = "source,target\na,b\nb,c\nc,a\n", "source,target,weight\na,b,heav
 PLAY = "utterance,objects\n" + "the 犬,犬 猫\nthe 猫,猫 鳥\nthe 鳥,鳥\nthe 犬,犬\n" * 30
 
 
+@pytest.mark.full
 def test_a_network_field_names_the_file_that_is_played(tab, tmp_path):
     tab.upload("net.csv", RING)
     expect(tab.file()).to_contain_text("3 nodes and 3 edges (undirected, unweighted)")
@@ -49,6 +50,7 @@ def test_a_network_field_names_the_file_that_is_played(tab, tmp_path):
     expect(tab.notes).to_have_text("net.csv is no longer used.")
 
 
+@pytest.mark.full
 def test_advice_names_fields_that_the_page_has(tab, tmp_path):
     mail = "from,to,count\na,b,3\nb,a,1\nb,c,2\n"
     tab.upload("mail.csv", mail)
@@ -62,6 +64,7 @@ def test_advice_names_fields_that_the_page_has(tab, tmp_path):
     assert tab.run_script(tmp_path).episodes == 5
 
 
+@pytest.mark.full
 def test_corpus_and_gold_fields_name_the_files_that_are_used(linked, tmp_path):
     tab = linked("?page=words")
     tab.upload("play.csv", PLAY)
@@ -78,6 +81,7 @@ def test_corpus_and_gold_fields_name_the_files_that_are_used(linked, tmp_path):
     expect(tab.status).to_have_text("The child has heard 0 of 120 utterances.")
 
 
+@pytest.mark.full
 def test_rejected_words_look_different_and_can_be_sought(linked):
     tab = linked("?page=words")
     tab.upload("play.csv", PLAY)
@@ -101,6 +105,7 @@ def test_a_slow_learners_work_shows_and_never_lands_on_the_next(linked):
     expect(tab.status).to_contain_text("heard 0 of")
 
 
+@pytest.mark.full
 def test_the_scores_are_the_commands(linked):
     tab = linked("?page=words&words.learner=pursuit&words.rng=2")
     tab.finish()
@@ -111,12 +116,14 @@ def test_the_scores_are_the_commands(linked):
     expect(tab.panel("confusion")).to_contain_text(f"30 of {printed['words']} in view")
 
 
+@pytest.mark.full
 def test_isolated_agents_are_mentioned(linked):
     tab = linked("?rule=naming-game&topology=random&n_agents=100&n_objects=3&n_words=12&rng=3")
     tab.finish()
     expect(tab.status).to_contain_text(re.compile(r"\d isolated agents.*agents with a neighbour"))
 
 
+@pytest.mark.full
 def test_a_tipped_population_has_the_winners_colour(tab):
     tab.choose("Preset", "The tipping point")
     legend = tab.panel("network").locator(".lexicon-legend")
@@ -163,6 +170,7 @@ def test_an_empty_seed_is_drawn_once(tab):
     )
 
 
+@pytest.mark.full
 def test_every_word_of_a_large_matrix_is_there(linked):
     tab = linked("?n_objects=30&n_words=1000")
     box = tab.plot("matrices").bounding_box()

@@ -52,6 +52,7 @@ def test_a_refused_entry_stays_until_it_is_mended(tab):
     expect(tab.problem.or_(tab.apart)).to_have_count(0)
 
 
+@pytest.mark.full
 def test_a_corpus_and_its_gold_give_way_to_another_studys(linked):
     tab = linked("?page=words&words.learner=cooc")
     tab.upload("first.csv", CORPUS)
@@ -72,6 +73,7 @@ def test_a_corpus_and_its_gold_give_way_to_another_studys(linked):
     expect(tab.status).to_contain_text("heard 0 of 18")
 
 
+@pytest.mark.full
 def test_what_is_said_of_a_network_goes_with_it(linked):
     tab = linked(SMALL)
     tab.upload("teams.gml", TEAMS)
@@ -100,6 +102,7 @@ def test_what_is_said_of_a_network_goes_with_it(linked):
     expect(tab.problem.or_(tab.apart)).to_have_count(0)
 
 
+@pytest.mark.full
 def test_one_episode_is_true_and_in_sight(linked):
     tab = linked("?page=episode&rule=roth-erev&n_objects=9&lexicons=random&rng=1")
     story = tab.page.locator(".lexicon-episode")
@@ -123,6 +126,7 @@ def test_one_episode_is_true_and_in_sight(linked):
     expect(tab.status).to_contain_text("Stopped at consensus")
 
 
+@pytest.mark.full
 def test_panels_say_whose_numbers_they_show_in_a_narrow_window(linked):
     tab = linked("?rule=roth-erev&n_agents=9&n_objects=14&topology=ring&utm_source=x", (1024, 768))
     expect(tab.notes).to_have_text("Left out of the link, as no setting: utm_source.")
@@ -152,6 +156,7 @@ def test_panels_say_whose_numbers_they_show_in_a_narrow_window(linked):
     assert all(f"{name}=" in script for name in ("weights", "nodes", "kinds", "edge_changes"))
 
 
+@pytest.mark.full
 def test_words_are_found_as_the_corpus_spells_them(linked):
     words = ["σκύλος", "Straße", "İnek", "don\u2019t"]
     rows = [f"{word} the,{number}a" for number, word in enumerate(words)]

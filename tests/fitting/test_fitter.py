@@ -122,7 +122,7 @@ def test_whole_numbers_and_steps_are_searched():
     assert fit(Steps, people(6, 8), jobs=1).learner.chance() == 0.7
 
 
-@pytest.mark.slow
+@pytest.mark.full
 def test_an_interval_follows_participants_and_not_answers():
     rights = [2, 3, 4, 5, 5, 6, 6, 7, 8, 9] * 2
     found = fit(Level, people(*rights), resamples=200, jobs=1)

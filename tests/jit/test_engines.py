@@ -151,7 +151,7 @@ def test_the_engine_is_never_ignored():
     with pytest.raises(LexiconError, match="`engine` has no effect"):
         LexiconModel(engine="python")
     with as_python(), pytest.raises(LexiconError, match="NUMBA_DISABLE_JIT is set"):
-        LexiconModel(**TINY, engine="compiled").play(1)
+        LexiconModel(**TINY, engine="compiled", until="max-episodes").play(1)
 
 
 def test_a_scripts_variable_may_have_the_name_of_an_option(monkeypatch):

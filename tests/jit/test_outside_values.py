@@ -87,7 +87,7 @@ def reader_of(expression, rate=6.0):
         ("read(config)", False),
         ("getattr(config, 'RATE')", False),
         ("getattr(config, config.NAME)", False),
-        ("(config if np.pi else np).RATE", False),
+        ("1 + (config if np.pi else np).RATE + 2 * np.e + 3 * np.e", False),
     ],
 )
 def test_a_modules_value_is_seen_however_it_is_read(expression, is_kept):

@@ -5,7 +5,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import EVERY_RULE, all_counts, as_python, few_quick, state_of
+from helpers import EVERY_RULE, FULL, all_counts, as_python, few_quick, state_of
 
 from lexicon_abm import (
     CorrectedResultsWarning,
@@ -66,7 +66,7 @@ def assert_same_run(first, second):
 
 @pytest.mark.parametrize(
     "settings",
-    few_quick(PLAIN + [EVENTFUL | rule for rule in EVERY_RULE], len(PLAIN) + 1),
+    few_quick(PLAIN + [EVENTFUL | rule for rule in EVERY_RULE], len(PLAIN) + 1, FULL),
     ids=lambda s: s.get("rule", ""),
 )
 def test_a_run_saved_loaded_and_continued_is_the_uninterrupted_one(settings, tmp_path):

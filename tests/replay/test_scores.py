@@ -296,7 +296,7 @@ def centola(real_data):
     return load_games("centola-2015"), load_games("centola-2018")
 
 
-@pytest.mark.slow
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("rule", "log_losses", "rmses"),
     [

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -30,10 +32,11 @@ def made_up_games(name):
 
 
 LONG = ("open-problem", "populations", "figure-1", "claims")
+WITH_BIRTHS = ("community-structure", "three-regimes", "three-ways", "obverter")
 
 
-def cut_short(*, model=None, **study):
-    return Study(model={**(model or {}), "max_episodes": 2000}, **study)
+def cut_short(episodes, *, settings=({},), **study):
+    return Study(settings=[one | {"max_episodes": episodes} for one in settings], **study)
 
 
 @pytest.mark.slow
@@ -41,7 +44,11 @@ def cut_short(*, model=None, **study):
 @pytest.mark.parametrize("name", list(REPRODUCTIONS))
 def test_each_writes_a_figure_its_data_and_a_comparison(name, size, tmp_path, monkeypatch):
     if size == "small" and name in LONG:
-        monkeypatch.setattr(bench, "Study", cut_short)
+        monkeypatch.setattr(bench, "Study", partial(cut_short, 2000))
+    if size == "small" and name in WITH_BIRTHS:
+        monkeypatch.setattr(bench, "Study", partial(cut_short, 3))
+    if size == "small" and name in (*WITH_BIRTHS, "speaker-and-hearer"):
+        monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
     made_up = generate_corpus(100, n_words=60, n_objects=6)
     monkeypatch.setattr(rollins, "load_rollins", lambda: made_up)
     designs = [generate_condition(6, 2, n) for n in (1, 2, 3)]
@@ -54,8 +61,8 @@ def test_each_writes_a_figure_its_data_and_a_comparison(name, size, tmp_path, mo
     monkeypatch.setattr(people_in_games, "NAME_RULES", ("recency", "best-response(memory=3)"))
     monkeypatch.setattr(people_in_games, "EXACT_MATRIX_RULES", ("observational",))
     monkeypatch.setattr(people_in_games, "RANDOM_MATRIX_RULES", ("supervised",))
-    for cap in ("EPISODES", "EPISODES_ON_THE_MAP"):
-        monkeypatch.setattr(on_networks, cap, 200 if size == "small" else 20_000)
+    monkeypatch.setattr(on_networks, "EPISODES", 20_000)
+    monkeypatch.setattr(on_networks, "EPISODES_ON_THE_MAP", 200 if size == "small" else 20_000)
     assert invoke("reproduce", name, "--out", tmp_path, "--samples", 3, "--jobs", 1).exit_code == 0
     assert (tmp_path / f"{name}.png").stat().st_size > 10_000
     assert len(pd.read_csv(tmp_path / f"{name}.csv")) > 1

@@ -1,7 +1,7 @@
 """Error and freezing time against values measured with an independent C implementation."""
 
 import pytest
-from helpers import assert_near, few_quick
+from helpers import FULL, assert_near, few_quick
 
 from lexicon_abm import run_samples
 
@@ -22,7 +22,7 @@ NAMES = ("rule", "n_agents", "n_objects", "n_words", "context_size", "resolution
 
 
 @pytest.mark.parametrize(
-    "row", few_quick(REFERENCE, 2), ids=lambda row: "-".join(map(str, row[:6]))
+    "row", few_quick(REFERENCE, 2, FULL), ids=lambda row: "-".join(map(str, row[:6]))
 )
 def test_error_and_freezing_time(row):
     samples = int(6e7 / row[8]) + 100

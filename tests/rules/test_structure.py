@@ -247,7 +247,7 @@ def test_the_flags():
     assert (settings["n_objects"], settings["n_words"]) == (6, 8)
 
 
-@pytest.mark.slow
+@pytest.mark.full
 @pytest.mark.parametrize("rule", ["bayesian", "components"])
 def test_the_public_contract(rule):
     check_rule(

@@ -221,7 +221,7 @@ def test_a_file_is_a_flag_and_a_study_key(tmp_path):
 COMMITTED = "--agents 500 --words 2 --lexicons settled --committed 0.15"
 
 
-@pytest.mark.slow
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("flags", "episodes", "invented"),
     [

@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 
 from lexicon_abm import LexiconModel, run_samples
 
+pytestmark = pytest.mark.usefixtures("in_python")
+
 VILLAGE = {"rule": "observational", "speaker": "obverter", "n_agents": 10, "n_objects": 5}
 VILLAGE |= {"n_words": 5, "context_size": 5}
 

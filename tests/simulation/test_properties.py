@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from combinations import ALWAYS, STILL, settings_of, structured_settings_of
-from helpers import InPython, as_python, few_quick, state_of
+from helpers import FULL, InPython, as_python, few_quick, state_of
 
 from lexicon_abm import (
     LexiconAgent,
@@ -231,7 +231,7 @@ def _is_small(settings):
 SMALL = [seed for seed in range(70) if _is_small(settings_of(seed))]
 
 
-@pytest.mark.parametrize("seed", few_quick([200, *SMALL], 5))
+@pytest.mark.parametrize("seed", few_quick([200, *SMALL[:18]], 5) + few_quick(SMALL[18:], 0, FULL))
 def test_in_python(seed, tmp_path):
     with as_python():
         check_all(seed, tmp_path)
@@ -245,7 +245,7 @@ def test_compiled(seed, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(1, 8))
+@pytest.mark.parametrize("seed", few_quick(range(1, 8), 3, FULL))
 def test_structured_meanings(seed, tmp_path):
     with as_python():
         check_all(seed, tmp_path, settings_of=structured_settings_of)

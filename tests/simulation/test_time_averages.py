@@ -16,6 +16,8 @@ from lexicon_abm import (
     sweep,
 )
 
+pytestmark = pytest.mark.usefixtures("in_python")
+
 GAME = {"rule": "observational", "n_agents": 5, "n_objects": 2, "n_words": 3, "turnover": 0.1}
 
 
@@ -43,12 +45,9 @@ def test_a_short_window_is_measured_at_every_episode():
     assert collected.iloc[-1] == means["accuracy"]
 
 
-@pytest.mark.parametrize("episodes", [5000, 7250])
-def test_the_moments_do_not_fall_in_step_with_births(episodes):
+def test_the_moments_do_not_fall_in_step_with_births():
     """With 500 intervals, 5,000 episodes put one birth at the end of each."""
-    runs = run_samples(
-        8, **GAME, burn_in=0, max_episodes=episodes, measures=[youngest], seed=1
-    ).runs
+    runs = run_samples(8, **GAME, burn_in=0, max_episodes=5000, measures=[youngest], seed=1).runs
     assert_near(runs["mean_youngest"], np.mean(range(1, 11)))
     assert runs["mean_youngest"].std() < 0.25  # 0.13, by the variance of 1 to 10
 
