@@ -168,20 +168,21 @@ def _loop(
             assert game.n_agents == 2
         turns = Turns(speak, interpret, learn_as_speaker, learn_as_hearer, at_birth, choose_topic)
         tally = game.tally
-        only_births = tally[EPISODES] == last
-        while (tally[EPISODES] < last or only_births) and not tally[CRAMPED]:
-            if not has_begun(game) and (
-                tally[SETTLED] or is_frozen(game) or agrees(game, sheet, NONE, NONE)
-            ):
-                break
+        only_births = has_births and tally[EPISODES] == last
+        while (only_births or tally[EPISODES] < last) and not (
+            tally[SETTLED]
+            or tally[CRAMPED]
+            or is_frozen(game)
+            or (not (has_births and has_begun(game)) and agrees(game, sheet, NONE, NONE))
+        ):
             before, end = game.stream[0], min(last, tally[NEXT_EVENT])
             if has_births:
                 if tally[EPISODES] >= tally[NEXT_BIRTH]:
                     tally[NEXT_BIRTH] = births(game, contacts, turns, data)
+                if only_births or tally[CRAMPED]:
+                    break
                 # Births change agents who have not talked, so all must be tested after the episode.
                 end = min(end, tally[BEGUN] if has_begun(game) else tally[NEXT_BIRTH])
-            if only_births or tally[CRAMPED]:
-                break
             while tally[EPISODES] < end:
                 if game.sparse and one_object and is_compiled() and game.n_agents > CACHED_AGENTS:
                     _fetch_ahead(game, contacts, game.stream[0] - before)

@@ -88,6 +88,8 @@ def branch(run: Simulation, seed: int | None, changes: Mapping[str, Any]) -> Sim
         )
     if changes.keys() - {"max_episodes"}:
         values |= dict.fromkeys(("settled", "condition_met", "next_interlude"), np.array(0))
+    if not plan.settings.turnover:
+        values["begun"] = np.array(0)
     if "scheduler" in changes and plan.settings.scheduler != run.plan.settings.scheduler:
         values["turn"] = np.array(0)
     if seed is not None:
