@@ -138,7 +138,7 @@ def test_a_tipped_population_has_the_winners_colour(tab):
 
 
 def test_one_episode_tells_all_and_keeps_its_stage(linked):
-    tab = linked("?page=episode&n_agents=2&committed=0.5&turnover=1&context_size=14&max_episodes=1")
+    tab = linked("?page=episode&committed_nodes=0&turnover=1&context_size=14&max_episodes=1")
     story = tab.page.locator(".lexicon-episode")
     for sentence in ("(committed)", "in mind"):
         tab.button("Next stage").click()
@@ -150,7 +150,7 @@ def test_one_episode_tells_all_and_keeps_its_stage(linked):
     for sentence in ("says word", "The hearer", "learns nothing"):
         tab.button("Next stage").click()
         expect(story).to_contain_text(sentence)
-    expect(story).not_to_contain_text(re.compile("[▲▼]"))
+    expect(story).to_contain_text("▲")  # the hearer's own learning, since the birth is yet to come
     expect(story).to_contain_text("Left out: 6 more objects in view")
     expect(tab.status).to_contain_text("Stopped at the cap")
 
