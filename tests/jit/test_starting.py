@@ -82,8 +82,8 @@ def test_a_mistake_gets_the_users_line_in_one_sentence(learn, engine):
     assert "\n" not in str(caught.value)
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("jobs", [pytest.param(1, marks=pytest.mark.full), 2])
+@pytest.mark.full
+@pytest.mark.parametrize("jobs", [1, 2])
 def test_compiling_says_so_and_heeds_ctrl_c(jobs, tmp_path):
     line = [sys.executable, "-m", "lexicon_abm", "run", "--samples", "9999", "--jobs", str(jobs)]
     with subprocess.Popen(

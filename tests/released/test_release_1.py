@@ -21,6 +21,8 @@ from release_1 import (
 
 from lexicon_abm import LexiconModel, load_results, load_trajectories, summarize, sweep
 
+pytestmark = pytest.mark.xdist_group("released")  # so that each loop is compiled once
+
 RUNS, MEASURED = (json.loads((STORED / f"{n}.json").read_text()) for n in ("runs", "measures"))
 FRESH_RUNS = RUNS
 if tuple(map(int, nx.__version__.split(".")[:2])) >= (3, 7):  # which draws communities otherwise

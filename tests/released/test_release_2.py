@@ -29,6 +29,8 @@ from lexicon_abm import (
     sweep,
 )
 
+pytestmark = pytest.mark.xdist_group("released")  # so that each loop is compiled once
+
 RUNS, MEASURED = (json.loads((STORED / f"{n}.json").read_text()) for n in ("runs", "measures"))
 # The release counted words of negligible probability as in use.
 CORRECTED = {"roth-erev-forgetting": ("words_in_use", "synonymy")}

@@ -25,6 +25,8 @@ from lexicon_abm import (
     sweep,
 )
 
+pytestmark = pytest.mark.xdist_group("released")  # so that each loop is compiled once
+
 RUNS = json.loads((STORED / "runs.json").read_text())
 
 

@@ -256,7 +256,7 @@ def test_compiled_and_in_python_are_the_same():
         np.testing.assert_equal((players.chances({}, 0), *players.rerun({}, 0, 5)), compiled)
 
 
-@pytest.mark.slow
+@pytest.mark.full
 def test_known_options_are_recovered():
     setting = {"n_agents": 12, "n_words": 30, "exchange": "simultaneous", "scheduler": "rounds"}
     log = simulated_log(8, 150, rule="threshold", rule_options={"memory": 9}, **setting)
@@ -321,7 +321,7 @@ def test_the_default_wins_both_tests_on_games_that_it_has_not_seen(centola):
     assert found.match_rmse <= 0.125
 
 
-@pytest.mark.slow
+@pytest.mark.full
 def test_hawkins_against_an_independent_program(real_data):
     games = load_games("hawkins")
     quarters = games.log.groupby((games.log["round"] - 1) // 24)["success"].mean()

@@ -64,7 +64,7 @@ class Taught(LexiconAgent):
         self.teacher = episode.speaker
 
 
-@pytest.mark.slow
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("flags", "expected"),
     [

@@ -156,7 +156,7 @@ def unseeded(game, speaker, topic):
     return noisy_helper()
 
 
-@pytest.mark.slow
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("rule", "message"),
     [
