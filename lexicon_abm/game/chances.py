@@ -150,12 +150,17 @@ def _interpreting(chances: Chances) -> Interpret:
     return interpret
 
 
-class ByChances(Chooser):
+class _ByChances(Chooser):
     """One whose draw is made on demand, since a pickle could not hold that closure."""
 
     @property
     def function(self) -> Any:
         return self.given(self.chances)
+
+
+def draws_by_chances(function: object) -> bool:
+    """Whether `speak_by` or `interpret_by` made it, so that its draw is ours."""
+    return isinstance(function, _ByChances)
 
 
 def speak_by(chances: Chances) -> Chooser:
@@ -165,7 +170,7 @@ def speak_by(chances: Chances) -> Chooser:
         chances: `chances(game, speaker, topic)` returns a weight of at least 0 for each word.
             Measures call it too, so it must not draw random numbers or change counts.
     """
-    return ByChances(_speaking, chances)
+    return _ByChances(_speaking, chances)
 
 
 def interpret_by(chances: Chances) -> Chooser:
@@ -175,4 +180,4 @@ def interpret_by(chances: Chances) -> Chooser:
         chances: `chances(game, hearer, word)` returns a weight of at least 0 for each object.
             Measures call it too, so it must not draw random numbers or change counts.
     """
-    return ByChances(_interpreting, chances, takes_any_order=True)
+    return _ByChances(_interpreting, chances, takes_any_order=True)

@@ -17,7 +17,7 @@ from lexicon_abm._jit.compile_errors import blame
 from lexicon_abm._jit.compiling import Compiled, Engine, Wrapped, is_rehearsing, plain_function
 from lexicon_abm._jit.intrinsics import NO_GUESS, borrowed
 from lexicon_abm._jit.user_code import assemble, is_all_ours
-from lexicon_abm.game.chances import ByChances, Chooser, Declared
+from lexicon_abm.game.chances import Chooser, Declared, draws_by_chances
 from lexicon_abm.game.rule import FUNCTIONS, Episode, Rule
 from lexicon_abm.game.rule_state import read_only
 from lexicon_abm.game.state import Game
@@ -78,7 +78,7 @@ def on_engine(function: Any, engine: Engine, kind: type[UsersFunction] = UsersFu
     """The function itself if it is ours. What is declared about it stays."""
     if isinstance(function, Chooser) and callable(function.chances):
         function = replace(function, chances=on_engine(function.chances, engine, _UsersChances))
-    if isinstance(function, ByChances):  # whose draw is ours
+    if draws_by_chances(function):
         return function
     if isinstance(function, Declared):
         return replace(function, given=on_engine(function.given, engine, kind))
