@@ -8,7 +8,7 @@ from collections import Counter
 
 from lexicon_abm import Settings
 from lexicon_abm._utils.progress import progress_bar
-from lexicon_abm.game.state import LEADER
+from lexicon_abm.game.state import STRONGEST
 from lexicon_abm.simulation.resolving import resolve
 from lexicon_abm.simulation.run import Simulation
 
@@ -31,7 +31,10 @@ with progress_bar(len(settings), "setting", shown=True) as bar:
                 continue
             late = Simulation(to_freeze, seed)  # the same seed is the same game
             late.advance(10**8)
-            same = (early.game.rows[:, :, LEADER] == late.game.rows[:, :, LEADER]).all()
+            same = (
+                early.game.lexicons.rows[:, :, STRONGEST]
+                == late.game.lexicons.rows[:, :, STRONGEST]
+            ).all()
             tally[f"settled, then {late.stop_reason}, {'unchanged' if same else 'CHANGED'}"] += 1
             tally["of those, in the hard corner"] += (rule, n_words, context_size) == (
                 RULES[0],

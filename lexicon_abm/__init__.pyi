@@ -9,7 +9,6 @@ from ._utils.errors import CorrectedResultsWarning as CorrectedResultsWarning
 from ._utils.errors import LexiconError as LexiconError
 from ._utils.errors import UnknownBehaviourWarning as UnknownBehaviourWarning
 from ._utils.errors import UnusedSettingWarning as UnusedSettingWarning
-from .agents import LexiconAgent as LexiconAgent
 from .experiments.critical import critical_point as critical_point
 from .experiments.results import load_results as load_results
 from .experiments.results import load_trajectories as load_trajectories
@@ -29,6 +28,7 @@ from .measures.languages import LanguageScore as LanguageScore
 from .measures.languages import score_language as score_language
 from .measures.snapshot import Snapshot as Snapshot
 from .model import LexiconModel as LexiconModel
+from .model.agent import LexiconAgent as LexiconAgent
 from .networks.files import read_network as read_network
 from .networks.files import write_graphml as write_graphml
 from .networks.formats.contact_files import read_contacts as read_contacts

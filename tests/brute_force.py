@@ -67,7 +67,9 @@ def speech(model, agent):
     else:
         weights = _highest(counts, 1)
     game, says = model.simulation.game, _shares(weights, 1)
-    if kind["rule"] not in INVENTORS or (game.words_run_out and game.ever_held.all()):
+    if kind["rule"] not in INVENTORS or (
+        game.config.words_run_out and game.lexicons.ever_held.all()
+    ):
         says[~says.any(1)] = 1 / model.n_words
     return says
 

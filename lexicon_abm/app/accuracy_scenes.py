@@ -54,7 +54,7 @@ class Kept(NamedTuple):
     def of(cls, model: LexiconModel) -> "Kept":
         plan, own = model.plan, scene_of(model).arguments
         own = {name: value for name, value in own.items() if name not in (*DECLARATIONS, "rng")}
-        settings = plan.once("columns", lambda: _columns(plan))
+        settings = plan.cached("columns", lambda: _columns(plan))
         given = {"rule", *plan.given.as_chosen(), *own, "seed"}
         return cls(
             accuracy_curves(model), settings | own | {"seed": model.seed}, given, _levels(plan)

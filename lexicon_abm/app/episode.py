@@ -8,11 +8,11 @@ import numpy as np
 import solara
 
 from lexicon_abm._utils.arrays import Floats
-from lexicon_abm.agents import LexiconAgent
 from lexicon_abm.features.labels import Labels
 from lexicon_abm.game.rule import Episode
 from lexicon_abm.game.state import NONE
 from lexicon_abm.model import LexiconModel
+from lexicon_abm.model.agent import LexiconAgent
 
 STAGES = ("Context", "Topic", "Word", "Guess", "Learning")
 _TOPIC, _WORD, _GUESS, _LEARNING = range(1, 5)

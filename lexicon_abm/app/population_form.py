@@ -28,7 +28,7 @@ from lexicon_abm.game.rule import Rule
 from lexicon_abm.learning.learners import LEARNERS
 from lexicon_abm.measures.selection import listed
 from lexicon_abm.model import LexiconModel
-from lexicon_abm.model_settings import ModelKeywords
+from lexicon_abm.model.keywords import ModelKeywords
 from lexicon_abm.rules import RULES
 from lexicon_abm.simulation.plan import Plan
 from lexicon_abm.simulation.resolving import resolve

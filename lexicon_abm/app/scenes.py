@@ -91,7 +91,7 @@ def some(texts: Sequence[Any], total: int) -> str:
 
 
 def count_isolated(model: LexiconModel) -> int:
-    return int(np.count_nonzero(model.simulation.game.roles & PLAYS == 0))
+    return int(np.count_nonzero(model.simulation.game.agents.roles & PLAYS == 0))
 
 
 def edges_of(network: Network) -> Int64s:

@@ -52,11 +52,11 @@ class Watched:
         self._scene = scene_of(model)
         self._scene.arguments = {n: v for n, v in arguments.items() if n in value}
         plan = model.plan
-        absent = filter(None, [model.simulation.observer.absent_measures])
+        absent = filter(None, [model.simulation.tabulator.absent_measures])
         self.notes = [*notes, *(f"{unused.why}." for unused in plan.unused.values()), *absent]
         self._start = max(4, min(12 * plan.n_agents * plan.n_objects, plan.last_episode / 30))
         self._set_next_mark()
-        work = 1 + sum(part.work for part in model.simulation.parts)
+        work = 1 + sum(part.work for part in model.simulation.features)
         self._affordable = self._safe = _SAFE_EPISODES / work
 
     @property

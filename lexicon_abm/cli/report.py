@@ -137,8 +137,8 @@ def write_episodes(result: Samples, path: Path) -> None:
 
 def write_final_state(result: Samples, agent_class: Any, path: Path) -> None:
     # Imported here, since other runs start faster without Mesa.
-    from lexicon_abm.agents import LexiconAgent
     from lexicon_abm.model import LexiconModel
+    from lexicon_abm.model.agent import LexiconAgent
 
     first = LexiconModel(
         **result.plan.given.as_chosen(),

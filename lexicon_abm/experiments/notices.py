@@ -9,8 +9,7 @@ import pandas as pd
 from lexicon_abm._utils.errors import CorrectedResultsWarning, LexiconError
 from lexicon_abm.experiments.runs import FAILED
 from lexicon_abm.experiments.store import Store
-from lexicon_abm.simulation.corrections import Correction, corrections_since
-from lexicon_abm.simulation.stored_settings import StoredSetting
+from lexicon_abm.simulation.corrections import Correction, StoredSetting, corrections_since
 
 _SETTINGS_NAMED = 5
 _PLAY_AGAIN = "Play those settings again: sweep the study into a new folder."

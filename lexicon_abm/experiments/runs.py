@@ -162,7 +162,7 @@ def _play(
     reason = reason or run.play_until(simulation.plan.settings.max_episodes)
     now, means = simulation.snapshot(), time_averages(simulation)
     yield {
-        **{name: getattr(now, name) for part in simulation.parts for name in part.reports},
+        **{name: getattr(now, name) for part in simulation.features for name in part.reports},
         **state(),
         **{mean_column(name): means[name] for name in measures if name in means},
         "episodes": simulation.episodes,

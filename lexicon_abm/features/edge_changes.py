@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lexicon_abm._utils.checks import checked_list, checked_number
 from lexicon_abm._utils.errors import LexiconError, require_known
-from lexicon_abm.features.choices import Choices
-from lexicon_abm.features.part import Move, Part, Saved
+from lexicon_abm.features.draft import Draft
+from lexicon_abm.features.feature import Feature, Move, Saved
 from lexicon_abm.features.section import Section, setting
 from lexicon_abm.game.links import degree, drop, insert, place_of
-from lexicon_abm.game.schedulers import carry_round
+from lexicon_abm.game.schedulers import continue_round
 from lexicon_abm.game.state import (
     NEVER,
     NONE,
@@ -21,9 +21,9 @@ from lexicon_abm.game.state import (
 )
 
 if TYPE_CHECKING:
-    from lexicon_abm.networks.moving import MovingNetwork
+    from lexicon_abm.networks.editable import EditableNetwork
     from lexicon_abm.networks.network import Network
-    from lexicon_abm.simulation.world import World
+    from lexicon_abm.simulation.run_state import RunState
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,12 +37,12 @@ class EdgeChangeSettings(Section):
     )
 
     @staticmethod
-    def _resolve(chosen: Choices) -> None:
-        if changes := _planned(chosen["edge_changes"]):
-            chosen.parts.append(PlannedChanges)
-            if changes[-1].at > chosen["max_episodes"]:
+    def _resolve(draft: Draft) -> None:
+        if changes := _planned(draft["edge_changes"]):
+            draft.features.append(PlannedChanges)
+            if changes[-1].at > draft["max_episodes"]:
                 late = f"`edge_changes` has one at {changes[-1].at:,}, past `max_episodes`"
-                chosen.note_unused("edge_changes", late, by=("max_episodes",))
+                draft.note_unused("edge_changes", late, by=("max_episodes",))
 
 
 class EdgeChange(NamedTuple):
@@ -93,7 +93,7 @@ def _planned(listed: Sequence[Any] | None) -> list[EdgeChange]:
     return sorted(changes, key=lambda change: change.at)
 
 
-def _change_in_place(game: Game, network: MovingNetwork, change: EdgeChange) -> bool:
+def _change_in_place(game: Game, network: EditableNetwork, change: EdgeChange) -> bool:
     """Make a change in the time of its own size, if it is a plain one that isolates nobody."""
     if any(
         not isinstance(edge, list | tuple) or len(edge) != 2
@@ -121,14 +121,14 @@ def _change_in_place(game: Game, network: MovingNetwork, change: EdgeChange) -> 
         if any(
             network.outgoing.ends[end] == network.outgoing.limits[end] for end in (first, second)
         ):
-            network.make_room()
+            network.grow_buffers()
     network.n_edges += len(add) - len(remove)
     network.note_change()
     return True
 
 
-def change_edges(run: World, change: EdgeChange) -> None:
-    from lexicon_abm.networks.moving import as_moving, can_move
+def change_edges(run: RunState, change: EdgeChange) -> None:
+    from lexicon_abm.networks.editable import as_editable, is_editable
 
     settings = run.plan.settings
     change = change.listed()
@@ -136,18 +136,18 @@ def change_edges(run: World, change: EdgeChange) -> None:
         raise LexiconError("Edges cannot change in a run whose `until` is settled.")
     if listed := run.plan.listed_network:
         raise LexiconError(f"Edges cannot change in a run that follows `{listed[0]}`.")
-    if settings.scheduler != "random-edge" and can_move(run.network):
-        run.network = as_moving(run.network)
-        run.rewire()
+    if settings.scheduler != "random-edge" and is_editable(run.network):
+        run.network = as_editable(run.network)
+        run.invalidate_loop_parts()
         if _change_in_place(run.game, run.network, change):
             return
     network = _changed(run.network, change)
-    carry_round(run.game, run.network.outgoing, network.outgoing, settings.scheduler)
-    run.connect(network)
+    continue_round(run.game, run.network.outgoing, network.outgoing, settings.scheduler)
+    run.set_network(network)
 
 
-class PlannedChanges(Part):
-    def __init__(self, run: World, saved: Saved | None) -> None:
+class PlannedChanges(Feature):
+    def __init__(self, run: RunState, saved: Saved | None) -> None:
         planned = _planned(run.plan.settings.edge_changes)
         now = saved.episodes if saved else 0
         parent = saved.parent if saved else None
@@ -167,10 +167,10 @@ class PlannedChanges(Part):
     def delays_ending(self) -> bool:
         return bool(self._pending)
 
-    def start(self, run: World, saved: Saved | None) -> None:
+    def start(self, run: RunState, saved: Saved | None) -> None:
         self.between_episodes(run)
 
-    def allow(self, run: World, move: Move) -> None:
+    def allow(self, run: RunState, move: Move) -> None:
         if move.growth >= 0:
             return
         for change in self._pending:
@@ -181,15 +181,15 @@ class PlannedChanges(Part):
                     f"{change.at:,}: remove it after that."
                 )
 
-    def next_pause(self, run: World) -> int:
+    def next_pause(self, run: RunState) -> int:
         return self._pending[0].at if self._pending else NEVER
 
-    def between_episodes(self, run: World) -> None:
+    def between_episodes(self, run: RunState) -> None:
         """A change comes after any births of the same moment, whose teachers it does not alter."""
         while self._pending and self._pending[0].at <= run.episodes and not run.births_are_due:
             change_edges(run, self._pending.pop(0))
             if not self._pending:  # only now may the run end
-                run.connect(run.network)
+                run.set_network(run.network)
 
-    def save(self, run: World) -> dict[str, Any]:
+    def save(self, run: RunState) -> dict[str, Any]:
         return {"edges_await_births": self.next_pause(run) <= run.episodes}

@@ -14,9 +14,9 @@ from lexicon_abm._jit.intrinsics import at
 from lexicon_abm._utils.arrays import Int32s, Int64s
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.limits import require_memory
-from lexicon_abm.features.choices import Choices
+from lexicon_abm.features.draft import Draft
+from lexicon_abm.features.feature import Feature, Hooks, Move, Saved
 from lexicon_abm.features.log_limits import UNLOGGED, UNREPEATABLE, Limits
-from lexicon_abm.features.part import Move, Part, Saved, Wiring
 from lexicon_abm.features.section import Section, setting
 from lexicon_abm.game.rule import Episode, Turns
 from lexicon_abm.game.schedulers import Contacts
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from lexicon_abm.simulation.run import Simulation
-    from lexicon_abm.simulation.world import World
+    from lexicon_abm.simulation.run_state import RunState
 
 # The cells of a row. The first is 1 where an episode begins, and else 0. The answer is the word
 # heard, or the reply where both speak at once. Such rows end, after the context, with the word and
@@ -44,9 +44,9 @@ class LogSettings(Section):
     log_episodes: bool = setting(False, bool, "Keep a log of every episode.", flag="--log")
 
     @staticmethod
-    def _resolve(chosen: Choices) -> None:
-        if chosen["log_episodes"]:
-            chosen.parts.append(Log)
+    def _resolve(draft: Draft) -> None:
+        if draft["log_episodes"]:
+            draft.features.append(Log)
 
 
 class _Page(NamedTuple):
@@ -57,7 +57,7 @@ class _Page(NamedTuple):
 
 @compilable
 def _write(game: Game, contacts: Contacts, episode: Episode, page: _Page) -> None:
-    row, now = page.rows[at(page.marks[0])], game.tally[EPISODES]
+    row, now = page.rows[at(page.marks[0])], game.counters[EPISODES]
     row[_BEGINS], page.marks[0], page.marks[1] = now != page.marks[1], page.marks[0] + 1, now
     row[_SPEAKER], row[_HEARER] = page.people[at(episode.speaker)], page.people[at(episode.hearer)]
     row[_TOPIC], row[_WORD], row[_GUESS] = episode.topic, episode.word, episode.guess
@@ -65,7 +65,7 @@ def _write(game: Game, contacts: Contacts, episode: Episode, page: _Page) -> Non
     for place in range(len(episode.context)):
         row[at(_CONTEXT + place)] = episode.context[place]
     if episode.reply != NONE:
-        row[at(len(row) - 2)], row[at(len(row) - 1)] = episode.heard, game.tally[LAST_HEARD_BACK]
+        row[at(len(row) - 2)], row[at(len(row) - 1)] = episode.heard, game.counters[LAST_HEARD_BACK]
 
 
 def _named(numbers: Int32s, names: Sequence[Hashable], *, may_lack: bool = False) -> Any:
@@ -97,17 +97,17 @@ def _text_from(episodes: Int64s, first: int, text: str) -> Any:
     return pd.Categorical.from_codes(((episodes >= first) & bool(text)).astype(np.int8), texts)
 
 
-def _sizes(run: World) -> LogSizes:
+def _sizes(run: RunState) -> LogSizes:
     plan, rule = run.plan, run.plan.rules[0]
     invents = rule.makes_up_words and (rule.speak.invents or rule.speak.chances is None)
     n_words = None if invents and plan.words_never_run_out else run.game.n_words
     return LogSizes(plan.n_agents, plan.n_objects, n_words, invents)
 
 
-class Log(Part):
+class Log(Feature):
     disturbs = False
 
-    def __init__(self, run: World, saved: Saved | None) -> None:
+    def __init__(self, run: RunState, saved: Saved | None) -> None:
         self._is_simultaneous = run.plan.settings.exchange == "simultaneous"
         self._context = slice(_CONTEXT, _CONTEXT + run.game.context_size)
         self._width = self._context.stop + 2 * self._is_simultaneous
@@ -133,8 +133,8 @@ class Log(Part):
         self._people[:] = saved.whole("log_people", self._people.shape, len(self._names) - 1)
         self._kept, self._n_kept = [rows], len(rows)
 
-    def start(self, run: World, saved: Saved | None) -> None:
-        self._hearers = max(part.hearers for part in run.parts)
+    def start(self, run: RunState, saved: Saved | None) -> None:
+        self._hearers = max(part.hearers for part in run.features)
         n_rows = max(_CELLS_A_PAGE // self._width, self._hearers)
         self._rows = np.zeros((n_rows, self._width), np.int32)
         self._marks = np.zeros(2, np.int64)
@@ -149,18 +149,18 @@ class Log(Part):
         require_memory(n_rows * each, f"A log of {n_rows:,} rows", _MEND)
         self._n_allowed = n_rows
 
-    def _written(self, run: World) -> Any:
+    def _written(self, run: RunState) -> Any:
         """In the smallest type, since most of a log's time goes to getting memory."""
         highest = max(len(self._names), run.game.n_objects, run.game.n_words)
         return self._rows[: self._marks[0]].astype(np.min_scalar_type(-highest))
 
-    def wiring(self, run: World) -> Wiring:
-        return Wiring(after=_write, data=_Page(self._rows, self._marks, self._people))
+    def hooks(self, run: RunState) -> Hooks:
+        return Hooks(after=_write, data=_Page(self._rows, self._marks, self._people))
 
-    def next_pause(self, run: World) -> int:
+    def next_pause(self, run: RunState) -> int:
         return run.episodes + int(len(self._rows) - self._marks[0]) // self._hearers
 
-    def before_play(self, run: World) -> None:
+    def before_play(self, run: RunState) -> None:
         self._limits.check(run)
         if self.next_pause(run) == run.episodes:
             if self._n_kept + 2 * len(self._rows) > self._n_allowed:
@@ -169,13 +169,13 @@ class Log(Part):
             self._n_kept += int(self._marks[0])
             self._marks[0] = 0
 
-    def between_episodes(self, run: World) -> None:
+    def between_episodes(self, run: RunState) -> None:
         self._limits.accept_state(run)
 
-    def allow(self, run: World, move: Move) -> None:
+    def allow(self, run: RunState, move: Move) -> None:
         self._limits.check(run)
 
-    def follow(self, run: World, move: Move) -> None:
+    def follow(self, run: RunState, move: Move) -> None:
         self._people = move.applied_to(self._people, len(self._names))
         if move.growth == 0:
             self._limits.check_commitment(run, run.episodes + 1)
@@ -186,13 +186,13 @@ class Log(Part):
             self._names.append(run.network.nodes[move.agent])
             self._limits.check_newcomer(run, self._names[-1])
 
-    def welcome(self, run: World, agent: int, turns: Turns) -> None:
+    def welcome(self, run: RunState, agent: int, turns: Turns) -> None:
         self._limits.accept_words(run)
 
-    def _all_rows(self, run: World) -> Any:
+    def _all_rows(self, run: RunState) -> Any:
         return np.concatenate([*self._kept, self._written(run)])
 
-    def save(self, run: World) -> dict[str, Any]:
+    def save(self, run: RunState) -> dict[str, Any]:
         self._limits.check(run)
         return {
             "log": self._all_rows(run),
@@ -233,7 +233,7 @@ class Log(Part):
 
 
 def episode_log(run: Simulation) -> pd.DataFrame:
-    for part in run.parts:
+    for part in run.features:
         if isinstance(part, Log):
             return part.table(run)
     raise LexiconError("No log has been kept: give `log_episodes`=True, to a model or a fork.")

@@ -11,14 +11,14 @@ import numpy as np
 from lexicon_abm._utils.arrays import Int64s
 from lexicon_abm._utils.checks import checked_number, in_any_case, look_alikes
 from lexicon_abm._utils.errors import LexiconError, require_known
-from lexicon_abm.features.choices import Choices
-from lexicon_abm.features.part import Part, Saved
+from lexicon_abm.features.draft import Draft
+from lexicon_abm.features.feature import Feature, Saved
 from lexicon_abm.features.section import Section, setting
 
 if TYPE_CHECKING:
     from lexicon_abm.networks.network import Network
+    from lexicon_abm.simulation.run_state import RunState
     from lexicon_abm.simulation.settings import Settings
-    from lexicon_abm.simulation.world import World
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,15 +37,15 @@ class GroupSettings(Section):
     )
 
     @staticmethod
-    def _resolve(chosen: Choices) -> None:
-        if isinstance(chosen["groups"], str) and chosen["groups"].isdecimal():
-            chosen["groups"] = int(chosen["groups"])
-        if chosen["topology"] == "communities":
-            chosen.default(groups="community")
-        if chosen["kinds"]:
-            chosen.default(groups=len(chosen["kinds"]))
-        if chosen["groups"] is not None:
-            chosen.parts.append(Groups)
+    def _resolve(draft: Draft) -> None:
+        if isinstance(draft["groups"], str) and draft["groups"].isdecimal():
+            draft["groups"] = int(draft["groups"])
+        if draft["topology"] == "communities":
+            draft.default(groups="community")
+        if draft["kinds"]:
+            draft.default(groups=len(draft["kinds"]))
+        if draft["groups"] is not None:
+            draft.features.append(Groups)
 
 
 def _named_groups(groups: object, network: Network) -> list[Hashable]:
@@ -112,7 +112,7 @@ def _still_hold(saved: Saved, kinds: Mapping[Hashable, Any] | None) -> bool:
     return not named or named == names or (len(names) > 1 and bool(named & names))
 
 
-class Groups(Part):
+class Groups(Feature):
     disturbs = False
 
     @staticmethod
@@ -120,7 +120,7 @@ class Groups(Part):
         """Whether there are groups to keep, which a user may have assigned with no setting."""
         return _still_hold(saved, None) and saved.values["group_names"] != [0]
 
-    def __init__(self, run: World, saved: Saved | None) -> None:
+    def __init__(self, run: RunState, saved: Saved | None) -> None:
         settings, roster = run.plan.settings, run.roster
         if saved and _still_hold(saved, settings.kinds):
             names = saved.values["group_names"]
@@ -132,4 +132,4 @@ class Groups(Part):
         else:
             roster.groups, roster.group_names = _assign(settings, run.network)
         if settings.kinds:
-            run.game.kinds[:] = _kinds_of(roster.group_names, settings.kinds)[roster.groups]
+            run.game.agents.kinds[:] = _kinds_of(roster.group_names, settings.kinds)[roster.groups]

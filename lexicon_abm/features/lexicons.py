@@ -12,9 +12,9 @@ from lexicon_abm._utils.arrays import Floats, Int32s, Int64s
 from lexicon_abm._utils.checks import checked_number
 from lexicon_abm._utils.errors import LexiconError, require_known, unknown
 from lexicon_abm._utils.seeds import derive_seed
-from lexicon_abm.features.choices import Choices
+from lexicon_abm.features.draft import Draft
+from lexicon_abm.features.feature import Feature, Saved
 from lexicon_abm.features.labels import Labels, is_table, labels_of
-from lexicon_abm.features.part import Part, Saved
 from lexicon_abm.features.section import Section, setting
 from lexicon_abm.game.state import (
     BORN_EMPTY,
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
     from lexicon_abm.measures.snapshot import Roster
     from lexicon_abm.simulation.plan import Plan
-    from lexicon_abm.simulation.world import World
+    from lexicon_abm.simulation.run_state import RunState
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,21 +44,21 @@ class LexiconSettings(Section):
     )
 
     @staticmethod
-    def _prepare(chosen: Choices) -> None:
-        if isinstance(chosen["lexicons"], str) and chosen["lexicons"] == "fresh":
-            chosen["lexicons"] = None
-        if labels := labels_of(chosen["lexicons"]):
-            chosen.named_objects = _names(chosen, "n_objects", labels.objects, chosen.named_objects)
-            chosen.named_words = _names(chosen, "n_words", labels.words, chosen.named_words)
+    def _prepare(draft: Draft) -> None:
+        if isinstance(draft["lexicons"], str) and draft["lexicons"] == "fresh":
+            draft["lexicons"] = None
+        if labels := labels_of(draft["lexicons"]):
+            draft.named_objects = _names(draft, "n_objects", labels.objects, draft.named_objects)
+            draft.named_words = _names(draft, "n_words", labels.words, draft.named_words)
 
     @staticmethod
-    def _resolve(chosen: Choices) -> None:
-        if chosen["lexicons"] is not None:
-            chosen.parts.append(GivenLexicons)
+    def _resolve(draft: Draft) -> None:
+        if draft["lexicons"] is not None:
+            draft.features.append(GivenLexicons)
 
 
 def _names(
-    chosen: Choices, size: str, in_tables: Sequence[Hashable], known: Sequence[Hashable]
+    draft: Draft, size: str, in_tables: Sequence[Hashable], known: Sequence[Hashable]
 ) -> Sequence[Hashable]:
     """Tables name the objects, or the words, unless their structure does."""
     if known:
@@ -68,18 +68,18 @@ def _names(
                 f"{known[0]!r} to {known[-1]!r}."
             )
         return known
-    if chosen[size] not in (None, len(in_tables)):
+    if draft[size] not in (None, len(in_tables)):
         raise LexiconError(
-            f"`{size}` is {chosen[size]} but `lexicons` names {len(in_tables)}: leave `{size}` out."
+            f"`{size}` is {draft[size]} but `lexicons` names {len(in_tables)}: leave `{size}` out."
         )
-    chosen[size] = len(in_tables)
+    draft[size] = len(in_tables)
     return in_tables
 
 
-def checked_counts(counts: ArrayLike, run: World, agents: Int64s) -> Int32s:
+def checked_counts(counts: ArrayLike, run: RunState, agents: Int64s) -> Int32s:
     """An object x word matrix of counts that these agents' rules can work with."""
     game = run.game
-    rules = [run.plan.rules[kind] for kind in np.unique(game.kinds[agents])]
+    rules = [run.plan.rules[kind] for kind in np.unique(game.agents.kinds[agents])]
     matrix = np.asarray(counts)
     shape = (game.n_objects, game.n_words)
     if matrix.shape != shape:
@@ -108,13 +108,13 @@ def _word(word: Any, labels: Labels, setting: str) -> int:
     return int(checked_number(setting, word, int, 0, len(names) - 1))
 
 
-def counts_of_words(words: ArrayLike, run: World) -> Int32s:
+def counts_of_words(words: ArrayLike, run: RunState) -> Int32s:
     counts = np.zeros((run.game.n_objects, run.game.n_words), np.int32)
     counts[np.arange(len(counts)), np.asarray(words)] = run.game.resolution
     return counts
 
 
-def counts_of(lexicon: ArrayLike, run: World, agents: Int64s, setting: str) -> Int32s:
+def counts_of(lexicon: ArrayLike, run: RunState, agents: Int64s, setting: str) -> Int32s:
     """Counts from a user's word for each object, or matrix of counts."""
     import pandas as pd
 
@@ -137,17 +137,17 @@ def weights_of(table: pd.DataFrame, labels: Labels) -> Floats:
     return np.array(whole, float)
 
 
-def give_weights(run: World, agent: int, weights: Floats, rng: np.random.Generator) -> None:
+def give_weights(run: RunState, agent: int, weights: Floats, rng: np.random.Generator) -> None:
     """Deal the agent's balls in proportion to the weights. A row with none stays as it is."""
     game = run.game
     named = weights.any(axis=1)
     counts = read_counts(game, agent, agent + 1)[0]
     rows = weights[named]
-    if game.roles[agent] & BORN_EMPTY:  # these rules keep scores, which have no fixed sum
+    if game.agents.roles[agent] & BORN_EMPTY:  # these rules keep scores, which have no fixed sum
         counts[named] = np.ceil(rows / rows.max(axis=1, keepdims=True) * game.resolution)
     else:
         counts[named] = rng.multinomial(game.resolution, rows / rows.sum(axis=1, keepdims=True))
-    run.give(np.array([agent]), counts)
+    run.set_counts(np.array([agent]), counts)
 
 
 def own_words(place: int, count: int, plan: Plan) -> Int64s:
@@ -175,10 +175,10 @@ def _by_group(plan: Plan, roster: Roster) -> dict[int, Any]:
     return {names.index(str(name)): lexicon for name, lexicon in lexicons.items()}
 
 
-class GivenLexicons(Part):
+class GivenLexicons(Feature):
     disturbs = False
 
-    def start(self, run: World, saved: Saved | None) -> None:
+    def start(self, run: RunState, saved: Saved | None) -> None:
         if saved:
             return
         plan, roster = run.plan, run.roster
@@ -194,6 +194,6 @@ class GivenLexicons(Part):
                     words = rng.integers(plan.n_words, size=plan.n_objects)
                 else:
                     words = own_words(group, n_lexicons(plan, roster), plan)
-                run.give(members, counts_of_words(words, run))
+                run.set_counts(members, counts_of_words(words, run))
             else:
-                run.give(members, counts_of(lexicon, run, members, "lexicons"))
+                run.set_counts(members, counts_of(lexicon, run, members, "lexicons"))

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from lexicon_abm.features.part import Saved
+from lexicon_abm.features.feature import Saved
 from lexicon_abm.features.section import is_default
 from lexicon_abm.game.saving import capture
 from lexicon_abm.game.state import WORDS_HELD
@@ -22,7 +22,7 @@ from lexicon_abm.rules import RULES
 if TYPE_CHECKING:
     from lexicon_abm.simulation.plan import Plan
     from lexicon_abm.simulation.run import Simulation
-    from lexicon_abm.simulation.world import World
+    from lexicon_abm.simulation.run_state import RunState
 
 UNLOGGED, UNREPEATABLE = "unlogged", "unrepeatable"
 
@@ -59,7 +59,7 @@ def _limits_of_settings(plan: Plan) -> Iterator[tuple[str, str]]:
         yield UNREPEATABLE, "`noise` with no `n_words`"
 
 
-def _has_the_founders_state(run: World, saved: Saved) -> bool:
+def _has_the_founders_state(run: RunState, saved: Saved) -> bool:
     fresh = type(run)(run.plan, (saved.parent or run).seed)
     own, founders = capture(run.game), capture(fresh.game)
     names = ["n_live", "words", "counts", *(name for name in own if name.startswith("state."))]
@@ -77,7 +77,7 @@ class Limits:
         found: For `UNLOGGED` and `UNREPEATABLE`, the first episode that it touches, and the cause.
     """
 
-    def __init__(self, run: World, saved: Saved | None, names: list[Hashable]) -> None:
+    def __init__(self, run: RunState, saved: Saved | None, names: list[Hashable]) -> None:
         kept = saved.values.get("log_limits") if saved else None
         self.found: dict[str, tuple[int, str]] = dict(kept or {})
         self._names = set(map(str, names))
@@ -90,7 +90,7 @@ class Limits:
         if saved and UNLOGGED not in self.found:
             self._check_past(run, saved, first, is_on_record=kept is not None)
 
-    def _check_past(self, run: World, saved: Saved, first: int, *, is_on_record: bool) -> None:
+    def _check_past(self, run: RunState, saved: Saved, first: int, *, is_on_record: bool) -> None:
         rules = [one.plan.kinds[0].settings for one in (run, saved.parent or run)]
         if is_on_record and rules[0] == rules[1]:
             return
@@ -104,7 +104,7 @@ class Limits:
         else:
             self.found[UNLOGGED] = first, "episodes played before the log began"
 
-    def _note(self, run: World, limit: str, cause: str) -> None:
+    def _note(self, run: RunState, limit: str, cause: str) -> None:
         self.found.setdefault(limit, (run.episodes + 1, cause))
 
     def at_the_end(self, run: Simulation) -> dict[str, tuple[int, str]]:
@@ -113,35 +113,35 @@ class Limits:
             return self.found
         return self.found | {UNREPEATABLE: (1, "an `until` other than max-episodes")}
 
-    def accept_state(self, run: World) -> None:
+    def accept_state(self, run: RunState) -> None:
         """The agents have changed only as the log shows."""
         self._edits = run.edits
         self.accept_words(run)
 
-    def accept_words(self, run: World) -> None:
+    def accept_words(self, run: RunState) -> None:
         """An agent has come or gone, and with it the words that it holds."""
-        self._words_held = int(run.game.tally[WORDS_HELD])
+        self._words_held = int(run.game.counters[WORDS_HELD])
 
-    def check(self, run: World) -> None:
+    def check(self, run: RunState) -> None:
         """Note what a user's Python has done since the last episode."""
         # A call of `speak` counts as no edit, but may invent a word.
-        if (run.edits, run.game.tally[WORDS_HELD]) != (self._edits, self._words_held):
+        if (run.edits, run.game.counters[WORDS_HELD]) != (self._edits, self._words_held):
             self._note(run, UNLOGGED, _EDITS)
         if own_turns := run.overridden - _SAFE_METHODS:
             self._note(run, UNLOGGED, f"agents' own {min(own_turns)}()")
         if "next_pair" in run.overridden:
             self._note(run, UNREPEATABLE, "a next_pair() of your own")
 
-    def check_commitment(self, run: World, first: int) -> None:
+    def check_commitment(self, run: RunState, first: int) -> None:
         if run.roster.committed.any():
             self.found.setdefault(UNLOGGED, (first, "committed agents"))
 
-    def check_newcomer(self, run: World, name: Hashable) -> None:
+    def check_newcomer(self, run: RunState, name: Hashable) -> None:
         if str(name) in self._names:
             self._note(run, UNLOGGED, "a new agent with an earlier one's name")
         self._names.add(str(name))
 
-    def check_change_of_size(self, run: World) -> None:
+    def check_change_of_size(self, run: RunState) -> None:
         """Our rules read neither `age` nor `n_agents`, which a fit would have wrong from now on."""
         if not _is_built_in(run.plan.kinds[0].settings["rule"]):
             self._note(run, UNLOGGED, "agents who come or go under a rule of your own")

@@ -13,9 +13,10 @@ from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import as_guess, at, prefix
 from lexicon_abm._utils.arrays import Bools, Int64s
 from lexicon_abm._utils.errors import LexiconError
-from lexicon_abm.features.choices import Choices
-from lexicon_abm.features.part import Part, Saved, Wiring, is_new
+from lexicon_abm.features.draft import Draft
+from lexicon_abm.features.feature import Feature, Hooks, Saved, is_new
 from lexicon_abm.features.section import Section, setting
+from lexicon_abm.game.contexts import draw_context
 from lexicon_abm.game.episode import (
     AfterEpisode,
     Meet,
@@ -28,7 +29,6 @@ from lexicon_abm.game.episode import (
 )
 from lexicon_abm.game.rows import count, needs_no_search
 from lexicon_abm.game.rule import Episode, Turns
-from lexicon_abm.game.scenes import draw_scene
 from lexicon_abm.game.schedulers import Contacts, free_partner, n_partners, partner_at
 from lexicon_abm.game.state import FURTHER_HEARERS, NONE, Game
 from lexicon_abm.game.stream import below
@@ -36,7 +36,7 @@ from lexicon_abm.game.stream import below
 if TYPE_CHECKING:
     from lexicon_abm.networks.network import Network
     from lexicon_abm.simulation.plan import Plan
-    from lexicon_abm.simulation.world import World
+    from lexicon_abm.simulation.run_state import RunState
 
 _WHO, _HEARD, _GUESS, _LACKS = range(4)  # the cells of a hearer
 _FOR_PAIRS = ("contacts", "relinking", "swapping")
@@ -54,25 +54,25 @@ class MeetingSettings(Section):
     )
 
     @staticmethod
-    def _prepare(chosen: Choices) -> None:
-        if chosen["meetings"] is None:
+    def _prepare(draft: Draft) -> None:
+        if draft["meetings"] is None:
             return
         from lexicon_abm.networks.meetings import as_table, graph_of
 
         others = ("graph", "topology", "scheduler", "edge_changes", "group_size", *_FOR_PAIRS)
-        chosen.refuse_together("meetings", others, "both say who meets whom")
-        chosen.idle |= {"scheduler", "relinking", "swapping", "group_size"}
-        chosen.drop("weighted", "on `meetings`", by=("meetings",))
-        chosen["meetings"] = table = as_table(chosen["meetings"])
-        chosen.list_network("meetings", table["member"].nunique(), partial(graph_of, table))
-        chosen.parts.append(ListedGroups)
+        draft.refuse_together("meetings", others, "both say who meets whom")
+        draft.idle |= {"scheduler", "relinking", "swapping", "group_size"}
+        draft.drop("weighted", "on `meetings`", by=("meetings",))
+        draft["meetings"] = table = as_table(draft["meetings"])
+        draft.list_network("meetings", table["member"].nunique(), partial(graph_of, table))
+        draft.features.append(ListedGroups)
 
     @staticmethod
-    def _resolve(chosen: Choices) -> None:
-        if chosen["group_size"] == 2:
+    def _resolve(draft: Draft) -> None:
+        if draft["group_size"] == 2:
             return
-        chosen.refuse_together("group_size", _FOR_PAIRS, "do not combine, since that is for pairs")
-        chosen.parts.append(GroupsOfNeighbours)
+        draft.refuse_together("group_size", _FOR_PAIRS, "do not combine, since that is for pairs")
+        draft.features.append(GroupsOfNeighbours)
 
 
 class _Party(NamedTuple):
@@ -112,8 +112,8 @@ def _address(
 ) -> Episode:
     """The speaker names a topic once, and all n hearers guess before anybody learns."""
     hearers, n_lacking, n_right = contacts.data.hearers, 0, 0
-    topic = draw_scene(game, turns.choose_topic(game, speaker))
-    context, word = prefix(game.scene, game.context_size), say(game, turns, speaker, topic)
+    topic = draw_context(game, turns.choose_topic(game, speaker))
+    context, word = prefix(game.object_order, game.context_size), say(game, turns, speaker, topic)
     for place in range(n):
         hearer, heard = int(hearers[at(place), _WHO]), hear(game, word)
         guess = guess_of(game, turns, hearer, heard, context)
@@ -125,7 +125,7 @@ def _address(
     for place in range(n):
         learn(game, turns, _episode_of(game, shared, hearers[at(place)], n_lacking))
     count_episode(game, n_right)
-    game.tally[FURTHER_HEARERS] += n - 1
+    game.counters[FURTHER_HEARERS] += n - 1
     for place in range(n):
         after(game, contacts, _episode_of(game, shared, hearers[at(place)], n_lacking), data)
     return _episode_of(game, shared, hearers[0], n_lacking)
@@ -211,37 +211,41 @@ def _require_neighbours(plan: Plan, network: Network) -> None:
         )
 
 
-class GroupsOfNeighbours(Part):
+class GroupsOfNeighbours(Feature):
     reports = ("group_size_played",)
 
-    def __init__(self, run: World, saved: Saved | None) -> None:
+    def __init__(self, run: RunState, saved: Saved | None) -> None:
         size = run.plan.settings.group_size
         if is_new(saved, "group_size") and size > run.game.n_agents:
             raise LexiconError(f"A `group_size` of {size:,} needs as many: raise `n_agents`.")
         if saved is None:  # on one network, so that all seeds are played or none
-            run.plan.once("group_size", lambda: _require_neighbours(run.plan, run.plan.network(0)))
+            run.plan.cached(
+                "group_size", lambda: _require_neighbours(run.plan, run.plan.network(0))
+            )
         elif is_new(saved, "group_size"):
             _require_neighbours(run.plan, run.network)
         self.hearers = self.words_at_once = size - 1
         self.work = self.hearers - 1
 
-    def wiring(self, run: World) -> Wiring:
+    def hooks(self, run: RunState) -> Hooks:
         hearers, none = np.zeros((self.hearers, 4), np.int64), np.zeros(0, np.int64)
         party = _Party(hearers, np.zeros(run.game.n_agents, bool), none, none, none)
-        return Wiring(meet=meet_neighbours, contact_data=party)
+        return Hooks(meet=meet_neighbours, contact_data=party)
 
 
-class ListedGroups(Part):
+class ListedGroups(Feature):
     reports = ("group_size_played",)
 
-    def __init__(self, run: World, saved: Saved | None) -> None:
+    def __init__(self, run: RunState, saved: Saved | None) -> None:
         from lexicon_abm.networks.meetings import members_of
 
-        starts, members = run.plan.once("meetings", lambda: members_of(run.plan.settings.meetings))
+        starts, members = run.plan.cached(
+            "meetings", lambda: members_of(run.plan.settings.meetings)
+        )
         self.hearers = self.words_at_once = int(np.diff(starts).max()) - 1
         self.work = len(members) / (len(starts) - 1) - 2
         hearers = np.zeros((self.hearers + 2, 4), np.int64)  # for two outsiders, too
         self._party = _Party(hearers, np.zeros(0, bool), starts, members, np.full(1, NONE))
 
-    def wiring(self, run: World) -> Wiring:
-        return Wiring(scheduler=_call_a_group, meet=meet_listed, contact_data=self._party)
+    def hooks(self, run: RunState) -> Hooks:
+        return Hooks(scheduler=_call_a_group, meet=meet_listed, contact_data=self._party)

@@ -11,18 +11,19 @@ import numpy as np
 from lexicon_abm._utils.arrays import Bools, Int32s, Int64s
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.seeds import shuffled
-from lexicon_abm.features.choices import Choices
+from lexicon_abm.features.draft import Draft
+from lexicon_abm.features.feature import Feature, Saved
 from lexicon_abm.features.lexicons import counts_of, counts_of_words, n_lexicons, own_words
-from lexicon_abm.features.part import Part, Saved
 from lexicon_abm.features.section import Section, setting
 from lexicon_abm.game.state import (
     NONE,
     PLAYS,
+    configured,
 )
 from lexicon_abm.game.whole_rows import read_counts
 
 if TYPE_CHECKING:
-    from lexicon_abm.simulation.world import World
+    from lexicon_abm.simulation.run_state import RunState
 
 
 _WHO = {"committed", "committed_by", "committed_nodes"}
@@ -51,24 +52,24 @@ class MinoritySettings(Section):
     )
 
     @staticmethod
-    def _resolve(chosen: Choices) -> None:
-        share, nodes = chosen["committed"], chosen["committed_nodes"]
+    def _resolve(draft: Draft) -> None:
+        share, nodes = draft["committed"], draft["committed_nodes"]
         by = ("committed", "committed_nodes")
         if share and nodes:
             raise LexiconError(
                 "`committed` and `committed_nodes` both say who is committed: give one."
             )
         if share:
-            chosen.default(committed_by="random")
+            draft.default(committed_by="random")
         else:
-            chosen.drop("committed_by", "without a `committed` share", by)
+            draft.drop("committed_by", "without a `committed` share", by)
         if share or nodes:
-            chosen.parts.append(Minority)
+            draft.features.append(Minority)
         else:
-            chosen.drop("committed_lexicon", "without `committed` agents", by)
+            draft.drop("committed_lexicon", "without `committed` agents", by)
 
 
-def _choose(run: World, saved: Saved | None) -> Bools:
+def _choose(run: RunState, saved: Saved | None) -> Bools:
     settings, network = run.plan.settings, run.network
     committed = np.zeros(network.n_agents, bool)
     if settings.committed_nodes:
@@ -90,26 +91,26 @@ def _choose(run: World, saved: Saved | None) -> Bools:
     return committed
 
 
-def _words_in(run: World) -> Int32s:
+def _words_in(run: RunState) -> Int32s:
     now = run.snapshot()
-    return now.likeliest_words if run.observer.has_own_speakers else now.strongest_words
+    return now.likeliest_words if run.tabulator.has_own_speakers else now.strongest_words
 
 
-def _rival_words(run: World, parent: World | None) -> Int64s:
+def _rival_words(run: RunState, parent: RunState | None) -> Int64s:
     """For each object, the word that the fewest say. Ties go to a lexicon of its own."""
     count, n_words = n_lexicons(run.plan, run.roster), run.game.n_words
     words = own_words(count - 1, count, run.plan)
     if run.plan.settings.lexicons is None and run.episodes == 0:
         return words  # nobody has a convention yet
     # A fork does not know of its agents' own methods yet.
-    speaking = parent if parent and parent.observer.has_own_speakers else run
-    for obj, said in enumerate(_words_in(speaking)[run.game.roles & PLAYS > 0].T):
+    speaking = parent if parent and parent.tabulator.has_own_speakers else run
+    for obj, said in enumerate(_words_in(speaking)[run.game.agents.roles & PLAYS > 0].T):
         speakers = np.bincount(said[said != NONE], minlength=n_words)
         words[obj] = np.argmin(speakers * n_words + (np.arange(n_words) - words[obj]) % n_words)
     return words
 
 
-def _lexicon_of_the_committed(run: World) -> Int32s:
+def _lexicon_of_the_committed(run: RunState) -> Int32s:
     first = int(run.roster.committed.argmax())
     if run.roster.keeps_counts[first]:
         counts: Int32s = read_counts(run.game, first, first + 1)[0]
@@ -117,7 +118,7 @@ def _lexicon_of_the_committed(run: World) -> Int32s:
     return counts_of_words(run.snapshot().strongest_words[first], run)
 
 
-class Minority(Part):
+class Minority(Feature):
     reports = ("committed_agents",)
 
     @staticmethod
@@ -125,16 +126,16 @@ class Minority(Part):
         """Whether agents stay committed, whom a user may have made so with no setting."""
         return bool(np.any(saved.values.get("committed", False))) and not saved.changes & _WHO
 
-    def __init__(self, run: World, saved: Saved | None) -> None:
+    def __init__(self, run: RunState, saved: Saved | None) -> None:
         if saved and not saved.changes & _WHO:
             committed = saved.whole("committed", (run.game.n_agents,), 1).astype(bool)
         else:
             committed = _choose(run, saved)
         run.roster.committed = committed
-        run.game.learns_until[committed] = 0
-        run.use(run.game._replace(anyone_stops_learning=True))
+        run.game.agents.learns_until[committed] = 0
+        run.set_game(configured(run.game, anyone_stops_learning=True))
 
-    def start(self, run: World, saved: Saved | None) -> None:
+    def start(self, run: RunState, saved: Saved | None) -> None:
         """Give them the settings' lexicon, or that of a fork's earlier minority, or a rival one."""
         if saved and not saved.changes & {*_WHO, "committed_lexicon"}:
             return
@@ -142,10 +143,10 @@ class Minority(Part):
         given = run.plan.settings.committed_lexicon
         parent = saved.parent if saved and "committed_lexicon" not in saved.changes else None
         if given is not None:
-            run.give(agents, counts_of(given, run, agents, "committed_lexicon"))
+            run.set_counts(agents, counts_of(given, run, agents, "committed_lexicon"))
         elif parent and parent.roster.committed.any():
-            run.give(agents, _lexicon_of_the_committed(parent))
+            run.set_counts(agents, _lexicon_of_the_committed(parent))
         else:
-            run.give(
+            run.set_counts(
                 agents, counts_of_words(_rival_words(run, saved.parent if saved else None), run)
             )

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import out_of_line
 from lexicon_abm._utils.errors import LexiconError
-from lexicon_abm.features.choices import Choices
-from lexicon_abm.features.part import Part, Wiring
+from lexicon_abm.features.draft import Draft
+from lexicon_abm.features.feature import Feature, Hooks
 from lexicon_abm.features.section import Section, setting
 from lexicon_abm.game.links import degree, drop, insert, place_of
 from lexicon_abm.game.rule import Episode
@@ -23,7 +23,7 @@ from lexicon_abm.game.stream import uniform
 
 if TYPE_CHECKING:
     from lexicon_abm.networks.network import Network
-    from lexicon_abm.simulation.world import World
+    from lexicon_abm.simulation.run_state import RunState
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,18 +44,18 @@ class MovingSettings(Section):
     )
 
     @staticmethod
-    def _resolve(chosen: Choices) -> None:
-        moves = [name for name in ("relinking", "swapping") if chosen[name]]
+    def _resolve(draft: Draft) -> None:
+        moves = [name for name in ("relinking", "swapping") if draft[name]]
         for name in moves:
-            chosen.refuse_together(name, ("edge_changes",), "would each change the other's edges")
-            if chosen["scheduler"] == "random-edge":
+            draft.refuse_together(name, ("edge_changes",), "would each change the other's edges")
+            if draft["scheduler"] == "random-edge":
                 raise LexiconError(f"`{name}` does not work with the `scheduler` random-edge.")
         if moves:
-            if all(rule.freezes for rule in chosen.rules) and not chosen.keeps_changing:
+            if all(rule.freezes for rule in draft.rules) and not draft.keeps_changing:
                 # Rather than a consensus before the rows freeze.
-                chosen.usual_ending = "max-episodes"
-            chosen.keeps_changing += moves
-            chosen.parts.append(MovingLinks)
+                draft.usual_ending = "max-episodes"
+            draft.keeps_changing += moves
+            draft.features.append(MovingLinks)
 
 
 class _Chances(NamedTuple):
@@ -77,7 +77,7 @@ def _relink(game: Game, links: Links, speaker: int, hearer: int) -> None:
     drop(links, hearer, speaker)
     insert(game, links, speaker, stranger)
     insert(game, links, stranger, speaker)
-    game.tally[LINK_CHANGES] += 1
+    game.counters[LINK_CHANGES] += 1
 
 
 @compilable
@@ -102,7 +102,7 @@ def _swap(game: Game, links: Links, first: int, second: int) -> None:
         _exchange(game, links, agent, first, second)
     for bounds in (links.starts, links.ends, links.limits):
         bounds[first], bounds[second] = bounds[second], bounds[first]
-    game.tally[LINK_CHANGES] += 1
+    game.counters[LINK_CHANGES] += 1
 
 
 @compilable
@@ -114,17 +114,17 @@ def move_links(game: Game, contacts: Contacts, episode: Episode, chances: _Chanc
         _swap(game, contacts.outgoing, episode.speaker, episode.hearer)
 
 
-class MovingLinks(Part):
+class MovingLinks(Feature):
     def adapt(self, network: Network) -> Network:
-        from lexicon_abm.networks.moving import as_moving, can_move
+        from lexicon_abm.networks.editable import as_editable, is_editable
 
-        if not can_move(network):
+        if not is_editable(network):
             raise LexiconError(
                 "`relinking` and `swapping` need a network that is undirected, unweighted and not "
                 "complete: choose a `topology`, or turn `weighted` off."
             )
-        return as_moving(network)
+        return as_editable(network)
 
-    def wiring(self, run: World) -> Wiring:
+    def hooks(self, run: RunState) -> Hooks:
         settings = run.plan.settings
-        return Wiring(after=move_links, data=_Chances(settings.relinking, settings.swapping))
+        return Hooks(after=move_links, data=_Chances(settings.relinking, settings.swapping))

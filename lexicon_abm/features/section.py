@@ -12,7 +12,7 @@ from lexicon_abm._utils.checks import checked_flag, checked_list, checked_number
 from lexicon_abm._utils.errors import LexiconError
 
 if TYPE_CHECKING:
-    from lexicon_abm.features.choices import Choices
+    from lexicon_abm.features.draft import Draft
 
 
 @dataclass(frozen=True)
@@ -58,9 +58,9 @@ class Section:
     _title: ClassVar[str]  # under which help and the app list them
 
     @staticmethod
-    def _prepare(chosen: Choices) -> None:
+    def _prepare(draft: Draft) -> None:
         """Say what these settings mean for the sizes and the network, which are chosen next."""
 
     @staticmethod
-    def _resolve(chosen: Choices) -> None:
+    def _resolve(draft: Draft) -> None:
         """Check them against the others, and add the `Part` that they need to `chosen.parts`."""

@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, Any
 
 from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import as_guess, prefix
-from lexicon_abm.features.choices import Choices
-from lexicon_abm.features.part import Part, Wiring
+from lexicon_abm.features.draft import Draft
+from lexicon_abm.features.feature import Feature, Hooks
 from lexicon_abm.features.section import Section, setting
+from lexicon_abm.game.contexts import draw_context
 from lexicon_abm.game.episode import AfterEpisode, check_pair, count_episode, hear, learn, say
 from lexicon_abm.game.rule import Episode, Turns
-from lexicon_abm.game.scenes import draw_scene
 from lexicon_abm.game.schedulers import Contacts
 from lexicon_abm.game.state import LAST_HEARD_BACK, NONE, Game
 
 if TYPE_CHECKING:
-    from lexicon_abm.simulation.world import World
+    from lexicon_abm.simulation.run_state import RunState
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,11 +32,11 @@ class ExchangeSettings(Section):
     )
 
     @staticmethod
-    def _resolve(chosen: Choices) -> None:
-        if chosen["exchange"] == "simultaneous":
+    def _resolve(draft: Draft) -> None:
+        if draft["exchange"] == "simultaneous":
             why = "do not combine, since only a pair speaks at once"
-            chosen.refuse_together("exchange", ("group_size", "meetings"), why)
-            chosen.parts.append(BothAtOnce)
+            draft.refuse_together("exchange", ("group_size", "meetings"), why)
+            draft.features.append(BothAtOnce)
 
 
 @compilable
@@ -51,8 +51,8 @@ def meet_at_once(
 ) -> Episode:
     """Each learns as speaker and as hearer. A match counts as a right guess, and else as none."""
     check_pair(game, first, second)
-    topic = draw_scene(game, turns.choose_topic(game, first))
-    context = prefix(game.scene, game.context_size)
+    topic = draw_context(game, turns.choose_topic(game, first))
+    context = prefix(game.object_order, game.context_size)
     word, reply = say(game, turns, first, topic), say(game, turns, second, topic)
     heard, heard_back = hear(game, word), hear(game, reply)
     match = heard == reply and heard_back == word
@@ -63,14 +63,14 @@ def meet_at_once(
         game, turns, Episode(second, first, context, topic, reply, heard_back, guess, word, match)
     )
     count_episode(game, int(match))
-    game.tally[LAST_HEARD_BACK] = heard_back
+    game.counters[LAST_HEARD_BACK] = heard_back
     after(game, contacts, episode, data)
     return episode
 
 
-class BothAtOnce(Part):
+class BothAtOnce(Feature):
     speakers_hear = True
     work = 1.0
 
-    def wiring(self, run: World) -> Wiring:
-        return Wiring(meet=meet_at_once)
+    def hooks(self, run: RunState) -> Hooks:
+        return Hooks(meet=meet_at_once)

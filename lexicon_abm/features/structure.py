@@ -11,7 +11,7 @@ import numpy as np
 
 from lexicon_abm._utils.checks import checked_number
 from lexicon_abm._utils.errors import LexiconError
-from lexicon_abm.features.choices import Choices
+from lexicon_abm.features.draft import Draft
 from lexicon_abm.features.section import Section, setting
 from lexicon_abm.game.rule_state import read_only
 from lexicon_abm.game.structure import LETTERS, combinations_of, object_names, spelled
@@ -51,43 +51,43 @@ class StructureSettings(Section):
     )
 
     @staticmethod
-    def _prepare(chosen: Choices) -> None:
-        _take_defaults(chosen)
-        if (chosen["symbols"] is None) != (chosen["length"] is None):
+    def _prepare(draft: Draft) -> None:
+        _take_defaults(draft)
+        if (draft["symbols"] is None) != (draft["length"] is None):
             raise LexiconError("`symbols` and `length` make the words together: give both.")
-        if chosen["features"] is not None:
-            sizes = [checked_number("features", size, int, 2, _MOST) for size in chosen["features"]]
+        if draft["features"] is not None:
+            sizes = [checked_number("features", size, int, 2, _MOST) for size in draft["features"]]
             if not sizes:
                 raise LexiconError("`features` is empty: give each one's number of values.")
-            _set_size(chosen, "n_objects", math.prod(sizes), f"`features` {sizes} make", "objects")
-            chosen["features"], chosen.named_objects = sizes, object_names(sizes)
-        if chosen["symbols"] is not None:
-            symbols, length = chosen["symbols"], chosen["length"]
+            _set_size(draft, "n_objects", math.prod(sizes), f"`features` {sizes} make", "objects")
+            draft["features"], draft.named_objects = sizes, object_names(sizes)
+        if draft["symbols"] is not None:
+            symbols, length = draft["symbols"], draft["length"]
             cause = f"{symbols} `symbols` at a `length` of {length} make"
-            _set_size(chosen, "n_words", symbols**length, cause, "words")
-            chosen.named_words = spelled(combinations_of([symbols] * length))
+            _set_size(draft, "n_words", symbols**length, cause, "words")
+            draft.named_words = spelled(combinations_of([symbols] * length))
 
 
-def _take_defaults(chosen: Choices) -> None:
+def _take_defaults(draft: Draft) -> None:
     for name in STRUCTURE:
-        own = {rule.name: rule.defaults[name] for rule in chosen.rules if name in rule.defaults}
-        if chosen[name] is None and len(set(map(str, own.values()))) > 1:
+        own = {rule.name: rule.defaults[name] for rule in draft.rules if name in rule.defaults}
+        if draft[name] is None and len(set(map(str, own.values()))) > 1:
             each = " and ".join(f"{value} under {rule}" for rule, value in own.items())
             raise LexiconError(f"The `kinds` must share `{name}`, by default {each}: set it.")
-        chosen.default(**{name: next(iter(own.values()), None)})
-    for rule in chosen.rules:
-        if rule.derive and None in (chosen["features"], chosen["symbols"]):
+        draft.default(**{name: next(iter(own.values()), None)})
+    for rule in draft.rules:
+        if rule.derive and None in (draft["features"], draft["symbols"]):
             raise LexiconError(f"The rule {rule.name} needs `features`, `symbols` and `length`.")
 
 
-def _set_size(chosen: Choices, name: str, size: int, cause: str, things: str) -> None:
+def _set_size(draft: Draft, name: str, size: int, cause: str, things: str) -> None:
     if size > _MOST:
         raise LexiconError(f"{cause} more than the {_MOST:,} {things} that a game can hold.")
-    if chosen[name] not in (None, size):
+    if draft[name] not in (None, size):
         raise LexiconError(
-            f"`{name}` is {chosen[name]:,}, but {cause} {size:,} {things}: leave `{name}` out."
+            f"`{name}` is {draft[name]:,}, but {cause} {size:,} {things}: leave `{name}` out."
         )
-    chosen[name] = size
+    draft[name] = size
 
 
 def structure_of(settings: StructureSettings, rules: Sequence[Rule]) -> dict[str, Any]:

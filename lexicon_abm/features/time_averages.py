@@ -16,14 +16,14 @@ import numpy as np
 
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.seeds import derive_seed
-from lexicon_abm.features.choices import Choices
-from lexicon_abm.features.part import Part, Saved
+from lexicon_abm.features.draft import Draft
+from lexicon_abm.features.feature import Feature, Saved
 from lexicon_abm.features.section import Section, setting
 from lexicon_abm.game.state import NEVER, SUCCESSES, n_guesses
 from lexicon_abm.measures.selection import mean_column, take
 
 if TYPE_CHECKING:
-    from lexicon_abm.simulation.world import World
+    from lexicon_abm.simulation.run_state import RunState
 
 INTERVALS = 500
 
@@ -40,19 +40,19 @@ class AverageSettings(Section):
     )
 
     @staticmethod
-    def _resolve(chosen: Choices) -> None:
-        if chosen["burn_in"] is None:
+    def _resolve(draft: Draft) -> None:
+        if draft["burn_in"] is None:
             return
-        chosen.default(until="max-episodes")
-        if chosen["until"] != "max-episodes":
+        draft.default(until="max-episodes")
+        if draft["until"] != "max-episodes":
             raise LexiconError(
                 "`burn_in` needs runs of one length, or the means would depend on when each ends: "
                 "leave `until` out."
             )
-        chosen.parts.append(TimeAverages)
+        draft.features.append(TimeAverages)
 
 
-def _moments(run: World, start: int) -> list[tuple[int, int]]:
+def _moments(run: RunState, start: int) -> list[tuple[int, int]]:
     """An episode in each interval from `start` to the end, and its length. The next comes last."""
     length = max(0, run.plan.last_episode - start)
     n_intervals = min(INTERVALS, length)
@@ -62,11 +62,11 @@ def _moments(run: World, start: int) -> list[tuple[int, int]]:
     return list(zip(episodes.tolist(), np.diff(bounds).tolist(), strict=True))[::-1]
 
 
-def _score(run: World) -> tuple[int, int]:
-    return n_guesses(run.game), int(run.game.tally[SUCCESSES])
+def _score(run: RunState) -> tuple[int, int]:
+    return n_guesses(run.game), int(run.game.counters[SUCCESSES])
 
 
-def _require_a_window(run: World, burn_in: int, now: int) -> None:
+def _require_a_window(run: RunState, burn_in: int, now: int) -> None:
     plan = run.plan
     is_cut_short = plan.last_episode < plan.settings.max_episodes
     if not (is_cut_short or "max_episodes" in plan.given.as_chosen()):
@@ -93,10 +93,10 @@ class _Progress:
     last_score: tuple[int, int] = (0, 0)
 
 
-class TimeAverages(Part):
+class TimeAverages(Feature):
     disturbs = False
 
-    def __init__(self, run: World, saved: Saved | None) -> None:
+    def __init__(self, run: RunState, saved: Saved | None) -> None:
         burn_in, now = run.plan.settings.burn_in or 0, saved.episodes if saved else 0
         earlier = saved.values.get("time_averages") if saved else None
         if not (earlier and earlier["burn_in"] == burn_in):
@@ -107,7 +107,7 @@ class TimeAverages(Part):
         if saved and saved.parent and saved.parent.plan.last_episode != run.plan.last_episode:
             self._move_the_end(run, saved.parent.plan.last_episode, now)
 
-    def _move_the_end(self, run: World, old_end: int, now: int) -> None:
+    def _move_the_end(self, run: RunState, old_end: int, now: int) -> None:
         """Intervals can be added, but those that are under way cannot be cut."""
         progress = self._progress
         if run.plan.last_episode > old_end and now > progress.burn_in:
@@ -116,16 +116,16 @@ class TimeAverages(Part):
             _require_a_window(run, progress.burn_in, now)
             progress.moments = _moments(run, progress.burn_in)
 
-    def start(self, run: World, saved: Saved | None) -> None:
+    def start(self, run: RunState, saved: Saved | None) -> None:
         self.between_episodes(run)
 
-    def next_pause(self, run: World) -> int:
+    def next_pause(self, run: RunState) -> int:
         progress = self._progress
         if run.episodes < progress.burn_in:
             return progress.burn_in
         return progress.moments[-1][0] if progress.moments else NEVER
 
-    def between_episodes(self, run: World) -> None:
+    def between_episodes(self, run: RunState) -> None:
         progress = self._progress
         if run.episodes == progress.burn_in:
             progress.first_score = _score(run)
@@ -140,7 +140,7 @@ class TimeAverages(Part):
             }
             progress.weight += length
 
-    def means(self, run: World) -> dict[str, float]:
+    def means(self, run: RunState) -> dict[str, float]:
         """So far. `success_rate` is itself a sum over time, so it is counted from the burn-in."""
         if taken := run.measures.keys() & map(mean_column, run.measures):
             raise LexiconError(
@@ -152,10 +152,10 @@ class TimeAverages(Part):
         guesses, successes = np.subtract(progress.last_score, progress.first_score).tolist()
         return means | {"success_rate": successes / guesses if guesses else math.nan}
 
-    def save(self, run: World) -> dict[str, Any]:
+    def save(self, run: RunState) -> dict[str, Any]:
         return {"time_averages": vars(self._progress)}
 
 
-def time_averages(run: World) -> dict[str, float]:
+def time_averages(run: RunState) -> dict[str, float]:
     """By measure. There are none without `burn_in`."""
-    return next((part.means(run) for part in run.parts if isinstance(part, TimeAverages)), {})
+    return next((part.means(run) for part in run.features if isinstance(part, TimeAverages)), {})

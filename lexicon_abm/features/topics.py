@@ -12,21 +12,22 @@ import numpy as np
 from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._utils.checks import checked_number
 from lexicon_abm._utils.errors import LexiconError
-from lexicon_abm.features.choices import Choices
-from lexicon_abm.features.part import Part, Saved, Wiring
+from lexicon_abm.features.draft import Draft
+from lexicon_abm.features.feature import Feature, Hooks, Saved
 from lexicon_abm.features.section import Section, setting
+from lexicon_abm.game.contexts import ChooseTopic
 from lexicon_abm.game.layout import count_at
 from lexicon_abm.game.rows import row_of
-from lexicon_abm.game.scenes import ChooseTopic
 from lexicon_abm.game.state import (
     N_LIVE,
     NONE,
     Game,
+    configured,
 )
 from lexicon_abm.game.stream import below, weighted
 
 if TYPE_CHECKING:
-    from lexicon_abm.simulation.world import World
+    from lexicon_abm.simulation.run_state import RunState
 
 
 def _weight(written: Any) -> float:
@@ -57,48 +58,48 @@ class TopicSettings(Section):
     )
 
     @staticmethod
-    def _prepare(chosen: Choices) -> None:
+    def _prepare(draft: Draft) -> None:
         why = "both say what is talked about"
-        if chosen["topic"] == "random":
-            chosen["topic"] = None
-        if chosen["topic"] is not None:
-            chosen.refuse_together("topic", ("object_weights", "zipf"), why)
-            if not (isinstance(chosen["topic"], str) or callable(chosen["topic"])):
+        if draft["topic"] == "random":
+            draft["topic"] = None
+        if draft["topic"] is not None:
+            draft.refuse_together("topic", ("object_weights", "zipf"), why)
+            if not (isinstance(draft["topic"], str) or callable(draft["topic"])):
                 raise LexiconError(
                     "`topic` must be a name, or a function of the game and the speaker."
                 )
-        if chosen["object_weights"] is not None:
-            chosen.refuse_together("object_weights", ("zipf",), why)
-            chosen["object_weights"] = weights = list(map(_weight, chosen["object_weights"]))
+        if draft["object_weights"] is not None:
+            draft.refuse_together("object_weights", ("zipf",), why)
+            draft["object_weights"] = weights = list(map(_weight, draft["object_weights"]))
             if not any(weights):
                 raise LexiconError("`object_weights` needs a weight above 0.")
-            if chosen["n_objects"] not in (None, len(weights)):
+            if draft["n_objects"] not in (None, len(weights)):
                 raise LexiconError(
-                    f"`object_weights` has {len(weights)} weights for {chosen['n_objects']} "
+                    f"`object_weights` has {len(weights)} weights for {draft['n_objects']} "
                     "objects: give one for each."
                 )
-            chosen["n_objects"] = len(weights)
+            draft["n_objects"] = len(weights)
 
     @staticmethod
-    def _resolve(chosen: Choices) -> None:
-        countless = [rule.name for rule in chosen.rules if not rule.keeps_counts]
-        if chosen["topic"] == "least-known" and countless:
+    def _resolve(draft: Draft) -> None:
+        countless = [rule.name for rule in draft.rules if not rule.keeps_counts]
+        if draft["topic"] == "least-known" and countless:
             raise LexiconError(
                 f"A least-known `topic` goes by counts, and {countless[0]} keeps none."
             )
-        if chosen["topic"] or chosen["zipf"] or chosen["object_weights"]:
-            chosen.parts.append(Topics)
+        if draft["topic"] or draft["zipf"] or draft["object_weights"]:
+            draft.features.append(Topics)
 
 
 @compilable
 def weighted_topic(game: Game, speaker: int) -> int:
-    return weighted(game.stream, game.object_shares, 0, game.n_objects)
+    return weighted(game.stream, game.config.object_shares, 0, game.n_objects)
 
 
 @compilable
 def least_known_topic(game: Game, speaker: int) -> int:
     """The object whose strongest word has the smallest share of its row, ties drawn."""
-    chosen, lowest, ties = NONE, 2.0, 0
+    draft, lowest, ties = NONE, 2.0, 0
     for obj in range(game.n_objects):
         row, top, total = row_of(game, speaker, obj), 0, 0
         for place in range(row[N_LIVE]):
@@ -107,22 +108,22 @@ def least_known_topic(game: Game, speaker: int) -> int:
         if share <= lowest:
             lowest, ties = share, ties + 1 if share == lowest else 1
             if ties == 1 or below(game.stream, ties) == 0:
-                chosen = obj
-    return chosen
+                draft = obj
+    return draft
 
 
-class Topics(Part):
-    def __init__(self, run: World, saved: Saved | None) -> None:
+class Topics(Feature):
+    def __init__(self, run: RunState, saved: Saved | None) -> None:
         settings = run.plan.settings
         if settings.zipf:
             weights = np.arange(1.0, run.plan.n_objects + 1) ** -settings.zipf
         else:
             weights = np.array(settings.object_weights or [], float)
             weights /= weights.max(initial=0)  # so that their sum is finite
-        run.use(run.game._replace(object_shares=weights.cumsum()))
+        run.set_game(configured(run.game, object_shares=weights.cumsum()))
 
-    def wiring(self, run: World) -> Wiring:
+    def hooks(self, run: RunState) -> Hooks:
         topic = run.plan.settings.topic
         if topic is None:
-            return Wiring(choose_topic=weighted_topic)
-        return Wiring(choose_topic=topic if callable(topic) else least_known_topic)
+            return Hooks(choose_topic=weighted_topic)
+        return Hooks(choose_topic=topic if callable(topic) else least_known_topic)

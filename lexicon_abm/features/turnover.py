@@ -12,10 +12,10 @@ from lexicon_abm._utils.arrays import Int64s
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.limits import require_memory
 from lexicon_abm._utils.seeds import shuffled
-from lexicon_abm.features.choices import Choices
+from lexicon_abm.features.draft import Draft
+from lexicon_abm.features.feature import Feature, Hooks, Move, Saved, is_new
 from lexicon_abm.features.labels import Labels
 from lexicon_abm.features.lexicons import give_weights, weights_of
-from lexicon_abm.features.part import Move, Part, Saved, Wiring, is_new
 from lexicon_abm.features.section import Section, setting
 from lexicon_abm.game.births import CONTEXT, HEARD, Births, birth_time, event_of, neutral, teach
 from lexicon_abm.game.rule import IgnoringTheGuess, Turns
@@ -25,12 +25,13 @@ from lexicon_abm.game.state import (
     NEXT_BIRTH,
     NEXT_OLDEST,
     NONE,
+    configured,
 )
 from lexicon_abm.game.stream import below
 
 if TYPE_CHECKING:
     from lexicon_abm.learning.learner import Learner
-    from lexicon_abm.simulation.world import World
+    from lexicon_abm.simulation.run_state import RunState
 
 
 def _as_learner(given: str | Learner) -> Learner:
@@ -94,39 +95,39 @@ class TurnoverSettings(Section):
     )
 
     @staticmethod
-    def _resolve(chosen: Choices) -> None:
+    def _resolve(draft: Draft) -> None:
         of_lessons = ("teachers", "selection", "lesson_topics")
-        if not chosen["turnover"]:
+        if not draft["turnover"]:
             for name in ("replaced", "lessons", "learner", "learning_age", *of_lessons):
-                chosen.drop(name, "without `turnover`", by=("turnover",))
+                draft.drop(name, "without `turnover`", by=("turnover",))
             return
-        chosen.default(replaced="random")
-        lessons = chosen["lessons"]
-        everyone = chosen["replaced"] == "all"
-        if chosen["learner"] is not None:
-            _as_learner(chosen["learner"])
+        draft.default(replaced="random")
+        lessons = draft["lessons"]
+        everyone = draft["replaced"] == "all"
+        if draft["learner"] is not None:
+            _as_learner(draft["learner"])
             if not lessons:
                 raise LexiconError("A `learner` needs episodes to learn from: give `lessons`.")
-            if chosen["turnover"] > 1 and not everyone:
+            if draft["turnover"] > 1 and not everyone:
                 raise LexiconError(
                     "A `learner` takes one birth an episode, unless `replaced` is all."
                 )
         if not lessons:
             for name in of_lessons:
-                chosen.drop(name, "without `lessons`", by=("lessons",))
-        if lessons % (chosen["teachers"] or 1):
+                draft.drop(name, "without `lessons`", by=("lessons",))
+        if lessons % (draft["teachers"] or 1):
             raise LexiconError(
-                f"{chosen['teachers']:,} `teachers` cannot share {lessons:,} `lessons` equally: "
+                f"{draft['teachers']:,} `teachers` cannot share {lessons:,} `lessons` equally: "
                 "give a multiple."
             )
-        bytes_an_object = 0 if chosen["learner"] is None else 100
+        bytes_an_object = 0 if draft["learner"] is None else 100
         if everyone:
-            bytes_an_object += 40 * chosen["n_agents"]
-        n_bytes = bytes_an_object * lessons * chosen["context_size"]
+            bytes_an_object += 40 * draft["n_agents"]
+        n_bytes = bytes_an_object * lessons * draft["context_size"]
         require_memory(n_bytes, "Newborns' lessons", "lower `lessons`")
-        chosen.keeps_changing.append("turnover")
-        chosen.usual_ending = "max-episodes"
-        chosen.parts.append(Turnover)
+        draft.keeps_changing.append("turnover")
+        draft.usual_ending = "max-episodes"
+        draft.features.append(Turnover)
 
 
 class _Schedule(NamedTuple):
@@ -138,7 +139,7 @@ class _Schedule(NamedTuple):
     past: int  # the number of the last one
 
 
-def _schedule_from(run: World, now: int, earlier: _Schedule | None) -> _Schedule:
+def _schedule_from(run: RunState, now: int, earlier: _Schedule | None) -> _Schedule:
     """The schedule for the present settings and agents."""
     settings = run.plan.settings
     everyone = settings.replaced == "all"
@@ -154,7 +155,7 @@ def _schedule_from(run: World, now: int, earlier: _Schedule | None) -> _Schedule
     return _Schedule(rate, everyone, 0.0, past)
 
 
-def _births_of(run: World, mortals: Int64s, schedule: _Schedule) -> Births:
+def _births_of(run: RunState, mortals: Int64s, schedule: _Schedule) -> Births:
     settings, game = run.plan.settings, run.game
     everyone = schedule.everyone
     for_learner = settings.learner is not None
@@ -177,7 +178,7 @@ def _births_of(run: World, mortals: Int64s, schedule: _Schedule) -> Births:
     )
 
 
-def _acquire(run: World, pupil: int, lessons: Int64s, learner: Learner) -> None:
+def _acquire(run: RunState, pupil: int, lessons: Int64s, learner: Learner) -> None:
     """Give each object the learner's best word for it, from the lessons that the pupil heard."""
     from lexicon_abm.learning.corpora.corpus import Corpus
 
@@ -191,8 +192,8 @@ def _acquire(run: World, pupil: int, lessons: Int64s, learner: Learner) -> None:
     give_weights(run, pupil, weights, np.random.default_rng(for_dealing))
 
 
-class Turnover(Part):
-    def __init__(self, run: World, saved: Saved | None) -> None:
+class Turnover(Feature):
+    def __init__(self, run: RunState, saved: Saved | None) -> None:
         settings, n_agents = run.plan.settings, run.game.n_agents
         if is_new(saved, "turnover") and settings.turnover > n_agents:
             raise LexiconError(f"`turnover` is at most `n_agents`, {n_agents:,} births an episode.")
@@ -205,20 +206,22 @@ class Turnover(Part):
         self._is_stale = False
         self._learner = None if settings.learner is None else _as_learner(settings.learner)
         if settings.learning_age is not None:
-            run.use(run.game._replace(anyone_stops_learning=True))
+            run.set_game(configured(run.game, anyone_stops_learning=True))
         self._size_up(run)
         earlier = saved.values.get("birth_schedule") if saved else None
         self._set_schedule(run, saved.episodes if saved else 0, earlier and _Schedule(*earlier))
 
-    def _set_schedule(self, run: World, now: int, earlier: _Schedule | None) -> None:
+    def _set_schedule(self, run: RunState, now: int, earlier: _Schedule | None) -> None:
         self._schedule = schedule = _schedule_from(run, now, earlier)
-        run.game.tally[BIRTHS] = schedule.past
-        run.game.tally[NEXT_BIRTH] = birth_time(schedule.origin, schedule.rate, schedule.past + 1)
+        run.game.counters[BIRTHS] = schedule.past
+        run.game.counters[NEXT_BIRTH] = birth_time(
+            schedule.origin, schedule.rate, schedule.past + 1
+        )
 
-    def _present_schedule(self, run: World) -> _Schedule:
-        return self._schedule._replace(past=int(run.game.tally[BIRTHS]))
+    def _present_schedule(self, run: RunState) -> _Schedule:
+        return self._schedule._replace(past=int(run.game.counters[BIRTHS]))
 
-    def _size_up(self, run: World) -> None:
+    def _size_up(self, run: RunState) -> None:
         plan, settings, n_agents = run.plan, run.plan.settings, run.game.n_agents
         at_once = n_agents if settings.replaced == "all" else math.ceil(settings.turnover)
         self.words_at_once = (1 + at_once) * (plan.n_objects + settings.lessons)
@@ -227,44 +230,44 @@ class Turnover(Part):
             a_birth += n_agents * plan.n_objects / at_once
         self.work = settings.turnover * a_birth
 
-    def start(self, run: World, saved: Saved | None) -> None:
+    def start(self, run: RunState, saved: Saved | None) -> None:
         game = run.game
         order = np.argsort(self._ranks)
         mortals = order[~run.roster.committed[order]]
         if len(mortals) == 0:
             raise LexiconError("`turnover` has nobody to replace, since all agents are committed.")
         if run.plan.settings.replaced == "oldest":
-            mortals = mortals[np.argsort(game.born[mortals], kind="stable")]
+            mortals = mortals[np.argsort(game.agents.born[mortals], kind="stable")]
         self._births = births = _births_of(run, mortals, self._schedule)
         self._is_stale = False
-        game.tally[NEXT_OLDEST] = 0
+        game.counters[NEXT_OLDEST] = 0
         if births.learning_age >= 0:
-            game.learns_until[mortals] = game.born[mortals] + births.learning_age
+            game.agents.learns_until[mortals] = game.agents.born[mortals] + births.learning_age
 
-    def before_play(self, run: World) -> None:
+    def before_play(self, run: RunState) -> None:
         if self._is_stale:
             self._size_up(run)
             self._set_schedule(run, run.episodes, self._present_schedule(run))
             self.start(run, None)
-            run.make_room()
-            run.rewire()
+            run.grow_buffers()
+            run.invalidate_loop_parts()
 
-    def wiring(self, run: World) -> Wiring:
+    def hooks(self, run: RunState) -> Hooks:
         from lexicon_abm.measures.payoffs import by_payoff
 
-        births, observer = self._births, run.observer
+        births, tabulator = self._births, run.tabulator
         if "learn_as_hearer" in run.overridden:
             births = births._replace(guesses=True)
         if len(births.payoffs) == 0:
-            return Wiring(births=event_of(neutral, births.everyone), data=births)
-        if unknown := observer.unknown_speech or observer.unknown_hearing:
+            return Hooks(births=event_of(neutral, births.everyone), data=births)
+        if unknown := tabulator.unknown_speech or tabulator.unknown_hearing:
             raise LexiconError(f"`selection` needs payoffs, but {unknown}")
-        return Wiring(births=event_of(by_payoff(observer.tabulate), births.everyone), data=births)
+        return Hooks(births=event_of(by_payoff(tabulator.tabulate), births.everyone), data=births)
 
-    def next_pause(self, run: World) -> int:
-        return int(run.game.tally[NEXT_BIRTH]) if self._learner else NEVER
+    def next_pause(self, run: RunState) -> int:
+        return int(run.game.counters[NEXT_BIRTH]) if self._learner else NEVER
 
-    def between_episodes(self, run: World) -> None:
+    def between_episodes(self, run: RunState) -> None:
         if self._learner:
             pupils = self._births.pupils
             for slot in np.flatnonzero(pupils != NONE):
@@ -272,35 +275,35 @@ class Turnover(Part):
                 pupils[slot] = NONE
                 _acquire(run, pupil, self._births.records[slot], self._learner)
 
-    def _present_ranks(self, run: World) -> Int64s:
+    def _present_ranks(self, run: RunState) -> Int64s:
         births = self._births
         if self._is_stale or not (births.oldest_first and births.rate > 1):
             return self._ranks
         # With several births an episode, ages alone leave the order open.
-        queue = np.roll(births.mortals, -run.game.tally[NEXT_OLDEST])
+        queue = np.roll(births.mortals, -run.game.counters[NEXT_OLDEST])
         ranks = self._ranks.copy()
         ranks[queue] = np.sort(ranks[queue])
         return ranks
 
-    def follow(self, run: World, move: Move) -> None:
+    def follow(self, run: RunState, move: Move) -> None:
         self._ranks = move.applied_to(self._present_ranks(run), self._next_rank)
         self._next_rank += 1
         self._is_stale = True
 
-    def welcome(self, run: World, agent: int, turns: Turns) -> None:
+    def welcome(self, run: RunState, agent: int, turns: Turns) -> None:
         from lexicon_abm.measures.payoffs import by_payoff
 
         if run.plan.settings.lessons == 0:
             return
         births = _births_of(run, np.array([agent]), self._schedule._replace(everyone=False))
-        contacts = run.wired.contacts
+        contacts = run.loop_parts.contacts
         if len(births.payoffs):
-            by_payoff(run.observer.tabulate)(run.game, contacts, births.payoffs)
+            by_payoff(run.tabulator.tabulate)(run.game, contacts, births.payoffs)
         teach(run.game, contacts, turns, births, agent, 0 if self._learner else NONE)
         if self._learner and births.pupils[0] != NONE:
             _acquire(run, agent, births.records[0], self._learner)
 
-    def save(self, run: World) -> dict[str, Any]:
+    def save(self, run: RunState) -> dict[str, Any]:
         return {
             "death_order": np.argsort(self._present_ranks(run)),
             "birth_schedule": list(self._present_schedule(run)),

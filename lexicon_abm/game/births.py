@@ -12,15 +12,15 @@ from typing import NamedTuple
 from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import as_guess, at, prefix
 from lexicon_abm._utils.arrays import Floats, Int64s
+from lexicon_abm.game.contexts import draw_context
 from lexicon_abm.game.episode import Event, guess_of, hear, say
-from lexicon_abm.game.fresh_rows import renew
+from lexicon_abm.game.fresh_rows import reset_row
 from lexicon_abm.game.rule import Episode, Turns
-from lexicon_abm.game.scenes import draw_scene
 from lexicon_abm.game.schedulers import Contacts, random_partner
 from lexicon_abm.game.state import BEGUN, BIRTHS, EPISODES, NEXT_OLDEST, NONE, Game
 from lexicon_abm.game.stream import below, uniform, weighted
 
-Assess = Callable[[Game, Contacts, Floats], None]
+SumPayoffs = Callable[[Game, Contacts, Floats], None]
 """Writes the running sum of the agents' payoffs."""
 
 _TRIES = 16
@@ -53,7 +53,7 @@ def birth_time(origin: float, rate: float, number: int) -> int:
 
 @compilable
 def _next_birth(game: Game, births: Births) -> int:
-    return birth_time(births.origin, births.rate, int(game.tally[BIRTHS]) + 1)
+    return birth_time(births.origin, births.rate, int(game.counters[BIRTHS]) + 1)
 
 
 @compilable
@@ -91,12 +91,12 @@ def neutral(game: Game, contacts: Contacts, running: Floats) -> None:
 
 
 @compilable
-def _bear(game: Game, turns: Turns, births: Births, child: int) -> None:
-    game.born[child] = game.tally[EPISODES]
+def _reset_as_newborn(game: Game, turns: Turns, births: Births, child: int) -> None:
+    game.agents.born[child] = game.counters[EPISODES]
     if births.learning_age >= 0:
-        game.learns_until[child] = game.tally[EPISODES] + births.learning_age
+        game.agents.learns_until[child] = game.counters[EPISODES] + births.learning_age
     for obj in range(game.n_objects):
-        renew(game, child, obj)
+        reset_row(game, child, obj)
     turns.at_birth(game, child)
 
 
@@ -113,10 +113,10 @@ def teach(
         if left == 0:
             speaker, left = draw_teacher(game, contacts, births.payoffs, child), share
         wanted = next_object if births.each_topic else turns.choose_topic(game, speaker)
-        topic = draw_scene(game, wanted)
+        topic = draw_context(game, wanted)
         word = say(game, turns, speaker, topic)
         heard = hear(game, word)
-        context = prefix(game.scene, game.context_size)
+        context = prefix(game.object_order, game.context_size)
         left, next_object = left - 1, next_object + 1 if next_object + 1 < game.n_objects else 0
         # A learner has no use for the guess, but released seeds count on any draws that it takes.
         guess = as_guess(NONE) if births.everyone else guess_of(game, turns, child, heard, context)
@@ -148,9 +148,11 @@ def _learn_from_record(game: Game, turns: Turns, births: Births, slot: int) -> N
 @compilable
 def _replace_one(game: Game, contacts: Contacts, turns: Turns, births: Births) -> None:
     n_mortals = len(births.mortals)
-    place = int(game.tally[NEXT_OLDEST]) if births.oldest_first else below(game.stream, n_mortals)
-    game.tally[NEXT_OLDEST], child = (place + 1) % n_mortals, int(births.mortals[place])
-    _bear(game, turns, births, child)
+    place = (
+        int(game.counters[NEXT_OLDEST]) if births.oldest_first else below(game.stream, n_mortals)
+    )
+    game.counters[NEXT_OLDEST], child = (place + 1) % n_mortals, int(births.mortals[place])
+    _reset_as_newborn(game, turns, births, child)
     teach(game, contacts, turns, births, child, 0 if births.for_learner else NONE)
 
 
@@ -160,21 +162,21 @@ def _replace_all(game: Game, contacts: Contacts, turns: Turns, births: Births) -
     for slot in range(len(births.mortals)):
         teach(game, contacts, turns, births, int(births.mortals[slot]), slot)
     for slot in range(len(births.mortals)):
-        _bear(game, turns, births, int(births.mortals[slot]))
+        _reset_as_newborn(game, turns, births, int(births.mortals[slot]))
         if births.pupils[slot] != NONE and not births.for_learner:
             _learn_from_record(game, turns, births, slot)
 
 
 @lru_cache(maxsize=16)
-def event_of(assess: Assess, everyone: bool) -> Event:
+def event_of(assess: SumPayoffs, everyone: bool) -> Event:
     """Every 1 / rate episodes a newborn takes an agent's place, or a generation takes all."""
     replace = _replace_all if everyone else _replace_one
 
     @compilable
     def bring_births(game: Game, contacts: Contacts, turns: Turns, births: Births) -> int:
-        game.tally[BEGUN] = game.tally[EPISODES] + 1
-        while _next_birth(game, births) <= game.tally[EPISODES]:
-            game.tally[BIRTHS] += 1
+        game.counters[BEGUN] = game.counters[EPISODES] + 1
+        while _next_birth(game, births) <= game.counters[EPISODES]:
+            game.counters[BIRTHS] += 1
             assess(game, contacts, births.payoffs)
             replace(game, contacts, turns, births)
         return _next_birth(game, births)

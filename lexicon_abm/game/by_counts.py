@@ -6,9 +6,9 @@ from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import choose, out_of_line, rarely
 from lexicon_abm._utils.arrays import Floats, Int32s, Int64s
 from lexicon_abm.game.chances import Pattern, with_chances
-from lexicon_abm.game.layout import count_at, live_in
+from lexicon_abm.game.layout import count_at, word_at
 from lexicon_abm.game.rows import count, row_of
-from lexicon_abm.game.state import LEADER, N_LIVE, NONE, Game
+from lexicon_abm.game.state import N_LIVE, NONE, STRONGEST, Game
 from lexicon_abm.game.stream import below
 
 
@@ -24,7 +24,7 @@ def random_live_word(game: Game, agent: int, obj: int) -> int:
     row = row_of(game, agent, obj)
     if game.checked and rarely(row[N_LIVE] == 0):
         raise IndexError("The row has no live word.")
-    return live_in(game, row, below(game.stream, int(row[N_LIVE])))
+    return word_at(game, row, below(game.stream, int(row[N_LIVE])))
 
 
 @with_chances(Pattern.STRONGEST)
@@ -37,8 +37,8 @@ def strongest_word(game: Game, agent: int, obj: int) -> int:
         obj: The object's index.
     """
     row = row_of(game, agent, obj)
-    if not rarely(row[LEADER] == NONE):
-        return int(row[LEADER])
+    if not rarely(row[STRONGEST] == NONE):
+        return int(row[STRONGEST])
     return _draw_among_tied(game, row)
 
 
@@ -55,11 +55,11 @@ def _draw_among_tied(game: Game, row: Int32s) -> int:
     for place in range(row[N_LIVE]):
         strength = count_at(game, row, place)
         if strength > top:
-            strongest, top, ties = live_in(game, row, place), strength, 1
+            strongest, top, ties = word_at(game, row, place), strength, 1
         elif strength == top:
             ties += 1
             if below(game.stream, ties) == 0:
-                strongest = live_in(game, row, place)
+                strongest = word_at(game, row, place)
     return strongest
 
 

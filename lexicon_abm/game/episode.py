@@ -6,9 +6,9 @@ from typing import Any
 from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import as_guess, at, prefetch, prefix, rarely, whole_number
 from lexicon_abm._utils.arrays import Int64s
+from lexicon_abm.game.contexts import draw_context
 from lexicon_abm.game.rows import check_word
 from lexicon_abm.game.rule import Episode, Turns
-from lexicon_abm.game.scenes import draw_scene
 from lexicon_abm.game.schedulers import Contacts
 from lexicon_abm.game.state import (
     AGREED_OBJECTS,
@@ -37,7 +37,7 @@ Meet = Callable[[Game, Contacts, Turns, AfterEpisode, Any, int, int], Episode]
 
 @compilable
 def _fetch_row(game: Game, agent: int, obj: int) -> None:
-    row = game.rows[at(agent), at(obj)]
+    row = game.lexicons.rows[at(agent), at(obj)]
     prefetch(row, 0)
     prefetch(row, len(row) // 2)
     prefetch(row, len(row) - 1)
@@ -45,7 +45,7 @@ def _fetch_row(game: Game, agent: int, obj: int) -> None:
 
 @compilable
 def hear(game: Game, word: int) -> int:
-    if rarely(game.noise > 0) and uniform(game.stream) < game.noise:
+    if rarely(game.config.noise > 0) and uniform(game.stream) < game.config.noise:
         other = below(game.stream, game.n_words - 1)
         return other + int(other >= word)
     return word
@@ -85,13 +85,13 @@ def _fetch_rows(game: Game, speaker: int, topic: int, hearer: int) -> None:
     if not game.sparse and game.n_objects > 1 and rarely(game.n_agents > CACHED_AGENTS):
         _fetch_row(game, speaker, topic)
         for place in range(game.context_size):
-            _fetch_row(game, hearer, game.scene[place])
+            _fetch_row(game, hearer, game.object_order[place])
 
 
 @compilable
 def still_learns(game: Game, agent: int) -> bool:
-    return not game.anyone_stops_learning or bool(
-        game.tally[EPISODES] < game.learns_until[at(agent)]
+    return not game.config.anyone_stops_learning or bool(
+        game.counters[EPISODES] < game.agents.learns_until[at(agent)]
     )
 
 
@@ -105,13 +105,13 @@ def learn(game: Game, turns: Turns, episode: Episode) -> None:
 
 @compilable
 def count_episode(game: Game, successes: int) -> None:
-    tally = game.tally
-    tally[EPISODES] += 1
-    tally[SUCCESSES] += successes
-    if game.starts_empty and game.sparse:  # where a new peak is too common for a branch
-        tally[PEAK_WORDS_HELD] = max(tally[PEAK_WORDS_HELD], tally[WORDS_HELD])
-    elif game.starts_empty and rarely(tally[WORDS_HELD] > tally[PEAK_WORDS_HELD]):
-        tally[PEAK_WORDS_HELD] = tally[WORDS_HELD]
+    counters = game.counters
+    counters[EPISODES] += 1
+    counters[SUCCESSES] += successes
+    if game.config.starts_empty and game.sparse:  # where a new peak is too common for a branch
+        counters[PEAK_WORDS_HELD] = max(counters[PEAK_WORDS_HELD], counters[WORDS_HELD])
+    elif game.config.starts_empty and rarely(counters[WORDS_HELD] > counters[PEAK_WORDS_HELD]):
+        counters[PEAK_WORDS_HELD] = counters[WORDS_HELD]
 
 
 @compilable
@@ -126,8 +126,8 @@ def meet_as_a_pair(
 ) -> Episode:
     """The speaker names a topic in a fresh context, the hearer guesses, and both learn."""
     check_pair(game, speaker, hearer)
-    topic = draw_scene(game, turns.choose_topic(game, speaker))
-    context = prefix(game.scene, game.context_size)
+    topic = draw_context(game, turns.choose_topic(game, speaker))
+    context = prefix(game.object_order, game.context_size)
     _fetch_rows(game, speaker, topic, hearer)
     word = say(game, turns, speaker, topic)
     heard = hear(game, word)
@@ -142,15 +142,18 @@ def meet_as_a_pair(
 @compilable
 def has_begun(game: Game) -> bool:
     """Whether the next episode's births have taken place. A run cannot end before it is played."""
-    return bool(game.tally[BEGUN] > game.tally[EPISODES])
+    return bool(game.counters[BEGUN] > game.counters[EPISODES])
 
 
 @compilable
 def is_frozen(game: Game) -> bool:
-    goal = 0 if game.stops_when_frozen else NONE
-    return not game.starts_empty and bool(game.tally[OPEN_ROWS] == goal)
+    goal = 0 if game.config.stops_when_frozen else NONE
+    return not game.config.starts_empty and bool(game.counters[OPEN_ROWS] == goal)
 
 
 @compilable
-def leaders_agree(game: Game) -> bool:
-    return bool(game.tally[AGREED_OBJECTS] == (game.n_objects if game.stops_at_consensus else NONE))
+def strongest_words_agree(game: Game) -> bool:
+    return bool(
+        game.counters[AGREED_OBJECTS]
+        == (game.n_objects if game.config.stops_at_consensus else NONE)
+    )

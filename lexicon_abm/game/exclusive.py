@@ -10,21 +10,21 @@ from lexicon_abm._jit.intrinsics import at
 from lexicon_abm._utils.arrays import Floats
 from lexicon_abm.game.by_counts import strongest_or_any_word
 from lexicon_abm.game.chances import with_chances
-from lexicon_abm.game.layout import count_in, live_in
+from lexicon_abm.game.layout import count_in, word_at
 from lexicon_abm.game.rows import row_of
-from lexicon_abm.game.state import LEADER, MAX_COUNT, N_LIVE, NEXT_LED, NONE, Game
+from lexicon_abm.game.state import MAX_COUNT, N_LIVE, NEXT_OWNED, NONE, STRONGEST, Game
 from lexicon_abm.game.stream import below
 
 
 @compilable
 def _is_owned(game: Game, speaker: int, topic: int, word: int, strength: int) -> bool:
     """Whether the word leads another row, at least as strongly as the topic holds it."""
-    obj = int(game.first_led[at(speaker), at(word)])
+    obj = int(game.lexicons.first_owned[at(speaker), at(word)])
     while obj != NONE:
-        row = game.rows[at(speaker), at(obj)]
+        row = game.lexicons.rows[at(speaker), at(obj)]
         if count_in(game, row, word) >= strength and obj != topic:
             return True
-        obj = int(row[NEXT_LED])
+        obj = int(row[NEXT_OWNED])
     return False
 
 
@@ -32,7 +32,7 @@ def _is_owned(game: Game, speaker: int, topic: int, word: int, strength: int) ->
 def _strongest_free(game: Game, speaker: int, topic: int) -> Floats:
     row, strengths = row_of(game, speaker, topic), np.zeros(game.n_words)
     for place in range(row[N_LIVE]):
-        word = live_in(game, row, place)
+        word = word_at(game, row, place)
         strength = count_in(game, row, word)
         is_free = not _is_owned(game, speaker, topic, word, strength)
         strengths[word] = strength + is_free * MAX_COUNT  # any free word beats all that are owned
@@ -54,16 +54,17 @@ def exclusive_word(game: Game, speaker: int, topic: int) -> int:
         topic: The object to name.
     """
     row = row_of(game, speaker, topic)
-    if game.checked and not game.first_led.size:
+    if game.checked and not game.lexicons.first_owned.size:
         raise ValueError("Declare a speaker that calls exclusive_word with tracks_owners=True.")
-    leader = int(row[LEADER])
-    if leader != NONE and (
-        row[N_LIVE] == 1 or not _is_owned(game, speaker, topic, leader, count_in(game, row, leader))
+    strongest = int(row[STRONGEST])
+    if strongest != NONE and (
+        row[N_LIVE] == 1
+        or not _is_owned(game, speaker, topic, strongest, count_in(game, row, strongest))
     ):
-        return leader
+        return strongest
     chosen, top, ties = NONE, 0, 0
     for place in range(row[N_LIVE]):
-        word = live_in(game, row, place)
+        word = word_at(game, row, place)
         strength = count_in(game, row, word)
         if strength >= top and not _is_owned(game, speaker, topic, word, strength):
             ties = ties + 1 if strength == top else 1

@@ -4,14 +4,14 @@ from lexicon_abm._jit.compiling import compilable, compiled_when_large
 from lexicon_abm._jit.intrinsics import at, borrowed, out_of_line
 from lexicon_abm._utils.arrays import Int32s
 from lexicon_abm._utils.progress import progress_bar
-from lexicon_abm.game.bookkeeping import resize, set_leader, set_n_live
+from lexicon_abm.game.bookkeeping import refresh_row, set_n_live, set_strongest
 from lexicon_abm.game.layout import clear
 from lexicon_abm.game.state import BORN_EMPTY, COUNTS, NONE, Game, without_rule
-from lexicon_abm.game.stream import Stream, below, heads
+from lexicon_abm.game.stream import Stream, below, count_heads
 
 
 @compilable
-def _scatter(stream: Stream, balls: int, counts: Int32s, spare: Int32s) -> None:
+def _multinomial(stream: Stream, balls: int, counts: Int32s, spare: Int32s) -> None:
     """Deal the balls uniformly over `counts`, which are zero; `spare` is working space."""
     # Coin tosses halve a pile until it lies on a power of two of slots. What falls on slots past
     # the last word is dealt again, and the last few balls go one by one.
@@ -22,7 +22,7 @@ def _scatter(stream: Stream, balls: int, counts: Int32s, spare: Int32s) -> None:
         spare[0], width, balls = balls, n_slots // 2, 0
         while width:
             for low in range(0, n_words, 2 * width):
-                upper = heads(stream, int(spare[at(low)]))
+                upper = count_heads(stream, int(spare[at(low)]))
                 spare[at(low)] -= upper
                 if low + width < n_words:
                     spare[at(low + width)] = upper
@@ -38,22 +38,22 @@ def _scatter(stream: Stream, balls: int, counts: Int32s, spare: Int32s) -> None:
 @compilable
 def _fill(game: Game, agent: int, obj: int) -> None:
     out_of_line()
-    row, live, n_live = game.rows[at(agent), at(obj)], COUNTS + game.n_words, 0
-    _scatter(game.stream, game.resolution, row[COUNTS:live], row[live:])
+    row, live, n_live = game.lexicons.rows[at(agent), at(obj)], COUNTS + game.n_words, 0
+    _multinomial(game.stream, game.resolution, row[COUNTS:live], row[live:])
     for word in range(game.n_words):
         if row[at(COUNTS + word)] > 0:
-            row[at(live + n_live)], game.ever_held[word] = word, True
+            row[at(live + n_live)], game.lexicons.ever_held[word] = word, True
             n_live += 1
-    resize(game, agent, obj, n_live)
+    refresh_row(game, agent, obj, n_live)
 
 
 @compilable
-def renew(game: Game, agent: int, obj: int) -> None:
+def reset_row(game: Game, agent: int, obj: int) -> None:
     """Give the agent the row that a newcomer has."""
-    clear(game, game.rows[at(agent), at(obj)])
-    if game.roles[at(agent)] & BORN_EMPTY:
+    clear(game, game.lexicons.rows[at(agent), at(obj)])
+    if game.agents.roles[at(agent)] & BORN_EMPTY:
         set_n_live(game, agent, obj, 0)
-        set_leader(game, agent, obj, NONE, 0)
+        set_strongest(game, agent, obj, NONE, 0)
     else:
         _fill(game, agent, obj)
 
@@ -63,23 +63,23 @@ def _steps_a_row(game: Game) -> int:
 
 
 @compiled_when_large(lambda game, first, last: (last - first) * _steps_a_row(game))
-def _renew_rows(game: Game, first: int, last: int) -> None:
+def _reset_rows(game: Game, first: int, last: int) -> None:
     game = borrowed(game)
     for index in range(first, last):
-        renew(game, index // game.n_objects, index % game.n_objects)
+        reset_row(game, index // game.n_objects, index % game.n_objects)
 
 
-def renew_agent(game: Game, agent: int) -> None:
-    _renew_rows(without_rule(game), agent * game.n_objects, (agent + 1) * game.n_objects)
+def reset_rows_of(game: Game, agent: int) -> None:
+    _reset_rows(without_rule(game), agent * game.n_objects, (agent + 1) * game.n_objects)
 
 
-def deal(game: Game) -> None:
+def fill_rows(game: Game) -> None:
     """Fill a new game's rows, returning to Python often enough for Ctrl-C."""
     n_rows, at_once = game.n_agents * game.n_objects, 1 + 10**7 // _steps_a_row(game)
     if n_rows <= at_once:  # a bar would take longer than a small game
-        _renew_rows(without_rule(game), 0, n_rows)
+        _reset_rows(without_rule(game), 0, n_rows)
         return
     with progress_bar(n_rows, "row", shown=False) as bar:
         for first in range(0, n_rows, at_once):
-            _renew_rows(without_rule(game), first, last := min(first + at_once, n_rows))
+            _reset_rows(without_rule(game), first, last := min(first + at_once, n_rows))
             bar.update(last - first)

@@ -3,17 +3,17 @@
 from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import LANES, at, first_match, out_of_line, rarely
 from lexicon_abm._utils.arrays import Int32s
-from lexicon_abm.game.state import COUNTS, CRAMPED, N_LIVE, POOL_USED, ROOM, START, Game
+from lexicon_abm.game.state import CAPACITY, COUNTS, N_LIVE, NEEDS_RESIZE, POOL_USED, START, Game
 
-FIRST_ROOM = 8
+FIRST_CAPACITY = 8
 
 
 @compilable
 def _place_in_block(game: Game, row: Int32s, word: int) -> int:
     """The word's place in a sparse row's list, or one past its end."""
-    searched, place = LANES, first_match(game.pool, int(row[START]), word)
+    searched, place = LANES, first_match(game.lexicons.pool, int(row[START]), word)
     while (place == searched) & (searched < row[N_LIVE]):
-        place += first_match(game.pool, row[START] + searched, word)
+        place += first_match(game.lexicons.pool, row[START] + searched, word)
         searched += LANES
     return place
 
@@ -31,7 +31,9 @@ def cells_for(game: Game, room: int) -> int:
 
 @compilable
 def _count_in_block(game: Game, row: Int32s, place: int) -> int:
-    return 1 if holds_sets(game) else int(game.pool[at(row[START] + row[ROOM] + place)])
+    return (
+        1 if holds_sets(game) else int(game.lexicons.pool[at(row[START] + row[CAPACITY] + place)])
+    )
 
 
 @compilable
@@ -43,10 +45,10 @@ def count_in(game: Game, row: Int32s, word: int) -> int:
 
 
 @compilable
-def live_in(game: Game, row: Int32s, place: int) -> int:
+def word_at(game: Game, row: Int32s, place: int) -> int:
     """The row's live word at this place in its list."""
     if game.sparse:
-        return int(game.pool[at(row[START] + place)])
+        return int(game.lexicons.pool[at(row[START] + place)])
     return int(row[at(COUNTS + game.n_words + place)])
 
 
@@ -55,53 +57,59 @@ def count_at(game: Game, row: Int32s, place: int) -> int:
     """The count of that word."""
     if game.sparse:
         return _count_in_block(game, row, place)
-    return int(row[at(COUNTS + live_in(game, row, place))])
+    return int(row[at(COUNTS + word_at(game, row, place))])
 
 
 @compilable
-def _double_room(game: Game, row: Int32s) -> None:
+def _double_capacity(game: Game, row: Int32s) -> None:
     out_of_line()
-    pool, start, room = game.pool, int(game.tally[POOL_USED]), max(FIRST_ROOM, 2 * int(row[ROOM]))
+    pool, start, room = (
+        game.lexicons.pool,
+        int(game.counters[POOL_USED]),
+        max(FIRST_CAPACITY, 2 * int(row[CAPACITY])),
+    )
     end = start + cells_for(game, room)
     if end + LANES > len(pool):
         raise ValueError("One episode added more words than a rule that invents them has room for.")
-    for place in range(row[ROOM]):
-        pool[at(start + place)] = live_in(game, row, place)
+    for place in range(row[CAPACITY]):
+        pool[at(start + place)] = word_at(game, row, place)
         if not holds_sets(game):
             pool[at(start + room + place)] = count_at(game, row, place)
-    row[START], row[ROOM], game.tally[POOL_USED] = start, room, end
-    game.tally[CRAMPED] |= end > len(pool) // 2
+    row[START], row[CAPACITY], game.counters[POOL_USED] = start, room, end
+    game.counters[NEEDS_RESIZE] |= end > len(pool) // 2
 
 
 @compilable
-def put(game: Game, row: Int32s, place: int, word: int, count: int) -> None:
+def write_entry(game: Game, row: Int32s, place: int, word: int, count: int) -> None:
     """Write a word and its count at a place in the list, or just past its end."""
     if game.sparse:
-        if rarely(place == row[ROOM]):
-            _double_room(game, row)
-        game.pool[at(row[START] + place)] = word
+        if rarely(place == row[CAPACITY]):
+            _double_capacity(game, row)
+        game.lexicons.pool[at(row[START] + place)] = word
         if not holds_sets(game):
-            game.pool[at(row[START] + row[ROOM] + place)] = count
+            game.lexicons.pool[at(row[START] + row[CAPACITY] + place)] = count
     else:
         row[at(COUNTS + word)], row[at(COUNTS + game.n_words + place)] = count, word
 
 
 @compilable
-def recount_word(game: Game, row: Int32s, word: int, count: int) -> None:
+def write_count(game: Game, row: Int32s, word: int, count: int) -> None:
     """Change the count of a word that is in the list."""
     if not game.sparse:
         row[at(COUNTS + word)] = count
     elif not holds_sets(game):
-        game.pool[at(row[START] + row[ROOM] + _place_in_block(game, row, word))] = count
+        game.lexicons.pool[at(row[START] + row[CAPACITY] + _place_in_block(game, row, word))] = (
+            count
+        )
 
 
 @compilable
-def strike(game: Game, row: Int32s, word: int) -> None:
+def remove_entry(game: Game, row: Int32s, word: int) -> None:
     """Put the list's last word in this one's place."""
     place, last = 0, int(row[N_LIVE]) - 1
-    while live_in(game, row, place) != word:
+    while word_at(game, row, place) != word:
         place += 1
-    put(game, row, place, live_in(game, row, last), count_at(game, row, last))
+    write_entry(game, row, place, word_at(game, row, last), count_at(game, row, last))
 
 
 @compilable
@@ -109,4 +117,4 @@ def clear(game: Game, row: Int32s) -> None:
     """Set every count to zero, so that the list can be written anew."""
     if not game.sparse:
         for place in range(row[N_LIVE]):
-            row[at(COUNTS + live_in(game, row, place))] = 0
+            row[at(COUNTS + word_at(game, row, place))] = 0

@@ -6,7 +6,7 @@ Each agent's partners stay sorted, so the arrays are those that its graph would 
 from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import at
 from lexicon_abm.game.schedulers import Links
-from lexicon_abm.game.state import CRAMPED, NONE, Game
+from lexicon_abm.game.state import NEEDS_RESIZE, NONE, Game
 
 
 @compilable
@@ -39,4 +39,4 @@ def insert(game: Game, links: Links, agent: int, partner: int) -> None:
         place -= 1
     links.partners[at(place)] = partner
     links.ends[at(agent)] += 1
-    game.tally[CRAMPED] |= links.ends[at(agent)] == links.limits[at(agent)]
+    game.counters[NEEDS_RESIZE] |= links.ends[at(agent)] == links.limits[at(agent)]

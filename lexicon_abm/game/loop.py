@@ -15,20 +15,20 @@ from lexicon_abm.game.episode import (
     Meet,
     has_begun,
     is_frozen,
-    leaders_agree,
     meet_as_a_pair,
+    strongest_words_agree,
 )
 from lexicon_abm.game.layout import holds_sets
 from lexicon_abm.game.rule import Episode, Turns
 from lexicon_abm.game.rule_state import Hook
 from lexicon_abm.game.schedulers import Contacts, Scheduler, alternate
-from lexicon_abm.game.speech import Sheet, Teller, consensus, first_player
+from lexicon_abm.game.speech import Distribution, Production, consensus, first_player
 from lexicon_abm.game.state import (
     BEGUN,
-    CRAMPED,
-    DISSENTER,
+    DISAGREEING_AGENT,
     EPISODES,
     N_LIVE,
+    NEEDS_RESIZE,
     NEVER,
     NEXT_BIRTH,
     NEXT_EVENT,
@@ -37,11 +37,11 @@ from lexicon_abm.game.state import (
     START,
     Game,
 )
-from lexicon_abm.game.stream import foresee
+from lexicon_abm.game.stream import peek_below
 
 _CELLS_A_LINE = 16  # of a processor's cache
 
-Ending = Callable[[Game, Sheet, int, int], bool]
+Ending = Callable[[Game, Distribution, int, int], bool]
 """(game, sheet, the two who have just talked or NONE) -> whether there is consensus."""
 
 
@@ -77,19 +77,19 @@ def then_event(first: Event, second: Event, place: int) -> Event:
 
 
 @compilable
-def by_leaders(game: Game, sheet: Sheet, speaker: int, hearer: int) -> bool:
-    return leaders_agree(game)
+def by_strongest_words(game: Game, distribution: Distribution, speaker: int, hearer: int) -> bool:
+    return strongest_words_agree(game)
 
 
 @cache
-def by_speech(tell: Teller) -> Ending:
+def by_speech(production: Production) -> Ending:
     @compilable
-    def speech_agrees(game: Game, sheet: Sheet, speaker: int, hearer: int) -> bool:
+    def speech_agrees(game: Game, distribution: Distribution, speaker: int, hearer: int) -> bool:
         if speaker != NONE and not game.checked:  # our rules change only those who talk
-            witnesses = game.tally[DISSENTER], first_player(game)
+            witnesses = game.counters[DISAGREEING_AGENT], first_player(game)
             if speaker not in witnesses and hearer not in witnesses:
                 return False
-        return game.stops_at_consensus and consensus(tell, game, sheet)
+        return game.config.stops_at_consensus and consensus(production, game, distribution)
 
     return speech_agrees
 
@@ -103,14 +103,14 @@ def _fetch_ahead(game: Game, contacts: Contacts, stride: Any) -> None:
     if len(contacts.outgoing.starts) == 0:
         soon, n_agents = game.stream[0] + stride + stride, game.n_agents
         later = soon + stride + stride  # a row has to be here before its words can be asked for
-        prefetch(game.rows[at(foresee(later, 1, n_agents)), 0], 0)
-        prefetch(game.rows[at(foresee(later, 2, n_agents - 1)), 0], 0)
-        speaker, other = foresee(soon, 1, n_agents), foresee(soon, 2, n_agents - 1)
-        row = game.rows[at(speaker), 0]
-        prefetch(game.pool, row[START] + foresee(soon, 5, int(row[N_LIVE])))
-        row = game.rows[at(other + int(other >= speaker)), 0]
+        prefetch(game.lexicons.rows[at(peek_below(later, 1, n_agents)), 0], 0)
+        prefetch(game.lexicons.rows[at(peek_below(later, 2, n_agents - 1)), 0], 0)
+        speaker, other = peek_below(soon, 1, n_agents), peek_below(soon, 2, n_agents - 1)
+        row = game.lexicons.rows[at(speaker), 0]
+        prefetch(game.lexicons.pool, row[START] + peek_below(soon, 5, int(row[N_LIVE])))
+        row = game.lexicons.rows[at(other + int(other >= speaker)), 0]
         for place in range(0, (row[N_LIVE] | (LANES - 1)) + _CELLS_A_LINE, _CELLS_A_LINE):
-            prefetch(game.pool, row[START] + place)
+            prefetch(game.lexicons.pool, row[START] + place)
 
 
 class _Facts(NamedTuple):
@@ -122,10 +122,12 @@ class _Facts(NamedTuple):
 
 
 def facts_of(game: Game) -> _Facts:
-    is_plain = not (game.relearning or game.anyone_stops_learning or game.noise > 0)
-    one_object = game.n_objects == 1 and game.context_size == 1 and game.starts_empty
+    is_plain = not (
+        game.config.relearning or game.config.anyone_stops_learning or game.config.noise > 0
+    )
+    one_object = game.n_objects == 1 and game.context_size == 1 and game.config.starts_empty
     return _Facts(
-        is_plain and game.context_size == 2 and not game.starts_empty,
+        is_plain and game.context_size == 2 and not game.config.starts_empty,
         one_object,
         is_plain and one_object and holds_sets(game),
     )
@@ -140,64 +142,67 @@ def _loop(
     event: Event,
     agrees: Ending,
     *own: Any,
-) -> Callable[[Game, Contacts, Any, Sheet, int], None]:
+) -> Callable[[Game, Contacts, Any, Distribution, int], None]:
     as_in_the_paper, one_object, one_set = facts
     speak, interpret, learn_as_speaker, learn_as_hearer, at_birth, choose_topic = own
     has_hook, is_pair = after is not nothing_after, scheduler is alternate
     is_of_two, has_births = meet is meet_as_a_pair, births is not no_event
 
-    def play(game: Game, contacts: Contacts, data: Any, sheet: Sheet, last: int) -> None:
+    def play(
+        game: Game, contacts: Contacts, data: Any, distribution: Distribution, last: int
+    ) -> None:
         game, contacts = borrowed(game), borrowed(contacts)
-        data, sheet = borrowed(data), borrowed(sheet)
+        data, distribution = borrowed(data), borrowed(distribution)
         # Past these the compiler knows the values, and drops every branch on them.
         if as_in_the_paper or one_set:
-            assert not game.relearning
-            assert not game.anyone_stops_learning
-            assert not game.noise > 0
+            assert not game.config.relearning
+            assert not game.config.anyone_stops_learning
+            assert not game.config.noise > 0
         if as_in_the_paper:
             assert game.context_size == 2
             assert game.n_objects > 1
-            assert not game.starts_empty
+            assert not game.config.starts_empty
         if one_object:
             assert game.n_objects == 1
             assert game.context_size == 1
-            assert game.starts_empty
+            assert game.config.starts_empty
         if one_set:
             assert game.max_count == 1
         if is_pair:
             assert game.n_agents == 2
         turns = Turns(speak, interpret, learn_as_speaker, learn_as_hearer, at_birth, choose_topic)
-        tally = game.tally
-        only_births = has_births and tally[EPISODES] == last
-        while (only_births or tally[EPISODES] < last) and not (
-            tally[SETTLED]
-            or tally[CRAMPED]
+        counters = game.counters
+        only_births = has_births and counters[EPISODES] == last
+        while (only_births or counters[EPISODES] < last) and not (
+            counters[SETTLED]
+            or counters[NEEDS_RESIZE]
             or is_frozen(game)
-            or (not (has_births and has_begun(game)) and agrees(game, sheet, NONE, NONE))
+            or (not (has_births and has_begun(game)) and agrees(game, distribution, NONE, NONE))
         ):
-            before, end = game.stream[0], min(last, tally[NEXT_EVENT])
+            before, end = game.stream[0], min(last, counters[NEXT_EVENT])
             if has_births:
-                if tally[EPISODES] >= tally[NEXT_BIRTH]:
-                    tally[NEXT_BIRTH] = births(game, contacts, turns, data)
-                if only_births or tally[CRAMPED]:
+                if counters[EPISODES] >= counters[NEXT_BIRTH]:
+                    counters[NEXT_BIRTH] = births(game, contacts, turns, data)
+                if only_births or counters[NEEDS_RESIZE]:
                     break
                 # Births change agents who have not talked, so all must be tested after the episode.
-                end = min(end, tally[BEGUN] if has_begun(game) else tally[NEXT_BIRTH])
-            while tally[EPISODES] < end:
+                end = min(end, counters[BEGUN] if has_begun(game) else counters[NEXT_BIRTH])
+            while counters[EPISODES] < end:
                 if game.sparse and one_object and is_compiled() and game.n_agents > CACHED_AGENTS:
                     _fetch_ahead(game, contacts, game.stream[0] - before)
                     before = game.stream[0]
                 speaker, hearer = scheduler(game, contacts)
                 meet(game, contacts, turns, after, data, speaker, hearer)
                 # First, since a new word has no cell yet.
-                if (game.sparse or has_hook) and rarely(tally[CRAMPED]):
+                if (game.sparse or has_hook) and rarely(counters[NEEDS_RESIZE]):
                     break
                 if rarely(
-                    is_frozen(game) or agrees(game, sheet, speaker if is_of_two else NONE, hearer)
+                    is_frozen(game)
+                    or agrees(game, distribution, speaker if is_of_two else NONE, hearer)
                 ):
                     break
-            if tally[EPISODES] >= tally[NEXT_EVENT]:
-                tally[NEXT_EVENT] = event(game, contacts, turns, data)
+            if counters[EPISODES] >= counters[NEXT_EVENT]:
+                counters[NEXT_EVENT] = event(game, contacts, turns, data)
 
     return play
 

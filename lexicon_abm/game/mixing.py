@@ -31,7 +31,7 @@ def _the_hearer(episode: Episode) -> int:
 def _either(kinds: tuple[int, ...], theirs: Turn, others: Turn, whose: Turn) -> Turn:
     @compilable
     def either(game: Game, *arguments: Any) -> Any:
-        if game.kinds[at(whose(arguments[0]))] in kinds:
+        if game.agents.kinds[at(whose(arguments[0]))] in kinds:
             return theirs(game, *arguments)
         return others(game, *arguments)
 
@@ -43,7 +43,9 @@ def _with_its_options(turn: Turn, options: OptionTypes, whose: Turn) -> Turn:
 
     @compilable
     def with_its_options(game: Game, *arguments: Any) -> Any:
-        return turn(with_options(game, game.kinds[at(whose(arguments[0]))], like), *arguments)
+        return turn(
+            with_options(game, game.agents.kinds[at(whose(arguments[0]))], like), *arguments
+        )
 
     return with_its_options
 

@@ -121,15 +121,17 @@ def _guess(game: Game, turns: Turns, script: Script, row: int, heard: int, lapse
         return int(script.moves[row, GUESS])
     for place in range(size):  # hearers count on a random order to break ties
         other = below(game.stream, place + 1)
-        game.scene[place] = game.scene[other]
-        game.scene[other] = script.contexts[row, place]
-    guess = guess_of(game, turns, int(script.agents[row, HEARER]), heard, prefix(game.scene, size))
+        game.object_order[place] = game.object_order[other]
+        game.object_order[other] = script.contexts[row, place]
+    guess = guess_of(
+        game, turns, int(script.agents[row, HEARER]), heard, prefix(game.object_order, size)
+    )
     if script.may_abstain:
         if uniform(game.stream) < lapse:
             place = below(game.stream, size + 1)
-            return int(game.scene[place]) if place < size else NONE
+            return int(game.object_order[place]) if place < size else NONE
     elif size > 1 and (guess == NONE or uniform(game.stream) < lapse):
-        return int(game.scene[below(game.stream, size)])
+        return int(game.object_order[below(game.stream, size)])
     return int(guess)
 
 

@@ -6,18 +6,24 @@ Compiled code has no bounds checks, so these functions check the indices that us
 from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import at, out_of_line, rarely
 from lexicon_abm._utils.arrays import Int32s
-from lexicon_abm.game.bookkeeping import mend_move, rank, relist, set_leader, set_n_live
-from lexicon_abm.game.layout import clear, count_in, holds_sets, live_in, put, recount_word
+from lexicon_abm.game.bookkeeping import (
+    find_strongest,
+    finish_move,
+    set_n_live,
+    set_strongest,
+    update_live_list,
+)
+from lexicon_abm.game.layout import clear, count_in, holds_sets, word_at, write_count, write_entry
 from lexicon_abm.game.state import (
     COMMITTED,
     COUNTS,
-    CRAMPED,
-    DIVIDE,
+    CUTOFF,
     EPISODES,
     FIRST_UNUSED,
-    LEADER,
     N_LIVE,
+    NEEDS_RESIZE,
     NONE,
+    STRONGEST,
     WORDS_INVENTED,
     Game,
 )
@@ -28,14 +34,14 @@ from lexicon_abm.game.stream import below
 def row_of(game: Game, agent: int, obj: int) -> Int32s:
     if game.checked and rarely(not (0 <= agent < game.n_agents and 0 <= obj < game.n_objects)):
         raise IndexError("Agents are numbered below n_agents and objects below n_objects, from 0.")
-    row: Int32s = game.rows[at(agent), at(obj)]
+    row: Int32s = game.lexicons.rows[at(agent), at(obj)]
     return row
 
 
 @compilable
 def words_so_far(game: Game) -> int:
     """`n_words`, but amid an episode also its inventions, which the stock has yet to take in."""
-    return max(game.n_words, int(game.tally[FIRST_UNUSED]))
+    return max(game.n_words, int(game.counters[FIRST_UNUSED]))
 
 
 @compilable
@@ -53,7 +59,7 @@ def age(game: Game, agent: int) -> int:
         agent: The agent's index.
     """
     row_of(game, agent, 0)  # checks the index
-    return int(game.tally[EPISODES] - game.born[agent])
+    return int(game.counters[EPISODES] - game.agents.born[agent])
 
 
 @compilable
@@ -96,36 +102,40 @@ def live_word(game: Game, agent: int, obj: int, place: int) -> int:
     row = row_of(game, agent, obj)
     if game.checked and rarely(not 0 <= place < row[N_LIVE]):
         raise IndexError("Live words are numbered from 0 to n_live - 1.")
-    return live_in(game, row, place)
+    return word_at(game, row, place)
 
 
 @compilable
 def _is_committed(game: Game, agent: int) -> bool:
-    return game.anyone_stops_learning and bool(game.roles[at(agent)] & COMMITTED)
+    if game.config.is_setting_up or not game.config.anyone_stops_learning:
+        return False
+    return bool(game.agents.roles[at(agent)] & COMMITTED)
 
 
 @compilable
 def _change(game: Game, agent: int, obj: int, word: int, had: int, value: int) -> None:
-    row = game.rows[at(agent), at(obj)]
+    row = game.lexicons.rows[at(agent), at(obj)]
     if value != had:
         if had:
-            recount_word(game, row, word, value)
+            write_count(game, row, word, value)
         if had == 0 or value == 0:
-            relist(game, agent, obj, word, value)
+            update_live_list(game, agent, obj, word, value)
         # In a tied row the divide is the highest count, and a new word up to it changes nothing.
-        if not (had == 0 and row[LEADER] == NONE and value <= row[DIVIDE]):
-            rank(game, agent, obj)
+        if not (had == 0 and row[STRONGEST] == NONE and value <= row[CUTOFF]):
+            find_strongest(game, agent, obj)
 
 
 @compilable
 def _set(game: Game, agent: int, obj: int, word: int, value: int) -> None:
-    _change(game, agent, obj, word, count_in(game, game.rows[at(agent), at(obj)], word), value)
+    _change(
+        game, agent, obj, word, count_in(game, game.lexicons.rows[at(agent), at(obj)], word), value
+    )
 
 
 @compilable
 def _shift_in_block(game: Game, agent: int, obj: int, source: int, target: int) -> None:
     out_of_line()
-    row = game.rows[at(agent), at(obj)]
+    row = game.lexicons.rows[at(agent), at(obj)]
     if source != target and count_in(game, row, source):
         _set(game, agent, obj, source, count_in(game, row, source) - 1)
         _set(game, agent, obj, target, count_in(game, row, target) + 1)
@@ -150,10 +160,10 @@ def shift(game: Game, agent: int, obj: int, source: int, target: int, revives: b
     row[at(COUNTS + target)] = has + ball
     left = int(row[at(COUNTS + source)]) - ball
     row[at(COUNTS + source)] = left
-    divide = row[DIVIDE]
-    crossed = (has + ball == divide) | (left + 1 == divide) | (row[LEADER] == NONE)
+    divide = row[CUTOFF]
+    crossed = (has + ball == divide) | (left + 1 == divide) | (row[STRONGEST] == NONE)
     if rarely(crossed | (left <= 0) | (revives & (has == 0))):
-        mend_move(game, agent, obj, source, target, has)
+        finish_move(game, agent, obj, source, target, has)
 
 
 @compilable
@@ -167,7 +177,7 @@ def move(game: Game, agent: int, obj: int, source: int, target: int) -> None:
         source: The word that loses a unit.
         target: The word that gains it. Under `relearning` its count may be zero.
     """
-    shift(game, agent, obj, source, target, game.relearning)
+    shift(game, agent, obj, source, target, game.config.relearning)
 
 
 @compilable
@@ -187,26 +197,26 @@ def transfer(game: Game, agent: int, obj: int, source: int, target: int, balls: 
         raise ValueError("`transfer` moves a whole number of balls, from 0.")
     moved = min(int(balls), had)
     if source != target and moved and not (game.checked and _is_committed(game, agent)):
-        row = game.rows[at(agent), at(obj)]
+        row = game.lexicons.rows[at(agent), at(obj)]
         if has:
-            recount_word(game, row, target, has + moved)
+            write_count(game, row, target, has + moved)
         else:
-            relist(game, agent, obj, target, moved)
-        recount_word(game, row, source, had - moved)
+            update_live_list(game, agent, obj, target, moved)
+        write_count(game, row, source, had - moved)
         if had == moved:
-            relist(game, agent, obj, source, 0)
+            update_live_list(game, agent, obj, source, 0)
         if (
-            row[LEADER] == NONE
-            or (has < row[DIVIDE] <= has + moved)
-            or (had - moved < row[DIVIDE] <= had)
+            row[STRONGEST] == NONE
+            or (has < row[CUTOFF] <= has + moved)
+            or (had - moved < row[CUTOFF] <= had)
         ):
-            rank(game, agent, obj)
+            find_strongest(game, agent, obj)
 
 
 @compilable
 def _check_setting(game: Game, agent: int, obj: int, value: int) -> None:
     row_of(game, agent, obj)
-    if game.checked and game.stops_when_frozen:
+    if game.checked and game.config.stops_when_frozen and not game.config.is_setting_up:
         raise ValueError("A rule that sets counts can revive a word: give it freezes=False.")
     if game.checked and not (0 <= value <= game.max_count and value == int(value)):
         raise ValueError(
@@ -268,16 +278,16 @@ def keep_only_as(game: Game, agent: int, obj: int, word: int, kept: int) -> None
     row = row_of(game, agent, obj)
     if row[N_LIVE] > int(kept > 0) and not (game.checked and _is_committed(game, agent)):
         clear(game, row)
-        put(game, row, 0, word, kept)
+        write_entry(game, row, 0, word, kept)
         set_n_live(game, agent, obj, 1 if kept else 0)
-        set_leader(game, agent, obj, word if kept else NONE, (kept + 1) // 2)
+        set_strongest(game, agent, obj, word if kept else NONE, (kept + 1) // 2)
 
 
 @compilable
 def first_unused_word(game: Game) -> int:
     """The lowest that nobody has held; `n_words` or more if there is none."""
-    word = int(game.tally[FIRST_UNUSED])
-    while word < game.n_words and game.ever_held[word]:
+    word = int(game.counters[FIRST_UNUSED])
+    while word < game.n_words and game.lexicons.ever_held[word]:
         word += 1
     return word
 
@@ -296,20 +306,20 @@ def invent(game: Game, agent: int, obj: int, value: int) -> int:
     """
     out_of_line()
     _check_setting(game, agent, obj, value)
-    tally = game.tally
-    tally[FIRST_UNUSED] = word = first_unused_word(game)
-    if word >= game.n_words and game.words_run_out:
+    counters = game.counters
+    counters[FIRST_UNUSED] = word = first_unused_word(game)
+    if word >= game.n_words and game.config.words_run_out:
         word = below(game.stream, game.n_words)
     else:
-        tally[WORDS_INVENTED] += 1
+        counters[WORDS_INVENTED] += 1
         if word >= game.n_words:
-            tally[FIRST_UNUSED], tally[CRAMPED] = word + 1, 1
-        elif game.words_are_strings:  # those in a row would look alike
+            counters[FIRST_UNUSED], counters[NEEDS_RESIZE] = word + 1, 1
+        elif game.config.words_are_strings:  # those in a row would look alike
             word = below(game.stream, game.n_words)
-            while game.ever_held[word]:
+            while game.lexicons.ever_held[word]:
                 word = below(game.stream, game.n_words)
     if not _is_committed(game, agent):
         _set(game, agent, obj, word, int(value))
     elif word < game.n_words:
-        game.ever_held[word] = True
+        game.lexicons.ever_held[word] = True
     return word

@@ -11,8 +11,8 @@ from lexicon_abm._utils.arrays import Int64s
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.game.by_counts import strongest_object, strongest_word
 from lexicon_abm.game.chances import Chooser, Declared, Interpret, Speak
+from lexicon_abm.game.contexts import ChooseTopic, any_topic
 from lexicon_abm.game.rule_state import Hook, Option, State
-from lexicon_abm.game.scenes import ChooseTopic, any_topic
 from lexicon_abm.game.state import NONE, Game
 from lexicon_abm.game.structure import Derive
 

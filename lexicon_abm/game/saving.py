@@ -32,7 +32,7 @@ _WORDS_AT_ONCE = 10**6
 
 def _live_words(game: Game) -> Arrays:
     """In the smallest types, and a few agents at a time, so that a large game can be saved."""
-    n_held, done = int(game.tally[WORDS_HELD]), 0
+    n_held, done = int(game.counters[WORDS_HELD]), 0
     at_once = max(1, _WORDS_AT_ONCE * game.n_agents // max(1, n_held))
     firsts = range(0, game.n_agents, at_once)
     highest = max(read_lists(game, at, at + at_once).counts.max(initial=0) for at in firsts)
@@ -44,17 +44,20 @@ def _live_words(game: Game) -> Arrays:
         lists = read_lists(game, first, first + at_once)
         these = slice(done, done := done + len(lists.words))
         words[these], counts[these] = lists.words, lists.counts
-    return {"n_live": game.rows[:, :, N_LIVE].copy(), "words": words, "counts": counts}
+    return {"n_live": game.lexicons.rows[:, :, N_LIVE].copy(), "words": words, "counts": counts}
 
 
 def capture(game: Game) -> Arrays:
     """Live words keep their order, on which the next random draws depend. Not all are copies."""
     return {
         **_live_words(game),
-        **{name: getattr(game, name) for name in ("stream", "born", "scene", "ever_held")},
+        "stream": game.stream,
+        "born": game.agents.born,
+        "scene": game.object_order,
+        "ever_held": game.lexicons.ever_held,
         "turns": np.minimum(game.round_order, game.n_agents - 1),  # spent places may name the gone
         **{f"state.{name}": array for name, array in named_arrays(game).items()},
-        **{name: np.array(game.tally[cell]) for name, cell in _CLOCK.items()},
+        **{name: np.array(game.counters[cell]) for name, cell in _CLOCK.items()},
     }
 
 
@@ -73,7 +76,7 @@ def checked(
 def _restore_rows(game: Game, arrays: Mapping[str, Any]) -> Game:
     shape = (game.n_agents, game.n_objects)
     n_live = checked(arrays, "n_live", shape, game.n_words)
-    if not n_live[game.roles & state.BORN_EMPTY == 0].all():
+    if not n_live[game.agents.roles & state.BORN_EMPTY == 0].all():
         raise ValueError("a row is empty")
     entries = (int(n_live.sum()),)
     words = checked(arrays, "words", entries, game.n_words - 1)
@@ -84,9 +87,11 @@ def _restore_rows(game: Game, arrays: Mapping[str, Any]) -> Game:
 
 def restore(game: Game, arrays: Mapping[str, Any], n_speakers: int) -> Game:
     """Put a captured state into a game whose rows are all empty."""
-    if not game.words_run_out:
+    if not game.config.words_run_out:
         n_words = len(arrays["ever_held"])
-        game = game._replace(n_words=n_words, ever_held=np.zeros(n_words, np.bool_))
+        game = state.with_lexicons(
+            game._replace(n_words=n_words), ever_held=np.zeros(n_words, np.bool_)
+        )
     game, n_agents, n_objects = _restore_rows(game, arrays), game.n_agents, game.n_objects
     for name, array in named_arrays(game).items():
         if (saved := arrays[f"state.{name}"]).shape != array.shape or saved.dtype != array.dtype:
@@ -94,12 +99,12 @@ def restore(game: Game, arrays: Mapping[str, Any], n_speakers: int) -> Game:
         array[:] = saved
     for name, cell in _CLOCK.items():
         high = n_speakers - 1 if name == "turn" else state.NEVER
-        game.tally[cell] = checked(arrays, name, (), high)
+        game.counters[cell] = checked(arrays, name, (), high)
     game.stream[:] = checked(arrays, "stream", (1,), 2**64)
-    game.born[:] = checked(arrays, "born", (n_agents,), int(game.tally[state.EPISODES]))
+    game.agents.born[:] = checked(arrays, "born", (n_agents,), int(game.counters[state.EPISODES]))
     game.round_order[:] = checked(arrays, "turns", (n_agents,), n_agents - 1)
-    game.ever_held[:] = checked(arrays, "ever_held", (game.n_words,), 1)
+    game.lexicons.ever_held[:] = checked(arrays, "ever_held", (game.n_words,), 1)
     scene = checked(arrays, "scene", (n_objects,), n_objects - 1)
     if len(np.unique(scene)) == n_objects:  # contexts of two leave no shuffle to go on from
-        game.scene[:] = scene
+        game.object_order[:] = scene
     return game

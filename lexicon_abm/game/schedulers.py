@@ -107,8 +107,8 @@ def random_member(game: Game, links: Links) -> int:
 
 @compilable
 def _next_place(game: Game, links: Links) -> int:
-    place = int(game.tally[PLACE_IN_ROUND])
-    game.tally[PLACE_IN_ROUND] = place + 1 if place + 1 < len(links.members) else 0
+    place = int(game.counters[PLACE_IN_ROUND])
+    game.counters[PLACE_IN_ROUND] = place + 1 if place + 1 < len(links.members) else 0
     return place
 
 
@@ -155,19 +155,19 @@ def built_in(game: Game, contacts: Contacts) -> tuple[int, int]:
 @compilable
 def alternate(game: Game, contacts: Contacts) -> tuple[int, int]:
     """Round-robin for a pair, with nothing to look up."""
-    speaker = int(game.tally[PLACE_IN_ROUND])
-    game.tally[PLACE_IN_ROUND] = 1 - speaker
+    speaker = int(game.counters[PLACE_IN_ROUND])
+    game.counters[PLACE_IN_ROUND] = 1 - speaker
     return speaker, 1 - speaker
 
 
-def carry_round(
+def continue_round(
     game: Game, before: Links, after: Links, scheduler: object, gone: int = NONE
 ) -> None:
     """Go on with the round where it was, among those who can speak after a change.
 
     If an agent has `gone`, the one who was last has taken its index.
     """
-    place, n_speakers = int(game.tally[PLACE_IN_ROUND]), len(after.members)
+    place, n_speakers = int(game.counters[PLACE_IN_ROUND]), len(after.members)
     if scheduler in ("shuffled", "rounds") and place:
         waiting = game.round_order[place : len(before.members)]
         waiting = np.where(waiting == game.n_agents, gone, waiting)[waiting != gone]
@@ -176,4 +176,4 @@ def carry_round(
         game.round_order[place:n_speakers] = waiting
     elif place:
         place = int(np.searchsorted(after.members, before.members[place]))
-    game.tally[PLACE_IN_ROUND] = place % n_speakers
+    game.counters[PLACE_IN_ROUND] = place % n_speakers

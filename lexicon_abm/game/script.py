@@ -7,7 +7,7 @@ import numpy as np
 from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import as_guess, at, prefix
 from lexicon_abm._utils.arrays import Bools, Floats, Int64s
-from lexicon_abm.game.fresh_rows import renew
+from lexicon_abm.game.fresh_rows import reset_row
 from lexicon_abm.game.rows import count, first_unused_word, set_count
 from lexicon_abm.game.rule import Episode, Turns
 from lexicon_abm.game.state import EPISODES, FIRST_UNUSED, NONE, Game
@@ -65,12 +65,12 @@ def context_of(script: Script, row: int) -> Int64s:
 @compilable
 def begin(game: Game, turns: Turns, cast: Cast) -> None:
     """All are newborn."""
-    game.tally[EPISODES] = game.tally[FIRST_UNUSED] = 0
-    game.ever_held[:] = False
+    game.counters[EPISODES] = game.counters[FIRST_UNUSED] = 0
+    game.lexicons.ever_held[:] = False
     cast.knows[:], cast.n_known[:], cast.is_used[:] = False, 0, False
     for agent in range(game.n_agents):
         for obj in range(game.n_objects):
-            renew(game, agent, obj)
+            reset_row(game, agent, obj)
     for agent in range(game.n_agents):
         turns.at_birth(game, agent)
 
@@ -87,7 +87,7 @@ def note_use(game: Game, script: Script, cast: Cast, word: int) -> None:
     if script.words_are_invented and word != NONE:
         cast.is_used[at(word)] = True
         if cast.first_count:
-            game.ever_held[at(word)] = True
+            game.lexicons.ever_held[at(word)] = True
 
 
 @compilable
@@ -161,5 +161,5 @@ def learn(game: Game, turns: Turns, script: Script, cast: Cast, moves: Int64s, f
             )
             told = Episode(speaker, hearer, context, topic, word, heard, guess, NONE, agree)
             _learn_from(game, turns, cast, told)
-    game.tally[EPISODES] += 1
+    game.counters[EPISODES] += 1
     next_bits(game.stream)  # or `shared_uniform` would toss one coin for the whole game

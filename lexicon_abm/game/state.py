@@ -1,4 +1,9 @@
-"""The arrays that hold a game. Compiled code and Mesa's agents work on these same ones."""
+"""The arrays that hold a game. Compiled code and Mesa's agents work on these same ones.
+
+Each agent has an object x word matrix of counts. A *row* is one agent's counts for one object. A
+word is *live* in a row while its count is above zero, and *strongest* if no other count is as high.
+A *player* is an agent who has a neighbour.
+"""
 
 from typing import Any, Literal, NamedTuple
 
@@ -16,55 +21,92 @@ MAX_COUNT = 10**9
 
 # A row begins with this header.
 N_LIVE = 0
-LEADER = 1  # the word with the strictly highest count; NONE in a tied or empty row
-DIVIDE = 2  # only the leader's count reaches this, so only a move across it can change the leader
-NEXT_LED = 3  # the agent's next object with the same leader
+STRONGEST = 1  # that word; NONE in a tied or empty row
+CUTOFF = 2  # a count that only the strongest word reaches; in a tied row, the highest count
+NEXT_OWNED = 3  # the agent's next object that has the same strongest word
 # A dense row goes on with a count for each word, and then the list of its live words.
 COUNTS = 4
-# A sparse row has a block in `Game.pool` instead: its live words, and then their counts.
+# A sparse row has a block in `Lexicons.pool` instead: its live words, and then their counts.
 START = 4
-ROOM = 5  # for so many words
+CAPACITY = 5  # in words
 
-# The cells of `Game.tally`.
+# The cells of `Game.counters`.
 EPISODES = 0
 SUCCESSES = 1
 PLACE_IN_ROUND = 2  # the scheduler's
 NEXT_EVENT = 3  # the episode count at which the loop next calls its event
-SETTLED = 4
-CONDITION_MET = 5  # the function that was given as `until` has said so
+SETTLED = 4  # 1 once a pair's lexicon is decided; see rules/settling.py
+CONDITION_MET = 5  # 1 once the function that was given as `until` has returned True
 BIRTHS = 6
-NEXT_OLDEST = 7  # the place, among the mortals, of the one who has lived longest
+NEXT_OLDEST = 7  # the place, among the agents who can die, of the one who has lived longest
 WORDS_INVENTED = 8
 FIRST_UNUSED = 9  # every word below this has been held by somebody
 PEAK_WORDS_HELD = 10
-DISSENTER = 11  # an agent who stood against consensus when that was last tested
-DISPUTED = 12  # and the object
-LINK_CHANGES = 13  # since the network last took note of them
-OPEN_ROWS = 14  # rows that can still change
-AGREED_OBJECTS = 15  # objects for which every player has the same leader
+DISAGREEING_AGENT = 11  # who stood against consensus when that was last tested
+DISAGREED_OBJECT = 12  # and on what
+LINK_CHANGES = 13  # since the `Network` was last brought up to date
+OPEN_ROWS = 14  # rows that can still change; the game is frozen when there are none
+AGREED_OBJECTS = 15  # objects for which every player has the same strongest word
 PLAYERS = 16
 WORDS_HELD = 17  # live words, summed over all rows
 POOL_USED = 18
-CRAMPED = 19  # the pool, the stock of words or an agent's links need room before the next episode
+NEEDS_RESIZE = 19  # 1 if Python must enlarge the pool, `n_words` or a list of links before going on
 FURTHER_HEARERS = 20  # beyond one for each episode
 NEXT_BIRTH = 21  # the episode count after which births are next due
 BEGUN = 22  # the last episode that began with births; it counts from 1
 LAST_HEARD_BACK = 23  # the reply as it arrived, for the log; `Episode` has no field for it
-TALLY_SIZE = 24
+N_COUNTERS = 24
 
-# The bits of `Game.roles`.
-PLAYS = 1  # has a neighbour
+# The bits of `Agents.roles`.
+PLAYS = 1
 CHANGES = 2  # takes a turn in which the rule can change its rows
 COMMITTED = 4
 BORN_EMPTY = 8
 
 
-Fact = Literal[True] | None
-"""A flag that shows in the game's type, so that only the branches for its value are compiled."""
+StaticFlag = Literal[True] | None
+"""True and None differ in type, so the compiler drops the branches for the other value."""
 
 
-def fact(flag: bool) -> Fact:
+def static_flag(flag: bool) -> StaticFlag:
     return True if flag else None
+
+
+class Config(NamedTuple):
+    """How the game is played. Nothing here changes while the loop runs."""
+
+    words_run_out: bool  # or else `n_words` grows as they are invented
+    words_are_strings: bool  # of symbols
+    starts_empty: bool  # whether some kind of agent is born without words
+    shuffles_context: bool  # False if all is in view, and no hearer breaks ties by order
+    relearning: bool
+    noise: float
+    object_shares: Floats  # the cumulative sum of the objects' weights; empty if they are equal
+    anyone_stops_learning: bool
+    stops_when_frozen: bool
+    stops_at_consensus: bool
+    is_setting_up: bool  # while a rule sets agents up, it may write any count, of anybody
+
+
+class Lexicons(NamedTuple):
+    """All agents' rows, and what is kept up to date so that no episode has to search them."""
+
+    rows: Int32s  # agent x object x cell
+    pool: Int32s  # the blocks of sparse rows
+    first_owned: Int32s  # agent x word: an object for which it is strongest; empty unless needed
+    strongest_sums: Int64s  # object x 2: over the players, of strongest word + 1 and of its square
+    ever_held: Bools  # for each word
+
+
+class Agents(NamedTuple):
+    """What is known of each agent besides its rows."""
+
+    roles: NDArray[np.uint8]
+    kinds: Int32s  # each agent's, as a row of `options_by_kind`
+    born: Int64s  # in episodes
+    learns_until: Int64s  # in episodes
+    feature_cells: Int64s  # agent x cell: the features' state; see declared_state.py
+    cells_at_birth: Int64s  # a newborn's first cells. It takes over the rest with its place.
 
 
 class Game(NamedTuple):
@@ -76,6 +118,7 @@ class Game(NamedTuple):
         n_words: The number of words, H.
         context_size: The number of objects in view, C.
         resolution: The sum of an object's counts, M.
+        max_count: The highest count that a word can have.
         stream: The run's random numbers, for `below`, `uniform` and `shared_uniform`.
         options: The rule's options, as `options.NAME`.
         state: The rule's own arrays, as `state.NAME[agent]`. In a mixed population, the parts of
@@ -89,48 +132,36 @@ class Game(NamedTuple):
     n_words: int
     context_size: int
     resolution: int
-    stream: Stream
-    checked: Fact  # whether indices are checked: always, but in the loop of our own rules
-    sparse: Fact
-    words_run_out: bool  # or else `n_words` grows as they are invented
-    words_are_strings: bool
     max_count: int
-    starts_empty: bool  # for some kind of agent
-    shuffles_context: bool  # False if all is in view, and no hearer breaks ties by order
-    object_shares: Floats  # the running sum of the objects' weights; empty if they are equal
-    relearning: bool
-    noise: float
-    anyone_stops_learning: bool
-    stops_when_frozen: bool
-    stops_at_consensus: bool
-    rows: Int32s  # agent x object x row
-    pool: Int32s
-    first_led: Int32s  # agent x word: an object that the word leads; empty unless a rule asks
-    leader_sums: Int64s  # object x 2: over the players, of leader + 1 and of its square
-    ever_held: Bools  # for each word
-    roles: NDArray[np.uint8]
-    kinds: Int32s  # each agent's, as a row of `options_by_kind`
-    options_by_kind: Floats
-    born: Int64s  # in episodes
-    learns_until: Int64s  # in episodes
-    scene: Int64s  # the objects in some order; a context is its beginning
+    stream: Stream
+
+    config: Config
+    lexicons: Lexicons
+    agents: Agents
+    counters: Int64s
+    object_order: Int64s  # a permutation, whose first C objects are the context
     round_order: Int64s  # the speakers of the scheduler's current round
-    tally: Int64s
-    # These come last, so that what does not read them is compiled once for all rules.
-    options: Any  # the rule's, by name
-    state: Any  # the rule's own arrays, by name, each with the agent as its first index
-    structure: (
-        Any  # objects' `features`, words' `symbols` and what a rule derives, if there are any
-    )
+
+    # The compiler's backend reads these three by name.
+    checked: StaticFlag  # whether indices are checked: always, but in the loop of our own rules
+    sparse: StaticFlag
+    options_by_kind: Floats
+
+    # These differ in type between rules. They come last, so that a function that does not read
+    # them is compiled once for all rules.
+    options: Any
+    state: Any
+    structure: Any
 
 
-OF_AN_AGENT = {"rows": 0, "roles": 0, "kinds": 0, "born": 0, "learns_until": NEVER}
-"""The arrays that always have the agent as their first index, and how a newcomer's cells begin."""
+def configured(game: Game, **changes: Any) -> Game:
+    """The same arrays under another `Config`."""
+    return game._replace(config=game.config._replace(**changes))
 
 
-def n_guesses(game: Game) -> int:
-    """One for each episode and hearer."""
-    return int(game.tally[EPISODES] + game.tally[FURTHER_HEARERS])
+def with_lexicons(game: Game, **changes: Any) -> Game:
+    """The game with some arrays of its `Lexicons` replaced."""
+    return game._replace(lexicons=game.lexicons._replace(**changes))
 
 
 def without_rule(game: Game) -> Game:
@@ -138,8 +169,13 @@ def without_rule(game: Game) -> Game:
     return game._replace(checked=None, options=(), state=(), structure=())
 
 
+def n_guesses(game: Game) -> int:
+    """One for each episode and hearer."""
+    return int(game.counters[EPISODES] + game.counters[FURTHER_HEARERS])
+
+
 def _row_width(n_words: int, sparse: bool) -> int:
-    return ROOM + 1 if sparse else COUNTS + 2 * n_words
+    return CAPACITY + 1 if sparse else COUNTS + 2 * n_words
 
 
 def bytes_needed(n_agents: int, n_objects: int, n_words: int, *, sparse: bool) -> int:
@@ -152,27 +188,33 @@ def bytes_needed(n_agents: int, n_objects: int, n_words: int, *, sparse: bool) -
 def allocate(
     n_agents: int, n_objects: int, n_words: int, *, sparse: bool, owners: bool
 ) -> dict[str, Any]:
-    """The sizes and arrays of a `Game` whose rows are all empty."""
+    """The sizes and arrays of a `Game` whose rows are all empty, by field."""
     rows = np.zeros((n_agents, n_objects, _row_width(n_words, sparse)), np.int32)
-    rows[:, :, LEADER] = NONE
-    tally = np.zeros(TALLY_SIZE, np.int64)
-    tally[NEXT_BIRTH] = NEVER
+    rows[:, :, STRONGEST] = NONE
+    counters = np.zeros(N_COUNTERS, np.int64)
+    counters[NEXT_BIRTH] = NEVER
     return {
         "n_agents": n_agents,
         "n_objects": n_objects,
         "n_words": n_words,
         "stream": np.zeros(1, np.uint64),
-        "sparse": fact(sparse),
-        "rows": rows,
-        "pool": np.zeros(0, np.int32),
-        "first_led": np.full((n_agents if owners else 0, n_words), NONE, np.int32),
-        "leader_sums": np.zeros((n_objects, 2), np.int64),
-        "ever_held": np.zeros(n_words, np.bool_),
-        "roles": np.zeros(n_agents, np.uint8),
-        "kinds": np.zeros(n_agents, np.int32),
-        "born": np.zeros(n_agents, np.int64),
-        "learns_until": np.full(n_agents, NEVER, np.int64),
-        "scene": np.arange(n_objects, dtype=np.int64),
+        "lexicons": Lexicons(
+            rows=rows,
+            pool=np.zeros(0, np.int32),
+            first_owned=np.full((n_agents if owners else 0, n_words), NONE, np.int32),
+            strongest_sums=np.zeros((n_objects, 2), np.int64),
+            ever_held=np.zeros(n_words, np.bool_),
+        ),
+        "agents": Agents(
+            roles=np.zeros(n_agents, np.uint8),
+            kinds=np.zeros(n_agents, np.int32),
+            born=np.zeros(n_agents, np.int64),
+            learns_until=np.full(n_agents, NEVER, np.int64),
+            feature_cells=np.zeros((n_agents, 0), np.int64),
+            cells_at_birth=np.zeros(0, np.int64),
+        ),
+        "counters": counters,
+        "object_order": np.arange(n_objects, dtype=np.int64),
         "round_order": np.zeros(n_agents, np.int64),
-        "tally": tally,
+        "sparse": static_flag(sparse),
     }

@@ -30,7 +30,7 @@ def next_bits(stream: Stream) -> Bits:
 
 
 @compilable
-def foresee(counter: Bits, draw: int, n: int) -> int:
+def peek_below(counter: Bits, draw: int, n: int) -> int:
     """What `below` would give at a later draw of a stream that stood here."""
     bits = _bits_at(wrapped_sum(counter, wide_product(at(draw), _STEP)[1]))
     return signed(wide_product(bits, at(n))[0])
@@ -48,7 +48,7 @@ def below(stream: Stream, n: int) -> int:
 
 
 @compilable
-def two_and_a_coin(stream: Stream, n: int) -> tuple[int, int, int]:
+def two_distinct_and_a_bit(stream: Stream, n: int) -> tuple[int, int, int]:
     """Two different numbers below n, and 0 or 1, all cut from one draw."""
     upper, rest = wide_product(next_bits(stream), at(n))
     lower, rest = wide_product(rest, at(n - 1))
@@ -82,7 +82,7 @@ def shared_uniform(stream: Stream) -> float:
 
 
 @compilable
-def heads(stream: Stream, tosses: int) -> int:
+def count_heads(stream: Stream, tosses: int) -> int:
     """The number of heads in so many tosses of a fair coin, 64 tosses to a draw."""
     total = 0
     for _ in range(tosses >> 6):

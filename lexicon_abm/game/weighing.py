@@ -7,7 +7,7 @@ from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import at, whole_number
 from lexicon_abm._utils.arrays import Floats, Int64s
 from lexicon_abm.game.chances import Chances, Chooser, Pattern, Speak, checked_total
-from lexicon_abm.game.layout import count_at, live_in
+from lexicon_abm.game.layout import count_at, word_at
 from lexicon_abm.game.rows import check_word, count, row_of
 from lexicon_abm.game.state import N_LIVE, Game
 
@@ -26,7 +26,7 @@ def _live_words(game: Game, agent: int, topic: int, space: Floats) -> Floats:
     row, weights = row_of(game, agent, topic), space[: game.n_words]
     weights[:] = 0
     for place in range(row[N_LIVE]):
-        weights[at(live_in(game, row, place))] = 1
+        weights[at(word_at(game, row, place))] = 1
     return weights
 
 
@@ -37,7 +37,7 @@ def _strongest_words(game: Game, agent: int, topic: int, space: Floats) -> Float
     for place in range(row[N_LIVE]):
         top = max(top, count_at(game, row, place))
     for place in range(row[N_LIVE]):
-        weights[at(live_in(game, row, place))] = count_at(game, row, place) == top
+        weights[at(word_at(game, row, place))] = count_at(game, row, place) == top
     return weights
 
 

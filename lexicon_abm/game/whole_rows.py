@@ -9,17 +9,18 @@ from lexicon_abm._jit.intrinsics import borrowed
 from lexicon_abm._utils.arrays import Int32s, Int64s
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.limits import require_memory
-from lexicon_abm.game.bookkeeping import resize
-from lexicon_abm.game.layout import FIRST_ROOM, cells_for, clear, count_at, live_in, put
+from lexicon_abm.game.bookkeeping import refresh_row
+from lexicon_abm.game.layout import FIRST_CAPACITY, cells_for, clear, count_at, word_at, write_entry
 from lexicon_abm.game.state import (
+    CAPACITY,
     COUNTS,
-    CRAMPED,
     FIRST_UNUSED,
     N_LIVE,
+    NEEDS_RESIZE,
     POOL_USED,
-    ROOM,
     START,
     Game,
+    with_lexicons,
     without_rule,
 )
 
@@ -45,15 +46,15 @@ def _read(game: Game, first: int, lists: Lists) -> None:
     game, entry = borrowed(game), 0
     for agent in range(first, first + len(lists.n_live)):
         for obj in range(game.n_objects):
-            row = game.rows[agent, obj]
+            row = game.lexicons.rows[agent, obj]
             for place in range(row[N_LIVE]):
-                lists.words[entry] = live_in(game, row, place)
+                lists.words[entry] = word_at(game, row, place)
                 lists.counts[entry] = count_at(game, row, place)
                 entry += 1
 
 
 def read_lists(game: Game, first: int, last: int) -> Lists:
-    n_live = game.rows[first:last, :, N_LIVE].copy()
+    n_live = game.lexicons.rows[first:last, :, N_LIVE].copy()
     words, counts = np.empty((2, n_live.sum()), np.int32)
     _read(without_rule(game), first, lists := Lists(n_live, words, counts))
     return lists
@@ -68,7 +69,7 @@ def read_counts(game: Game, first: int, last: int) -> Int32s:
         rows = np.repeat(np.arange(lists.n_live.size), lists.n_live.ravel())
         counts.reshape(-1, game.n_words)[rows, lists.words] = lists.counts
     else:
-        counts = game.rows[first:last, :, COUNTS : COUNTS + game.n_words].copy()
+        counts = game.lexicons.rows[first:last, :, COUNTS : COUNTS + game.n_words].copy()
     return counts
 
 
@@ -82,60 +83,67 @@ def _write(game: Game, agents: Int64s, lists: Lists) -> None:
         entry = entry if own else 0
         for obj in range(game.n_objects):
             row, words = (
-                game.rows[agent, obj],
+                game.lexicons.rows[agent, obj],
                 lists.words[entry : entry + int(lists.n_live[own, obj])],
             )
             clear(game, row)
             for place, word in enumerate(words):
                 if seen[word] or lists.counts[entry + place] == 0:
                     raise ValueError("a row lists a word twice, or a dead one")
-                put(game, row, place, word, lists.counts[entry + place])
-                seen[word] = game.ever_held[word] = True
+                write_entry(game, row, place, word, lists.counts[entry + place])
+                seen[word] = game.lexicons.ever_held[word] = True
             for word in words:
                 seen[word] = False
-            resize(game, agent, obj, len(words))
+            refresh_row(game, agent, obj, len(words))
             entry += len(words)
 
 
 def write_lists(game: Game, agents: Int64s, lists: Lists) -> Game:
     """Replace these agents' rows by a list each, or all by the same one."""
     if game.sparse:
-        wanted = np.maximum(lists.n_live, FIRST_ROOM) * (lists.n_live > game.rows[agents, :, ROOM])
-        game = with_room(game, 8 * int(wanted.sum()))
+        wanted = np.maximum(lists.n_live, FIRST_CAPACITY) * (
+            lists.n_live > game.lexicons.rows[agents, :, CAPACITY]
+        )
+        game = with_capacity(game, 8 * int(wanted.sum()))
     _write(without_rule(game), agents, lists)
     return game
 
 
-@compiled_when_large(lambda rows, old, new, cells_a_word: len(rows) + rows[:, ROOM].sum() // 8)
+@compiled_when_large(lambda rows, old, new, cells_a_word: len(rows) + rows[:, CAPACITY].sum() // 8)
 def _move_blocks(rows: Int32s, old: Int32s, new: Int32s, cells_a_word: int) -> None:
     used = 0
     for row in rows:
-        start, n_cells = int(row[START]), cells_a_word * int(row[ROOM])
+        start, n_cells = int(row[START]), cells_a_word * int(row[CAPACITY])
         for cell in range(n_cells):
             new[used + cell] = old[start + cell]
         row[START], used = used, used + n_cells
 
 
-def with_room(game: Game, spare: int) -> Game:
+def with_capacity(game: Game, spare: int) -> Game:
     """The game with enough words, and a pool that is half empty after so many more cells.
 
     Compiled code cannot do this, so it leaves that half for the episode that finds it cramped.
     """
-    if game.tally[FIRST_UNUSED] > game.n_words:
-        n_words = 2 * int(game.tally[FIRST_UNUSED])
+    if game.counters[FIRST_UNUSED] > game.n_words:
+        n_words = 2 * int(game.counters[FIRST_UNUSED])
         if n_words > _MAX_INDEX:
             raise LexiconError("The agents have invented a billion words: set `n_words`.")
-        ever_held = np.arange(n_words) < game.tally[FIRST_UNUSED]
-        game = game._replace(n_words=n_words, ever_held=ever_held)
-    if game.tally[POOL_USED] + spare > len(game.pool) // 2:
-        used = cells_for(game, int(game.rows[:, :, ROOM].sum(dtype=np.int64)))
+        ever_held = np.arange(n_words) < game.counters[FIRST_UNUSED]
+        game = with_lexicons(game._replace(n_words=n_words), ever_held=ever_held)
+    if game.counters[POOL_USED] + spare > len(game.lexicons.pool) // 2:
+        used = cells_for(game, int(game.lexicons.rows[:, :, CAPACITY].sum(dtype=np.int64)))
         size = 3 * (used + spare)
         require_memory(4 * size, "The words that agents hold", "lower `n_agents` or `n_objects`")
         if size > _MAX_INDEX:
             raise LexiconError("The agents hold too many words: lower `n_agents` or `n_objects`.")
         pool = np.zeros(size, np.int32)
         if used:
-            _move_blocks(game.rows.reshape(-1, ROOM + 1), game.pool, pool, cells_for(game, 1))
-        game.tally[POOL_USED], game = used, game._replace(pool=pool)
-    game.tally[CRAMPED] = 0
+            _move_blocks(
+                game.lexicons.rows.reshape(-1, CAPACITY + 1),
+                game.lexicons.pool,
+                pool,
+                cells_for(game, 1),
+            )
+        game.counters[POOL_USED], game = used, with_lexicons(game, pool=pool)
+    game.counters[NEEDS_RESIZE] = 0
     return game

@@ -13,7 +13,7 @@ from lexicon_abm.measures.snapshot import Snapshot, shared
 
 def accuracy(now: Snapshot) -> float:
     """The probability that one agent, with no context and through noise, understands another."""
-    return now.census.accuracy
+    return now.totals.accuracy
 
 
 def error(now: Snapshot) -> float:
@@ -24,7 +24,7 @@ def error(now: Snapshot) -> float:
 def neighbor_accuracy(now: Snapshot) -> float:
     """Accuracy over the network's edges, by their weights, whatever the scheduler."""
     if now.network.is_complete:
-        return now.census.accuracy
+        return now.totals.accuracy
     (says, hears, pairs), links = now.transmission, now.network.incoming
     if says is None or hears is None:
         return math.nan
@@ -38,9 +38,9 @@ def neighbor_error(now: Snapshot) -> float:
 
 def weighted_accuracy(now: Snapshot) -> float:
     """Accuracy with each object counted by its weight."""
-    (says, hears, pairs), shares = now.transmission, now.game.object_shares
+    (says, hears, pairs), shares = now.transmission, now.game.config.object_shares
     if says is None or hears is None or len(shares) == 0:
-        return now.census.accuracy
+        return now.totals.accuracy
     weights = np.diff(shares, prepend=0)[pairs // (now.game.n_words + 1)] / shares[-1]
     says = says._replace(chances=says.chances * weights[says.cells])
     understood = with_all_others(hears, says, len(pairs))
@@ -50,7 +50,7 @@ def weighted_accuracy(now: Snapshot) -> float:
 def success_rate(now: Snapshot) -> float:
     """The share of all guesses so far that were right. Hearers see the context."""
     guesses = n_guesses(now.game)
-    return int(now.game.tally[SUCCESSES]) / guesses if guesses else math.nan
+    return int(now.game.counters[SUCCESSES]) / guesses if guesses else math.nan
 
 
 def intelligibility(now: Snapshot) -> Floats:

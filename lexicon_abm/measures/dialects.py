@@ -86,7 +86,7 @@ def _typical_lexicons(lexicons: Int32s, plays: Bools) -> Int32s:
 @shared
 def find_dialects(now: Snapshot) -> tuple[Int64s, Int32s]:
     """Each agent's dialect, and each dialect's typical lexicon."""
-    lexicons, plays = now.likeliest_words, now.game.roles[now.members] & PLAYS > 0
+    lexicons, plays = now.likeliest_words, now.game.agents.roles[now.members] & PLAYS > 0
     typicals = _typical_lexicons(lexicons := np.ascontiguousarray(lexicons), plays)
     labels = _nearest(lexicons, typicals)
     sizes = np.bincount(labels[labels != NONE])

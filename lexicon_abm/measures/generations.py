@@ -13,7 +13,7 @@ _AGE_CLASSES = 10
 
 
 def ages(now: Snapshot) -> Int64s:
-    return int(now.game.tally[EPISODES]) - now.game.born
+    return int(now.game.counters[EPISODES]) - now.game.agents.born
 
 
 @needs_speech
@@ -21,18 +21,18 @@ def retention(now: Snapshot) -> float:
     """The probability that an agent now says the word that a founder began with."""
     founding = now.roster.founding
     if now.episodes == 0 or founding is None:
-        founding = now.whole.words_had
+        founding = now.whole.known_words
     pairs = now.behaviour.pairs
     founded = np.arange(now.game.n_objects) * (now.game.n_words + 1) + founding
     founded = np.sort(founded[founding != NONE])
     founders = founded.searchsorted(pairs, "right") - founded.searchsorted(pairs, "left")
-    kept = float((now.census.speech * founders).sum())
+    kept = float((now.totals.speech * founders).sum())
     return kept / len(founded) / now.n_agents if len(founded) else math.nan
 
 
 def _accuracy_of(now: Snapshot, side: int) -> float:
     lived = ages(now)
-    understood = now.census.understood[np.sign(lived - lived.mean()) == side]
+    understood = now.totals.understood[np.sign(lived - lived.mean()) == side]
     return float(understood.mean()) if understood.size else math.nan
 
 
@@ -48,7 +48,7 @@ def old_accuracy(now: Snapshot) -> float:
 
 def accuracy_by_age(now: Snapshot) -> pd.DataFrame:
     """Mean `age`, mean `accuracy` as hearers and number of `agents`, in up to ten age classes."""
-    agents = pd.DataFrame({"age": ages(now), "accuracy": now.census.understood})
+    agents = pd.DataFrame({"age": ages(now), "accuracy": now.totals.understood})
     classes = (agents["age"].rank(method="min") - 1) * _AGE_CLASSES // len(agents)
     grouped = agents.groupby(classes.to_numpy())
     return grouped.mean().assign(agents=grouped.size()).reset_index(drop=True)

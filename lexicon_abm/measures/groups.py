@@ -41,7 +41,7 @@ def between_group_accuracy(now: Snapshot) -> float:
     (total, pairs), all_pairs = _within(now), now.game.n_agents * (now.game.n_agents - 1)
     if pairs == all_pairs or math.isnan(total):
         return math.nan
-    rest = max(0.0, now.census.accuracy * all_pairs - total)
+    rest = max(0.0, now.totals.accuracy * all_pairs - total)
     return round(rest / (all_pairs - pairs), 12)  # a difference of sums leaves rounding error
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from lexicon_abm._jit.compiling import compilable, compiled_when_large
 from lexicon_abm._jit.intrinsics import with_n_words
 from lexicon_abm._utils.arrays import Floats
-from lexicon_abm.game.births import Assess
+from lexicon_abm.game.births import SumPayoffs
 from lexicon_abm.game.rows import words_so_far
 from lexicon_abm.game.schedulers import Contacts, Links
 from lexicon_abm.game.speech import NEGLIGIBLE
@@ -52,12 +52,12 @@ def _write_running_sum(summed: Floats, running: Floats) -> None:
 
 
 @lru_cache(maxsize=16)
-def by_payoff(tabulate: Tabulate) -> Assess:
+def by_payoff(tabulate: Tabulate) -> SumPayoffs:
     """How births find the payoffs, amid an episode whose new words the stock has yet to take in."""
 
     @compilable
     def assess(game: Game, contacts: Contacts, running: Floats) -> None:
-        says, hears, pairs = tabulate(with_n_words(game, words_so_far(game)), game.noise)
+        says, hears, pairs = tabulate(with_n_words(game, words_so_far(game)), game.config.noise)
         summed = _summed_payoffs(says, hears, contacts.outgoing, contacts.incoming, len(pairs))
         _write_running_sum(summed, running)
 

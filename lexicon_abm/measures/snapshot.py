@@ -12,11 +12,11 @@ import numpy as np
 from lexicon_abm._utils.arrays import Bools, Floats, Int32s, Int64s
 from lexicon_abm._utils.errors import LexiconError, unknown
 from lexicon_abm.game.rule_state import named_arrays, read_only
-from lexicon_abm.game.state import EPISODES, LEADER, NONE, Game
+from lexicon_abm.game.state import EPISODES, NONE, STRONGEST, Game
 from lexicon_abm.game.whole_rows import read_counts
 from lexicon_abm.measures import Measured
 from lexicon_abm.measures.behaviour import Behaviour, likeliest, with_all_others
-from lexicon_abm.measures.observer import Observer
+from lexicon_abm.measures.tabulator import Tabulator
 from lexicon_abm.networks.network import Network
 
 Value = TypeVar("Value")
@@ -51,7 +51,7 @@ class Moment:
     has_passed = False
 
 
-class Census(NamedTuple):
+class Totals(NamedTuple):
     """Sums over the population. They are NaN where its behaviour is not known."""
 
     speech: Floats  # for each cell, how many agents would say it
@@ -92,10 +92,10 @@ class Snapshot(Measured):
     """
 
     def __init__(
-        self, game: Game, network: Network, roster: Roster, observer: Observer, moment: Moment
+        self, game: Game, network: Network, roster: Roster, tabulator: Tabulator, moment: Moment
     ) -> None:
         self._game, self.network, self.roster = game, network, roster
-        self.observer, self._moment = observer, moment
+        self.tabulator, self._moment = tabulator, moment
         self.members: Any = slice(None)
         self._of_all: Snapshot | None = None
         self._shared: dict[Any, Any] = {}
@@ -124,7 +124,7 @@ class Snapshot(Measured):
         names = [str(known) for known in self.roster.group_names]
         if str(name) not in names:
             raise unknown("group", name, names)
-        part = Snapshot(self.game, self.network, self.roster, self.observer, self._moment)
+        part = Snapshot(self.game, self.network, self.roster, self.tabulator, self._moment)
         part.members = np.flatnonzero(self.roster.groups == names.index(str(name)))
         part._of_all = self.whole
         return part
@@ -139,12 +139,12 @@ class Snapshot(Measured):
 
     @property
     def episodes(self) -> int:
-        return int(self.game.tally[EPISODES])
+        return int(self.game.counters[EPISODES])
 
     @property
     def strongest_words(self) -> Int32s:
         """Agent x object: the strongest word, or -1 where there is a tie or no word."""
-        leaders = self.game.rows[self.members, :, LEADER].copy()
+        leaders = self.game.lexicons.rows[self.members, :, STRONGEST].copy()
         if not (keeps_counts := self.roster.keeps_counts[self.members]).all():
             leaders[~keeps_counts] = self.likeliest_words[~keeps_counts]
         return leaders
@@ -153,16 +153,16 @@ class Snapshot(Measured):
     def likeliest_words(self) -> Int32s:
         """Agent x object: the word that it is likeliest to say, or -1 for a tie or none known."""
         game = self.game
-        if self.observer.goes_by_leaders:
-            return game.rows[self.members, :, LEADER].copy()
+        if self.tabulator.speech_is_strongest_word:
+            return game.lexicons.rows[self.members, :, STRONGEST].copy()
         if (says := self.behaviour.says) is None:
             return np.full((self.n_agents, game.n_objects), NONE, np.int32)
         return likeliest(says, *self.cells, game.n_objects)
 
     @property
-    def words_had(self) -> Int32s:
+    def known_words(self) -> Int32s:
         """The strongest words; the likeliest, if agents may know theirs by more than counts."""
-        has_memory = self.game.state or self.observer.has_own_speakers
+        has_memory = self.game.state or self.tabulator.has_own_speakers
         return self.likeliest_words if has_memory else self.strongest_words
 
     @property
@@ -188,17 +188,17 @@ class Snapshot(Measured):
         """What agents would say, and take words for."""
         if self._of_all:
             return self._of_members(self._of_all.behaviour)
-        return self.observer.behaviour(self.game, 0.0)
+        return self.tabulator.behaviour(self.game, 0.0)
 
     @property
     @shared
     def transmission(self) -> Behaviour:
         """The same with noise, for what passes between agents."""
-        if not (noise := self.game.noise):
+        if not (noise := self.game.config.noise):
             return self.behaviour
         if self._of_all:
             return self._of_members(self._of_all.transmission)
-        return self.observer.behaviour(self.game, noise)
+        return self.tabulator.behaviour(self.game, noise)
 
     @property
     def cells(self) -> tuple[Int64s, Int64s]:
@@ -207,7 +207,7 @@ class Snapshot(Measured):
 
     @property
     @shared
-    def census(self) -> Census:
+    def totals(self) -> Totals:
         (says, _, pairs), n_agents = self.behaviour, self.n_agents
         sent, hears, heard_pairs = self.transmission
         meetings = (n_agents - 1) * self.game.n_objects or math.nan
@@ -216,8 +216,8 @@ class Snapshot(Measured):
         else:
             understood = with_all_others(hears, sent, len(heard_pairs)) / meetings
         if says is None:
-            return Census(np.zeros(0), understood, math.nan, math.nan)
+            return Totals(np.zeros(0), understood, math.nan, math.nan)
         speech = np.bincount(says.cells, says.chances, len(pairs)).astype(float, copy=False)
         matches = float((says.chances * (speech[says.cells] - says.chances)).sum())
         accuracy = float(understood.sum()) / n_agents
-        return Census(speech, understood, accuracy, matches / (n_agents * meetings))
+        return Totals(speech, understood, accuracy, matches / (n_agents * meetings))

@@ -66,8 +66,12 @@ def language_of(now: Snapshot, agent: int) -> pd.DataFrame:
 def transmission_error(now: Snapshot) -> float:
     """The mean distance between a child's words and its parent's, while both are as they were."""
     game = now.game
-    is_chain = game.n_agents == 2 and game.born[0] != game.born[1]
-    if not is_chain or (game.learns_until > game.born).any() or (_words(now) == NONE).any():
+    is_chain = game.n_agents == 2 and game.agents.born[0] != game.agents.born[1]
+    if (
+        not is_chain
+        or (game.agents.learns_until > game.agents.born).any()
+        or (_words(now) == NONE).any()
+    ):
         return math.nan
     if not hasattr(game.structure, "symbols"):
         return float(np.mean(np.not_equal(*_words(now))))
@@ -78,15 +82,17 @@ def transmission_error(now: Snapshot) -> float:
 @shared
 def _class_shares(now: Snapshot) -> Floats:
     """The mean posterior of each `Class`, if all agents are Bayesian."""
-    game, rules = now.game, now.observer.rules
+    game, rules = now.game, now.tabulator.rules
     agents = np.arange(game.n_agents)[now.members]
-    if any(rules[kind].derive is not bayesian.list_languages for kind in set(game.kinds[agents])):
+    if any(
+        rules[kind].derive is not bayesian.list_languages for kind in set(game.agents.kinds[agents])
+    ):
         return np.full(len(bayesian.Class) + 1, math.nan)
     of_kinds = [
         game._replace(options=named_tuple(dict(zip(rule.options, values, strict=False))))
         for rule, values in zip(rules, game.options_by_kind, strict=True)
     ]
-    total = sum(bayesian.posterior(of_kinds[game.kinds[agent]], agent) for agent in agents)
+    total = sum(bayesian.posterior(of_kinds[game.agents.kinds[agent]], agent) for agent in agents)
     return np.bincount(game.structure.classes, total, len(bayesian.Class) + 1) / len(agents)
 
 

@@ -14,9 +14,9 @@ from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import at, borrowed, signed, wide_product
 from lexicon_abm._utils.arrays import Floats, Int32s, Int64s
 from lexicon_abm.game.chances import Chances, Pattern, checked_total
-from lexicon_abm.game.layout import count_at, live_in
-from lexicon_abm.game.speech import Sheet, Teller, new_sheet
-from lexicon_abm.game.state import LEADER, N_LIVE, NONE, SETTLED, WORDS_HELD, Game
+from lexicon_abm.game.layout import count_at, word_at
+from lexicon_abm.game.speech import Distribution, Production, new_distribution
+from lexicon_abm.game.state import N_LIVE, NONE, SETTLED, STRONGEST, WORDS_HELD, Game
 from lexicon_abm.measures.behaviour import Table
 
 _SCATTER = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing
@@ -38,7 +38,7 @@ class Question(NamedTuple):
     cells: _Cells
 
 
-Lister = Callable[[Game, int, Question, Sheet], int]
+Comprehension = Callable[[Game, int, Question, Distribution], int]
 Tabulate = Callable[[Game, float], tuple[Table, Table, Int64s]]
 
 
@@ -51,19 +51,19 @@ def pair_of(game: Game, obj: int, word: int) -> int:
 @compilable
 def _strength(game: Game, row: Int32s, place: int) -> int:
     """A settled row counts as if it had frozen on its leader."""
-    if game.tally[SETTLED]:
-        return int(live_in(game, row, place) == row[LEADER])
+    if game.counters[SETTLED]:
+        return int(word_at(game, row, place) == row[STRONGEST])
     return count_at(game, row, place)
 
 
 @compilable
-def _list_strongest(game: Game, agent: int, question: Question, sheet: Sheet) -> int:
+def _list_strongest(game: Game, agent: int, question: Question, sheet: Distribution) -> int:
     """All work runs over live words, so its cost follows the words held rather than N x H."""
     top, ties, found = question.top, question.ties, 0
     for obj in range(game.n_objects):
-        row = game.rows[at(agent), at(obj)]
+        row = game.lexicons.rows[at(agent), at(obj)]
         for place in range(row[N_LIVE]):
-            word = live_in(game, row, place)
+            word = word_at(game, row, place)
             top[at(word)] = 0
             sheet.items[at(found)], sheet.chances[at(found)] = word, _strength(game, row, place)
             found += 1
@@ -74,7 +74,7 @@ def _list_strongest(game: Game, agent: int, question: Question, sheet: Sheet) ->
             top[at(word)] = strength
     first, found = 0, 0
     for obj in range(game.n_objects):
-        last = first + int(game.rows[at(agent), at(obj), N_LIVE])
+        last = first + int(game.lexicons.rows[at(agent), at(obj), N_LIVE])
         for place in range(first, last):
             word = sheet.items[at(place)]
             if 0 < sheet.chances[at(place)] == top[at(word)]:
@@ -86,12 +86,12 @@ def _list_strongest(game: Game, agent: int, question: Question, sheet: Sheet) ->
 
 
 @compilable
-def list_nothing(game: Game, agent: int, question: Question, sheet: Sheet) -> int:
+def list_nothing(game: Game, agent: int, question: Question, sheet: Distribution) -> int:
     return 0
 
 
 @compilable
-def list_weights(game: Game, word: int, weights: Floats, sheet: Sheet, found: int) -> int:
+def list_weights(game: Game, word: int, weights: Floats, sheet: Distribution, found: int) -> int:
     """Add a hearer's weights for one word to those that were found."""
     total = checked_total(weights, game.n_objects)
     if total:
@@ -102,9 +102,9 @@ def list_weights(game: Game, word: int, weights: Floats, sheet: Sheet, found: in
     return found
 
 
-def listing(chances: Chances) -> Lister:
+def listing(chances: Chances) -> Comprehension:
     @compilable
-    def list_declared(game: Game, agent: int, question: Question, sheet: Sheet) -> int:
+    def list_declared(game: Game, agent: int, question: Question, sheet: Distribution) -> int:
         found = 0
         for word in question.words:
             found = list_weights(game, int(word), chances(game, agent, int(word)), sheet, found)
@@ -114,7 +114,7 @@ def listing(chances: Chances) -> Lister:
 
 
 @cache
-def lister_of(chances: Chances | Pattern | None) -> Lister:
+def comprehension_of(chances: Chances | Pattern | None) -> Comprehension:
     if chances is None:
         return list_nothing
     return _list_strongest if isinstance(chances, Pattern) else listing(chances)
@@ -136,14 +136,14 @@ def _larger(table: Table, used: int) -> Table:
 
 
 @compilable
-def _note(table: Table, used: int, sheet: Sheet, found: int, offset: int) -> None:
+def _note(table: Table, used: int, sheet: Distribution, found: int, offset: int) -> None:
     for place in range(found):
         table.cells[at(used + place)] = offset + sheet.items[at(place)]
         table.chances[at(used + place)] = sheet.chances[at(place)]
 
 
 @compilable
-def _mishear(game: Game, noise: float, sheet: Sheet, found: int) -> int:
+def _mishear(game: Game, noise: float, sheet: Distribution, found: int) -> int:
     """Each other word is heard with one chance, so a hearer's part in that is a sum an object."""
     each_other = noise / (game.n_words - 1)
     for obj in range(game.n_objects):
@@ -181,7 +181,7 @@ def _number_cells(game: Game, says: Table) -> _Cells:
 
 
 @compilable
-def _keep_said(cells: _Cells, sheet: Sheet, found: int) -> int:
+def _keep_said(cells: _Cells, sheet: Distribution, found: int) -> int:
     kept = 0
     for place in range(found):
         cell = cells.slots[at(_slot(cells, sheet.items[at(place)]))] - 1
@@ -215,11 +215,11 @@ def _trimmed(table: Table) -> Table:
     return Table(table.starts, table.cells[:used], table.chances[:used])
 
 
-def tabulation(tell: Teller, lister: Lister) -> Tabulate:
+def tabulation(tell: Production, lister: Comprehension) -> Tabulate:
     # The first two go on from an agent, and return the first for whom their table has no room.
     # They only borrow arrays, so that no references are counted in their loops.
     @compilable
-    def fill_speech(game: Game, noise: float, says: Table, sheet: Sheet, first: int) -> int:
+    def fill_speech(game: Game, noise: float, says: Table, sheet: Distribution, first: int) -> int:
         says, sheet = borrowed(says), borrowed(sheet)
         for agent in range(first, game.n_agents):
             used = says.starts[agent]
@@ -237,7 +237,7 @@ def tabulation(tell: Teller, lister: Lister) -> Tabulate:
 
     @compilable
     def fill_hearing(
-        game: Game, noise: float, hears: Table, asked: Question, sheet: Sheet, first: int
+        game: Game, noise: float, hears: Table, asked: Question, sheet: Distribution, first: int
     ) -> int:
         hears, asked, sheet = borrowed(hears), borrowed(asked), borrowed(sheet)
         for agent in range(first, game.n_agents):
@@ -253,7 +253,7 @@ def tabulation(tell: Teller, lister: Lister) -> Tabulate:
 
     def tabulate(game: Game, noise: float) -> tuple[Table, Table, Int64s]:
         game = borrowed(game)
-        says, sheet, done = _new_table(game), new_sheet(game.n_words + 1), 0
+        says, sheet, done = _new_table(game), new_distribution(game.n_words + 1), 0
         while True:
             done = fill_speech(game, noise, says, sheet, done)
             if done == game.n_agents:
@@ -262,8 +262,8 @@ def tabulation(tell: Teller, lister: Lister) -> Tabulate:
         says = _trimmed(says)
 
         hears, asked, done = _new_table(game), _question(game, _number_cells(game, says), noise), 0
-        most: Any = min(game.tally[WORDS_HELD], game.n_objects * game.n_words)
-        sheet = new_sheet(most + game.n_objects * (len(asked.words) + 1))
+        most: Any = min(game.counters[WORDS_HELD], game.n_objects * game.n_words)
+        sheet = new_distribution(most + game.n_objects * (len(asked.words) + 1))
         while True:
             done = fill_hearing(game, noise, hears, asked, sheet, done)
             if done == game.n_agents:

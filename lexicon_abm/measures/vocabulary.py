@@ -12,19 +12,19 @@ from lexicon_abm.measures.snapshot import Snapshot, needs_speech
 
 def _n_live(now: Snapshot) -> Int32s:
     """Agent x object; empty if some agent knows its words by other means than counts."""
-    live: Int32s = now.game.rows[now.members, :, N_LIVE]
+    live: Int32s = now.game.lexicons.rows[now.members, :, N_LIVE]
     return live if now.roster.keeps_counts[now.members].all() else live[:0]
 
 
 def agreement(now: Snapshot) -> float:
     """The chance that two different agents say the same word for an object."""
-    return now.census.agreement
+    return now.totals.agreement
 
 
 @needs_speech
 def words_in_use(now: Snapshot) -> float:
     """How many words somebody would say for something."""
-    return len(set(now.cells[1][now.census.speech > 0].tolist()))
+    return len(set(now.cells[1][now.totals.speech > 0].tolist()))
 
 
 def frozen_share(now: Snapshot) -> float:
@@ -44,7 +44,7 @@ def homonymy(now: Snapshot) -> float:
 @needs_speech
 def synonymy(now: Snapshot) -> float:
     """How many different words somebody would say for an object, on average."""
-    return int(np.count_nonzero(now.census.speech)) / now.game.n_objects
+    return int(np.count_nonzero(now.totals.speech)) / now.game.n_objects
 
 
 def words_held(now: Snapshot) -> float:
@@ -55,14 +55,14 @@ def words_held(now: Snapshot) -> float:
 def peak_words_held(now: Snapshot) -> float:
     """The highest `words_held` so far, under a rule whose rows start empty."""
     return (
-        max(int(now.game.tally[PEAK_WORDS_HELD]), words_held(now))
-        if now.game.starts_empty and now.roster.keeps_counts.all()
+        max(int(now.game.counters[PEAK_WORDS_HELD]), words_held(now))
+        if now.game.config.starts_empty and now.roster.keeps_counts.all()
         else math.nan
     )
 
 
 def words_invented(now: Snapshot) -> float:
-    return int(now.game.tally[WORDS_INVENTED])
+    return int(now.game.counters[WORDS_INVENTED])
 
 
 def word_shares(now: Snapshot) -> Floats:
@@ -70,5 +70,5 @@ def word_shares(now: Snapshot) -> Floats:
     game, is_known = now.game, now.behaviour.says is not None
     require_memory(8 * game.n_objects * game.n_words, "A table of all words", "set `n_words`")
     shares = np.full((game.n_objects, game.n_words), 0.0 if is_known else math.nan)
-    shares[now.cells] = now.census.speech / now.n_agents
+    shares[now.cells] = now.totals.speech / now.n_agents
     return shares

@@ -6,7 +6,7 @@ import numpy as np
 
 from lexicon_abm._utils.arrays import Int64s, longer
 from lexicon_abm._utils.errors import LexiconError
-from lexicon_abm.networks.moving import as_moving, can_move
+from lexicon_abm.networks.editable import as_editable, is_editable
 from lexicon_abm.networks.network import Network
 
 
@@ -56,11 +56,11 @@ def with_agent(
         complete.add_node(node)
         complete.resize()
         return complete
-    if can_move(network):
-        moving = as_moving(network)
+    if is_editable(network):
+        moving = as_editable(network)
         moving.join(node, neighbors or [])
         if by_edge:
-            moving.make_room()
+            moving.grow_buffers()
         return moving
     graph = network.graph.copy()
     graph.add_node(node)
@@ -84,12 +84,12 @@ def without_agent(network: Network, agent: int, by_edge: bool) -> tuple[Network,
         complete.drop_node(agent)
         complete.resize()
         return complete, np.zeros(0, np.int64)
-    if can_move(network):
-        moving = as_moving(network)
-        bereft = moving.leave(agent)
+    if is_editable(network):
+        moving = as_editable(network)
+        former_neighbors = moving.leave(agent)
         if by_edge:
-            moving.make_room()
-        return moving, bereft
+            moving.grow_buffers()
+        return moving, former_neighbors
     nodes, graph = list(network.nodes), network.graph.copy()
     nodes[agent] = nodes[-1]
     graph.remove_node(network.nodes[agent])

@@ -210,7 +210,7 @@ class Network:
         """For each agent that can hear, the summed weight of its links."""
         return np.diff(self.incoming.strengths, prepend=0)
 
-    def catch_up(self, game: Game) -> bool:
+    def sync_with(self, game: Game) -> bool:
         """Take in what play has changed of the links. True if they now lie in other arrays."""
         return False
 

@@ -46,7 +46,7 @@ class Moment(NamedTuple):
 
     @classmethod
     def of(cls, now: Snapshot) -> Moment:
-        n_objects, shares = now.game.n_objects, now.census.speech / now.n_agents
+        n_objects, shares = now.game.n_objects, now.totals.speech / now.n_agents
         objects, words = now.cells
         said, places = np.unique(words, return_inverse=True)
         objects, words = np.append(objects, np.full_like(said, n_objects)), np.append(words, said)

@@ -114,7 +114,7 @@ class Players:
             owners = self.rule.speak.tracks_owners
             dense = state.allocate(n_agents, n_objects, n_words, sparse=False, owners=owners)
             game = empty_game(plan, plan.n_agents)._replace(**dense)
-            game.roles[:] = state.BORN_EMPTY if self.rule.starts_empty else 0
+            game.agents.roles[:] = state.BORN_EMPTY if self.rule.starts_empty else 0
             stages.append(_Stage(batch, plan, game, new_cast(game)))
         return stages
 

@@ -16,7 +16,7 @@ from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.limits import require_memory
 from lexicon_abm.game.chances import draw_object
 from lexicon_abm.game.rule import IgnoringTheGuess
-from lexicon_abm.game.state import LEADER
+from lexicon_abm.game.state import STRONGEST
 from lexicon_abm.rulekit import (
     NONE,
     Episode,
@@ -157,7 +157,7 @@ def adopt(game: Game, agent: int) -> None:
             if count(game, agent, obj, word):
                 _observe(game, agent, obj, word, count(game, agent, obj, word))
     for obj in range(game.n_objects):
-        word, rival = game.rows[agent, obj, LEADER], _LOWEST
+        word, rival = game.lexicons.rows[agent, obj, STRONGEST], _LOWEST
         for other in range(game.n_words):
             rival = rival if other == word else max(rival, _score(game, agent, obj, other))
         if word != NONE and _score(game, agent, obj, word) <= rival:

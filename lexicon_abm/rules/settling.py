@@ -40,15 +40,15 @@ from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import out_of_line
 from lexicon_abm._utils.arrays import Int32s
 from lexicon_abm.game.episode import Event, is_frozen
-from lexicon_abm.game.layout import count_in, live_in
+from lexicon_abm.game.layout import count_in, word_at
 from lexicon_abm.game.rule import Turns
 from lexicon_abm.game.schedulers import Contacts
 from lexicon_abm.game.state import (
     AGREED_OBJECTS,
     EPISODES,
-    LEADER,
     N_LIVE,
     SETTLED,
+    STRONGEST,
     Game,
 )
 from lexicon_abm.rules.supervised import SUPERVISED
@@ -72,27 +72,27 @@ def _ruin(log_odds: float, gap: int) -> float:
 def _objects_named(game: Game) -> Int32s:
     named = np.zeros(game.n_words, np.int32)
     for obj in range(game.n_objects):
-        named[game.rows[0, obj, LEADER]] += 1
+        named[game.lexicons.rows[0, obj, STRONGEST]] += 1
     return named
 
 
 @compilable
 def _unsupervised_row_risk(game: Game, row: Int32s, named: Int32s) -> float:
     # How often a word is heard beside this object, times C (N - 1): whole, so compared exactly.
-    leader, bystanders = int(row[LEADER]), game.context_size - 1
-    heard_leader, heard_rival = game.n_objects - 1 + bystanders * (named[leader] - 1), 0
+    strongest, bystanders = int(row[STRONGEST]), game.context_size - 1
+    heard_leader, heard_rival = game.n_objects - 1 + bystanders * (named[strongest] - 1), 0
     for place in range(row[N_LIVE]):
-        word = live_in(game, row, place)
-        if word != leader:
+        word = word_at(game, row, place)
+        if word != strongest:
             heard_rival = max(heard_rival, bystanders * named[word])
     if heard_rival >= heard_leader:
         return 1.0 if row[N_LIVE] > 1 else 0.0
     mean = (heard_leader + heard_rival) / 2
     worst, risk = math.log((heard_rival + mean) / (heard_leader + mean)), 0.0
     for place in range(row[N_LIVE]):
-        word = live_in(game, row, place)
-        if word != leader:
-            gap, log_odds = count_in(game, row, leader) - count_in(game, row, word), worst
+        word = word_at(game, row, place)
+        if word != strongest:
+            gap, log_odds = count_in(game, row, strongest) - count_in(game, row, word), worst
             if worst * gap > _NEGLIGIBLE:
                 log_odds = math.log((bystanders * named[word] + mean) / (heard_leader + mean))
             risk += _ruin(log_odds, gap)
@@ -106,7 +106,7 @@ def unsupervised_risk(game: Game) -> float:
     named, risk = _objects_named(game), 0.0
     for obj in range(game.n_objects):
         for agent in range(2):
-            risk += _unsupervised_row_risk(game, game.rows[agent, obj], named)
+            risk += _unsupervised_row_risk(game, game.lexicons.rows[agent, obj], named)
         if risk > RISK:
             break
     return risk
@@ -119,10 +119,10 @@ def supervised_risk(game: Game) -> float:
     named, risk = _objects_named(game), 0.0
     log_odds = np.empty(game.n_objects)  # of failure against success, for each row
     for agent in range(2):
-        rows = game.rows[agent]
+        rows = game.lexicons.rows[agent]
         for obj in range(game.n_objects):
-            leader = int(rows[obj, LEADER])
-            failures = (named[leader] - 1) * (game.context_size - 1)
+            strongest = int(rows[obj, STRONGEST])
+            failures = (named[strongest] - 1) * (game.context_size - 1)
             successes = game.n_objects - 1 - failures
             if failures == 0 or rows[obj, N_LIVE] == 1:
                 log_odds[obj] = -math.inf
@@ -131,15 +131,15 @@ def supervised_risk(game: Game) -> float:
             else:
                 return 1.0
         for obj in range(game.n_objects):
-            leader = int(rows[obj, LEADER])
-            top = count_in(game, rows[obj], leader)
+            strongest = int(rows[obj, STRONGEST])
+            top = count_in(game, rows[obj], strongest)
             for place in range(rows[obj, N_LIVE]):
-                word = live_in(game, rows[obj], place)
-                if word != leader:
+                word = word_at(game, rows[obj], place)
+                if word != strongest:
                     risk += _ruin(log_odds[obj] / 2, top - count_in(game, rows[obj], word))
             for other in range(game.n_objects):
-                held = count_in(game, rows[other], leader)
-                if held and rows[other, LEADER] != leader:
+                held = count_in(game, rows[other], strongest)
+                if held and rows[other, STRONGEST] != strongest:
                     risk += _ruin(max(log_odds[obj], log_odds[other]), top - held)
             if risk > RISK:
                 return risk
@@ -148,19 +148,19 @@ def supervised_risk(game: Game) -> float:
 
 @compilable
 def _is_worth_testing(game: Game) -> bool:
-    return bool(game.tally[AGREED_OBJECTS] == game.n_objects) and not is_frozen(game)
+    return bool(game.counters[AGREED_OBJECTS] == game.n_objects) and not is_frozen(game)
 
 
 @compilable
 def settle_unsupervised(game: Game, contacts: Contacts, turns: Turns, data: Any) -> int:
-    game.tally[SETTLED] = _is_worth_testing(game) and unsupervised_risk(game) <= RISK
-    return int(game.tally[EPISODES]) + _EPISODES_BETWEEN_TESTS * game.n_objects
+    game.counters[SETTLED] = _is_worth_testing(game) and unsupervised_risk(game) <= RISK
+    return int(game.counters[EPISODES]) + _EPISODES_BETWEEN_TESTS * game.n_objects
 
 
 @compilable
 def settle_supervised(game: Game, contacts: Contacts, turns: Turns, data: Any) -> int:
-    game.tally[SETTLED] = _is_worth_testing(game) and supervised_risk(game) <= RISK
-    return int(game.tally[EPISODES]) + _EPISODES_BETWEEN_TESTS * game.n_objects
+    game.counters[SETTLED] = _is_worth_testing(game) and supervised_risk(game) <= RISK
+    return int(game.counters[EPISODES]) + _EPISODES_BETWEEN_TESTS * game.n_objects
 
 
 # Keyed by a rule's functions, so that a rule derived from one of these does not inherit its bound.

@@ -10,7 +10,7 @@ from lexicon_abm._utils.arrays import Floats, Int32s, Int64s
 from lexicon_abm.game.by_counts import known_object, strongest_or_any_word
 from lexicon_abm.game.chances import with_chances
 from lexicon_abm.game.exclusive import exclusive_word
-from lexicon_abm.game.layout import count_at, count_in, live_in
+from lexicon_abm.game.layout import count_at, count_in, word_at
 from lexicon_abm.game.rows import count, row_of
 from lexicon_abm.game.rule import Rule
 from lexicon_abm.game.state import COUNTS, N_LIVE, NONE, Game
@@ -34,13 +34,13 @@ def matching_word(game: Game, speaker: int, topic: int) -> int:
     for place in range(row[N_LIVE] - 1):
         mark -= count_at(game, row, place)
         drawn += mark >= 0
-    return live_in(game, row, drawn)
+    return word_at(game, row, drawn)
 
 
 @compilable
 def _column(game: Game, hearer: int, word: int) -> Int32s:
     if not game.sparse:
-        return game.rows[at(hearer), :, at(COUNTS + word)]
+        return game.lexicons.rows[at(hearer), :, at(COUNTS + word)]
     column = np.empty(game.n_objects, np.int32)
     for obj in range(game.n_objects):
         column[obj] = count(game, hearer, obj, word)
@@ -66,7 +66,7 @@ def matching_object(game: Game, hearer: int, word: int, context: Int64s) -> int:
 def _share_of_column(game: Game, speaker: int, topic: int, word: int) -> float:
     total = 0
     for obj in range(game.n_objects):
-        total += count_in(game, game.rows[at(speaker), at(obj)], word)
+        total += count_in(game, game.lexicons.rows[at(speaker), at(obj)], word)
     return count(game, speaker, topic, word) / total if total else 1 / game.n_objects
 
 

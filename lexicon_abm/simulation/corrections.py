@@ -5,12 +5,12 @@ The tests of a setting describe past versions, so they name rules and limits as 
 """
 
 import json
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from lexicon_abm.game import SCHEDULERS
 from lexicon_abm.game.births import birth_time
-from lexicon_abm.simulation.stored_settings import StoredSetting
 from lexicon_abm.simulation.stuck import first_test
 
 _INVENTING_RULES = {"naming-game", "lateral-inhibition"}
@@ -30,6 +30,44 @@ _NAMED_FUNCTIONS = {
 }
 _TOO_FEW_NEIGHBOURS = "most speakers had too few neighbours for the `group_size`"
 _RANDOM_TOPOLOGIES = ("small-world", "scale-free", "random", "communities")
+
+
+@dataclass(frozen=True)
+class StoredSetting:
+    """What a store or a checkpoint knows of a setting, without the program that wrote it.
+
+    `setting[name]` is its column, or None. A user's model class has columns only for the arguments
+    that it was given.
+    """
+
+    key: str
+    study: Mapping[str, Any]  # as the manifest has it
+    stop_reasons: set[str]
+
+    def __getitem__(self, name: str) -> Any:
+        return self.study["settings"][self.key].get(name)
+
+    def product(self, *names: str) -> int:
+        total = 1
+        for name in names:
+            total *= self[name] if isinstance(self[name], int | float) else 0
+        return total
+
+    def records(self, measure: str) -> bool:
+        """Whether it has this measure, of the population or of a group."""
+        return any(name.partition(":")[0] == measure for name in self.study["measures"])
+
+    def is_measured_only_when(self, stop_reason: str) -> bool:
+        return self.stop_reasons == {stop_reason} and not self.study["times"]
+
+    def of_each_kind(self, name: str) -> list[Any]:
+        """The rule, speaker, hearer or "rule_options.NAME" of each kind of agent."""
+        if not self["kinds"] or self.study["model_class"]:
+            return [self[name]]
+        kinds = json.loads(self["kinds"]).values()
+        if name.startswith("rule_options."):
+            return [(kind["rule_options"] or {}).get(name.partition(".")[2]) for kind in kinds]
+        return [kind[name] for kind in kinds]
 
 
 class Correction(NamedTuple):

@@ -6,30 +6,30 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from lexicon_abm._utils.errors import LexiconError
-from lexicon_abm.features.choices import Choices
-from lexicon_abm.measures.observer import Observer
+from lexicon_abm.features.draft import Draft
+from lexicon_abm.measures.tabulator import Tabulator
 from lexicon_abm.rules.settling import SETTLING
 
 if TYPE_CHECKING:
     from lexicon_abm.simulation.plan import Plan
 
 
-def resolve_ending(chosen: Choices) -> bool:
+def resolve_ending(draft: Draft) -> bool:
     """Choose `until`, and return whether the run can freeze."""
-    until, rules = chosen["until"], chosen.rules
+    until, rules = draft["until"], draft.rules
     if not (until is None or isinstance(until, str) or callable(until)):
         raise LexiconError("`until` must be an ending's name or a function of the snapshot.")
     causes = [f"the rule {rule.name}" for rule in rules if not rule.freezes]
-    causes += [f"`{name}`" for name in chosen.keeps_changing]
+    causes += [f"`{name}`" for name in draft.keeps_changing]
     for rule in rules:
-        chosen.default(until=rule.defaults.get("until"))
-    chosen.default(until=chosen.usual_ending if causes else "frozen")
-    if chosen["until"] in ("frozen", "settled") and causes:
+        draft.default(until=rule.defaults.get("until"))
+    draft.default(until=draft.usual_ending if causes else "frozen")
+    if draft["until"] in ("frozen", "settled") and causes:
         raise LexiconError(
             f"With {' and '.join(causes)} a game never freezes: set `until` to consensus or "
             "max-episodes."
         )
-    if chosen["until"] == "settled" and not _can_settle(chosen):
+    if draft["until"] == "settled" and not _can_settle(draft):
         raise LexiconError(
             "`until` can be settled only for two agents who speak to each other under the paper's "
             "rules, unchanged and undisturbed: set `until` to frozen."
@@ -37,24 +37,24 @@ def resolve_ending(chosen: Choices) -> bool:
     return not causes
 
 
-def _can_settle(chosen: Choices) -> bool:
-    is_pair = chosen["n_agents"] == 2 and isinstance(chosen["scheduler"], str)
-    is_directed = chosen["graph"] is not None and chosen["graph"].is_directed()
-    is_disturbed = chosen["noise"] or chosen["kinds"] or any(p.disturbs for p in chosen.parts)
-    return is_pair and not (is_directed or is_disturbed) and chosen.rules[0].turns in SETTLING
+def _can_settle(draft: Draft) -> bool:
+    is_pair = draft["n_agents"] == 2 and isinstance(draft["scheduler"], str)
+    is_directed = draft["graph"] is not None and draft["graph"].is_directed()
+    is_disturbed = draft["noise"] or draft["kinds"] or any(p.disturbs for p in draft.features)
+    return is_pair and not (is_directed or is_disturbed) and draft.rules[0].turns in SETTLING
 
 
 def _ending_at(plan: Plan, until: Any, **changes: Any) -> Plan:
     return replace(plan, settings=replace(plan.settings, until=until), **changes)
 
 
-def seen_by(plan: Plan, observer: Observer) -> Plan:
+def seen_by(plan: Plan, tabulator: Tabulator) -> Plan:
     """A consensus can be seen only in declared chances. By default the cap takes its place."""
     if plan.is_consensus_unseen:  # the agents whose chances were unknown may have gone
         plan = _ending_at(plan, "consensus", lacks_ending="", is_consensus_unseen=False)
-    if plan.settings.until != "consensus" or not observer.unknown_speech:
+    if plan.settings.until != "consensus" or not tabulator.unknown_speech:
         return plan
-    why = f"No consensus can be seen, since {observer.unknown_speech}"
+    why = f"No consensus can be seen, since {tabulator.unknown_speech}"
     if plan.given.until is not None:
         raise LexiconError(f"{why} Or set `until` to max-episodes.")
     return _ending_at(plan, "max-episodes", lacks_ending=why, is_consensus_unseen=True)

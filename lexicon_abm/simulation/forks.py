@@ -7,7 +7,7 @@ import numpy as np
 
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.seeds import derive_seed
-from lexicon_abm.features.part import Saved
+from lexicon_abm.features.feature import Saved
 from lexicon_abm.features.structure import STRUCTURE
 from lexicon_abm.simulation.kinds import what_agents_keep
 from lexicon_abm.simulation.plan import Plan

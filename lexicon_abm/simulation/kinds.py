@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from lexicon_abm._utils.checks import checked_number
 from lexicon_abm._utils.errors import LexiconError, require_known, unknown
-from lexicon_abm.features.choices import Unused
+from lexicon_abm.features.draft import Unused
 from lexicon_abm.game.by_counts import any_object, known_object, strongest_object, strongest_word
 from lexicon_abm.game.rule import Rule
 from lexicon_abm.game.rule_state import Layout, OptionTypes

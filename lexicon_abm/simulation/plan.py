@@ -12,16 +12,16 @@ import numpy as np
 
 from lexicon_abm._utils.arrays import Bools
 from lexicon_abm._utils.seeds import derive_seed
-from lexicon_abm.features.choices import Unused
+from lexicon_abm.features.draft import Unused
+from lexicon_abm.features.feature import Feature
 from lexicon_abm.features.labels import Labels
-from lexicon_abm.features.part import Part
 from lexicon_abm.features.structure import structure_of
 from lexicon_abm.game.chances import Pattern
 from lexicon_abm.game.mixing import by_kind, mixed
 from lexicon_abm.game.rule import Rule, Turns
 from lexicon_abm.game.rule_state import Hook, Layout, OptionTypes, filling
 from lexicon_abm.game.state import MAX_COUNT, bytes_needed
-from lexicon_abm.measures.observer import Observer
+from lexicon_abm.measures.tabulator import Tabulator
 from lexicon_abm.networks import TOPOLOGIES
 from lexicon_abm.networks.network import BYTES_PER_EDGE, Network
 from lexicon_abm.simulation.kinds import Kind, common_layout
@@ -48,7 +48,7 @@ class Plan:
     context_size: int
     resolution: int
     words_never_run_out: bool  # then `n_words` is only the first stock of them
-    parts: tuple[type[Part], ...]
+    features: tuple[type[Feature], ...]
     labels: Labels
     listed_network: tuple[str, Callable[[], nx.Graph]] | None  # the setting, and its graph
     last_episode: int  # the cap, or the end of that list
@@ -63,7 +63,7 @@ class Plan:
         """Without what was worked out, which holds closures."""
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
-    def once(self, key: Hashable, make: Callable[[], Value]) -> Value:
+    def cached(self, key: Hashable, make: Callable[[], Value]) -> Value:
         """What `make` returns, which all runs share, and so must never change."""
         made: dict[Hashable, Value] = vars(self).setdefault("_made", {})
         if key not in made:
@@ -110,8 +110,8 @@ class Plan:
         return by_kind(tuple(rule.adopt for rule in self.rules), self._options)
 
     @cached_property
-    def observer(self) -> Observer:
-        return Observer(self.rules, self._options, self.max_count)
+    def tabulator(self) -> Tabulator:
+        return Tabulator(self.rules, self._options, self.max_count)
 
     @property
     def sizes(self) -> dict[str, int]:

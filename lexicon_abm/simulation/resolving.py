@@ -9,7 +9,7 @@ from lexicon_abm._jit.compiling import is_switched_off
 from lexicon_abm._jit.user_code import is_all_ours
 from lexicon_abm._utils.errors import LexiconError, UnusedSettingWarning
 from lexicon_abm._utils.limits import require_memory
-from lexicon_abm.features.choices import Choices
+from lexicon_abm.features.draft import Draft
 from lexicon_abm.features.labels import Labels
 from lexicon_abm.game.engine import is_users, rule_on_engine
 from lexicon_abm.game.rule import Rule
@@ -28,11 +28,11 @@ def object_to_unused(plan: Plan, among: Collection[str] | None = None) -> None:
 
     That happens in a grid over topologies or rules, where a warning is enough.
     """
-    chosen = plan.given.as_chosen()
+    draft = plan.given.as_chosen()
     for name, (why, by) in plan.unused.items():
         if among is not None and name.partition(".")[0] not in among:
             continue
-        if not chosen.keys() & by:
+        if not draft.keys() & by:
             raise LexiconError(f"{why}: set `{by[0]}`, or leave it out.")
         warnings.warn(f"{why}.", UnusedSettingWarning, stacklevel=3)
 
@@ -51,32 +51,32 @@ def resolve(settings: Settings, *, lenient: bool = False) -> Plan:
 
     `lenient` lets pass what is idle or unwise, for settings that are stored or still being edited.
     """
-    chosen = Choices(settings.as_dict(), DEFAULTS)
-    kinds = _resolve_engine(chosen, _resolve_kinds(chosen))
+    draft = Draft(settings.as_dict(), DEFAULTS)
+    kinds = _resolve_engine(draft, _resolve_kinds(draft))
     for section in SECTIONS:
-        section._prepare(chosen)
-    check_they_can_talk(chosen.rules, chosen["n_words"])
-    is_open = chosen["n_words"] is None and all(map(_invents_without_end, chosen.rules))
-    _resolve_network(chosen)
-    _resolve_sizes(chosen, chosen.rules)
+        section._prepare(draft)
+    check_they_can_talk(draft.rules, draft["n_words"])
+    is_open = draft["n_words"] is None and all(map(_invents_without_end, draft.rules))
+    _resolve_network(draft)
+    _resolve_sizes(draft, draft.rules)
     for section in SECTIONS:
-        section._resolve(chosen)
-    can_freeze, cap = resolve_ending(chosen), chosen["max_episodes"]
+        section._resolve(draft)
+    can_freeze, cap = resolve_ending(draft), draft["max_episodes"]
     plan = Plan(
         settings,
-        replace(settings, **chosen),
+        replace(settings, **draft),
         kinds,
-        **{name: chosen[name] for name in _SIZES},
+        **{name: draft[name] for name in _SIZES},
         words_never_run_out=is_open,
-        parts=tuple(chosen.parts),
+        features=tuple(draft.features),
         labels=Labels(
-            chosen.named_objects or range(chosen["n_objects"]),
-            chosen.named_words or range(chosen["n_words"]),
+            draft.named_objects or range(draft["n_objects"]),
+            draft.named_words or range(draft["n_words"]),
         ),
-        listed_network=chosen.listed_network,
-        last_episode=min(cap, chosen.last_listed or cap),
-        unused=chosen.unused,
-        idle=chosen.idle,
+        listed_network=draft.listed_network,
+        last_episode=min(cap, draft.last_listed or cap),
+        unused=draft.unused,
+        idle=draft.idle,
         can_freeze=can_freeze,
     )
     if not lenient:
@@ -85,112 +85,112 @@ def resolve(settings: Settings, *, lenient: bool = False) -> Plan:
     require_memory(
         plan.n_bytes,
         f"{plan.n_agents:,} agents with {plan.n_objects:,} x {plan.n_words:,} matrices",
-        f"lower `n_agents`, `{'features' if chosen['features'] else 'n_objects'}` or "
-        f"`{'length' if chosen['length'] else 'n_words'}`"
-        + (", or `degree`" if chosen["degree"] else ""),
+        f"lower `n_agents`, `{'features' if draft['features'] else 'n_objects'}` or "
+        f"`{'length' if draft['length'] else 'n_words'}`"
+        + (", or `degree`" if draft["degree"] else ""),
     )
-    return seen_by(plan, plan.observer)
+    return seen_by(plan, plan.tabulator)
 
 
 def _invents_without_end(rule: Rule) -> bool:
     return rule.makes_up_words and "n_words" not in rule.defaults
 
 
-def _resolve_kinds(chosen: Choices) -> tuple[Kind, ...]:
-    kinds, unused = resolve_kinds(chosen)
-    chosen.unused |= unused
-    chosen.rules = [kind.rule for kind in kinds]
-    if chosen["kinds"] is None:
-        chosen |= kinds[0].settings
-        chosen.idle |= {name for name in OF_A_KIND if chosen[name] is None}
+def _resolve_kinds(draft: Draft) -> tuple[Kind, ...]:
+    kinds, unused = resolve_kinds(draft)
+    draft.unused |= unused
+    draft.rules = [kind.rule for kind in kinds]
+    if draft["kinds"] is None:
+        draft |= kinds[0].settings
+        draft.idle |= {name for name in OF_A_KIND if draft[name] is None}
     else:
-        chosen["kinds"] = {g: kind.settings for g, kind in zip(chosen["kinds"], kinds, strict=True)}
-        chosen |= dict.fromkeys(OF_A_KIND)
+        draft["kinds"] = {g: kind.settings for g, kind in zip(draft["kinds"], kinds, strict=True)}
+        draft |= dict.fromkeys(OF_A_KIND)
     if not any(kind.rule.freezes for kind in kinds):
         name = kinds[0].rule.name
-        chosen.drop(
+        draft.drop(
             "relearning",
             f"on the rule {name}, under which zero does not absorb",
             by=("rule", "kinds"),
         )
-    if chosen["relearning"]:
-        chosen.keeps_changing.append("relearning")
+    if draft["relearning"]:
+        draft.keeps_changing.append("relearning")
     return tuple(kinds)
 
 
-def _resolve_engine(chosen: Choices, kinds: tuple[Kind, ...]) -> tuple[Kind, ...]:
+def _resolve_engine(draft: Draft, kinds: tuple[Kind, ...]) -> tuple[Kind, ...]:
     """Choose `engine`, and put the rules' functions on it."""
-    others = filter(callable, (chosen["scheduler"], chosen["topic"]))
-    if not any(map(is_users, chosen.rules)) and all(map(is_all_ours, others)):
+    others = filter(callable, (draft["scheduler"], draft["topic"]))
+    if not any(map(is_users, draft.rules)) and all(map(is_all_ours, others)):
         by = ("rule", "kinds", "scheduler", "topic")
-        chosen.drop("engine", "without a rule, scheduler or topic of your own", by)
+        draft.drop("engine", "without a rule, scheduler or topic of your own", by)
         return kinds
-    chosen.default(engine="python" if is_switched_off() else "compiled")
-    chosen.rules = [rule_on_engine(rule, chosen["engine"]) for rule in chosen.rules]
-    return tuple(kind._replace(rule=rule) for kind, rule in zip(kinds, chosen.rules, strict=True))
+    draft.default(engine="python" if is_switched_off() else "compiled")
+    draft.rules = [rule_on_engine(rule, draft["engine"]) for rule in draft.rules]
+    return tuple(kind._replace(rule=rule) for kind, rule in zip(kinds, draft.rules, strict=True))
 
 
-def _resolve_network(chosen: Choices) -> None:
-    graph, used = chosen["graph"], {}
-    if chosen.listed_network:
-        source = chosen.listed_network[0]
+def _resolve_network(draft: Draft) -> None:
+    graph, used = draft["graph"], {}
+    if draft.listed_network:
+        source = draft.listed_network[0]
         for name in SHAPE_SETTINGS:
-            chosen.drop(name, f"on `{source}`", by=(source,))
+            draft.drop(name, f"on `{source}`", by=(source,))
         return
     if graph is None:
-        chosen.drop("weighted", "without a `graph`", by=("graph", "topology"))
-        chosen.default(topology="complete", n_agents=USUAL["n_agents"])
-        used = TOPOLOGIES[chosen["topology"]].__kwdefaults__ or {}
+        draft.drop("weighted", "without a `graph`", by=("graph", "topology"))
+        draft.default(topology="complete", n_agents=USUAL["n_agents"])
+        used = TOPOLOGIES[draft["topology"]].__kwdefaults__ or {}
     else:
         check_graph(graph)
-        if chosen["topology"] is not None:
+        if draft["topology"] is not None:
             raise LexiconError("`graph` and `topology` both say who meets whom: give only one.")
-        if chosen["n_agents"] not in (None, len(graph)):
+        if draft["n_agents"] not in (None, len(graph)):
             raise LexiconError(
-                f"`n_agents` is {chosen['n_agents']} but `graph` has {len(graph)} nodes: leave "
+                f"`n_agents` is {draft['n_agents']} but `graph` has {len(graph)} nodes: leave "
                 "`n_agents` out."
             )
-        chosen["n_agents"] = len(graph)
-    chosen.default(**used)
+        draft["n_agents"] = len(graph)
+    draft.default(**used)
     for name in SHAPE_SETTINGS:
         if name not in used:
-            chosen.drop(
+            draft.drop(
                 name,
-                f"on the network {chosen['topology'] or 'in `graph`'}",
+                f"on the network {draft['topology'] or 'in `graph`'}",
                 by=("topology", "graph"),
             )
-    chosen.default(scheduler="round-robin" if chosen["n_agents"] == 2 else "random-speaker")
-    if not (isinstance(chosen["scheduler"], str) or callable(chosen["scheduler"])):
+    draft.default(scheduler="round-robin" if draft["n_agents"] == 2 else "random-speaker")
+    if not (isinstance(draft["scheduler"], str) or callable(draft["scheduler"])):
         raise LexiconError("`scheduler` must be a scheduler's name or a function.")
 
 
-def _default_of(rule: Rule, name: str, chosen: Choices) -> Any:
+def _default_of(rule: Rule, name: str, draft: Draft) -> Any:
     usual = dict(USUAL)
     if name in ("n_words", "context_size"):
-        usual["context_size"] = min(USUAL["context_size"], chosen["n_objects"])
+        usual["context_size"] = min(USUAL["context_size"], draft["n_objects"])
         if rule.makes_up_words:
-            usual["n_words"] = min(chosen["n_agents"] * chosen["n_objects"], 10**6)
+            usual["n_words"] = min(draft["n_agents"] * draft["n_objects"], 10**6)
     default = rule.defaults.get(name, usual[name])
-    return chosen["n_objects"] if default == "n_objects" else default
+    return draft["n_objects"] if default == "n_objects" else default
 
 
-def _resolve_sizes(chosen: Choices, rules: list[Rule]) -> None:
-    chosen.default(**{n: v for n, v in rules[0].defaults.items() if n not in (*_SIZES, "until")})
+def _resolve_sizes(draft: Draft, rules: list[Rule]) -> None:
+    draft.default(**{n: v for n, v in rules[0].defaults.items() if n not in (*_SIZES, "until")})
     for name in _SIZES[1:]:
         heeding = [rule for rule in rules if name not in rule.ignores]
-        defaults = {_default_of(rule, name, chosen): rule.name for rule in heeding or rules}
+        defaults = {_default_of(rule, name, draft): rule.name for rule in heeding or rules}
         if not heeding:
-            chosen.idle.add(name)
-        if not heeding and chosen[name] != max(defaults):
-            chosen.drop(name, f"on the rule {rules[0].name}", by=("rule", "kinds"))
-        elif chosen[name] is None and len(defaults) > 1:
+            draft.idle.add(name)
+        if not heeding and draft[name] != max(defaults):
+            draft.drop(name, f"on the rule {rules[0].name}", by=("rule", "kinds"))
+        elif draft[name] is None and len(defaults) > 1:
             each = " and ".join(f"{value:,} under {rule}" for value, rule in defaults.items())
             raise LexiconError(f"The `kinds` must share `{name}`, by default {each}: set it.")
-        chosen.default(**{name: max(defaults)})
-    if chosen["noise"] and chosen["n_words"] < 2:
+        draft.default(**{name: max(defaults)})
+    if draft["noise"] and draft["n_words"] < 2:
         raise LexiconError("`noise` turns a word into another: raise `n_words` to 2 or more.")
-    if chosen["context_size"] > chosen["n_objects"]:
+    if draft["context_size"] > draft["n_objects"]:
         raise LexiconError(
-            f"`context_size` ({chosen['context_size']}) cannot exceed `n_objects` "
-            f"({chosen['n_objects']}): lower `context_size` or raise `n_objects`."
+            f"`context_size` ({draft['context_size']}) cannot exceed `n_objects` "
+            f"({draft['n_objects']}): lower `context_size` or raise `n_objects`."
         )

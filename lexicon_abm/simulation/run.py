@@ -13,15 +13,15 @@ from lexicon_abm._jit.compiling import Compiled
 from lexicon_abm._jit.user_code import is_all_ours
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.game import state
-from lexicon_abm.game.episode import has_begun, is_frozen, leaders_agree
-from lexicon_abm.game.loop import Ending, by_leaders, by_speech, facts_of, loop_for
+from lexicon_abm.game.episode import has_begun, is_frozen, strongest_words_agree
+from lexicon_abm.game.loop import Ending, by_speech, by_strongest_words, facts_of, loop_for
 from lexicon_abm.game.rule import Episode, Turns
 from lexicon_abm.game.rule_state import named_arrays
-from lexicon_abm.game.speech import new_sheet
+from lexicon_abm.game.speech import new_distribution
 from lexicon_abm.measures.snapshot import Snapshot
 from lexicon_abm.simulation import stuck
 from lexicon_abm.simulation.plan import Plan
-from lexicon_abm.simulation.world import World
+from lexicon_abm.simulation.run_state import RunState
 
 _BURST_SECONDS = 0.05
 _FIRST_BURST, _BURST_IN_PYTHON = 2**18, 2**7  # in episodes with one object in view
@@ -29,7 +29,7 @@ _STEPS_AN_EPISODE = 10
 _REHEARSALS = 1000
 _NO_PLAY = -1  # as the last episode
 _MAY_UNSTICK = {"learn_as_speaker", "learn_as_hearer", "talk_to", "next_pair"}
-_NO_SHEET = new_sheet(0)
+_NO_SHEET = new_distribution(0)
 
 
 def _between_tests(episodes: int) -> int:
@@ -44,14 +44,14 @@ def _is_met(until: Callable[[Snapshot], bool], now: Snapshot) -> bool:
     return bool(answer)
 
 
-class Simulation(World):
+class Simulation(RunState):
     """The two ways to advance a run: by the loop, or an episode at a time."""
 
     _burst = 0
 
     def _next_pause(self) -> int:
         """The episode at which the loop must next hand over to `_between_episodes`."""
-        pauses = [part.next_pause(self) for part in self.parts]
+        pauses = [part.next_pause(self) for part in self.features]
         if callable(self.plan.settings.until):
             gap = _between_tests(self.episodes)
             pauses.append((self.episodes // gap + 1) * gap)
@@ -60,9 +60,13 @@ class Simulation(World):
     def _next_test_for_change(self, earliest: int) -> int:
         """The first episode count from this one on at which the run is tested for being stuck."""
         plan = self.plan
-        if not self.game.stops_when_frozen or self.may_be_changed or self.overridden & _MAY_UNSTICK:
+        if (
+            not self.game.config.stops_when_frozen
+            or self.may_be_changed
+            or self.overridden & _MAY_UNSTICK
+        ):
             return state.NEVER
-        if not plan.once("can be stuck", lambda: stuck.can_be_told(plan)):
+        if not plan.cached("can be stuck", lambda: stuck.can_be_told(plan)):
             return state.NEVER
         first = stuck.first_test(plan.n_agents * plan.n_objects * plan.resolution)
         return max(first, 1 << (earliest - 1).bit_length())
@@ -71,16 +75,16 @@ class Simulation(World):
         now = self.episodes
         if now.bit_count() != 1 or now != self._next_test_for_change(now):
             return False
-        return not self.observer.has_overrides and stuck.is_stuck(self.snapshot(), self.plan)
+        return not self.tabulator.has_overrides and stuck.is_stuck(self.snapshot(), self.plan)
 
     def _before_play(self) -> None:
-        for part in self.parts:
+        for part in self.features:
             part.before_play(self)
 
     def _between_episodes(self) -> None:
         """What is due and cannot be compiled."""
-        self.note_edit()
-        for part in self.parts:
+        self.after_edit()
+        for part in self.features:
             part.between_episodes(self)
         until, now = self.plan.settings.until, self.episodes
         is_due = now % _between_tests(now) == 0 or now == self.plan.last_episode
@@ -88,23 +92,25 @@ class Simulation(World):
             self.ask(until)
 
     def ask(self, until: Callable[[Snapshot], bool]) -> None:
-        self.game.tally[state.CONDITION_MET] = _is_met(until, self.snapshot())
+        self.game.counters[state.CONDITION_MET] = _is_met(until, self.snapshot())
 
     @property
     def stop_reason(self) -> str | None:
         """Why the run is over, or None."""
-        game, observer = self.game, self.observer
+        game, tabulator = self.game, self.tabulator
         if has_begun(game) and self.episodes < self.plan.last_episode:
             return None
-        if game.stops_at_consensus and (
-            leaders_agree(game) if observer.goes_by_leaders else observer.sees_consensus(game)
+        if game.config.stops_at_consensus and (
+            strongest_words_agree(game)
+            if tabulator.speech_is_strongest_word
+            else tabulator.sees_consensus(game)
         ):
             return "consensus"
-        if game.tally[state.CONDITION_MET]:
+        if game.counters[state.CONDITION_MET]:
             return "until"
         if is_frozen(game):
             return "frozen"
-        if game.tally[state.SETTLED]:
+        if game.counters[state.SETTLED]:
             return "settled"
         if self._is_stuck():
             return "stuck"
@@ -114,7 +120,7 @@ class Simulation(World):
 
     def _own_code(self) -> str:
         """The settings that hold functions of a user's, in words."""
-        turns, scheduler = self.wired.turns, self.wired.scheduler
+        turns, scheduler = self.loop_parts.turns, self.loop_parts.scheduler
         functions = {
             f"`rule` {self.plan.name}": turns[:-1],
             "`topic`": turns[-1:],
@@ -125,18 +131,20 @@ class Simulation(World):
 
     def _loop(self) -> tuple[Compiled, tuple[Any, ...]]:
         """The loop, and its arguments but the last."""
-        turns, contacts, *parts, data = self.wired
-        ending: Ending = by_leaders
+        turns, contacts, *parts, data = self.loop_parts
+        ending: Ending = by_strongest_words
         sheet = _NO_SHEET
-        if self.game.stops_at_consensus and not self.observer.goes_by_leaders:
-            ending, sheet = by_speech(self.observer.tell), new_sheet(self.game.n_words)
+        if self.game.config.stops_at_consensus and not self.tabulator.speech_is_strongest_word:
+            ending, sheet = by_speech(self.tabulator.tell), new_distribution(self.game.n_words)
         parts += [ending, *turns]
-        game = self.game._replace(checked=state.fact(bool(self.plan.once("own", self._own_code))))
-        loop = self.plan.once((*parts, facts_of(game)), lambda: loop_for(game, *parts))
+        game = self.game._replace(
+            checked=state.static_flag(bool(self.plan.cached("own", self._own_code)))
+        )
+        loop = self.plan.cached((*parts, facts_of(game)), lambda: loop_for(game, *parts))
         return loop, (game, contacts, data, sheet)
 
     def _run(self, loop: Callable[..., None], arguments: tuple[Any, ...], last: int) -> None:
-        self.move_on()
+        self.invalidate_snapshots()
         try:
             loop(*arguments, last)
         except Exception as error:
@@ -147,8 +155,8 @@ class Simulation(World):
     def _rehearse(self) -> None:
         spare = copy.deepcopy(self)
         for _ in range(_REHEARSALS):
-            spare.bring_births(spare.wired.turns)
-            spare.play(*spare.next_pair(), spare.wired.turns)
+            spare.bring_births(spare.loop_parts.turns)
+            spare.play(*spare.next_pair(), spare.loop_parts.turns)
 
     def compile(self) -> None:
         """Get the loop's machine code now, rather than once the run has proved long."""
@@ -163,7 +171,7 @@ class Simulation(World):
         # Python may have work between the births and their episode, so the loop returns there.
         now = self.episodes
         end = now if self.births_are_due else min(last, self._next_pause())
-        work = self.plan.context_size * (1 + sum(part.work for part in self.parts))
+        work = self.plan.context_size * (1 + sum(part.work for part in self.features))
         is_sure_to_last = self.plan.settings.until == "max-episodes"
         steps_ahead = _STEPS_AN_EPISODE * work * (last - now) if is_sure_to_last else 0
         if not loop.runs_compiled(steps_ahead, *arguments, end):
@@ -177,7 +185,7 @@ class Simulation(World):
             self._burst = min(max(1, int(self._burst * pace)), 2**23)
 
     def _committed_state(self) -> list[bytes]:
-        if not self.plan.once("own", self._own_code):
+        if not self.plan.cached("own", self._own_code):
             return []
         return [
             array[self.roster.committed].tobytes() for array in named_arrays(self.game).values()
@@ -190,7 +198,7 @@ class Simulation(World):
         whether it is compiled yet has any effect on the run.
         """
         last = min(self.episodes + episodes, self.plan.last_episode)
-        self.note_founders()
+        self.record_founding_words()
         committed_state = self._committed_state()
         while self.episodes < last and not self.stop_reason:
             self._play_a_burst(last)
@@ -208,50 +216,50 @@ class Simulation(World):
         self._before_play()
         if not self.births_are_due:
             return False
-        wired = self.wired
+        loop_parts = self.loop_parts
         with self._in_episode():
-            next_birth = wired.births(self.game, wired.contacts, turns, wired.data)
-        self.game.tally[state.NEXT_BIRTH] = next_birth
+            next_birth = loop_parts.births(self.game, loop_parts.contacts, turns, loop_parts.data)
+        self.game.counters[state.NEXT_BIRTH] = next_birth
         self._between_episodes()
         return True
 
     def next_pair(self) -> tuple[int, int]:
         """The scheduler's next speaker and hearer."""
-        return self.wired.scheduler(self.game, self.wired.contacts)
+        return self.loop_parts.scheduler(self.game, self.loop_parts.contacts)
 
     def play(self, speaker: int, hearer: int, turns: Turns) -> Episode:
         """Play one episode in Python, by the same functions that make up the loop."""
-        self.note_founders()
+        self.record_founding_words()
         self._before_play()
-        _, contacts, _, _, meet, after, event, data = self.wired
+        _, contacts, _, _, meet, after, event, data = self.loop_parts
         with self._in_episode():
             episode = meet(self.game, contacts, turns, after, data, speaker, hearer)
-            if self.episodes >= self.game.tally[state.NEXT_EVENT]:
-                self.game.tally[state.NEXT_EVENT] = event(self.game, contacts, turns, data)
+            if self.episodes >= self.game.counters[state.NEXT_EVENT]:
+                self.game.counters[state.NEXT_EVENT] = event(self.game, contacts, turns, data)
         self._between_episodes()
         return episode
 
     def welcome(self, agent: int, turns: Turns) -> None:
         """Give an agent who has been added what any newborn gets."""
         with self._in_episode():
-            for part in self.parts:
+            for part in self.features:
                 part.welcome(self, agent, turns)
-        self.note_edit()
+        self.after_edit()
 
     @contextmanager
     def _in_episode(self) -> Iterator[None]:
         self.is_in_episode = True
-        self.move_on()
+        self.invalidate_snapshots()
         try:
             yield
         finally:
             self.is_in_episode = False
-            self.move_on()
+            self.invalidate_snapshots()
 
 
 def check_population(plan: Plan) -> None:
     """Raise now for a network or features that no run could be set up with."""
-    if plan.parts:
+    if plan.features:
         Simulation(plan, 0)
     else:
         plan.network(0)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 import numpy as np
 
 from lexicon_abm._jit.compiling import Engine
-from lexicon_abm.features.part import Wiring
+from lexicon_abm.features.feature import Hooks
 from lexicon_abm.game import SCHEDULERS, state
 from lexicon_abm.game.engine import on_engine
 from lexicon_abm.game.episode import AfterEpisode, Event, Meet, meet_as_a_pair
@@ -15,18 +15,18 @@ from lexicon_abm.game.loop import no_event, nothing_after, then_after, then_even
 from lexicon_abm.game.rule import Turns
 from lexicon_abm.game.rule_state import allocate_state, named_tuple
 from lexicon_abm.game.schedulers import Contacts, Scheduler, alternate, built_in
-from lexicon_abm.game.state import Game
+from lexicon_abm.game.state import Config, Game
 from lexicon_abm.rules.settling import SETTLING
 from lexicon_abm.simulation.plan import Plan
 
 if TYPE_CHECKING:
-    from lexicon_abm.simulation.world import World
+    from lexicon_abm.simulation.run_state import RunState
 
 _NO_WEIGHTS = np.zeros(0)
 _PLACES = {name: place for place, name in enumerate(SCHEDULERS)}
 
 
-class Wired(NamedTuple):
+class LoopParts(NamedTuple):
     """What plays a run, compiled or not."""
 
     turns: Turns
@@ -51,18 +51,21 @@ def _constants(plan: Plan) -> dict[str, Any]:
         "structure": named_tuple(plan.structure),
         "options_by_kind": options,
         "checked": True,
-        "words_run_out": not plan.words_never_run_out,
-        "words_are_strings": settings.symbols is not None,
         "max_count": plan.max_count,
-        "starts_empty": any(rule.starts_empty for rule in rules),
-        "shuffles_context": plan.context_size < plan.n_objects
-        or not all(rule.interpret.takes_any_order for rule in rules),
-        "object_shares": _NO_WEIGHTS,
-        "relearning": settings.relearning,
-        "noise": settings.noise,
-        "anyone_stops_learning": False,
-        "stops_when_frozen": False,
-        "stops_at_consensus": False,
+        "config": Config(
+            words_run_out=not plan.words_never_run_out,
+            words_are_strings=settings.symbols is not None,
+            starts_empty=any(rule.starts_empty for rule in rules),
+            shuffles_context=plan.context_size < plan.n_objects
+            or not all(rule.interpret.takes_any_order for rule in rules),
+            relearning=settings.relearning,
+            noise=settings.noise,
+            object_shares=_NO_WEIGHTS,
+            anyone_stops_learning=False,
+            stops_when_frozen=False,
+            stops_at_consensus=False,
+            is_setting_up=False,
+        ),
     }
 
 
@@ -71,12 +74,12 @@ def empty_game(plan: Plan, n_agents: int) -> Game:
     sizes = n_agents, plan.n_objects, plan.n_words
     return Game(
         **state.allocate(*sizes, sparse=plan.is_sparse, owners=owners),
-        **plan.once("constants", lambda: _constants(plan)),
+        **plan.cached("constants", lambda: _constants(plan)),
         state=allocate_state(n_agents, plan.layout),
     )
 
 
-def _scheduler_of(run: World) -> Scheduler:
+def _scheduler_of(run: RunState) -> Scheduler:
     plan, chosen = run.plan, run.plan.settings.scheduler
     is_pair = run.game.n_agents == len(run.network.outgoing.members) == 2
     if chosen == "round-robin" and is_pair and plan.n_objects > 1 and not plan.is_sparse:
@@ -84,11 +87,11 @@ def _scheduler_of(run: World) -> Scheduler:
     return chosen if callable(chosen) else built_in
 
 
-def wire(run: World) -> Wired:
+def wire(run: RunState) -> LoopParts:
     """Put the plan's functions together with those of the run's features."""
-    plan, wirings = run.plan, [part.wiring(run) for part in run.parts]
+    plan, wirings = run.plan, [part.hooks(run) for part in run.features]
     if plan.settings.until == "settled":
-        wirings.append(Wiring(event=SETTLING[plan.rules[0].turns]))
+        wirings.append(Hooks(event=SETTLING[plan.rules[0].turns]))
     turns, scheduler, contact_data = plan.turns, _scheduler_of(run), 0
     meet: Meet = meet_as_a_pair
     after: AfterEpisode = nothing_after
@@ -114,4 +117,4 @@ def wire(run: World) -> Wired:
         turns = turns._replace(choose_topic=on_engine(turns.choose_topic, engine))
     named = _PLACES[plan.settings.scheduler] if isinstance(plan.settings.scheduler, str) else 0
     contacts = Contacts(run.network.outgoing, run.network.incoming, named, contact_data)
-    return Wired(turns, contacts, births, scheduler, meet, after, event, named_tuple(data))
+    return LoopParts(turns, contacts, births, scheduler, meet, after, event, named_tuple(data))

@@ -41,8 +41,8 @@ def _possible_topics(now: Snapshot, plan: Plan, counts: Int32s) -> Bools:
     if plan.settings.topic == "least-known":
         strongest = counts.max(axis=2)  # of rows with one sum
         is_possible &= strongest == strongest.min(axis=1, keepdims=True)
-    elif len(now.game.object_shares):
-        is_possible &= np.diff(now.game.object_shares, prepend=0) > 0
+    elif len(now.game.config.object_shares):
+        is_possible &= np.diff(now.game.config.object_shares, prepend=0) > 0
     return is_possible
 
 
@@ -79,7 +79,7 @@ def _said_and_heard(now: Snapshot, plan: Plan, counts: Int32s) -> tuple[Bools, B
     if both_speak:  # on the partner's topic
         topics = np.any(topics, axis=0, keepdims=True)
     said = _spoken(now) & topics
-    sent = np.broadcast_to(topics, said.shape) if now.game.noise else said
+    sent = np.broadcast_to(topics, said.shape) if now.game.config.noise else said
     if network.is_complete or callable(plan.settings.scheduler):
         return said, sent.sum(axis=0) > sent
     links = _adjacency(network.outgoing)
@@ -105,6 +105,6 @@ def is_stuck(now: Snapshot, plan: Plan) -> bool:
             involved = said | in_view & _may_be_guessed(counts, heard, game.context_size)
         else:
             involved = said | in_view
-        if ((involved & is_live).any(axis=2) & is_open)[game.kinds == kind].any():
+        if ((involved & is_live).any(axis=2) & is_open)[game.agents.kinds == kind].any():
             return False
     return True

@@ -6,8 +6,7 @@ from pathlib import Path
 import pytest
 
 from lexicon_abm.game import GAME_VERSION
-from lexicon_abm.simulation.corrections import CORRECTIONS
-from lexicon_abm.simulation.stored_settings import StoredSetting
+from lexicon_abm.simulation.corrections import CORRECTIONS, StoredSetting
 
 MANIFEST = Path(__file__).parents[1] / "stored/release-2/turnover/manifest.json"
 STUDY = json.loads(MANIFEST.read_text())["study"]

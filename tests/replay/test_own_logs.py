@@ -11,7 +11,7 @@ from helpers import as_python, assert_near
 
 from lexicon_abm import LexiconError, LexiconModel, fit_rule, read_games, run_samples
 from lexicon_abm._io.log_writer import write_log
-from lexicon_abm.population import Population
+from lexicon_abm.model.population import Population
 from lexicon_abm.replay.players import Players
 
 RULES = [

@@ -53,7 +53,7 @@ def test_one_seed_gives_one_trajectory(rule, game, cut):
 @given(game=games())
 def test_rows_and_bookkeeping_stay_true(rule, game):
     model = LexiconModel(**rule, **game)
-    tally, (tags,) = model.simulation.game.tally, model.plan.rules
+    tally, (tags,) = model.simulation.game.counters, model.plan.rules
     before = all_counts(model)
     while model.running:
         model.play(7)
@@ -71,12 +71,12 @@ def test_rows_and_bookkeeping_stay_true(rule, game):
         agreed = sum(len(set(words)) == 1 and words[0] >= 0 for words in zip(*leaders, strict=True))
         assert tally[state.AGREED_OBJECTS] == agreed
         assert tally[state.WORDS_HELD] == (counts > 0).sum()
-        for agent, first_led in enumerate(model.simulation.game.first_led):
-            for word, obj in enumerate(first_led):
+        for agent, first_owned in enumerate(model.simulation.game.lexicons.first_owned):
+            for word, obj in enumerate(first_owned):
                 led = []
                 while obj >= 0:
                     led.append(obj)
-                    obj = model.simulation.game.rows[agent, obj, state.NEXT_LED]
+                    obj = model.simulation.game.lexicons.rows[agent, obj, state.NEXT_OWNED]
                 assert sorted(led) == np.flatnonzero(np.equal(leaders[agent], word)).tolist()
         before = counts
 

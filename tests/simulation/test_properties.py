@@ -78,7 +78,7 @@ def check_batches(settings, folder, jobs):
 def check_measures(settings, seed):
     """Each is what brute force gives, at the start, on the way and in the end."""
     model = LexiconModel(**settings, rng=seed)
-    founders = model.snapshot().words_had
+    founders = model.snapshot().known_words
     for episodes in (0, _MIDDLE, 60):
         model.play(episodes) if episodes else None
         for name, expected in brute_force.measures(model, founders).items():
@@ -93,7 +93,8 @@ def check_counted_success(model, seed):
     )
     rules = twin.plan.rules
     if any(
-        rules[twin.simulation.game.kinds[a.index]].makes_up_words and not a.counts.any(1).all()
+        rules[twin.simulation.game.agents.kinds[a.index]].makes_up_words
+        and not a.counts.any(1).all()
         for a in twin.population
     ):
         return  # the speaker would keep the word that it makes up, even once they have run out
@@ -188,7 +189,7 @@ def check_coming_and_going(settings, seed, folder):
     model, by_agents = (
         LexiconModel(**settings, agent_class=kind, rng=seed) for kind in (LexiconAgent, InPython)
     )
-    founders = model.snapshot().words_had
+    founders = model.snapshot().known_words
     for one in (model, by_agents):
         one.play(5)
         come_and_go(one, random.Random(seed), 12)
@@ -200,7 +201,7 @@ def check_coming_and_going(settings, seed, folder):
         come_and_go(one, random.Random(-seed - 1), 8)
         np.testing.assert_equal(whole_state(one), whole_state(model))
         assert one.agents.get(["unique_id", "node"]) == model.agents.get(["unique_id", "node"])
-    kept, anew = (one.simulation.game.tally for one in (model, model.fork()))
+    kept, anew = (one.simulation.game.counters for one in (model, model.fork()))
     counted = [PLAYERS, AGREED_OBJECTS, WORDS_HELD, *[OPEN_ROWS] * (not model.plan.is_sparse)]
     assert kept[counted].tolist() == anew[counted].tolist()
 

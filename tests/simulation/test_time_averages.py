@@ -22,7 +22,7 @@ GAME = {"rule": "observational", "n_agents": 5, "n_objects": 2, "n_words": 3, "t
 
 
 def youngest(now):
-    return now.episodes - now.game.born.max()
+    return now.episodes - now.game.agents.born.max()
 
 
 def test_a_short_window_is_measured_at_every_episode():

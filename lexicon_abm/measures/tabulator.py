@@ -18,18 +18,24 @@ from lexicon_abm.game.mixing import by_kind
 from lexicon_abm.game.rule import Rule
 from lexicon_abm.game.rule_state import OptionTypes, read_only
 from lexicon_abm.game.speech import (
-    Sheet,
-    Teller,
+    Distribution,
+    Production,
     consensus,
-    new_sheet,
-    says_its_leader,
-    tell_blank,
-    tell_weights,
-    teller_of,
+    list_fallback_words,
+    list_weighted_words,
+    new_distribution,
+    production_of,
+    says_its_strongest_word,
 )
 from lexicon_abm.game.state import WORDS_HELD, Game, without_rule
 from lexicon_abm.measures.behaviour import Behaviour
-from lexicon_abm.measures.tabulating import Lister, Tabulate, lister_of, listing, tabulation
+from lexicon_abm.measures.tabulating import (
+    Comprehension,
+    Tabulate,
+    comprehension_of,
+    listing,
+    tabulation,
+)
 
 _HOW_A_RULE_DECLARES = "make its `{0}` with rulekit.{0}_by, or mark it with_chances"
 _HOW_A_CLASS_DECLARES = (
@@ -49,12 +55,12 @@ class Overrides(NamedTuple):
 
 def _steps_to_tabulate(game: Game, noise: float) -> int:
     n_rows = game.n_agents * game.n_objects
-    return 8 * n_rows + 2 * int(game.tally[WORDS_HELD] if game.sparse else n_rows * game.n_words)
+    return 8 * n_rows + 2 * int(game.counters[WORDS_HELD] if game.sparse else n_rows * game.n_words)
 
 
-def _consensus_test(tell: Teller) -> Callable[[Game], bool]:
+def _consensus_test(tell: Production) -> Callable[[Game], bool]:
     def test_consensus(game: Game) -> bool:
-        return consensus(tell, borrowed(game), new_sheet(game.n_words))
+        return consensus(tell, borrowed(game), new_distribution(game.n_words))
 
     return test_consensus
 
@@ -63,7 +69,7 @@ def _steps_to_test(game: Game) -> int:
     return game.n_words  # as a rule, the first row that it looks at decides
 
 
-class Observer:
+class Tabulator:
     """It never changes, so all runs of a plan may share one."""
 
     def __init__(
@@ -77,15 +83,15 @@ class Observer:
         self.rules, self._options, self._max_count = rules, options, max_count
         self._speakers, self._hearers = speakers, hearers
         self.has_own_speakers, self.has_overrides = bool(speakers), bool(speakers or hearers)
-        self.goes_by_leaders = not speakers and all(
-            says_its_leader(rule.speak, max_count) for rule in rules
+        self.speech_is_strongest_word = not speakers and all(
+            says_its_strongest_word(rule.speak, max_count) for rule in rules
         )
         self.unknown_speech = self._unknown("speak", speakers)
         self.unknown_hearing = self._unknown("interpret", hearers)
         self._has_warned = False
 
-    def with_overrides(self, speakers: Overrides | None, hearers: Overrides | None) -> "Observer":
-        return Observer(self.rules, self._options, self._max_count, speakers, hearers)
+    def with_overrides(self, speakers: Overrides | None, hearers: Overrides | None) -> "Tabulator":
+        return Tabulator(self.rules, self._options, self._max_count, speakers, hearers)
 
     def _unknown(self, turn: str, overrides: Overrides | None) -> str | None:
         """If some agent's chances at this turn are not declared, a clause that names the mend."""
@@ -100,27 +106,29 @@ class Observer:
         return f"{owner} does not declare the chances with which it {turn}s: {mend.format(turn)}."
 
     @cached_property
-    def tell(self) -> Teller:
+    def tell(self) -> Production:
         """How any agent is asked what it would say."""
         speakers, overrides = [rule.speak for rule in self.rules], self._speakers
-        tellers = (teller_of(s.chances or Pattern.STRONGEST, s.invents) for s in speakers)
+        tellers = (production_of(s.chances or Pattern.STRONGEST, s.invents) for s in speakers)
         by_rule = by_kind(tuple(tellers), self._options)
         if overrides is None:
             return by_rule
 
-        def tell(game: Game, agent: int, topic: int, sheet: Sheet) -> int:
+        def tell(game: Game, agent: int, topic: int, sheet: Distribution) -> int:
             if agent not in overrides.agents:
                 return int(by_rule(game, agent, topic, sheet))
-            found = tell_weights(game, overrides.chances(game, agent, topic), sheet)
-            return found or tell_blank(game, speakers[game.kinds[agent]].invents, sheet)
+            found = list_weighted_words(game, overrides.chances(game, agent, topic), sheet)
+            return found or list_fallback_words(
+                game, speakers[game.agents.kinds[agent]].invents, sheet
+            )
 
         return tell
 
     @cached_property
-    def _lister(self) -> Lister:
+    def _lister(self) -> Comprehension:
         if self.unknown_hearing:
-            return lister_of(None)
-        listers = (lister_of(rule.interpret.chances) for rule in self.rules)
+            return comprehension_of(None)
+        listers = (comprehension_of(rule.interpret.chances) for rule in self.rules)
         by_rule, overrides = by_kind(tuple(listers), self._options), self._hearers
         if overrides is None:
             return by_rule
@@ -158,7 +166,9 @@ class Observer:
     def _checksum(self, game: Game) -> int:
         """Of the rows. As read-only arrays they would have every helper compiled once more."""
         return (
-            zlib.crc32(game.rows.data, zlib.crc32(game.pool.data)) if self._asks_users_code else 0
+            zlib.crc32(game.lexicons.rows.data, zlib.crc32(game.lexicons.pool.data))
+            if self._asks_users_code
+            else 0
         )
 
     def _ask(self, question: Any, game: Game, *arguments: Any) -> Any:

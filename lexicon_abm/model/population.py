@@ -8,9 +8,9 @@ import numpy as np
 
 from lexicon_abm._utils.arrays import Floats, Int64s
 from lexicon_abm._utils.errors import LexiconError
-from lexicon_abm.agents import METHODS, LexiconAgent
 from lexicon_abm.game.rule import Episode
 from lexicon_abm.game.state import Game
+from lexicon_abm.model.agent import METHODS, LexiconAgent
 
 _OF_EVERY_AGENT = {"model", "unique_id", "pos", "node", "index"}
 _LONGEST_SILENCE = 10**6
@@ -85,7 +85,7 @@ class Population(list[LexiconAgent]):
             )
 
     def choose_topic(self, game: Game, speaker: int) -> int:
-        return int(self[speaker].model.simulation.wired.turns.choose_topic(game, speaker))
+        return int(self[speaker].model.simulation.loop_parts.turns.choose_topic(game, speaker))
 
     def speak(self, game: Game, speaker: int, topic: int) -> int:
         return self[speaker].speak(topic)
@@ -103,7 +103,7 @@ class Population(list[LexiconAgent]):
 
     def at_birth(self, game: Game, child: int) -> None:
         agent = self[child]
-        agent.model.simulation.wired.turns.at_birth(game, child)
+        agent.model.simulation.loop_parts.turns.at_birth(game, child)
         agent.at_birth()
         kept = sorted(own_attributes(agent).keys() - {*METHODS, "_own_cell"})
         if kept and not agent._overrides("at_birth"):

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from lexicon_abm import overrides
 from lexicon_abm._mesa import compat
 from lexicon_abm._utils.checks import checked_list
 from lexicon_abm._utils.errors import LexiconError
-from lexicon_abm.agents import LexiconAgent
 from lexicon_abm.game.rule import Turns
 from lexicon_abm.game.state import CONDITION_MET
-from lexicon_abm.population import Population
+from lexicon_abm.model import overrides
+from lexicon_abm.model.agent import LexiconAgent
+from lexicon_abm.model.population import Population
 from lexicon_abm.simulation import membership
 from lexicon_abm.simulation.run import Simulation
 
@@ -85,7 +85,7 @@ class ModelWithAgents(compat.Model):
     def _reconsider_ending(self) -> None:
         """A function given as `until` may no longer hold, now that the population has changed."""
         until = self.simulation.plan.settings.until
-        if self.simulation.game.tally[CONDITION_MET] and callable(until):
+        if self.simulation.game.counters[CONDITION_MET] and callable(until):
             self._admit_overrides()
             self.simulation.ask(until)
 

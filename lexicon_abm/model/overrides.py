@@ -5,11 +5,11 @@ from operator import attrgetter
 import numpy as np
 
 from lexicon_abm._utils.errors import LexiconError
-from lexicon_abm.agents import METHODS, TURN_METHODS, LexiconAgent
-from lexicon_abm.game.state import LEADER, NONE
-from lexicon_abm.measures.observer import Overrides
-from lexicon_abm.population import Population
-from lexicon_abm.simulation.world import World
+from lexicon_abm.game.state import NONE, STRONGEST
+from lexicon_abm.measures.tabulator import Overrides
+from lexicon_abm.model.agent import METHODS, TURN_METHODS, LexiconAgent
+from lexicon_abm.model.population import Population
+from lexicon_abm.simulation.run_state import RunState
 
 PLAYED_IN_PYTHON = TURN_METHODS | {"next_pair"}
 
@@ -50,12 +50,12 @@ def _own_choosers(population: Population, draw: str) -> Overrides | None:
     return Overrides(agents, len(agents) == len(population), chances, silent)
 
 
-def admit(overridden: set[str], population: Population, run: World) -> None:
+def admit(overridden: set[str], population: Population, run: RunState) -> None:
     speakers, hearers = (
         _own_choosers(population, draw) if overridden & {draw, f"{draw}_chances"} else None
         for draw in ("speak", "interpret")
     )
-    run.admit_overrides(PLAYED_IN_PYTHON & overridden, speakers, hearers)
+    run.set_overrides(PLAYED_IN_PYTHON & overridden, speakers, hearers)
 
 
 def require_all_called(overridden: set[str]) -> None:
@@ -73,7 +73,7 @@ def pass_on_counts(agent: LexiconAgent) -> None:
     if agent._overrides("adopt_counts"):
         agent.adopt_counts()
         return
-    given = agent._game.rows[agent.index, :, LEADER]
+    given = agent._game.lexicons.rows[agent.index, :, STRONGEST]
     if not agent._rule.keeps_counts:
         given = np.array([LexiconAgent.speak_chances(agent, o).argmax() for o in range(len(given))])
     if ((said := agent.lexicon) != given)[given != NONE].any():

@@ -12,12 +12,12 @@ from lexicon_abm.game.state import NEVER
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+    from lexicon_abm.game.contexts import ChooseTopic
     from lexicon_abm.game.episode import AfterEpisode, Event, Meet
     from lexicon_abm.game.rule import Turns
-    from lexicon_abm.game.scenes import ChooseTopic
     from lexicon_abm.game.schedulers import Scheduler
     from lexicon_abm.networks.network import Network
-    from lexicon_abm.simulation.world import World
+    from lexicon_abm.simulation.run_state import RunState
 
 
 class Saved(NamedTuple):
@@ -25,7 +25,7 @@ class Saved(NamedTuple):
 
     network: Network
     values: Mapping[str, Any]  # arrays and other plain data
-    parent: World | None = None  # of a fork
+    parent: RunState | None = None  # of a fork
     changes: frozenset[str] = frozenset()  # the settings that the fork changes
 
     def whole(self, name: str, shape: tuple[int, ...], high: int, low: int = 0) -> Any:
@@ -42,7 +42,7 @@ def is_new(saved: Saved | None, name: str) -> bool:
     return saved is None or name in saved.changes
 
 
-class Wiring(NamedTuple):
+class Hooks(NamedTuple):
     """Functions for the loop, which compiles them. The hooks get `data` as their last argument."""
 
     births: Event | None = None  # called as an episode begins, if `tally[NEXT_BIRTH]` says so
@@ -69,7 +69,7 @@ class Move(NamedTuple):
         return longer(array, 1, newcomer) if self.growth else array
 
 
-class Part:
+class Feature:
     """One run's own share of a feature. It is handed the run at each call, and does not keep it.
 
     Attributes:
@@ -88,7 +88,7 @@ class Part:
     speakers_hear = False
     reports: tuple[str, ...] = ()
 
-    def __init__(self, run: World, saved: Saved | None) -> None:
+    def __init__(self, run: RunState, saved: Saved | None) -> None:
         """Say who is who. The run has its network, but no rows yet."""
 
     @property
@@ -100,31 +100,31 @@ class Part:
         """The network on which to play, given a new one."""
         return network
 
-    def start(self, run: World, saved: Saved | None) -> None:
+    def start(self, run: RunState, saved: Saved | None) -> None:
         """Go on from the rows, which are now dealt or restored."""
 
-    def wiring(self, run: World) -> Wiring:
-        return Wiring()
+    def hooks(self, run: RunState) -> Hooks:
+        return Hooks()
 
-    def before_play(self, run: World) -> None:
+    def before_play(self, run: RunState) -> None:
         """Get ready for an episode at least. Call `run.rewire` if that changes the wiring."""
 
-    def next_pause(self, run: World) -> int:
+    def next_pause(self, run: RunState) -> int:
         """The episode after which the loop must next return, for `between_episodes`."""
         return NEVER
 
-    def between_episodes(self, run: World) -> None:
+    def between_episodes(self, run: RunState) -> None:
         """Do what is due and cannot be compiled. It is called again once births have come."""
 
-    def allow(self, run: World, move: Move) -> None:
+    def allow(self, run: RunState, move: Move) -> None:
         """Raise if the agent cannot come or go."""
 
-    def follow(self, run: World, move: Move) -> None:
+    def follow(self, run: RunState, move: Move) -> None:
         """Apply the move, which the game and the network have made, to its own arrays."""
 
-    def welcome(self, run: World, agent: int, turns: Turns) -> None:
+    def welcome(self, run: RunState, agent: int, turns: Turns) -> None:
         """Treat an agent who has been added as a newborn."""
 
-    def save(self, run: World) -> dict[str, Any]:
+    def save(self, run: RunState) -> dict[str, Any]:
         """What it needs of `Saved.values`, under names of its own."""
         return {}

@@ -20,8 +20,8 @@ from lexicon_abm.game.chances import Pattern, draw_object, draw_word
 from lexicon_abm.game.rule import Episode, Rule
 from lexicon_abm.game.rule_state import named_arrays, named_tuple, read_only
 from lexicon_abm.game.schedulers import random_partner
-from lexicon_abm.game.speech import new_sheet, teller_of
-from lexicon_abm.game.state import LEADER, Game
+from lexicon_abm.game.speech import new_distribution, production_of
+from lexicon_abm.game.state import STRONGEST, Game
 from lexicon_abm.game.whole_rows import read_counts
 from lexicon_abm.simulation import membership
 
@@ -83,18 +83,18 @@ class LexiconAgent(mesa.Agent):
         game: Game = self.model.simulation.game
         if len(game.options_by_kind) == 1:
             return game
-        kind = self.model.plan.kinds[game.kinds[self.index]]
+        kind = self.model.plan.kinds[game.agents.kinds[self.index]]
         return game._replace(options=named_tuple(kind.options))
 
     @property
     def _rule(self) -> Rule:
         simulation = self.model.simulation
-        rule: Rule = simulation.plan.rules[simulation.game.kinds[self.index]]
+        rule: Rule = simulation.plan.rules[simulation.game.agents.kinds[self.index]]
         return rule
 
     def _take_turn(self, turn: Any, *arguments: Any) -> Any:
         answer = turn(self._game, *arguments)
-        self.model.simulation.note_edit()
+        self.model.simulation.after_edit()
         return answer
 
     def _learn(self, change: Any, *arguments: Any) -> None:
@@ -115,7 +115,7 @@ class LexiconAgent(mesa.Agent):
         counts = checked_counts(counts, simulation, agents)
         if self.model.population.is_talking or simulation.is_in_episode:
             simulation.note_assignment(revives=bool(counts[self.counts == 0].any()))
-        simulation.give(agents, counts)
+        simulation.set_counts(agents, counts)
         simulation.edits += 1
         simulation.roster.has_given_rows[self.index] = False
         self.adopt_counts()
@@ -154,7 +154,7 @@ class LexiconAgent(mesa.Agent):
         """The strongest word for each object, or -1 where there is a tie or no word."""
         shares = self._own_speech()
         if shares is None and self._rule.keeps_counts:
-            return self._game.rows[self.index, :, LEADER].copy()
+            return self._game.lexicons.rows[self.index, :, STRONGEST].copy()
         shares = self.verbalization if shares is None else shares
         is_single = (shares == shares.max(axis=1, keepdims=True)).sum(axis=1) == 1
         return np.where(is_single, shares.argmax(axis=1), -1).astype(np.int32)
@@ -176,7 +176,7 @@ class LexiconAgent(mesa.Agent):
     @property
     def accuracy(self) -> float:
         """How well this agent understands all the others."""
-        return float(self.model.snapshot().census.understood[self.index])
+        return float(self.model.snapshot().totals.understood[self.index])
 
     @property
     def age(self) -> int:
@@ -235,8 +235,11 @@ class LexiconAgent(mesa.Agent):
         rows.row_of(game, self.index, topic)  # checks the topic
         if speaker.chances is None:
             return np.full(game.n_words, np.nan)
-        chances, sheet = np.zeros(rows.words_so_far(game)), new_sheet(rows.words_so_far(game))
-        found = teller_of(speaker.chances, speaker.invents)(game, self.index, topic, sheet)
+        chances, sheet = (
+            np.zeros(rows.words_so_far(game)),
+            new_distribution(rows.words_so_far(game)),
+        )
+        found = production_of(speaker.chances, speaker.invents)(game, self.index, topic, sheet)
         chances[sheet.items[:found]] = sheet.chances[:found]
         return chances
 

@@ -24,7 +24,7 @@ def annotated_graph(now: Snapshot, labels: Labels) -> nx.Graph:
     said = np.array([*labels.words, none], object)[now.likeliest_words]
     columns = {
         "dialect": dialect_labels(now).tolist(),
-        "accuracy": now.census.understood.tolist(),
+        "accuracy": now.totals.understood.tolist(),
         "group": [str(roster.group_names[group]) for group in roster.groups],
         "committed": roster.committed.tolist(),
         "age": ages(now).tolist(),

@@ -11,7 +11,7 @@ from lexicon_abm.features.section import is_default
 if TYPE_CHECKING:
     import networkx as nx
 
-    from lexicon_abm.features.part import Part
+    from lexicon_abm.features.feature import Feature
     from lexicon_abm.game.rule import Rule
 
 
@@ -22,7 +22,7 @@ class Unused(NamedTuple):
     by: tuple[str, ...]  # the settings whose values make it so
 
 
-class Choices(dict[str, Any]):
+class Draft(dict[str, Any]):
     """Settings by name.
 
     Attributes:
@@ -40,7 +40,7 @@ class Choices(dict[str, Any]):
         super().__init__(values)
         self._defaults = defaults
         self.rules: list[Rule] = []
-        self.parts: list[type[Part]] = []
+        self.features: list[type[Feature]] = []
         self.keeps_changing: list[str] = []
         self.usual_ending = "consensus"
         self.listed_network: tuple[str, Callable[[], nx.Graph]] | None = None

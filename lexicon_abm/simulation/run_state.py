@@ -10,21 +10,21 @@ from lexicon_abm._jit.intrinsics import with_n_words
 from lexicon_abm._utils.arrays import Int32s, Int64s
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.seeds import derive_seed
+from lexicon_abm.features.feature import Feature, Saved
 from lexicon_abm.features.groups import Groups
 from lexicon_abm.features.labels import Labels
 from lexicon_abm.features.minorities import Minority
-from lexicon_abm.features.part import Part, Saved
 from lexicon_abm.game import bookkeeping, saving, state
-from lexicon_abm.game.fresh_rows import deal
+from lexicon_abm.game.fresh_rows import fill_rows
 from lexicon_abm.game.loop import for_each
 from lexicon_abm.game.rows import words_so_far
 from lexicon_abm.game.rule import do_nothing, learn_nothing
 from lexicon_abm.game.rule_state import Hook, named_tuple
-from lexicon_abm.game.whole_rows import Lists, with_room, write_lists
+from lexicon_abm.game.whole_rows import Lists, with_capacity, write_lists
 from lexicon_abm.measures import Measure
-from lexicon_abm.measures.observer import Observer, Overrides
 from lexicon_abm.measures.selection import select
 from lexicon_abm.measures.snapshot import Moment, Roster, Snapshot
+from lexicon_abm.measures.tabulator import Overrides, Tabulator
 from lexicon_abm.networks.network import Network
 from lexicon_abm.simulation import endings, setting_up
 from lexicon_abm.simulation.plan import Plan
@@ -33,7 +33,7 @@ _LEARNING = {"learn_as_speaker", "learn_as_hearer", "talk_to"}
 _STANDARD = select(())
 
 
-class World:
+class RunState:
     """The state of a run, and every change to it but play. It shares only its plan with others.
 
     Attributes:
@@ -59,20 +59,20 @@ class World:
         self._snapshot: Snapshot | None = None
 
         assigned = [part for part in (Groups, Minority) if saved and part.outlasts(saved)]
-        kinds = dict.fromkeys([*assigned, *plan.parts])
-        self.parts: list[Part] = [kind(self, saved) for kind in kinds]
-        self.roster.keeps_counts = plan.keeps_counts[self.game.kinds]
-        self.connect(self.network)
+        kinds = dict.fromkeys([*assigned, *plan.features])
+        self.features: list[Feature] = [kind(self, saved) for kind in kinds]
+        self.roster.keeps_counts = plan.keeps_counts[self.game.agents.kinds]
+        self.set_network(self.network)
         if saved:
             self._restore(saved)
         else:
             self._deal()
-        for part in self.parts:
+        for part in self.features:
             part.start(self, saved)
-        self.wired  # noqa: B018 (what cannot be played is refused now)
+        self.loop_parts  # noqa: B018 (what cannot be played is refused now)
 
     def __getstate__(self) -> dict[str, Any]:
-        made_again = ("observer", "wired")
+        made_again = ("tabulator", "loop_parts")
         return {n: v for n, v in vars(self).items() if n not in made_again} | {"_snapshot": None}
 
     def __setstate__(self, values: dict[str, Any]) -> None:
@@ -83,13 +83,13 @@ class World:
     def _deal(self) -> None:
         self.game.stream[0] = derive_seed(self.seed, "game", n_bytes=8)
         if not all(rule.starts_empty for rule in self.plan.rules):
-            deal(self.game)
-        self.make_room()
+            fill_rows(self.game)
+        self.grow_buffers()
         self.call(self.plan.turns.at_birth, np.arange(self.plan.n_agents))
 
     def _restore(self, saved: Saved) -> None:
-        self.use(saving.restore(self.game, saved.values, len(self.network.outgoing.members)))
-        self.make_room()
+        self.set_game(saving.restore(self.game, saved.values, len(self.network.outgoing.members)))
+        self.grow_buffers()
         shape = len(saved.values["founding_words"]), self.game.n_objects
         last = self.game.n_words - 1
         self.roster.founding = saved.whole("founding_words", shape, last, -1).astype(np.int32)
@@ -98,128 +98,131 @@ class World:
 
     def save(self) -> dict[str, Any]:
         """The `values` of a `Saved`. Not all are copies, so use them before playing on."""
-        self.note_founders()
+        self.record_founding_words()
         roster = self.roster
         values: dict[str, Any] = saving.capture(self.game) | {"founding_words": roster.founding}
         values |= {name: getattr(roster, name) for name in ("groups", "group_names", "committed")}
-        for part in self.parts:
+        for part in self.features:
             values |= part.save(self)
         return values | {"may_revive": self.plan.may_revive}
 
     @cached_property
-    def observer(self) -> Observer:
+    def tabulator(self) -> Tabulator:
         if any(self._own_choosers):
-            return self.plan.observer.with_overrides(*self._own_choosers)
-        return self.plan.observer
+            return self.plan.tabulator.with_overrides(*self._own_choosers)
+        return self.plan.tabulator
 
     @cached_property
-    def wired(self) -> setting_up.Wired:
+    def loop_parts(self) -> setting_up.LoopParts:
         return setting_up.wire(self)
 
-    def rewire(self) -> None:
+    def invalidate_loop_parts(self) -> None:
         """Take in that the network's arrays, or the functions that play, have changed."""
-        vars(self).pop("wired", None)
-        self.move_on()
+        vars(self).pop("loop_parts", None)
+        self.invalidate_snapshots()
 
-    def move_on(self) -> None:
+    def invalidate_snapshots(self) -> None:
         """End the moment of which snapshots were taken."""
         if self._snapshot is not None:
             self._moment.has_passed = True
             self._moment, self._snapshot = Moment(), None
 
-    def use(self, game: state.Game) -> None:
+    def set_game(self, game: state.Game) -> None:
         self.game = game
-        self.move_on()
+        self.invalidate_snapshots()
 
-    def make_room(self) -> None:
+    def grow_buffers(self) -> None:
         if self.game.sparse:
-            words = self.plan.n_objects + sum(part.words_at_once for part in self.parts)
+            words = self.plan.n_objects + sum(part.words_at_once for part in self.features)
             every_pair = min(self.plan.n_objects * self.plan.n_words, 2**15)
-            self.use(with_room(self.game, 16 * (256 + 3 * every_pair + words)))
-        self.game.tally[state.CRAMPED] = 0
+            self.set_game(with_capacity(self.game, 16 * (256 + 3 * every_pair + words)))
+        self.game.counters[state.NEEDS_RESIZE] = 0
 
-    def note_edit(self) -> None:
+    def after_edit(self) -> None:
         """Take in that rows, state or links may have changed."""
-        self.move_on()
+        self.invalidate_snapshots()
         if not self.is_in_episode:
-            if self.network.catch_up(self.game):
-                self.rewire()
-            if self.game.tally[state.CRAMPED]:
-                self.make_room()
+            if self.network.sync_with(self.game):
+                self.invalidate_loop_parts()
+            if self.game.counters[state.NEEDS_RESIZE]:
+                self.grow_buffers()
 
     def call(self, hook: Hook, agents: Int64s) -> None:
         """Let the rule set these agents up, though they be committed."""
         if hook is not do_nothing:
-            game = self.game._replace(anyone_stops_learning=False, stops_when_frozen=False)
+            game = state.configured(self.game, is_setting_up=True)
             call = for_each(hook)
             try:
                 call(game, agents)
             except Exception as error:
                 blame(f"`rule` {self.plan.name}", error, lambda: call.function(game, agents))
-            self.note_edit()
+            self.after_edit()
 
-    def give(self, agents: Int64s, counts: Int32s) -> None:
+    def set_counts(self, agents: Int64s, counts: Int32s) -> None:
         """Replace these agents' matrices by counts that have been checked."""
-        self.use(write_lists(self.game, agents, Lists.of_matrix(counts)))
+        self.set_game(write_lists(self.game, agents, Lists.of_matrix(counts)))
         self.call(self.plan.adopt, agents)
         self.roster.has_given_rows[agents] = True
         if len(countless := agents[~self.roster.keeps_counts[agents]]):
             write_lists(self.game, countless, Lists.of_matrix(np.zeros_like(counts)))
-        self.game.tally[state.SETTLED] = self.game.tally[state.CONDITION_MET] = 0
+        self.game.counters[state.SETTLED] = self.game.counters[state.CONDITION_MET] = 0
         if not self.is_in_episode:
-            self.make_room()
+            self.grow_buffers()
 
-    def note_founders(self) -> None:
+    def record_founding_words(self) -> None:
         if self.episodes == 0:
-            self.roster.founding = self.snapshot().words_had
+            self.roster.founding = self.snapshot().known_words
 
-    def connect(self, network: Network) -> None:
+    def set_network(self, network: Network) -> None:
         """Play on this network, which has the same nodes, from now on."""
-        for part in self.parts:
+        for part in self.features:
             network = part.adapt(network)
-        until, may_end = self.plan.settings.until, not any(p.delays_ending for p in self.parts)
+        until, may_end = self.plan.settings.until, not any(p.delays_ending for p in self.features)
         self.network, self.game = (
             network,
-            self.game._replace(
+            state.configured(
+                self.game,
                 stops_when_frozen=may_end and self.plan.can_freeze and until != "max-episodes",
                 stops_at_consensus=may_end and until == "consensus",
             ),
         )
         self.assign_roles()
-        self.rewire()
+        self.invalidate_loop_parts()
 
     def assign_roles(self, agents: Any = slice(None)) -> None:
         """Say whose rows have to freeze, and who has to agree, for the run to end."""
         game, rules, both = self.game, self.plan.rules, state.PLAYS | state.CHANGES
         speakers_learn = (
             any(rule.learn_as_speaker is not learn_nothing for rule in rules)
-            or any(part.speakers_hear for part in self.parts)
+            or any(part.speakers_hear for part in self.features)
             or self.overridden & {"learn_as_speaker", "talk_to"}
         )
-        roles, network = np.full_like(game.roles[agents], both), self.network
+        roles, network = np.full_like(game.agents.roles[agents], both), self.network
         if not network.is_complete:
             speaks, hears = (
                 links.ends[agents] > links.starts[agents]
                 for links in (network.outgoing, network.incoming)
             )
             roles[~hears] = speaks[~hears] * (both if speakers_learn else state.PLAYS)
-        if game.anyone_stops_learning:
+        if game.config.anyone_stops_learning:
             committed = self.roster.committed[agents]
             roles[committed] = roles[committed] & state.PLAYS | state.COMMITTED
-        if game.starts_empty:
-            roles[np.array([r.starts_empty for r in rules])[game.kinds[agents]]] |= state.BORN_EMPTY
-        bookkeeping.recast(game, agents, roles)
+        if game.config.starts_empty:
+            roles[np.array([r.starts_empty for r in rules])[game.agents.kinds[agents]]] |= (
+                state.BORN_EMPTY
+            )
+        bookkeeping.set_roles(game, agents, roles)
 
     def _change_plan(self, plan: Plan) -> None:
         if plan is not self.plan:
             self.plan = plan
-            self.connect(self.network)
+            self.set_network(self.network)
 
     def note_assignment(self, *, revives: bool) -> None:
         """A user's turn has assigned counts, so a row with one live word may yet change."""
         self._change_plan(endings.with_assigned_counts(self.plan, revives=revives))
 
-    def admit_overrides(
+    def set_overrides(
         self, methods: frozenset[str], speakers: Overrides | None, hearers: Overrides | None
     ) -> None:
         """Take into account that these methods of the agents or the model are a user's."""
@@ -230,26 +233,26 @@ class World:
                 f"Nothing is known of when a game settles if {min(methods)} is overridden: set "
                 "`until` to frozen."
             )
-        observer = self.plan.observer.with_overrides(speakers, hearers)
+        tabulator = self.plan.tabulator.with_overrides(speakers, hearers)
         plan = self.plan
-        if methods & _LEARNING and self.episodes == 0 and not self.game.tally[state.OPEN_ROWS]:
+        if methods & _LEARNING and self.episodes == 0 and not self.game.counters[state.OPEN_ROWS]:
             plan = endings.frozen_before_any_learning(plan)
-        self.plan = endings.seen_by(plan, observer)
+        self.plan = endings.seen_by(plan, tabulator)
         self.overridden, self._own_choosers = methods, (speakers, hearers)
-        vars(self).pop("observer", None)
+        vars(self).pop("tabulator", None)
         if "interpret" in methods:
-            self.use(self.game._replace(shuffles_context=True))
-        self.connect(self.network)
-        self.wired  # noqa: B018
+            self.set_game(state.configured(self.game, shuffles_context=True))
+        self.set_network(self.network)
+        self.loop_parts  # noqa: B018
 
     @property
     def episodes(self) -> int:
-        return int(self.game.tally[state.EPISODES])
+        return int(self.game.counters[state.EPISODES])
 
     @property
     def births_are_due(self) -> bool:
         """Whether the next episode begins with some."""
-        return bool(self.game.tally[state.EPISODES] >= self.game.tally[state.NEXT_BIRTH])
+        return bool(self.game.counters[state.EPISODES] >= self.game.counters[state.NEXT_BIRTH])
 
     @property
     def labels(self) -> Labels:
@@ -259,8 +262,8 @@ class World:
 
     def snapshot(self) -> Snapshot:
         """The same one until something changes, unless a user's Python may change unseen."""
-        if self._snapshot is None or self.observer.has_overrides or self.is_in_episode:
+        if self._snapshot is None or self.tabulator.has_overrides or self.is_in_episode:
             game = self.game
             game = with_n_words(game, words_so_far(game)) if self.is_in_episode else game
-            self._snapshot = Snapshot(game, self.network, self.roster, self.observer, self._moment)
+            self._snapshot = Snapshot(game, self.network, self.roster, self.tabulator, self._moment)
         return self._snapshot

@@ -7,15 +7,15 @@ import numpy as np
 
 from lexicon_abm._utils.arrays import Floats, Int64s, longer
 from lexicon_abm.game.schedulers import Links
-from lexicon_abm.game.state import CRAMPED, LINK_CHANGES, Game
+from lexicon_abm.game.state import LINK_CHANGES, NEEDS_RESIZE, Game
 from lexicon_abm.networks.network import Network
 
 _SPARE_LINKS = 8  # for each agent, beyond as many as it has
 
 
-def can_move(network: Network) -> bool:
+def is_editable(network: Network) -> bool:
     """Whether its links alone say all that there is to say of its edges."""
-    if isinstance(network, MovingNetwork):
+    if isinstance(network, EditableNetwork):
         return True
     if network.is_complete or network.graph.is_directed() or network.graph.is_multigraph():
         return False
@@ -23,7 +23,7 @@ def can_move(network: Network) -> bool:
     return not network.weighted or all(weight == 1 for *_, weight in weights)
 
 
-class MovingNetwork(Network):
+class EditableNetwork(Network):
     """One run's own copy of an undirected network without weights."""
 
     def __init__(self, network: Network) -> None:
@@ -33,10 +33,10 @@ class MovingNetwork(Network):
         self._graph, self._is_stale = network.graph, False
         self._gone: set[Hashable] = set()  # since that graph; a newcomer may bear such a name
         self._links = network.outgoing._replace(members=network.outgoing.members.copy())
-        self.make_room()
+        self.grow_buffers()
 
     def for_a_fork(self) -> Network:
-        return MovingNetwork(self)
+        return EditableNetwork(self)
 
     def _edges(self) -> tuple[Int64s, Int64s]:
         """For each link its agent, and its place among that agent's."""
@@ -44,7 +44,7 @@ class MovingNetwork(Network):
         agents = np.repeat(np.arange(self.n_agents), degrees)
         return agents, np.arange(len(agents)) - (degrees.cumsum() - degrees)[agents]
 
-    def make_room(self) -> None:
+    def grow_buffers(self) -> None:
         old = self._links
         agents, places = self._edges()
         degrees = old.ends - old.starts
@@ -60,13 +60,15 @@ class MovingNetwork(Network):
             strengths=degrees[old.members].cumsum().astype(float),
         )
 
-    def catch_up(self, game: Game) -> bool:
-        if game.tally[LINK_CHANGES]:
-            game.tally[LINK_CHANGES] = 0
+    def sync_with(self, game: Game) -> bool:
+        if game.counters[LINK_CHANGES]:
+            game.counters[LINK_CHANGES] = 0
             self.note_change()
-        is_full = bool(game.tally[CRAMPED] and (self._links.ends == self._links.limits).any())
+        is_full = bool(
+            game.counters[NEEDS_RESIZE] and (self._links.ends == self._links.limits).any()
+        )
         if is_full:
-            self.make_room()
+            self.grow_buffers()
         return is_full
 
     def note_change(self) -> None:
@@ -108,8 +110,8 @@ class MovingNetwork(Network):
     def leave(self, agent: int) -> Int64s:
         """Take a node away, and give its index to the last. Returns those who knew it."""
         last = self.n_agents - 1
-        bereft = self.neighbors(agent).copy()
-        for other in bereft:
+        former_neighbors = self.neighbors(agent).copy()
+        for other in former_neighbors:
             self._set_partners(other, self.neighbors(other)[self.neighbors(other) != agent])
         if last != agent:
             for other in self.neighbors(last):
@@ -121,11 +123,11 @@ class MovingNetwork(Network):
         self._links = links._replace(starts=starts, ends=ends, limits=limits)
         self._gone.add(self.nodes[agent])
         self.drop_node(agent)
-        self.n_edges -= len(bereft)
+        self.n_edges -= len(former_neighbors)
         self._list_members()
         if len(links.partners) > 4 * (4 * self.n_edges + _SPARE_LINKS * self.n_agents):
-            self.make_room()  # most of it belongs to those who have gone
-        return np.where(bereft == last, agent, bereft)
+            self.grow_buffers()  # most of it belongs to those who have gone
+        return np.where(former_neighbors == last, agent, former_neighbors)
 
     @property
     def outgoing(self) -> Links:  # type: ignore[override]
@@ -160,5 +162,5 @@ class MovingNetwork(Network):
         self._graph = graph
 
 
-def as_moving(network: Network) -> MovingNetwork:
-    return network if isinstance(network, MovingNetwork) else MovingNetwork(network)
+def as_editable(network: Network) -> EditableNetwork:
+    return network if isinstance(network, EditableNetwork) else EditableNetwork(network)

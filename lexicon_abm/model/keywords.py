@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Concatenate, NoReturn, ParamSpec
 
 from lexicon_abm._utils.errors import LexiconError
-from lexicon_abm.agents import LexiconAgent
 from lexicon_abm.measures import Measure
+from lexicon_abm.model.agent import LexiconAgent
 from lexicon_abm.simulation.describing import describe
 from lexicon_abm.simulation.plan import Plan
 from lexicon_abm.simulation.settings import DECLARATIONS, Settings

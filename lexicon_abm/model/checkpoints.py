@@ -17,21 +17,20 @@ from lexicon_abm._mesa.collector import Collector
 from lexicon_abm._utils.errors import CorrectedResultsWarning, LexiconError
 from lexicon_abm._utils.limits import require_memory
 from lexicon_abm._utils.version import VERSION
-from lexicon_abm.agents import LexiconAgent
-from lexicon_abm.features.part import Saved
+from lexicon_abm.features.feature import Saved
 from lexicon_abm.features.section import is_default
 from lexicon_abm.game import GAME_VERSION
 from lexicon_abm.game.state import NONE
 from lexicon_abm.measures.selection import listed
+from lexicon_abm.model.agent import LexiconAgent
+from lexicon_abm.model.population import own_attributes
 from lexicon_abm.networks.joining import OpenCompleteNetwork
 from lexicon_abm.networks.network import Network
-from lexicon_abm.population import own_attributes
-from lexicon_abm.simulation.corrections import corrections_since
+from lexicon_abm.simulation.corrections import StoredSetting, corrections_since
 from lexicon_abm.simulation.describing import columns_of, describe
 from lexicon_abm.simulation.resolving import resolve
 from lexicon_abm.simulation.run import Simulation
 from lexicon_abm.simulation.settings import DEFAULTS, Settings
-from lexicon_abm.simulation.stored_settings import StoredSetting
 
 FORMAT = 4
 

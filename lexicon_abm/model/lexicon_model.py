@@ -16,7 +16,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from lexicon_abm import checkpoints, overrides
 from lexicon_abm._mesa import compat
 from lexicon_abm._mesa.collector import Collector
 from lexicon_abm._mesa.recording import (
@@ -29,7 +28,6 @@ from lexicon_abm._mesa.recording import (
 from lexicon_abm._utils.checks import checked_number
 from lexicon_abm._utils.errors import LexiconError, UnusedSettingWarning
 from lexicon_abm._utils.seeds import as_seed
-from lexicon_abm.agents import LexiconAgent
 from lexicon_abm.features.edge_changes import EdgeChange, change_edges
 from lexicon_abm.features.episode_log import episode_log
 from lexicon_abm.features.time_averages import time_averages
@@ -37,18 +35,20 @@ from lexicon_abm.game.state import SUCCESSES, n_guesses
 from lexicon_abm.measures import Measure, Measured
 from lexicon_abm.measures.selection import listed, mean_column, select
 from lexicon_abm.measures.snapshot import Snapshot
-from lexicon_abm.model_agents import ModelWithAgents
-from lexicon_abm.model_settings import (
+from lexicon_abm.model import checkpoints, overrides
+from lexicon_abm.model.agent import LexiconAgent
+from lexicon_abm.model.clock import ClockWatch
+from lexicon_abm.model.export import annotated_graph, summary_html
+from lexicon_abm.model.keywords import (
     ModelKeywords,
     SettingsAsAttributes,
     require_no_other_values,
     takes_keywords_of,
 )
+from lexicon_abm.model.population import Population
+from lexicon_abm.model.with_agents import ModelWithAgents
 from lexicon_abm.networks.files import write_graphml
-from lexicon_abm.population import Population
 from lexicon_abm.simulation import forks
-from lexicon_abm.simulation.annotation import annotated_graph, summary_html
-from lexicon_abm.simulation.clock import ClockWatch
 from lexicon_abm.simulation.endings import require_an_ending
 from lexicon_abm.simulation.plan import Plan
 from lexicon_abm.simulation.resolving import resolve
@@ -288,7 +288,7 @@ class LexiconModel(Measured, SettingsAsAttributes, ModelWithAgents):
 
     @property
     def _score(self) -> tuple[int, int]:
-        return n_guesses(self.simulation.game), int(self.simulation.game.tally[SUCCESSES])
+        return n_guesses(self.simulation.game), int(self.simulation.game.counters[SUCCESSES])
 
     @property
     def recent_success_rate(self) -> float:
