@@ -1,11 +1,16 @@
-"""Write the reference's tables of settings from their declarations: run it after changing one."""
+"""Write what follows from the settings' declarations. Run it after changing one.
+
+That is the reference's tables, and the stub that shows the features' files to type checkers.
+"""
 
 import re
 from pathlib import Path
 
+from lexicon_abm import features
 from lexicon_abm.simulation.settings import DECLARATIONS, DEFAULTS, GROUPS
 
 REFERENCE = Path(__file__).with_name("reference.md")
+STUB = Path(features.__file__).with_suffix(".pyi")
 GENERATED = re.compile(r"(?<=<!-- settings_table.py -->\n).*(?=<!-- end -->)", re.DOTALL)
 
 
@@ -31,5 +36,11 @@ def current_reference() -> str:
     return GENERATED.sub(lambda _: tables() + "\n", REFERENCE.read_text(encoding="utf-8"))
 
 
+def current_stub() -> str:
+    imports = "".join(f"from . import {name} as {name}\n" for name in features.__all__)
+    return f"# Written by docs/settings_table.py.\n{imports}"
+
+
 if __name__ == "__main__":
     REFERENCE.write_text(current_reference(), encoding="utf-8")
+    STUB.write_text(current_stub(), encoding="utf-8")

@@ -21,9 +21,9 @@ from .experiments.times import linear_times as linear_times
 from .experiments.times import log_times as log_times
 from .fitting.results import compare as compare
 from .fitting.results import differences as differences
+from .game.declared_state import State as State
 from .game.rule import Episode as Episode
 from .game.rule import Rule as Rule
-from .game.rule_state import State as State
 from .measures.languages import LanguageScore as LanguageScore
 from .measures.languages import score_language as score_language
 from .measures.snapshot import Snapshot as Snapshot

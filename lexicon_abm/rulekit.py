@@ -35,7 +35,9 @@ from lexicon_abm.game.by_counts import (
     strongest_word,
 )
 from lexicon_abm.game.chances import interpret_by, speak_by, with_chances
+from lexicon_abm.game.declared_state import State
 from lexicon_abm.game.exclusive import exclusive_word
+from lexicon_abm.game.links import random_member, random_partner
 from lexicon_abm.game.rows import (
     age,
     count,
@@ -48,8 +50,6 @@ from lexicon_abm.game.rows import (
     transfer,
 )
 from lexicon_abm.game.rule import Episode, Rule
-from lexicon_abm.game.rule_state import State
-from lexicon_abm.game.schedulers import random_member, random_partner
 from lexicon_abm.game.state import NONE, Game
 from lexicon_abm.game.stream import below, shared_uniform, uniform
 

@@ -77,12 +77,6 @@ def borrowed(value: Value) -> Value:
     return value
 
 
-def with_options(game: Any, kind: int, like: Any) -> Any:
-    """The game whose `options` are this kind's. They have the names and types of `like`."""
-    values = zip(like, game.options_by_kind[kind], strict=False)
-    return game._replace(options=type(like)(*(type(usual)(own) for usual, own in values)))
-
-
 def with_n_words(game: Any, n_words: int) -> Any:
     """The same game with another `n_words`. Once compiled, it lasts until the caller returns."""
     return game._replace(n_words=int(n_words))

@@ -1,4 +1,4 @@
-"""Short names for the types of arrays, and a way to let one grow."""
+"""Short names for the types of arrays, a read-only view, and a way to let one grow."""
 
 from typing import Any
 
@@ -11,10 +11,16 @@ Int64s = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
 
-def longer(array: NDArray[Any], more: int, fill: Any) -> NDArray[Any]:
-    """The array with more rows, in the time of those rows on average.
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    view = array.view()
+    view.flags.writeable = False
+    return view
 
-    It takes over any room that lies behind the array, so nobody else may hold that.
+
+def longer(array: NDArray[Any], more: int, fill: Any) -> NDArray[Any]:
+    """The array with more rows, in amortised time proportional to their number.
+
+    It takes over any spare memory behind the array, so nobody else may hold that.
     """
     room, length = array.base, len(array)
     has_room = (

@@ -13,7 +13,7 @@ def spell(kind: str, name: object, choices: Iterable[str]) -> str:
     """The listed spelling of a name typed in any letter case, with hyphens or underscores."""
     typed = str(name).strip().lower().replace("_", "-").replace(" ", "-")
     for choice in choices:
-        if choice.replace("_", "-") == typed:
+        if choice.lower().replace("_", "-").replace(" ", "-") == typed:
             return choice
     raise unknown(kind, name, choices)
 

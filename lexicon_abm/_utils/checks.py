@@ -7,9 +7,10 @@ from dataclasses import Field, field, fields, is_dataclass
 from numbers import Real
 from typing import Any, TypeVar
 
+from lexicon_abm._utils.catalog import spell
 from lexicon_abm._utils.errors import LexiconError
 
-Value = TypeVar("Value", bool, int, float)
+Value = TypeVar("Value")
 _LARGEST = 1e300
 
 
@@ -60,16 +61,27 @@ def parameter(
     high: float | str = math.inf,
     *,
     fit: bool | tuple[float, float] = False,
+    choices: Iterable[str] = (),
 ) -> Value:
     """Declare a rule's option or a learner's parameter, with its bounds.
 
     Args:
-        default: Its default. If that is an integer, so must every value be.
+        default: Its default. If that is an integer, so must every value be. A rule's may be an
+            array, whose every number is then held to the bounds.
         low: The lowest value allowed.
         high: The highest value allowed. In a learner it may name an earlier field.
         fit: True to fit it to people within its bounds, or a narrower range `(low, high)`. An
             integer must name its range, as in `parameter(12, 1, 10_000, fit=(1, 40))`.
+        choices: For an option that is one of several names, all of them.
     """
+    names = tuple(checked_list("choices", choices))
+    if (names or isinstance(default, str)) and not (
+        all(isinstance(name, str) for name in (default, *names)) and default in names
+    ):
+        raise LexiconError(
+            'A named choice has its default among its choices, as in parameter("max", '
+            'choices=("max", "softmax")).'
+        )
     searched: Any = (low, high) if fit is True else fit
     is_whole = type(default) is int and fit is not True and {*map(type, searched or ())} == {int}
     if searched and not (
@@ -82,7 +94,8 @@ def parameter(
             "within its bounds, as in parameter(1.0, 0, 10, fit=True); a whole number names its "
             "range, as in parameter(5, 1, 100, fit=(1, 20))."
         )
-    return field(default=default, metadata={"bounds": (low, high), "fit": searched})
+    metadata = {"bounds": (low, high), "fit": searched, "choices": names}
+    return field(default=default, metadata=metadata)
 
 
 def check_parameters(owner: Any) -> None:
@@ -93,6 +106,8 @@ def check_parameters(owner: Any) -> None:
             value, (low, high) = getattr(owner, name), declared.metadata["bounds"]
             if kind is bool:
                 value = checked_flag(name, value)
+            elif declared.metadata["choices"]:
+                value = spell(f"`{name}`", value, declared.metadata["choices"])
             else:
                 high = getattr(owner, high) if isinstance(high, str) else high
                 value = checked_number(name, value, kind, low, high)

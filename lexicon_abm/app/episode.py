@@ -8,9 +8,9 @@ import numpy as np
 import solara
 
 from lexicon_abm._utils.arrays import Floats
-from lexicon_abm.features.labels import Labels
 from lexicon_abm.game.rule import Episode
 from lexicon_abm.game.state import NONE
+from lexicon_abm.game.structure import Labels
 from lexicon_abm.model import LexiconModel
 from lexicon_abm.model.agent import LexiconAgent
 

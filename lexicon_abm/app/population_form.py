@@ -35,30 +35,12 @@ from lexicon_abm.simulation.resolving import resolve
 from lexicon_abm.simulation.settings import DECLARATIONS, DEFAULTS, GROUPS, Settings
 
 LABELS = {
-    **{"rule": "Rule", "n_objects": "Objects N", "n_words": "Words H"},
-    **{"context_size": "Context C", "resolution": "Resolution M", "rng": "Seed"},
-    **{"speaker": "Speaker", "hearer": "Hearer", "relearning": "Relearning", "noise": "Noise"},
-    **{"features": "Features' values", "symbols": "Symbols", "length": "Word length"},
-    **{"zipf": "Zipf exponent", "topic": "Topic", "n_agents": "Agents P", "topology": "Network"},
-    **{"degree": "Degree", "rewiring": "Shortcuts", "n_communities": "Communities"},
-    **{"mixing": "Mixing", "weighted": "Use weights", "scheduler": "Scheduler"},
-    **{"repeat_contacts": "Repeat contacts", "shuffle_contacts": "Shuffle times"},
-    **{"group_size": "Group size", "exchange": "Exchange"},
-    **{"relinking": "Relinking", "swapping": "Swapping", "turnover": "Turnover"},
-    **{"replaced": "Replaced", "lessons": "Lessons", "teachers": "Teachers"},
-    **{"selection": "Selection", "lesson_topics": "Lesson topics", "learner": "Newborns' learner"},
-    **{"learning_age": "Learning age", "lexicons": "Lexicons at the start", "groups": "Groups"},
-    **{"committed": "Committed share", "committed_by": "Committed by"},
-    **{
-        "until": "Until",
-        "max_episodes": "Cap on episodes",
-        "burn_in": "Burn-in",
-        "engine": "Engine",
-    },
-    **{"object_weights": "Object weights", "directed_contacts": "The first speaks"},
-    **{"log_episodes": "Log episodes", "edge_changes": "Edge changes", "kinds": "Kinds"},
-    **{"committed_nodes": "Committed agents", "committed_lexicon": "Committed words"},
-    **{"read_as": "Read the file as", "directed": "Its direction", "columns": "Its columns"},
+    # The others come from a file, or have a field for each entry.
+    **{name: one.label for name, one in DECLARATIONS.items() if one.kind not in (object, dict)},
+    "rng": "Seed",
+    "read_as": "Read the file as",
+    "directed": "Its direction",
+    "columns": "Its columns",
 }
 OWN_NETWORK, UPLOADED, OPTION = "your network", "your file", "option."
 LIMITS = {"n_agents": 50_000, "n_objects": 100, "n_words": 10_000, "resolution": 10**6}

@@ -56,7 +56,7 @@ class Watched:
         self.notes = [*notes, *(f"{unused.why}." for unused in plan.unused.values()), *absent]
         self._start = max(4, min(12 * plan.n_agents * plan.n_objects, plan.last_episode / 30))
         self._set_next_mark()
-        work = 1 + sum(part.work for part in model.simulation.features)
+        work = 1 + sum(feature.extra_cost for feature in model.simulation.features)
         self._affordable = self._safe = _SAFE_EPISODES / work
 
     @property

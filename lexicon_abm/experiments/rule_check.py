@@ -12,8 +12,8 @@ from scipy import stats
 from lexicon_abm._jit.compiling import compiling_at_once
 from lexicon_abm._utils.errors import LexiconError, UnknownBehaviourWarning
 from lexicon_abm._utils.progress import progress_bar
+from lexicon_abm.game.declared_state import named_arrays
 from lexicon_abm.game.rule import Rule
-from lexicon_abm.game.rule_state import named_arrays
 from lexicon_abm.model import LexiconModel
 from lexicon_abm.model.agent import LexiconAgent
 from lexicon_abm.simulation.kinds import resolve_kinds

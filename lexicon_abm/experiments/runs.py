@@ -17,7 +17,7 @@ from lexicon_abm.features.time_averages import time_averages
 from lexicon_abm.game.rule import Rule
 from lexicon_abm.learning.learner import Learner
 from lexicon_abm.measures import Measure
-from lexicon_abm.measures.selection import mean_column, select, take
+from lexicon_abm.measures.selection import as_number, mean_column, select
 from lexicon_abm.simulation.describing import Cell
 from lexicon_abm.simulation.endings import require_an_ending
 from lexicon_abm.simulation.plan import Plan
@@ -146,13 +146,13 @@ def _play(
 ) -> Iterator[Row]:
     """The state at each time until the run has ended, and then its final state."""
     simulation = run.simulation
-    simulation.measures = simulation.measures | dict(measures)
+    simulation.measures = {**simulation.measures, **measures}
     reason = None
     require_an_ending(simulation.plan)
 
     def state() -> Row:
         now = simulation.snapshot()
-        return {name: take(name, measure, now) for name, measure in measures.items()}
+        return {name: as_number(name, measure, now) for name, measure in measures.items()}
 
     for moment in times:
         reason = run.play_until(moment)
@@ -162,7 +162,7 @@ def _play(
     reason = reason or run.play_until(simulation.plan.settings.max_episodes)
     now, means = simulation.snapshot(), time_averages(simulation)
     yield {
-        **{name: getattr(now, name) for part in simulation.features for name in part.reports},
+        **{name: getattr(now, name) for one in simulation.features for name in one.reports},
         **state(),
         **{mean_column(name): means[name] for name in measures if name in means},
         "episodes": simulation.episodes,
@@ -210,7 +210,7 @@ def play_samples(recipe: Recipe, samples: Sequence[int], watch: Watch | None = N
             run.begin(name["seed"])
             *trajectory, final = _play(run, measures, recipe.times)
             if run.simulation.plan.settings.log_episodes and not recipe.records_failures:
-                batch.logs[sample] = episode_log(run.simulation)
+                batch.logs[sample] = episode_log(run.simulation, run.simulation.stop_reason)
         except Exception as error:
             if not recipe.records_failures or isinstance(error, CancelledError):
                 raise

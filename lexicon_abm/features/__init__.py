@@ -1,5 +1,15 @@
-"""What can happen in a population, a file each: its settings, their checks, its arrays and saving.
+"""What can happen in a population, a file each. A new one is listed in `simulation/settings.py`.
 
-A new one is a `Section` and a `Part` in a file here, and a line in `simulation/settings.py`. The
-command line reads the sections for its help, so these files import heavy libraries only on use.
+A feature's file has a `Section` of settings (`section.py`) and, if it acts during a run, a
+`Feature` (`feature.py`). The command line reads the sections for its help, so these files import
+heavy libraries only on use.
 """
+
+from pkgutil import iter_modules
+
+import lazy_loader
+
+# So `features.rounds` needs no import of its own. __init__.pyi tells type checkers the same.
+__getattr__, __dir__, __all__ = lazy_loader.attach(
+    __name__, [module.name for module in iter_modules(__path__)]
+)

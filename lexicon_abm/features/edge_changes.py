@@ -10,20 +10,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from lexicon_abm._utils.checks import checked_list, checked_number
 from lexicon_abm._utils.errors import LexiconError, require_known
 from lexicon_abm.features.draft import Draft
-from lexicon_abm.features.feature import Feature, Move, Saved
+from lexicon_abm.features.feature import AgentChange, Feature, Saved, Slot
+from lexicon_abm.features.run import Run
 from lexicon_abm.features.section import Section, setting
 from lexicon_abm.game.links import degree, drop, insert, place_of
 from lexicon_abm.game.schedulers import continue_round
-from lexicon_abm.game.state import (
-    NEVER,
-    NONE,
-    Game,
-)
+from lexicon_abm.game.state import NEVER, NONE, Game
 
 if TYPE_CHECKING:
     from lexicon_abm.networks.editable import EditableNetwork
     from lexicon_abm.networks.network import Network
-    from lexicon_abm.simulation.run_state import RunState
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,13 +29,14 @@ class EdgeChangeSettings(Section):
     edge_changes: Sequence[Mapping[str, Any]] | None = setting(
         None,
         list,
+        "Edge changes",
         'Edges to add or remove at given episodes, each change as {"at": 1000, "add": [[0, 5]]}.',
     )
 
     @staticmethod
     def _resolve(draft: Draft) -> None:
         if changes := _planned(draft["edge_changes"]):
-            draft.features.append(PlannedChanges)
+            draft.turn_on(PlannedChanges, "edge_changes")
             if changes[-1].at > draft["max_episodes"]:
                 late = f"`edge_changes` has one at {changes[-1].at:,}, past `max_episodes`"
                 draft.note_unused("edge_changes", late, by=("max_episodes",))
@@ -94,7 +91,7 @@ def _planned(listed: Sequence[Any] | None) -> list[EdgeChange]:
 
 
 def _change_in_place(game: Game, network: EditableNetwork, change: EdgeChange) -> bool:
-    """Make a change in the time of its own size, if it is a plain one that isolates nobody."""
+    """Make the change without rebuilding the network, if it is valid and isolates nobody."""
     if any(
         not isinstance(edge, list | tuple) or len(edge) != 2
         for edge in (*change.add, *change.remove)
@@ -127,10 +124,10 @@ def _change_in_place(game: Game, network: EditableNetwork, change: EdgeChange) -
     return True
 
 
-def change_edges(run: RunState, change: EdgeChange) -> None:
+def change_edges(run: Run, change: EdgeChange) -> None:
     from lexicon_abm.networks.editable import as_editable, is_editable
 
-    settings = run.plan.settings
+    settings = run.settings
     change = change.listed()
     if settings.until == "settled":
         raise LexiconError("Edges cannot change in a run whose `until` is settled.")
@@ -147,12 +144,15 @@ def change_edges(run: RunState, change: EdgeChange) -> None:
 
 
 class PlannedChanges(Feature):
-    def __init__(self, run: RunState, saved: Saved | None) -> None:
-        planned = _planned(run.plan.settings.edge_changes)
+    name = "edge_changes"
+    fills = (Slot.EDGES,)
+
+    def __init__(self, run: Run, saved: Saved | None) -> None:
+        planned = _planned(run.settings.edge_changes)
         now = saved.episodes if saved else 0
         parent = saved.parent if saved else None
-        made = _planned(parent.plan.settings.edge_changes) if parent else planned
-        first_to_come = now if saved and saved.values.get("edges_await_births") else now + 1
+        made = _planned(parent.settings.edge_changes) if parent else planned
+        first_to_come = now if saved and saved.of(self).get("awaits_births") else now + 1
         self._pending = [one for one in planned if one.at >= first_to_come or one not in made]
         if self._pending and self._pending[0].at < now:
             raise LexiconError(
@@ -167,29 +167,29 @@ class PlannedChanges(Feature):
     def delays_ending(self) -> bool:
         return bool(self._pending)
 
-    def start(self, run: RunState, saved: Saved | None) -> None:
+    def start(self, run: Run, saved: Saved | None) -> None:
         self.between_episodes(run)
 
-    def allow(self, run: RunState, move: Move) -> None:
-        if move.growth >= 0:
+    def before_agent_change(self, run: Run, change: AgentChange) -> None:
+        if change.growth >= 0:
             return
-        for change in self._pending:
-            named = [node for edge in (*change.add, *change.remove) for node in edge[:2]]
-            if move.agent in map(run.network.index, named):
+        for planned in self._pending:
+            named = [node for edge in (*planned.add, *planned.remove) for node in edge[:2]]
+            if change.agent in map(run.network.index, named):
                 raise LexiconError(
-                    f"The node {run.network.nodes[move.agent]!r} is in one of `edge_changes`, at "
-                    f"{change.at:,}: remove it after that."
+                    f"The node {run.network.nodes[change.agent]!r} is in one of `edge_changes`, at "
+                    f"{planned.at:,}: remove it after that."
                 )
 
-    def next_pause(self, run: RunState) -> int:
+    def next_pause(self, run: Run) -> int:
         return self._pending[0].at if self._pending else NEVER
 
-    def between_episodes(self, run: RunState) -> None:
+    def between_episodes(self, run: Run) -> None:
         """A change comes after any births of the same moment, whose teachers it does not alter."""
         while self._pending and self._pending[0].at <= run.episodes and not run.births_are_due:
             change_edges(run, self._pending.pop(0))
             if not self._pending:  # only now may the run end
                 run.set_network(run.network)
 
-    def save(self, run: RunState) -> dict[str, Any]:
-        return {"edges_await_births": self.next_pause(run) <= run.episodes}
+    def save(self, run: Run) -> dict[str, Any]:
+        return {"awaits_births": self.next_pause(run) <= run.episodes}

@@ -1,40 +1,79 @@
-"""What a feature adds to a run, and when the run calls on it."""
+"""What a feature declares, and when the run calls on it."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from enum import Enum
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from lexicon_abm._utils.arrays import longer
-from lexicon_abm.game.saving import checked
+from lexicon_abm.game.feature_state import saved_name
 from lexicon_abm.game.state import NEVER
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+    from lexicon_abm.features.run import Run
     from lexicon_abm.game.contexts import ChooseTopic
+    from lexicon_abm.game.declared_state import State
     from lexicon_abm.game.episode import AfterEpisode, Event, Meet
     from lexicon_abm.game.rule import Turns
     from lexicon_abm.game.schedulers import Scheduler
     from lexicon_abm.networks.network import Network
-    from lexicon_abm.simulation.run_state import RunState
+
+
+class Slot(Enum):
+    """A part of the game that only one setting can decide. The value says what it decides."""
+
+    NETWORK = "who can meet whom"
+    EDGES = "how the network changes"
+    SCHEDULER = "who meets whom"
+    GROUP_SIZE = "how many agents meet"
+    MEETING = "how an episode is played"
+    TOPIC = "what is talked about"
+
+
+class Hooks(NamedTuple):
+    """Functions that become part of the compiled loop.
+
+    They find the feature's `state` arrays and its `data` by name, in one named tuple. That is the
+    last argument of `after`, `event` and `births`; `contacts.scheduler_data` for a scheduler; and
+    `contacts.meeting_data` for a meeting.
+
+    Attributes:
+        after: (game, contacts, episode, own), for each hearer once all have learned.
+        event: (game, contacts, turns, own) -> the episode count at which it is next due. It is
+            called after the first episode, and whenever any feature's event is due.
+        births: The same, as an episode begins, if `counters[NEXT_BIRTH]` says so.
+        scheduler: (game, contacts) -> (speaker, hearer). The feature must fill `Slot.SCHEDULER`.
+        meet: Plays a whole episode, in place of `meet_as_a_pair`. Likewise `Slot.MEETING`.
+        choose_topic: (game, speaker) -> object. Likewise `Slot.TOPIC`.
+        data: Numbers, arrays or named tuples of them, by name.
+    """
+
+    after: AfterEpisode | None = None
+    event: Event | None = None
+    births: Event | None = None
+    scheduler: Scheduler | None = None
+    meet: Meet | None = None
+    choose_topic: ChooseTopic | None = None
+    data: Mapping[str, Any] = {}
 
 
 class Saved(NamedTuple):
-    """All that a run's future depends on, besides its plan."""
+    """The state from which a loaded or a forked run goes on."""
 
     network: Network
+    episodes: int
     values: Mapping[str, Any]  # arrays and other plain data
-    parent: RunState | None = None  # of a fork
+    parent: Run | None = None  # of a fork
     changes: frozenset[str] = frozenset()  # the settings that the fork changes
 
-    def whole(self, name: str, shape: tuple[int, ...], high: int, low: int = 0) -> Any:
-        """An array of whole numbers. It may be a file's, so it is checked."""
-        return checked(self.values, name, shape, high, low)
-
-    @property
-    def episodes(self) -> int:
-        return int(self.whole("episodes", (), NEVER))
+    def of(self, feature: Feature) -> Mapping[str, Any]:
+        """What the feature's `save` returned. It is empty if the feature was off then."""
+        prefix = saved_name(feature.name, "")
+        own = (name for name in self.values if name.startswith(prefix))
+        return {name.removeprefix(prefix): self.values[name] for name in own}
 
 
 def is_new(saved: Saved | None, name: str) -> bool:
@@ -42,27 +81,17 @@ def is_new(saved: Saved | None, name: str) -> bool:
     return saved is None or name in saved.changes
 
 
-class Hooks(NamedTuple):
-    """Functions for the loop, which compiles them. The hooks get `data` as their last argument."""
+class AgentChange(NamedTuple):
+    """An agent is added at the last index, is removed, or changes its commitment.
 
-    births: Event | None = None  # called as an episode begins, if `tally[NEXT_BIRTH]` says so
-    after: AfterEpisode | None = None
-    event: Event | None = None  # called after an episode, if `tally[NEXT_EVENT]` says so
-    data: Any = 0  # a number, an array, or a named tuple of them
-    choose_topic: ChooseTopic | None = None
-    scheduler: Scheduler | None = None
-    meet: Meet | None = None
-    contact_data: Any = None  # for those two, as `contacts.data`
-
-
-class Move(NamedTuple):
-    """An agent arrives at the last index, or leaves its own to the last, or just changes."""
+    The last agent takes the index of one who is removed.
+    """
 
     agent: int
-    growth: int  # 1, -1 or 0
+    growth: int  # of the population: 1, -1 or 0
 
     def applied_to(self, array: NDArray[Any], newcomer: Any) -> NDArray[Any]:
-        """An array of the run's own with a row for each agent, as it is after the move."""
+        """An array with a row for each agent, as it is after the change. It may be reused."""
         if self.growth < 0:
             array[self.agent] = array[-1]
             return array[:-1]
@@ -70,61 +99,75 @@ class Move(NamedTuple):
 
 
 class Feature:
-    """One run's own share of a feature. It is handed the run at each call, and does not keep it.
+    """The base class of features. Each run makes its own instance, and passes itself to each call.
+
+    Most features need only a `name`, perhaps some `state`, and `hooks`.
 
     Attributes:
-        disturbs: Whether it voids the bounds by which a pair's game counts as settled.
-        work: What it adds to an episode, in about as many episodes.
-        words_at_once: The most words that it may add to rows between two episodes.
-        hearers: The most that an episode has.
-        speakers_hear: Whether it makes a speaker a hearer too.
+        name: Under which its state is saved, and found by measures. It never changes.
+        state: The arrays that each agent has. The run allocates them, resets them at birth, saves
+            and forks them, and keeps them in line when agents come or go.
+        node_state: The same, but a newborn takes these over from the agent whom it replaces.
+        fills: The slots that it decides. Two settings that fill one slot are refused.
+        needs_unfilled: The slots that it needs as they are in the basic game.
+        allows_settling: Whether the bounds of `until="settled"` still hold with it.
         reports: Measures that say what its settings came to, which every run's results show.
+        extra_cost: The time that it adds to an episode, in about as many episodes.
+        words_at_once: The most words that it may add to rows between two episodes.
+        most_hearers: The most that an episode has.
+        speakers_hear: Whether it makes a speaker a hearer too.
     """
 
-    disturbs = True
-    work = 0.0
-    words_at_once = 0
-    hearers = 1
-    speakers_hear = False
+    name: ClassVar[str]
+    state: Mapping[str, State] = {}
+    node_state: Mapping[str, State] = {}
+    fills: tuple[Slot, ...] = ()
+    needs_unfilled: tuple[Slot, ...] = ()
+    allows_settling = False
     reports: tuple[str, ...] = ()
+    extra_cost = 0.0
+    words_at_once = 0
+    most_hearers = 1
+    speakers_hear = False
 
-    def __init__(self, run: RunState, saved: Saved | None) -> None:
-        """Say who is who. The run has its network, but no rows yet."""
-
-    @property
-    def delays_ending(self) -> bool:
-        """Whether the run must not freeze or agree yet. Call `run.connect` when that changes."""
-        return False
+    def __init__(self, run: Run, saved: Saved | None) -> None:
+        """Set up what the rows depend on, such as agents' groups. The rows are still empty."""
 
     def adapt(self, network: Network) -> Network:
         """The network on which to play, given a new one."""
         return network
 
-    def start(self, run: RunState, saved: Saved | None) -> None:
-        """Go on from the rows, which are now dealt or restored."""
+    def start(self, run: Run, saved: Saved | None) -> None:
+        """Set up what depends on the rows, which are now filled or restored."""
 
-    def hooks(self, run: RunState) -> Hooks:
+    def hooks(self, run: Run) -> Hooks:
+        """It is asked again whenever agents or the network have changed."""
         return Hooks()
 
-    def before_play(self, run: RunState) -> None:
-        """Get ready for an episode at least. Call `run.rewire` if that changes the wiring."""
+    @property
+    def delays_ending(self) -> bool:
+        """Whether the run must not freeze or agree yet. Call `set_network` when that changes."""
+        return False
 
-    def next_pause(self, run: RunState) -> int:
-        """The episode after which the loop must next return, for `between_episodes`."""
+    def before_play(self, run: Run) -> None:
+        """Get ready for one episode or more. Call `invalidate_loop_parts` if `hooks` changes."""
+
+    def next_pause(self, run: Run) -> int:
+        """The episode after which the loop must next return to Python, for `between_episodes`."""
         return NEVER
 
-    def between_episodes(self, run: RunState) -> None:
+    def between_episodes(self, run: Run) -> None:
         """Do what is due and cannot be compiled. It is called again once births have come."""
 
-    def allow(self, run: RunState, move: Move) -> None:
-        """Raise if the agent cannot come or go."""
+    def before_agent_change(self, run: Run, change: AgentChange) -> None:
+        """Raise if the change is not possible."""
 
-    def follow(self, run: RunState, move: Move) -> None:
-        """Apply the move, which the game and the network have made, to its own arrays."""
+    def after_agent_change(self, run: Run, change: AgentChange) -> None:
+        """The game, the network and the feature's state are now in line with the change."""
 
-    def welcome(self, run: RunState, agent: int, turns: Turns) -> None:
-        """Treat an agent who has been added as a newborn."""
+    def teach_added_agent(self, run: Run, agent: int, turns: Turns) -> None:
+        """Give an agent whom a user has added what a newborn would get."""
 
-    def save(self, run: RunState) -> dict[str, Any]:
-        """What it needs of `Saved.values`, under names of its own."""
+    def save(self, run: Run) -> dict[str, Any]:
+        """Plain data that it needs besides its state. `Saved.of` gives it back."""
         return {}

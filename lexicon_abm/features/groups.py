@@ -1,4 +1,4 @@
-"""Who belongs to which group, and so to which kind."""
+"""Groups of agents, such as two communities, and the kind of agent that each consists of."""
 
 from __future__ import annotations
 
@@ -13,12 +13,12 @@ from lexicon_abm._utils.checks import checked_number, in_any_case, look_alikes
 from lexicon_abm._utils.errors import LexiconError, require_known
 from lexicon_abm.features.draft import Draft
 from lexicon_abm.features.feature import Feature, Saved
+from lexicon_abm.features.run import Run
 from lexicon_abm.features.section import Section, setting
 
 if TYPE_CHECKING:
+    from lexicon_abm.measures.snapshot import Roster
     from lexicon_abm.networks.network import Network
-    from lexicon_abm.simulation.run_state import RunState
-    from lexicon_abm.simulation.settings import Settings
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,11 +28,13 @@ class GroupSettings(Section):
     groups: int | str | Mapping[Hashable, Hashable] | None = setting(
         None,
         str,
+        "Groups",
         "Each agent's group: a node attribute, or a number of equal groups in node order.",
     )
     kinds: Mapping[Hashable, Any] | None = setting(
         None,
         Mapping,
+        "Kinds",
         'Each group\'s own rule, speaker, hearer or rule_options: {"a": "supervised", "b": {}}.',
     )
 
@@ -45,7 +47,7 @@ class GroupSettings(Section):
         if draft["kinds"]:
             draft.default(groups=len(draft["kinds"]))
         if draft["groups"] is not None:
-            draft.features.append(Groups)
+            draft.turn_on(Groups, "groups")
 
 
 def _named_groups(groups: object, network: Network) -> list[Hashable]:
@@ -74,7 +76,7 @@ def _named_groups(groups: object, network: Network) -> list[Hashable]:
     return [named[agent] for agent in range(network.n_agents)]
 
 
-def _assign(settings: Settings, network: Network) -> tuple[Int64s, list[Hashable]]:
+def _assign(settings: GroupSettings, network: Network) -> tuple[Int64s, list[Hashable]]:
     """Each agent's group as a number, and the groups' names in order of first appearance."""
     groups = settings.groups
     if isinstance(groups, str | Mapping):
@@ -104,32 +106,29 @@ def _kinds_of(names: list[Hashable], kinds: Mapping[Hashable, Any]) -> Int64s:
     return np.array([places[text] for text in texts], np.int64)
 
 
-def _still_hold(saved: Saved, kinds: Mapping[Hashable, Any] | None) -> bool:
-    """Whether the saved groups stay. A fork whose `kinds` name none of them makes new ones."""
-    if "group_names" not in saved.values or "groups" in saved.changes:
-        return False
-    named, names = {*map(str, kinds or ())}, {*map(str, saved.values["group_names"])}
-    return not named or named == names or (len(names) > 1 and bool(named & names))
+def _suits(names: list[Hashable], kinds: Mapping[Hashable, Any] | None) -> bool:
+    """Whether these saved groups stay. A fork whose `kinds` name none of them makes new ones."""
+    of_kinds, saved = {*map(str, kinds or ())}, {*map(str, names)}
+    return not of_kinds or of_kinds == saved or (len(saved) > 1 and bool(of_kinds & saved))
+
+
+def _drop_empty_groups(roster: Roster, kinds: Mapping[Hashable, Any]) -> None:
+    """Those that `kinds` does not name, since an empty group needs no kind."""
+    names, wanted = roster.group_names, {*map(str, kinds)}
+    kept = [g for g, name in enumerate(names) if str(name) in wanted or g in roster.groups]
+    roster.group_names = [names[group] for group in kept]
+    roster.groups = np.searchsorted(kept, roster.groups).astype(np.int64)
 
 
 class Groups(Feature):
-    disturbs = False
+    name = "groups"
+    allows_settling = True
 
-    @staticmethod
-    def outlasts(saved: Saved) -> bool:
-        """Whether there are groups to keep, which a user may have assigned with no setting."""
-        return _still_hold(saved, None) and saved.values["group_names"] != [0]
-
-    def __init__(self, run: RunState, saved: Saved | None) -> None:
-        settings, roster = run.plan.settings, run.roster
-        if saved and _still_hold(saved, settings.kinds):
-            names = saved.values["group_names"]
-            groups = saved.whole("groups", roster.groups.shape, len(names) - 1)
-            wanted = {*map(str, settings.kinds or names)}  # an empty group needs no kind
-            kept = [g for g, name in enumerate(names) if str(name) in wanted or g in groups]
-            roster.group_names = [names[group] for group in kept]
-            roster.groups = np.searchsorted(kept, groups).astype(np.int64)
-        else:
-            roster.groups, roster.group_names = _assign(settings, run.network)
-        if settings.kinds:
-            run.game.agents.kinds[:] = _kinds_of(roster.group_names, settings.kinds)[roster.groups]
+    def __init__(self, run: Run, saved: Saved | None) -> None:
+        kinds, roster = run.settings.kinds, run.roster
+        if not (saved and "groups" in saved.values and _suits(roster.group_names, kinds)):
+            roster.groups, roster.group_names = _assign(run.settings, run.network)
+        elif kinds:
+            _drop_empty_groups(roster, kinds)
+        if kinds:
+            run.game.agents.kinds[:] = _kinds_of(roster.group_names, kinds)[roster.groups]

@@ -14,20 +14,15 @@ from lexicon_abm._utils.errors import LexiconError, require_known, unknown
 from lexicon_abm._utils.seeds import derive_seed
 from lexicon_abm.features.draft import Draft
 from lexicon_abm.features.feature import Feature, Saved
-from lexicon_abm.features.labels import Labels, is_table, labels_of
+from lexicon_abm.features.run import Run
 from lexicon_abm.features.section import Section, setting
-from lexicon_abm.game.state import (
-    BORN_EMPTY,
-)
+from lexicon_abm.game.state import BORN_EMPTY
+from lexicon_abm.game.structure import Labels
 from lexicon_abm.game.whole_rows import read_counts
 
 if TYPE_CHECKING:
     import pandas as pd
     from numpy.typing import ArrayLike
-
-    from lexicon_abm.measures.snapshot import Roster
-    from lexicon_abm.simulation.plan import Plan
-    from lexicon_abm.simulation.run_state import RunState
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +32,7 @@ class LexiconSettings(Section):
     lexicons: Any = setting(
         None,
         str,
+        "Lexicons at the start",
         "The lexicons that groups start with. By default fresh, as newborns do.",
         choices=("fresh", "settled", "random"),
         takes_objects=True,
@@ -47,14 +43,43 @@ class LexiconSettings(Section):
     def _prepare(draft: Draft) -> None:
         if isinstance(draft["lexicons"], str) and draft["lexicons"] == "fresh":
             draft["lexicons"] = None
-        if labels := labels_of(draft["lexicons"]):
+        if labels := _labels_of(draft["lexicons"]):
             draft.named_objects = _names(draft, "n_objects", labels.objects, draft.named_objects)
             draft.named_words = _names(draft, "n_words", labels.words, draft.named_words)
 
     @staticmethod
     def _resolve(draft: Draft) -> None:
         if draft["lexicons"] is not None:
-            draft.features.append(GivenLexicons)
+            draft.turn_on(GivenLexicons, "lexicons")
+
+
+def _is_table(lexicon: Any) -> bool:
+    import pandas as pd
+
+    return isinstance(lexicon, pd.DataFrame)
+
+
+def _check_table(table: pd.DataFrame) -> None:
+    if table.empty or not (table.index.is_unique and table.columns.is_unique):
+        raise LexiconError(
+            "A table in `lexicons` has one row for each object and one column for each word."
+        )
+    weights = table.to_numpy()
+    if weights.dtype.kind not in "biuf" or not np.all((weights >= 0) & np.isfinite(weights)):
+        raise LexiconError(
+            "A table in `lexicons` holds numbers of at least 0, with its objects as the index."
+        )
+
+
+def _labels_of(lexicons: Any) -> Labels | None:
+    """All the tables' objects and words, in order of appearance. None if there is no table."""
+    each = lexicons.values() if isinstance(lexicons, Mapping) else [lexicons]
+    tables = list(filter(_is_table, each))
+    for table in tables:
+        _check_table(table)
+    objects = dict.fromkeys(name for table in tables for name in table.index)
+    words = dict.fromkeys(name for table in tables for name in table.columns)
+    return Labels(list(objects), list(words)) if tables else None
 
 
 def _names(
@@ -76,7 +101,7 @@ def _names(
     return in_tables
 
 
-def checked_counts(counts: ArrayLike, run: RunState, agents: Int64s) -> Int32s:
+def checked_counts(counts: ArrayLike, run: Run, agents: Int64s) -> Int32s:
     """An object x word matrix of counts that these agents' rules can work with."""
     game = run.game
     rules = [run.plan.rules[kind] for kind in np.unique(game.agents.kinds[agents])]
@@ -108,13 +133,13 @@ def _word(word: Any, labels: Labels, setting: str) -> int:
     return int(checked_number(setting, word, int, 0, len(names) - 1))
 
 
-def counts_of_words(words: ArrayLike, run: RunState) -> Int32s:
+def counts_of_words(words: ArrayLike, run: Run) -> Int32s:
     counts = np.zeros((run.game.n_objects, run.game.n_words), np.int32)
     counts[np.arange(len(counts)), np.asarray(words)] = run.game.resolution
     return counts
 
 
-def counts_of(lexicon: ArrayLike, run: RunState, agents: Int64s, setting: str) -> Int32s:
+def counts_of(lexicon: ArrayLike, run: Run, agents: Int64s, setting: str) -> Int32s:
     """Counts from a user's word for each object, or matrix of counts."""
     import pandas as pd
 
@@ -137,8 +162,8 @@ def weights_of(table: pd.DataFrame, labels: Labels) -> Floats:
     return np.array(whole, float)
 
 
-def give_weights(run: RunState, agent: int, weights: Floats, rng: np.random.Generator) -> None:
-    """Deal the agent's balls in proportion to the weights. A row with none stays as it is."""
+def set_weights(run: Run, agent: int, weights: Floats, rng: np.random.Generator) -> None:
+    """Draw the agent's counts in proportion to the weights. A row with none stays as it is."""
     game = run.game
     named = weights.any(axis=1)
     counts = read_counts(game, agent, agent + 1)[0]
@@ -150,25 +175,29 @@ def give_weights(run: RunState, agent: int, weights: Floats, rng: np.random.Gene
     run.set_counts(np.array([agent]), counts)
 
 
-def own_words(place: int, count: int, plan: Plan) -> Int64s:
-    """One of several lexicons that differ for every object, and share no word if there is room."""
-    if count > plan.n_words:
+def distinct_lexicon(place: int, count: int, run: Run) -> Int64s:
+    """One of `count` lexicons that differ for every object, and share no word if there is room."""
+    n_objects, n_words = run.settings.n_objects, run.settings.n_words
+    if count > n_words:
         raise LexiconError(f"{count} different lexicons need as many words: raise `n_words`.")
-    stride = plan.n_objects if count * plan.n_objects <= plan.n_words else 1
-    return (np.arange(plan.n_objects) + place * stride) % plan.n_words
+    stride = n_objects if count * n_objects <= n_words else 1
+    words: Int64s = (np.arange(n_objects) + place * stride) % n_words
+    return words
 
 
-def n_lexicons(plan: Plan, roster: Roster) -> int:
-    is_settled = isinstance(plan.settings.lexicons, str) and plan.settings.lexicons == "settled"
-    count = len(roster.group_names) if is_settled else 0
-    if roster.committed.any() and plan.settings.committed_lexicon is None:
+def n_distinct_lexicons(run: Run) -> int:
+    """One for each settled group, and one for committed agents who are given none."""
+    settings = run.settings
+    is_settled = isinstance(settings.lexicons, str) and settings.lexicons == "settled"
+    count = len(run.roster.group_names) if is_settled else 0
+    if run.roster.committed.any() and settings.committed_lexicon is None:
         count += 1
     return count
 
 
-def _by_group(plan: Plan, roster: Roster) -> dict[int, Any]:
-    lexicons = plan.settings.lexicons
-    names = [str(name) for name in roster.group_names]
+def _by_group(run: Run) -> dict[int, Any]:
+    lexicons = run.settings.lexicons
+    names = [str(name) for name in run.roster.group_names]
     if not isinstance(lexicons, Mapping):
         return dict.fromkeys(range(len(names)), lexicons)
     require_known("group in `lexicons`", map(str, lexicons), names)
@@ -176,24 +205,25 @@ def _by_group(plan: Plan, roster: Roster) -> dict[int, Any]:
 
 
 class GivenLexicons(Feature):
-    disturbs = False
+    name = "lexicons"
+    allows_settling = True
 
-    def start(self, run: RunState, saved: Saved | None) -> None:
+    def start(self, run: Run, saved: Saved | None) -> None:
         if saved:
             return
-        plan, roster = run.plan, run.roster
+        settings = run.settings
         rng = np.random.default_rng(derive_seed(run.seed, "lexicons"))
-        for group, lexicon in sorted(_by_group(plan, roster).items()):
-            members = np.flatnonzero(roster.groups == group)
-            if is_table(lexicon):
-                weights = weights_of(lexicon, plan.labels)
+        for group, lexicon in sorted(_by_group(run).items()):
+            members = np.flatnonzero(run.roster.groups == group)
+            if _is_table(lexicon):
+                weights = weights_of(lexicon, run.plan.labels)
                 for agent in members.tolist():
-                    give_weights(run, agent, weights, rng)
-            elif isinstance(plan.settings.lexicons, str):
+                    set_weights(run, agent, weights, rng)
+            elif isinstance(settings.lexicons, str):
                 if lexicon == "random":
-                    words = rng.integers(plan.n_words, size=plan.n_objects)
+                    words = rng.integers(settings.n_words, size=settings.n_objects)
                 else:
-                    words = own_words(group, n_lexicons(plan, roster), plan)
+                    words = distinct_lexicon(group, n_distinct_lexicons(run), run)
                 run.set_counts(members, counts_of_words(words, run))
             else:
                 run.set_counts(members, counts_of(lexicon, run, members, "lexicons"))

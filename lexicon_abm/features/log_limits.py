@@ -7,22 +7,18 @@ topics, mishearings and length could have been any run's. What breaks only that 
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import fields
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from lexicon_abm.features.draft import is_default
 from lexicon_abm.features.feature import Saved
-from lexicon_abm.features.section import is_default
+from lexicon_abm.features.run import Run
 from lexicon_abm.game.saving import capture
 from lexicon_abm.game.state import WORDS_HELD
 from lexicon_abm.rules import RULES
-
-if TYPE_CHECKING:
-    from lexicon_abm.simulation.plan import Plan
-    from lexicon_abm.simulation.run import Simulation
-    from lexicon_abm.simulation.run_state import RunState
 
 UNLOGGED, UNREPEATABLE = "unlogged", "unrepeatable"
 
@@ -40,8 +36,8 @@ _SAFE_METHODS = {"talk_to", "at_birth", "next_pair"}  # what they change is seen
 _EDITS = "changes to agents outside episodes"
 
 
-def _limits_of_settings(plan: Plan) -> Iterator[tuple[str, str]]:
-    settings = plan.settings
+def _limits_of_settings(run: Run) -> Iterator[tuple[str, str]]:
+    plan, settings = run.plan, run.settings
     for field in fields(settings):
         is_set = not is_default(getattr(settings, field.name), field.default)
         if is_set and field.name not in _SAFE_SETTINGS:
@@ -59,9 +55,8 @@ def _limits_of_settings(plan: Plan) -> Iterator[tuple[str, str]]:
         yield UNREPEATABLE, "`noise` with no `n_words`"
 
 
-def _has_the_founders_state(run: RunState, saved: Saved) -> bool:
-    fresh = type(run)(run.plan, (saved.parent or run).seed)
-    own, founders = capture(run.game), capture(fresh.game)
+def _has_the_founders_state(run: Run, saved: Saved) -> bool:
+    own, founders = capture(run.game), capture(run.founders_game((saved.parent or run).seed))
     names = ["n_live", "words", "counts", *(name for name in own if name.startswith("state."))]
     return all(np.array_equal(own[name], founders[name]) for name in names)
 
@@ -71,26 +66,28 @@ def _is_built_in(rule: Any) -> bool:
 
 
 class Limits:
-    """Watches a run between its episodes.
+    """Watches a run between its episodes for what its log cannot show.
 
     Attributes:
         found: For `UNLOGGED` and `UNREPEATABLE`, the first episode that it touches, and the cause.
     """
 
-    def __init__(self, run: RunState, saved: Saved | None, names: list[Hashable]) -> None:
-        kept = saved.values.get("log_limits") if saved else None
-        self.found: dict[str, tuple[int, str]] = dict(kept or {})
+    def __init__(self, run: Run, names: list[Hashable]) -> None:
+        self.found: dict[str, tuple[int, str]] = {}
         self._names = set(map(str, names))
         self.accept_state(run)
+
+    def check_start(self, run: Run, saved: Saved | None, saved_log: Mapping[str, Any]) -> None:
+        """Note what the settings rule out, and the past of a loaded or a forked run."""
+        is_on_record = "limits" in saved_log
+        self.found = dict(saved_log.get("limits", {}))
         # Where no record was kept, the present settings are taken to have held from the start.
-        first = 1 if kept is None else run.episodes + 1
-        for limit, cause in _limits_of_settings(run.plan):
+        first = run.episodes + 1 if is_on_record else 1
+        for limit, cause in _limits_of_settings(run):
             self.found.setdefault(limit, (first, cause))
         self.check_commitment(run, first)
-        if saved and UNLOGGED not in self.found:
-            self._check_past(run, saved, first, is_on_record=kept is not None)
-
-    def _check_past(self, run: RunState, saved: Saved, first: int, *, is_on_record: bool) -> None:
+        if saved is None or UNLOGGED in self.found:
+            return
         rules = [one.plan.kinds[0].settings for one in (run, saved.parent or run)]
         if is_on_record and rules[0] == rules[1]:
             return
@@ -99,30 +96,30 @@ class Limits:
                 self.found[UNLOGGED] = first, _EDITS
         elif is_on_record:
             self.found[UNLOGGED] = first, "a fork to another rule or other options"
-        elif "log" in saved.values:
+        elif saved_log:
             self.found[UNLOGGED] = first, "a checkpoint from an earlier release"
         else:
             self.found[UNLOGGED] = first, "episodes played before the log began"
 
-    def _note(self, run: RunState, limit: str, cause: str) -> None:
+    def _note(self, run: Run, limit: str, cause: str) -> None:
         self.found.setdefault(limit, (run.episodes + 1, cause))
 
-    def at_the_end(self, run: Simulation) -> dict[str, tuple[int, str]]:
+    def at_the_end(self, stop_reason: str | None) -> dict[str, tuple[int, str]]:
         """Runs that stop once they agree leave only the slow ones in later rounds."""
-        if run.stop_reason in (None, "max-episodes", "end-of-contacts"):
+        if stop_reason in (None, "max-episodes", "end-of-contacts"):
             return self.found
         return self.found | {UNREPEATABLE: (1, "an `until` other than max-episodes")}
 
-    def accept_state(self, run: RunState) -> None:
+    def accept_state(self, run: Run) -> None:
         """The agents have changed only as the log shows."""
         self._edits = run.edits
         self.accept_words(run)
 
-    def accept_words(self, run: RunState) -> None:
+    def accept_words(self, run: Run) -> None:
         """An agent has come or gone, and with it the words that it holds."""
         self._words_held = int(run.game.counters[WORDS_HELD])
 
-    def check(self, run: RunState) -> None:
+    def check(self, run: Run) -> None:
         """Note what a user's Python has done since the last episode."""
         # A call of `speak` counts as no edit, but may invent a word.
         if (run.edits, run.game.counters[WORDS_HELD]) != (self._edits, self._words_held):
@@ -132,16 +129,16 @@ class Limits:
         if "next_pair" in run.overridden:
             self._note(run, UNREPEATABLE, "a next_pair() of your own")
 
-    def check_commitment(self, run: RunState, first: int) -> None:
+    def check_commitment(self, run: Run, first: int) -> None:
         if run.roster.committed.any():
             self.found.setdefault(UNLOGGED, (first, "committed agents"))
 
-    def check_newcomer(self, run: RunState, name: Hashable) -> None:
+    def check_newcomer(self, run: Run, name: Hashable) -> None:
         if str(name) in self._names:
             self._note(run, UNLOGGED, "a new agent with an earlier one's name")
         self._names.add(str(name))
 
-    def check_change_of_size(self, run: RunState) -> None:
+    def check_change_of_size(self, run: Run) -> None:
         """Our rules read neither `age` nor `n_agents`, which a fit would have wrong from now on."""
         if not _is_built_in(run.plan.kinds[0].settings["rule"]):
             self._note(run, UNLOGGED, "agents who come or go under a rule of your own")

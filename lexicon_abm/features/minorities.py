@@ -1,10 +1,9 @@
-"""Committed agents, who never learn or die."""
+"""A committed minority: agents who never learn or die."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,20 +12,21 @@ from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.seeds import shuffled
 from lexicon_abm.features.draft import Draft
 from lexicon_abm.features.feature import Feature, Saved
-from lexicon_abm.features.lexicons import counts_of, counts_of_words, n_lexicons, own_words
+from lexicon_abm.features.lexicons import (
+    counts_of,
+    counts_of_words,
+    distinct_lexicon,
+    n_distinct_lexicons,
+)
+from lexicon_abm.features.run import Run
 from lexicon_abm.features.section import Section, setting
 from lexicon_abm.game.state import (
     NONE,
     PLAYS,
-    configured,
 )
 from lexicon_abm.game.whole_rows import read_counts
 
-if TYPE_CHECKING:
-    from lexicon_abm.simulation.run_state import RunState
-
-
-_WHO = {"committed", "committed_by", "committed_nodes"}
+WHO_IS_COMMITTED = {"committed", "committed_by", "committed_nodes"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,20 +34,26 @@ class MinoritySettings(Section):
     _title = "Groups and minorities"
 
     committed: float = setting(
-        0.0, float, "The share of agents who never learn or die, rounded to whole agents.", high=1
+        0.0,
+        float,
+        "Committed share",
+        "The share of agents who never learn or die, rounded to whole agents.",
+        high=1,
     )
     committed_by: str | None = setting(
         None,
         str,
+        "Committed by",
         "How committed agents are chosen: at random (the default), or highest degree first.",
         choices=("random", "degree"),
     )
     committed_nodes: Sequence[Hashable] | None = setting(
-        None, list, "The committed agents by name, instead of a share."
+        None, list, "Committed agents", "The committed agents by name, instead of a share."
     )
     committed_lexicon: Sequence[int | str] | None = setting(
         None,
         list,
+        "Committed words",
         "The committed agents' word for each object. By default the one that fewest agents say.",
     )
 
@@ -64,13 +70,13 @@ class MinoritySettings(Section):
         else:
             draft.drop("committed_by", "without a `committed` share", by)
         if share or nodes:
-            draft.features.append(Minority)
+            draft.turn_on(Minority, "committed")
         else:
             draft.drop("committed_lexicon", "without `committed` agents", by)
 
 
-def _choose(run: RunState, saved: Saved | None) -> Bools:
-    settings, network = run.plan.settings, run.network
+def _choose(run: Run, saved: Saved | None) -> Bools:
+    settings, network = run.settings, run.network
     committed = np.zeros(network.n_agents, bool)
     if settings.committed_nodes:
         committed[[network.index(node) for node in settings.committed_nodes]] = True
@@ -85,22 +91,22 @@ def _choose(run: RunState, saved: Saved | None) -> Bools:
     if settings.committed_by == "degree" and not network.is_complete:
         degrees = network.outgoing.ends - network.outgoing.starts
         order = order[np.argsort(-degrees[order], kind="stable")]
-    if saved and saved.parent and saved.parent.plan.settings.committed_by == settings.committed_by:
+    if saved and saved.parent and saved.parent.settings.committed_by == settings.committed_by:
         order = order[np.argsort(~saved.parent.roster.committed[order], kind="stable")]
     committed[order[:n_committed]] = True
     return committed
 
 
-def _words_in(run: RunState) -> Int32s:
+def _words_in(run: Run) -> Int32s:
     now = run.snapshot()
     return now.likeliest_words if run.tabulator.has_own_speakers else now.strongest_words
 
 
-def _rival_words(run: RunState, parent: RunState | None) -> Int64s:
+def _rival_words(run: Run, parent: Run | None) -> Int64s:
     """For each object, the word that the fewest say. Ties go to a lexicon of its own."""
-    count, n_words = n_lexicons(run.plan, run.roster), run.game.n_words
-    words = own_words(count - 1, count, run.plan)
-    if run.plan.settings.lexicons is None and run.episodes == 0:
+    count, n_words = n_distinct_lexicons(run), run.game.n_words
+    words = distinct_lexicon(count - 1, count, run)
+    if run.settings.lexicons is None and run.episodes == 0:
         return words  # nobody has a convention yet
     # A fork does not know of its agents' own methods yet.
     speaking = parent if parent and parent.tabulator.has_own_speakers else run
@@ -110,7 +116,7 @@ def _rival_words(run: RunState, parent: RunState | None) -> Int64s:
     return words
 
 
-def _lexicon_of_the_committed(run: RunState) -> Int32s:
+def _lexicon_of_the_committed(run: Run) -> Int32s:
     first = int(run.roster.committed.argmax())
     if run.roster.keeps_counts[first]:
         counts: Int32s = read_counts(run.game, first, first + 1)[0]
@@ -119,28 +125,19 @@ def _lexicon_of_the_committed(run: RunState) -> Int32s:
 
 
 class Minority(Feature):
+    name = "minority"
     reports = ("committed_agents",)
 
-    @staticmethod
-    def outlasts(saved: Saved) -> bool:
-        """Whether agents stay committed, whom a user may have made so with no setting."""
-        return bool(np.any(saved.values.get("committed", False))) and not saved.changes & _WHO
+    def __init__(self, run: Run, saved: Saved | None) -> None:
+        if not (saved and "committed" in saved.values):
+            run.set_committed(_choose(run, saved))
 
-    def __init__(self, run: RunState, saved: Saved | None) -> None:
-        if saved and not saved.changes & _WHO:
-            committed = saved.whole("committed", (run.game.n_agents,), 1).astype(bool)
-        else:
-            committed = _choose(run, saved)
-        run.roster.committed = committed
-        run.game.agents.learns_until[committed] = 0
-        run.set_game(configured(run.game, anyone_stops_learning=True))
-
-    def start(self, run: RunState, saved: Saved | None) -> None:
+    def start(self, run: Run, saved: Saved | None) -> None:
         """Give them the settings' lexicon, or that of a fork's earlier minority, or a rival one."""
-        if saved and not saved.changes & {*_WHO, "committed_lexicon"}:
+        if saved and not saved.changes & {*WHO_IS_COMMITTED, "committed_lexicon"}:
             return
         agents = np.flatnonzero(run.roster.committed)
-        given = run.plan.settings.committed_lexicon
+        given = run.settings.committed_lexicon
         parent = saved.parent if saved and "committed_lexicon" not in saved.changes else None
         if given is not None:
             run.set_counts(agents, counts_of(given, run, agents, "committed_lexicon"))

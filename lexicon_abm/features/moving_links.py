@@ -3,27 +3,23 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import out_of_line
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.features.draft import Draft
-from lexicon_abm.features.feature import Feature, Hooks
+from lexicon_abm.features.feature import Feature, Hooks, Slot
+from lexicon_abm.features.run import Run
 from lexicon_abm.features.section import Section, setting
-from lexicon_abm.game.links import degree, drop, insert, place_of
+from lexicon_abm.game.links import Links, degree, drop, insert, place_of, random_member
 from lexicon_abm.game.rule import Episode
-from lexicon_abm.game.schedulers import Contacts, Links, random_member
-from lexicon_abm.game.state import (
-    LINK_CHANGES,
-    NONE,
-    Game,
-)
+from lexicon_abm.game.schedulers import Contacts
+from lexicon_abm.game.state import LINK_CHANGES, NONE, Game
 from lexicon_abm.game.stream import uniform
 
 if TYPE_CHECKING:
     from lexicon_abm.networks.network import Network
-    from lexicon_abm.simulation.run_state import RunState
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,12 +29,14 @@ class MovingSettings(Section):
     relinking: float = setting(
         0.0,
         float,
+        "Relinking",
         "The probability that a speaker who is misunderstood moves that edge to a random stranger.",
         high=1,
     )
     swapping: float = setting(
         0.0,
         float,
+        "Swapping",
         "The probability that speaker and hearer swap places in the network after an episode.",
         high=1,
     )
@@ -47,7 +45,7 @@ class MovingSettings(Section):
     def _resolve(draft: Draft) -> None:
         moves = [name for name in ("relinking", "swapping") if draft[name]]
         for name in moves:
-            draft.refuse_together(name, ("edge_changes",), "would each change the other's edges")
+            draft.turn_on(MovingLinks, name)
             if draft["scheduler"] == "random-edge":
                 raise LexiconError(f"`{name}` does not work with the `scheduler` random-edge.")
         if moves:
@@ -55,12 +53,6 @@ class MovingSettings(Section):
                 # Rather than a consensus before the rows freeze.
                 draft.usual_ending = "max-episodes"
             draft.keeps_changing += moves
-            draft.features.append(MovingLinks)
-
-
-class _Chances(NamedTuple):
-    relinking: float
-    swapping: float
 
 
 @compilable
@@ -106,15 +98,18 @@ def _swap(game: Game, links: Links, first: int, second: int) -> None:
 
 
 @compilable
-def move_links(game: Game, contacts: Contacts, episode: Episode, chances: _Chances) -> None:
+def move_links(game: Game, contacts: Contacts, episode: Episode, own: Any) -> None:
     """Rewire after a failure, or else perhaps let the two swap places."""
-    if episode.guess != episode.topic and uniform(game.stream) < chances.relinking:
+    if episode.guess != episode.topic and uniform(game.stream) < own.relinking:
         _relink(game, contacts.outgoing, episode.speaker, episode.hearer)
-    elif chances.swapping > 0 and uniform(game.stream) < chances.swapping:
+    elif own.swapping > 0 and uniform(game.stream) < own.swapping:
         _swap(game, contacts.outgoing, episode.speaker, episode.hearer)
 
 
 class MovingLinks(Feature):
+    name = "moving_links"
+    needs_unfilled = (Slot.EDGES, Slot.GROUP_SIZE)
+
     def adapt(self, network: Network) -> Network:
         from lexicon_abm.networks.editable import as_editable, is_editable
 
@@ -125,6 +120,6 @@ class MovingLinks(Feature):
             )
         return as_editable(network)
 
-    def hooks(self, run: RunState) -> Hooks:
-        settings = run.plan.settings
-        return Hooks(after=move_links, data=_Chances(settings.relinking, settings.swapping))
+    def hooks(self, run: Run) -> Hooks:
+        rates = {"relinking": run.settings.relinking, "swapping": run.settings.swapping}
+        return Hooks(after=move_links, data=rates)

@@ -5,14 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from lexicon_abm._utils.catalog import spell
 from lexicon_abm._utils.checks import checked_flag, checked_list, checked_number, without_iterators
 from lexicon_abm._utils.errors import LexiconError
-
-if TYPE_CHECKING:
-    from lexicon_abm.features.draft import Draft
+from lexicon_abm.features.draft import Draft
 
 
 @dataclass(frozen=True)
@@ -20,8 +18,9 @@ class Declaration:
     """What is known of a setting besides its name and default."""
 
     kind: type  # of a value as it is typed; `object` if it cannot be typed
+    label: str  # of its field in the app
     help: str
-    flag: str = ""
+    flag: str = ""  # on the command line, if not its name
     low: float = 0
     high: float = math.inf
     choices: Iterable[str] = ()
@@ -43,13 +42,10 @@ class Declaration:
         return without_iterators(value)
 
 
-def setting(default: Any, kind: type, text: str, **details: Any) -> Any:
-    """A field of a `Section`. The details are those of a `Declaration`."""
-    return field(default=default, metadata={"declaration": Declaration(kind, text, **details)})
-
-
-def is_default(value: Any, default: Any) -> bool:
-    return value is None or (default is not None and value == default)
+def setting(default: Any, kind: type, label: str, text: str, **details: Any) -> Any:
+    """A field of a `Section`. The rest after `default` makes its `Declaration`."""
+    declaration = Declaration(kind, label, text, **details)
+    return field(default=default, metadata={"declaration": declaration})
 
 
 class Section:
@@ -63,4 +59,4 @@ class Section:
 
     @staticmethod
     def _resolve(draft: Draft) -> None:
-        """Check them against the others, and add the `Part` that they need to `chosen.parts`."""
+        """Check them against the others, and `turn_on` the `Feature` that they need."""

@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import as_guess, prefix
 from lexicon_abm.features.draft import Draft
-from lexicon_abm.features.feature import Feature, Hooks
+from lexicon_abm.features.feature import Feature, Hooks, Slot
+from lexicon_abm.features.run import Run
 from lexicon_abm.features.section import Section, setting
 from lexicon_abm.game.contexts import draw_context
 from lexicon_abm.game.episode import AfterEpisode, check_pair, count_episode, hear, learn, say
 from lexicon_abm.game.rule import Episode, Turns
 from lexicon_abm.game.schedulers import Contacts
 from lexicon_abm.game.state import LAST_HEARD_BACK, NONE, Game
-
-if TYPE_CHECKING:
-    from lexicon_abm.simulation.run_state import RunState
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +25,7 @@ class ExchangeSettings(Section):
     exchange: str = setting(
         "speaker-hearer",
         str,
+        "Exchange",
         "Whether one speaks and the other guesses, or both name the topic at once.",
         choices=("speaker-hearer", "simultaneous"),
     )
@@ -34,9 +33,7 @@ class ExchangeSettings(Section):
     @staticmethod
     def _resolve(draft: Draft) -> None:
         if draft["exchange"] == "simultaneous":
-            why = "do not combine, since only a pair speaks at once"
-            draft.refuse_together("exchange", ("group_size", "meetings"), why)
-            draft.features.append(BothAtOnce)
+            draft.turn_on(BothAtOnce, "exchange")
 
 
 @compilable
@@ -69,8 +66,10 @@ def meet_at_once(
 
 
 class BothAtOnce(Feature):
+    name = "simultaneous"
+    fills = (Slot.MEETING,)
     speakers_hear = True
-    work = 1.0
+    extra_cost = 1.0
 
-    def hooks(self, run: RunState) -> Hooks:
+    def hooks(self, run: Run) -> Hooks:
         return Hooks(meet=meet_at_once)

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from lexicon_abm._utils.arrays import read_only
 from lexicon_abm._utils.checks import checked_number
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.features.draft import Draft
 from lexicon_abm.features.section import Section, setting
-from lexicon_abm.game.rule_state import read_only
 from lexicon_abm.game.structure import LETTERS, combinations_of, object_names, spelled
 
 if TYPE_CHECKING:
@@ -30,12 +30,14 @@ class StructureSettings(Section):
     features: Sequence[int] | None = setting(
         None,
         list,
+        "Features' values",
         "The number of values of each feature. The objects are all their combinations.",
         fixed=True,
     )
     symbols: int | None = setting(
         None,
         int,
+        "Symbols",
         "The number of letters of which words are made.",
         low=2,
         high=len(LETTERS),
@@ -44,6 +46,7 @@ class StructureSettings(Section):
     length: int | None = setting(
         None,
         int,
+        "Word length",
         "The number of letters in a word. The words are all strings of that length.",
         low=1,
         high=100,

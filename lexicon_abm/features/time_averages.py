@@ -10,7 +10,7 @@ from __future__ import annotations
 import copy
 import math
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -18,12 +18,10 @@ from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.seeds import derive_seed
 from lexicon_abm.features.draft import Draft
 from lexicon_abm.features.feature import Feature, Saved
+from lexicon_abm.features.run import Run
 from lexicon_abm.features.section import Section, setting
-from lexicon_abm.game.state import NEVER, SUCCESSES, n_guesses
-from lexicon_abm.measures.selection import mean_column, take
-
-if TYPE_CHECKING:
-    from lexicon_abm.simulation.run_state import RunState
+from lexicon_abm.game.state import NEVER, guesses_and_successes
+from lexicon_abm.measures.selection import as_number, mean_column
 
 INTERVALS = 500
 
@@ -35,6 +33,7 @@ class AverageSettings(Section):
     burn_in: int | None = setting(
         None,
         int,
+        "Burn-in",
         "Also record each measure's mean over the run after so many episodes, as mean_NAME.",
         high=10**15,
     )
@@ -49,11 +48,11 @@ class AverageSettings(Section):
                 "`burn_in` needs runs of one length, or the means would depend on when each ends: "
                 "leave `until` out."
             )
-        draft.features.append(TimeAverages)
+        draft.turn_on(TimeAverages, "burn_in")
 
 
-def _moments(run: RunState, start: int) -> list[tuple[int, int]]:
-    """An episode in each interval from `start` to the end, and its length. The next comes last."""
+def _moments(run: Run, start: int) -> list[tuple[int, int]]:
+    """(episode at which to measure, the interval's length) from `start` on, in reverse order."""
     length = max(0, run.plan.last_episode - start)
     n_intervals = min(INTERVALS, length)
     bounds = start + np.arange(n_intervals + 1) * length // max(1, n_intervals)
@@ -62,14 +61,10 @@ def _moments(run: RunState, start: int) -> list[tuple[int, int]]:
     return list(zip(episodes.tolist(), np.diff(bounds).tolist(), strict=True))[::-1]
 
 
-def _score(run: RunState) -> tuple[int, int]:
-    return n_guesses(run.game), int(run.game.counters[SUCCESSES])
-
-
-def _require_a_window(run: RunState, burn_in: int, now: int) -> None:
+def _require_a_window(run: Run, burn_in: int, now: int) -> None:
     plan = run.plan
-    is_cut_short = plan.last_episode < plan.settings.max_episodes
-    if not (is_cut_short or "max_episodes" in plan.given.as_chosen()):
+    is_cut_short = plan.last_episode < run.settings.max_episodes
+    if not (is_cut_short or plan.is_given("max_episodes")):
         raise LexiconError("`burn_in` needs the length of the run: give `max_episodes`.")
     if burn_in >= plan.last_episode:
         raise LexiconError(
@@ -94,11 +89,12 @@ class _Progress:
 
 
 class TimeAverages(Feature):
-    disturbs = False
+    name = "time_averages"
+    allows_settling = True
 
-    def __init__(self, run: RunState, saved: Saved | None) -> None:
-        burn_in, now = run.plan.settings.burn_in or 0, saved.episodes if saved else 0
-        earlier = saved.values.get("time_averages") if saved else None
+    def __init__(self, run: Run, saved: Saved | None) -> None:
+        burn_in, now = run.settings.burn_in or 0, saved.episodes if saved else 0
+        earlier = saved.of(self).get("progress") if saved else None
         if not (earlier and earlier["burn_in"] == burn_in):
             _require_a_window(run, burn_in, now)
             self._progress = _Progress(burn_in, _moments(run, burn_in))
@@ -107,7 +103,7 @@ class TimeAverages(Feature):
         if saved and saved.parent and saved.parent.plan.last_episode != run.plan.last_episode:
             self._move_the_end(run, saved.parent.plan.last_episode, now)
 
-    def _move_the_end(self, run: RunState, old_end: int, now: int) -> None:
+    def _move_the_end(self, run: Run, old_end: int, now: int) -> None:
         """Intervals can be added, but those that are under way cannot be cut."""
         progress = self._progress
         if run.plan.last_episode > old_end and now > progress.burn_in:
@@ -116,31 +112,31 @@ class TimeAverages(Feature):
             _require_a_window(run, progress.burn_in, now)
             progress.moments = _moments(run, progress.burn_in)
 
-    def start(self, run: RunState, saved: Saved | None) -> None:
+    def start(self, run: Run, saved: Saved | None) -> None:
         self.between_episodes(run)
 
-    def next_pause(self, run: RunState) -> int:
+    def next_pause(self, run: Run) -> int:
         progress = self._progress
         if run.episodes < progress.burn_in:
             return progress.burn_in
         return progress.moments[-1][0] if progress.moments else NEVER
 
-    def between_episodes(self, run: RunState) -> None:
+    def between_episodes(self, run: Run) -> None:
         progress = self._progress
         if run.episodes == progress.burn_in:
-            progress.first_score = _score(run)
+            progress.first_score = guesses_and_successes(run.game)
         if progress.burn_in <= run.episodes <= run.plan.last_episode:
-            progress.last_score = _score(run)
+            progress.last_score = guesses_and_successes(run.game)
         if progress.moments and progress.moments[-1][0] <= run.episodes:
             (_, length), now = progress.moments.pop(), run.snapshot()
             missed = math.nan if progress.weight else 0.0  # by a measure that was added late
             progress.sums = {
-                name: progress.sums.get(name, missed) + length * take(name, measure, now)
+                name: progress.sums.get(name, missed) + length * as_number(name, measure, now)
                 for name, measure in run.measures.items()
             }
             progress.weight += length
 
-    def means(self, run: RunState) -> dict[str, float]:
+    def means(self, run: Run) -> dict[str, float]:
         """So far. `success_rate` is itself a sum over time, so it is counted from the burn-in."""
         if taken := run.measures.keys() & map(mean_column, run.measures):
             raise LexiconError(
@@ -152,10 +148,10 @@ class TimeAverages(Feature):
         guesses, successes = np.subtract(progress.last_score, progress.first_score).tolist()
         return means | {"success_rate": successes / guesses if guesses else math.nan}
 
-    def save(self, run: RunState) -> dict[str, Any]:
-        return {"time_averages": vars(self._progress)}
+    def save(self, run: Run) -> dict[str, Any]:
+        return {"progress": vars(self._progress)}
 
 
-def time_averages(run: RunState) -> dict[str, float]:
+def time_averages(run: Run) -> dict[str, float]:
     """By measure. There are none without `burn_in`."""
-    return next((part.means(run) for part in run.features if isinstance(part, TimeAverages)), {})
+    return next((one.means(run) for one in run.features if isinstance(one, TimeAverages)), {})

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +13,8 @@ from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._utils.checks import checked_number
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.features.draft import Draft
-from lexicon_abm.features.feature import Feature, Hooks, Saved
+from lexicon_abm.features.feature import Feature, Hooks, Saved, Slot
+from lexicon_abm.features.run import Run
 from lexicon_abm.features.section import Section, setting
 from lexicon_abm.game.contexts import ChooseTopic
 from lexicon_abm.game.layout import count_at
@@ -22,12 +23,8 @@ from lexicon_abm.game.state import (
     N_LIVE,
     NONE,
     Game,
-    configured,
 )
 from lexicon_abm.game.stream import below, weighted
-
-if TYPE_CHECKING:
-    from lexicon_abm.simulation.run_state import RunState
 
 
 def _weight(written: Any) -> float:
@@ -41,17 +38,19 @@ class TopicSettings(Section):
     _title = "Topics"
 
     object_weights: Sequence[float] | None = setting(
-        None, list, "The relative frequency of each object as the topic."
+        None, list, "Object weights", "The relative frequency of each object as the topic."
     )
     zipf: float | None = setting(
         None,
         float,
+        "Zipf exponent",
         "Draw the k-th object as the topic with weight 1 / k^s, for this exponent s.",
         high=100,
     )
     topic: str | ChooseTopic | None = setting(
         None,
         str,
+        "Topic",
         "How a speaker chooses the topic, if objects have no weights. By default random.",
         choices=("random", "least-known"),
         takes_objects=True,
@@ -59,17 +58,14 @@ class TopicSettings(Section):
 
     @staticmethod
     def _prepare(draft: Draft) -> None:
-        why = "both say what is talked about"
         if draft["topic"] == "random":
             draft["topic"] = None
-        if draft["topic"] is not None:
-            draft.refuse_together("topic", ("object_weights", "zipf"), why)
-            if not (isinstance(draft["topic"], str) or callable(draft["topic"])):
-                raise LexiconError(
-                    "`topic` must be a name, or a function of the game and the speaker."
-                )
+        if not (isinstance(draft["topic"], str | None) or callable(draft["topic"])):
+            raise LexiconError("`topic` must be a name, or a function of the game and the speaker.")
+        for name in ("topic", "object_weights", "zipf"):
+            if draft[name] is not None:
+                draft.claim(name, Topics.fills)
         if draft["object_weights"] is not None:
-            draft.refuse_together("object_weights", ("zipf",), why)
             draft["object_weights"] = weights = list(map(_weight, draft["object_weights"]))
             if not any(weights):
                 raise LexiconError("`object_weights` needs a weight above 0.")
@@ -82,13 +78,14 @@ class TopicSettings(Section):
 
     @staticmethod
     def _resolve(draft: Draft) -> None:
-        countless = [rule.name for rule in draft.rules if not rule.keeps_counts]
-        if draft["topic"] == "least-known" and countless:
+        without_counts = [rule.name for rule in draft.rules if not rule.keeps_counts]
+        if draft["topic"] == "least-known" and without_counts:
             raise LexiconError(
-                f"A least-known `topic` goes by counts, and {countless[0]} keeps none."
+                f"A least-known `topic` goes by counts, and {without_counts[0]} keeps none."
             )
-        if draft["topic"] or draft["zipf"] or draft["object_weights"]:
-            draft.features.append(Topics)
+        for name in ("topic", "object_weights", "zipf"):
+            if draft[name]:
+                draft.turn_on(Topics, name)
 
 
 @compilable
@@ -113,17 +110,20 @@ def least_known_topic(game: Game, speaker: int) -> int:
 
 
 class Topics(Feature):
-    def __init__(self, run: RunState, saved: Saved | None) -> None:
-        settings = run.plan.settings
+    name = "topics"
+    fills = (Slot.TOPIC,)
+
+    def __init__(self, run: Run, saved: Saved | None) -> None:
+        settings = run.settings
         if settings.zipf:
-            weights = np.arange(1.0, run.plan.n_objects + 1) ** -settings.zipf
+            weights = np.arange(1.0, run.game.n_objects + 1) ** -settings.zipf
         else:
             weights = np.array(settings.object_weights or [], float)
             weights /= weights.max(initial=0)  # so that their sum is finite
-        run.set_game(configured(run.game, object_shares=weights.cumsum()))
+        run.configure(object_shares=weights.cumsum())
 
-    def hooks(self, run: RunState) -> Hooks:
-        topic = run.plan.settings.topic
+    def hooks(self, run: Run) -> Hooks:
+        topic = run.settings.topic
         if topic is None:
             return Hooks(choose_topic=weighted_topic)
         return Hooks(choose_topic=topic if callable(topic) else least_known_topic)

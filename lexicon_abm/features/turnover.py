@@ -13,11 +13,21 @@ from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.limits import require_memory
 from lexicon_abm._utils.seeds import shuffled
 from lexicon_abm.features.draft import Draft
-from lexicon_abm.features.feature import Feature, Hooks, Move, Saved, is_new
-from lexicon_abm.features.labels import Labels
-from lexicon_abm.features.lexicons import give_weights, weights_of
+from lexicon_abm.features.feature import AgentChange, Feature, Hooks, Saved, is_new
+from lexicon_abm.features.lexicons import set_weights, weights_of
+from lexicon_abm.features.run import Run
 from lexicon_abm.features.section import Section, setting
-from lexicon_abm.game.births import CONTEXT, HEARD, Births, birth_time, event_of, neutral, teach
+from lexicon_abm.game.births import (
+    CONTEXT,
+    HEARD,
+    Births,
+    SumPayoffs,
+    birth_time,
+    event_of,
+    neutral,
+    teach,
+)
+from lexicon_abm.game.declared_state import State
 from lexicon_abm.game.rule import IgnoringTheGuess, Turns
 from lexicon_abm.game.state import (
     BIRTHS,
@@ -25,13 +35,12 @@ from lexicon_abm.game.state import (
     NEXT_BIRTH,
     NEXT_OLDEST,
     NONE,
-    configured,
 )
 from lexicon_abm.game.stream import below
+from lexicon_abm.game.structure import Labels
 
 if TYPE_CHECKING:
     from lexicon_abm.learning.learner import Learner
-    from lexicon_abm.simulation.run_state import RunState
 
 
 def _as_learner(given: str | Learner) -> Learner:
@@ -47,24 +56,28 @@ class TurnoverSettings(Section):
     turnover: float = setting(
         0.0,
         float,
+        "Turnover",
         "The number of births per episode, evenly spaced. Each newborn replaces an agent.",
         high=10**7,
     )
     replaced: str | None = setting(
         None,
         str,
+        "Replaced",
         "Whom newborns replace: a random agent (the default), the oldest, or all at once.",
         choices=("random", "oldest", "all"),
     )
     lessons: int = setting(
         0,
         int,
+        "Lessons",
         "The number of utterances that a newborn hears from its teachers at birth.",
         high=10**6,
     )
     teachers: int | None = setting(
         None,
         int,
+        "Teachers",
         "The number of teachers who share a newborn's lessons. By default 1.",
         low=1,
         high=10**6,
@@ -72,24 +85,28 @@ class TurnoverSettings(Section):
     selection: str = setting(
         "neutral",
         str,
+        "Selection",
         "Whether teachers are also drawn in proportion to their payoff.",
         choices=("neutral", "payoff"),
     )
     lesson_topics: str = setting(
         "random",
         str,
+        "Lesson topics",
         "Whether lessons have random topics, or take each object in turn.",
         choices=("random", "each"),
     )
     learner: str | Learner | None = setting(
         None,
         str,
+        "Newborns' learner",
         "A word learner by which newborns learn from their lessons, in place of the rule.",
         takes_objects=True,
     )
     learning_age: int | None = setting(
         None,
         int,
+        "Learning age",
         "The age, in episodes, at which an agent stops learning. It needs turnover.",
         high=10**15,
     )
@@ -127,7 +144,7 @@ class TurnoverSettings(Section):
         require_memory(n_bytes, "Newborns' lessons", "lower `lessons`")
         draft.keeps_changing.append("turnover")
         draft.usual_ending = "max-episodes"
-        draft.features.append(Turnover)
+        draft.turn_on(Turnover, "turnover")
 
 
 class _Schedule(NamedTuple):
@@ -139,9 +156,9 @@ class _Schedule(NamedTuple):
     past: int  # the number of the last one
 
 
-def _schedule_from(run: RunState, now: int, earlier: _Schedule | None) -> _Schedule:
+def _schedule_from(run: Run, now: int, earlier: _Schedule | None) -> _Schedule:
     """The schedule for the present settings and agents."""
-    settings = run.plan.settings
+    settings = run.settings
     everyone = settings.replaced == "all"
     rate = settings.turnover / (run.game.n_agents if everyone else 1)
     if earlier and (earlier.rate, earlier.everyone) == (rate, everyone):
@@ -155,8 +172,8 @@ def _schedule_from(run: RunState, now: int, earlier: _Schedule | None) -> _Sched
     return _Schedule(rate, everyone, 0.0, past)
 
 
-def _births_of(run: RunState, mortals: Int64s, schedule: _Schedule) -> Births:
-    settings, game = run.plan.settings, run.game
+def _births_of(run: Run, mortals: Int64s, schedule: _Schedule) -> Births:
+    settings, game = run.settings, run.game
     everyone = schedule.everyone
     for_learner = settings.learner is not None
     on_record = len(mortals) if everyone else int(for_learner)
@@ -178,7 +195,7 @@ def _births_of(run: RunState, mortals: Int64s, schedule: _Schedule) -> Births:
     )
 
 
-def _acquire(run: RunState, pupil: int, lessons: Int64s, learner: Learner) -> None:
+def _learn_by_learner(run: Run, pupil: int, lessons: Int64s, learner: Learner) -> None:
     """Give each object the learner's best word for it, from the lessons that the pupil heard."""
     from lexicon_abm.learning.corpora.corpus import Corpus
 
@@ -187,56 +204,57 @@ def _acquire(run: RunState, pupil: int, lessons: Int64s, learner: Learner) -> No
         ([str(names.words[word])] for word in lessons[:, HEARD].tolist()),
         ([str(names.objects[obj]) for obj in seen] for seen in lessons[:, CONTEXT:].tolist()),
     )
-    for_learner, for_dealing = (below(run.game.stream, 2**48) for _ in range(2))
+    for_learner, for_counts = (below(run.game.stream, 2**48) for _ in range(2))
     weights = weights_of(learner.learn(corpus, for_learner).verbalization(), names)
-    give_weights(run, pupil, weights, np.random.default_rng(for_dealing))
+    set_weights(run, pupil, weights, np.random.default_rng(for_counts))
 
 
 class Turnover(Feature):
-    def __init__(self, run: RunState, saved: Saved | None) -> None:
-        settings, n_agents = run.plan.settings, run.game.n_agents
+    name = "turnover"
+    node_state = {"rank": State(kind=int)}  # among agents of one age, the lowest is replaced first
+
+    def __init__(self, run: Run, saved: Saved | None) -> None:
+        settings, n_agents = run.settings, run.game.n_agents
         if is_new(saved, "turnover") and settings.turnover > n_agents:
             raise LexiconError(f"`turnover` is at most `n_agents`, {n_agents:,} births an episode.")
-        if saved and ("death_order" in saved.values or not saved.parent):
-            order = saved.whole("death_order", (n_agents,), n_agents - 1)
-        else:
-            order = shuffled(n_agents, run.seed, "deaths")
-        self._ranks: Int64s = np.argsort(order)  # each agent's place in that order
-        self._next_rank = n_agents
-        self._is_stale = False
+        own, rank = saved.of(self) if saved else {}, run.state_of(self).rank
+        if not own:
+            rank[:] = np.argsort(shuffled(n_agents, run.seed, "deaths"))
+        self._next_rank = int(rank.max()) + 1
+        self._is_stale = False  # whether agents have changed since `start`
         self._learner = None if settings.learner is None else _as_learner(settings.learner)
         if settings.learning_age is not None:
-            run.set_game(configured(run.game, anyone_stops_learning=True))
-        self._size_up(run)
-        earlier = saved.values.get("birth_schedule") if saved else None
-        self._set_schedule(run, saved.episodes if saved else 0, earlier and _Schedule(*earlier))
+            run.configure(anyone_stops_learning=True)
+        self._estimate_costs(run)
+        earlier = _Schedule(*own["schedule"]) if "schedule" in own else None
+        self._set_schedule(run, saved.episodes if saved else 0, earlier)
 
-    def _set_schedule(self, run: RunState, now: int, earlier: _Schedule | None) -> None:
+    def _set_schedule(self, run: Run, now: int, earlier: _Schedule | None) -> None:
         self._schedule = schedule = _schedule_from(run, now, earlier)
         run.game.counters[BIRTHS] = schedule.past
         run.game.counters[NEXT_BIRTH] = birth_time(
             schedule.origin, schedule.rate, schedule.past + 1
         )
 
-    def _present_schedule(self, run: RunState) -> _Schedule:
+    def _present_schedule(self, run: Run) -> _Schedule:
         return self._schedule._replace(past=int(run.game.counters[BIRTHS]))
 
-    def _size_up(self, run: RunState) -> None:
-        plan, settings, n_agents = run.plan, run.plan.settings, run.game.n_agents
-        at_once = n_agents if settings.replaced == "all" else math.ceil(settings.turnover)
-        self.words_at_once = (1 + at_once) * (plan.n_objects + settings.lessons)
-        a_birth = settings.lessons + plan.n_objects * (1 + plan.resolution / 500)
+    def _estimate_costs(self, run: Run) -> None:
+        settings, game = run.settings, run.game
+        at_once = game.n_agents if settings.replaced == "all" else math.ceil(settings.turnover)
+        self.words_at_once = (1 + at_once) * (game.n_objects + settings.lessons)
+        a_birth = settings.lessons + game.n_objects * (1 + game.resolution / 500)
         if settings.selection == "payoff":
-            a_birth += n_agents * plan.n_objects / at_once
-        self.work = settings.turnover * a_birth
+            a_birth += game.n_agents * game.n_objects / at_once
+        self.extra_cost = settings.turnover * a_birth
 
-    def start(self, run: RunState, saved: Saved | None) -> None:
+    def start(self, run: Run, saved: Saved | None) -> None:
         game = run.game
-        order = np.argsort(self._ranks)
+        order = np.argsort(run.state_of(self).rank)
         mortals = order[~run.roster.committed[order]]
         if len(mortals) == 0:
             raise LexiconError("`turnover` has nobody to replace, since all agents are committed.")
-        if run.plan.settings.replaced == "oldest":
+        if run.settings.replaced == "oldest":
             mortals = mortals[np.argsort(game.agents.born[mortals], kind="stable")]
         self._births = births = _births_of(run, mortals, self._schedule)
         self._is_stale = False
@@ -244,67 +262,68 @@ class Turnover(Feature):
         if births.learning_age >= 0:
             game.agents.learns_until[mortals] = game.agents.born[mortals] + births.learning_age
 
-    def before_play(self, run: RunState) -> None:
+    def before_play(self, run: Run) -> None:
         if self._is_stale:
-            self._size_up(run)
+            self._estimate_costs(run)
             self._set_schedule(run, run.episodes, self._present_schedule(run))
             self.start(run, None)
             run.grow_buffers()
             run.invalidate_loop_parts()
 
-    def hooks(self, run: RunState) -> Hooks:
+    def hooks(self, run: Run) -> Hooks:
         from lexicon_abm.measures.payoffs import by_payoff
 
         births, tabulator = self._births, run.tabulator
         if "learn_as_hearer" in run.overridden:
             births = births._replace(guesses=True)
-        if len(births.payoffs) == 0:
-            return Hooks(births=event_of(neutral, births.everyone), data=births)
-        if unknown := tabulator.unknown_speech or tabulator.unknown_hearing:
-            raise LexiconError(f"`selection` needs payoffs, but {unknown}")
-        return Hooks(births=event_of(by_payoff(tabulator.tabulate), births.everyone), data=births)
+        sum_payoffs: SumPayoffs = neutral
+        if len(births.payoffs):
+            if unknown := tabulator.unknown_speech or tabulator.unknown_hearing:
+                raise LexiconError(f"`selection` needs payoffs, but {unknown}")
+            sum_payoffs = by_payoff(tabulator.tabulate)
+        return Hooks(births=event_of(sum_payoffs, births.everyone), data={"births": births})
 
-    def next_pause(self, run: RunState) -> int:
+    def next_pause(self, run: Run) -> int:
         return int(run.game.counters[NEXT_BIRTH]) if self._learner else NEVER
 
-    def between_episodes(self, run: RunState) -> None:
+    def between_episodes(self, run: Run) -> None:
         if self._learner:
             pupils = self._births.pupils
             for slot in np.flatnonzero(pupils != NONE):
                 pupil = int(pupils[slot])
                 pupils[slot] = NONE
-                _acquire(run, pupil, self._births.records[slot], self._learner)
+                _learn_by_learner(run, pupil, self._births.records[slot], self._learner)
 
-    def _present_ranks(self, run: RunState) -> Int64s:
+    def _update_ranks(self, run: Run) -> None:
+        """With several births an episode, ages alone do not tell who is next."""
         births = self._births
-        if self._is_stale or not (births.oldest_first and births.rate > 1):
-            return self._ranks
-        # With several births an episode, ages alone leave the order open.
-        queue = np.roll(births.mortals, -run.game.counters[NEXT_OLDEST])
-        ranks = self._ranks.copy()
-        ranks[queue] = np.sort(ranks[queue])
-        return ranks
+        if births.oldest_first and births.rate > 1 and not self._is_stale:
+            rank = run.state_of(self).rank
+            queue = np.roll(births.mortals, -run.game.counters[NEXT_OLDEST])
+            rank[queue] = np.sort(rank[queue])
 
-    def follow(self, run: RunState, move: Move) -> None:
-        self._ranks = move.applied_to(self._present_ranks(run), self._next_rank)
-        self._next_rank += 1
+    def before_agent_change(self, run: Run, change: AgentChange) -> None:
+        self._update_ranks(run)
+
+    def after_agent_change(self, run: Run, change: AgentChange) -> None:
+        if change.growth > 0:
+            run.state_of(self).rank[change.agent] = self._next_rank
+            self._next_rank += 1
         self._is_stale = True
 
-    def welcome(self, run: RunState, agent: int, turns: Turns) -> None:
+    def teach_added_agent(self, run: Run, agent: int, turns: Turns) -> None:
         from lexicon_abm.measures.payoffs import by_payoff
 
-        if run.plan.settings.lessons == 0:
+        if run.settings.lessons == 0:
             return
         births = _births_of(run, np.array([agent]), self._schedule._replace(everyone=False))
-        contacts = run.loop_parts.contacts
+        contacts = run.contacts
         if len(births.payoffs):
             by_payoff(run.tabulator.tabulate)(run.game, contacts, births.payoffs)
         teach(run.game, contacts, turns, births, agent, 0 if self._learner else NONE)
         if self._learner and births.pupils[0] != NONE:
-            _acquire(run, agent, births.records[0], self._learner)
+            _learn_by_learner(run, agent, births.records[0], self._learner)
 
-    def save(self, run: RunState) -> dict[str, Any]:
-        return {
-            "death_order": np.argsort(self._present_ranks(run)),
-            "birth_schedule": list(self._present_schedule(run)),
-        }
+    def save(self, run: Run) -> dict[str, Any]:
+        self._update_ranks(run)
+        return {"schedule": list(self._present_schedule(run))}

@@ -7,7 +7,7 @@ the population that has just played, and never a newborn who has had no chance t
 import math
 from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import as_guess, at, prefix
@@ -15,34 +15,37 @@ from lexicon_abm._utils.arrays import Floats, Int64s
 from lexicon_abm.game.contexts import draw_context
 from lexicon_abm.game.episode import Event, guess_of, hear, say
 from lexicon_abm.game.fresh_rows import reset_row
+from lexicon_abm.game.links import random_partner
 from lexicon_abm.game.rule import Episode, Turns
-from lexicon_abm.game.schedulers import Contacts, random_partner
+from lexicon_abm.game.schedulers import Contacts
 from lexicon_abm.game.state import BEGUN, BIRTHS, EPISODES, NEXT_OLDEST, NONE, Game
 from lexicon_abm.game.stream import below, uniform, weighted
 
 SumPayoffs = Callable[[Game, Contacts, Floats], None]
-"""Writes the running sum of the agents' payoffs."""
+"""Writes the cumulative sum of the agents' payoffs into the array."""
 
 _TRIES = 16
-# A lesson on record: these cells, and then its context.
+# A lesson is one utterance to a newborn. A stored one has these cells, and then its context.
 SPEAKER, TOPIC, WORD, HEARD, CONTEXT = range(5)
 
 
 class Births(NamedTuple):
-    mortals: Int64s  # in the order of their deaths, if the oldest go first
+    """The settings of turnover, and its working space."""
+
+    mortals: Int64s  # the agents who can be replaced; oldest first, if they go in that order
     rate: float  # of births, or of generations
     origin: float  # the k-th is due after origin + k / rate episodes
     oldest_first: bool
-    everyone: bool
+    everyone: bool  # whether a whole generation is replaced at once
     lessons: int
     teachers: int
-    each_topic: bool
-    guesses: bool  # whether a generation's pupils do, which takes time and may be of no use
+    each_topic: bool  # whether lessons take the objects in turn
+    guesses: bool  # whether a generation guesses in its lessons, which some rules never read
     learning_age: int  # negative for none
-    for_learner: bool
-    records: Int64s  # newborn x lesson x cell, where it cannot learn at once; else empty
-    pupils: Int64s  # for each of those, the newborn, or NONE
-    payoffs: Floats  # their running sum over the agents; empty without selection
+    for_learner: bool  # whether a word learner, in Python, learns from the lessons
+    records: Int64s  # slot x lesson x cell: lessons that are stored, to be learned later
+    pupils: Int64s  # for each slot its newborn, or NONE
+    payoffs: Floats  # their cumulative sum over the agents; empty without selection
 
 
 @compilable
@@ -57,20 +60,20 @@ def _next_birth(game: Game, births: Births) -> int:
 
 
 @compilable
-def _payoff(running: Floats, agent: int) -> float:
-    return float(running[agent] - (running[agent - 1] if agent else 0.0))
+def _payoff(cumulative: Floats, agent: int) -> float:
+    return float(cumulative[agent] - (cumulative[agent - 1] if agent else 0.0))
 
 
 @compilable
-def draw_teacher(game: Game, contacts: Contacts, running: Floats, child: int) -> int:
-    """One who can speak to the child, by payoff x link's weight; by weight if all are 0."""
+def draw_teacher(game: Game, contacts: Contacts, cumulative: Floats, child: int) -> int:
+    """A neighbour j, with probability ∝ payoff(j) x the link's weight; by weight if all are 0."""
     links = contacts.incoming
-    if len(running) == 0 or running[game.n_agents - 1] == 0:
+    if len(cumulative) == 0 or cumulative[game.n_agents - 1] == 0:
         return random_partner(game, links, child)
     is_complete = len(links.starts) == 0
     if is_complete:
-        for _ in range(_TRIES):  # nearly always enough, and then no scan
-            teacher = weighted(game.stream, running, 0, game.n_agents)
+        for _ in range(_TRIES):  # rejection sampling, which nearly always spares the scan below
+            teacher = weighted(game.stream, cumulative, 0, game.n_agents)
             if teacher != child:
                 return teacher
     low, high = (0, game.n_agents) if is_complete else (links.starts[child], links.ends[child])
@@ -78,7 +81,7 @@ def draw_teacher(game: Game, contacts: Contacts, running: Floats, child: int) ->
     for link in range(low, high):
         other = link if is_complete else int(links.partners[link])
         share = links.shares[link] if len(links.shares) else share_before + 1
-        weight, share_before = (share - share_before) * _payoff(running, other), share
+        weight, share_before = (share - share_before) * _payoff(cumulative, other), share
         if other != child and weight > 0:
             total += weight
             chosen = other if uniform(game.stream) * total < weight else chosen
@@ -86,7 +89,7 @@ def draw_teacher(game: Game, contacts: Contacts, running: Floats, child: int) ->
 
 
 @compilable
-def neutral(game: Game, contacts: Contacts, running: Floats) -> None:
+def neutral(game: Game, contacts: Contacts, cumulative: Floats) -> None:
     """Leave all payoffs at zero."""
 
 
@@ -95,6 +98,8 @@ def _reset_as_newborn(game: Game, turns: Turns, births: Births, child: int) -> N
     game.agents.born[child] = game.counters[EPISODES]
     if births.learning_age >= 0:
         game.agents.learns_until[child] = game.counters[EPISODES] + births.learning_age
+    for cell in range(len(game.agents.cells_at_birth)):
+        game.agents.feature_cells[child, cell] = game.agents.cells_at_birth[cell]
     for obj in range(game.n_objects):
         reset_row(game, child, obj)
     turns.at_birth(game, child)
@@ -104,14 +109,14 @@ def _reset_as_newborn(game: Game, turns: Turns, births: Births, child: int) -> N
 def teach(
     game: Game, contacts: Contacts, turns: Turns, births: Births, child: int, slot: int
 ) -> None:
-    """Give the lessons, or put them on record in this slot unless it is NONE."""
+    """Give the child its lessons. It learns at once if `slot` is NONE; else they are stored."""
     links, speaker = contacts.incoming, NONE
     if births.lessons == 0 or (len(links.starts) and links.ends[child] == links.starts[child]):
         return
-    share, left, next_object = births.lessons // births.teachers, 0, 0
+    per_teacher, left, next_object = births.lessons // births.teachers, 0, 0
     for lesson in range(births.lessons):
         if left == 0:
-            speaker, left = draw_teacher(game, contacts, births.payoffs, child), share
+            speaker, left = draw_teacher(game, contacts, births.payoffs, child), per_teacher
         wanted = next_object if births.each_topic else turns.choose_topic(game, speaker)
         topic = draw_context(game, wanted)
         word = say(game, turns, speaker, topic)
@@ -168,16 +173,17 @@ def _replace_all(game: Game, contacts: Contacts, turns: Turns, births: Births) -
 
 
 @lru_cache(maxsize=16)
-def event_of(assess: SumPayoffs, everyone: bool) -> Event:
+def event_of(sum_payoffs: SumPayoffs, everyone: bool) -> Event:
     """Every 1 / rate episodes a newborn takes an agent's place, or a generation takes all."""
     replace = _replace_all if everyone else _replace_one
 
     @compilable
-    def bring_births(game: Game, contacts: Contacts, turns: Turns, births: Births) -> int:
+    def bring_births(game: Game, contacts: Contacts, turns: Turns, own: Any) -> int:
+        births = own.births
         game.counters[BEGUN] = game.counters[EPISODES] + 1
         while _next_birth(game, births) <= game.counters[EPISODES]:
             game.counters[BIRTHS] += 1
-            assess(game, contacts, births.payoffs)
+            sum_payoffs(game, contacts, births.payoffs)
             replace(game, contacts, turns, births)
         return _next_birth(game, births)
 

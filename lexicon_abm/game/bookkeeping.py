@@ -1,7 +1,7 @@
-"""Bookkeeping for the rare changes to a row: a word is born, dies or takes the lead.
+"""Bookkeeping for the rare changes to a row: a word becomes live, dies or becomes the strongest.
 
-It is what lets the loop know, without a search, when a run is frozen or agreed. Callers have
-checked their indices.
+It keeps the row's header and the game's counters up to date, which lets the loop know without a
+search when a run is frozen or agreed. Callers have checked their indices.
 """
 
 from typing import Any
@@ -40,12 +40,12 @@ def set_n_live(game: Game, agent: int, obj: int, after: int) -> None:
 
 @compilable
 def update_live_list(game: Game, agent: int, obj: int, word: int, count: int) -> None:
-    """List a word whose count has just left zero, or strike one whose count has just reached it."""
+    """List a word whose count has just left zero, or remove one whose count has just reached it."""
     row = game.lexicons.rows[at(agent), at(obj)]
     before = int(row[N_LIVE])
     if count > 0:
         write_entry(game, row, before, word, count)
-        if word < game.n_words:  # or else it is invented, and the stock is about to grow
+        if word < game.n_words:  # or else it is invented, and `n_words` is about to grow
             game.lexicons.ever_held[at(word)] = True
     else:
         remove_entry(game, row, word)
@@ -60,7 +60,7 @@ def _update_live_list_out_of_line(game: Game, agent: int, obj: int, word: int, c
 
 @compilable
 def find_strongest(game: Game, agent: int, obj: int) -> None:
-    """Find the row's leader anew."""
+    """Search the row for its strongest word, and set the cutoff halfway to the second."""
     row = game.lexicons.rows[at(agent), at(obj)]
     strongest, top, rival = NONE, 0, 0
     for place in range(row[N_LIVE]):
@@ -72,9 +72,9 @@ def find_strongest(game: Game, agent: int, obj: int) -> None:
 
 
 @compilable
-def set_strongest(game: Game, agent: int, obj: int, strongest: int, divide: int) -> None:
+def set_strongest(game: Game, agent: int, obj: int, strongest: int, cutoff: int) -> None:
     row = game.lexicons.rows[at(agent), at(obj)]
-    former, row[CUTOFF] = int(row[STRONGEST]), divide
+    former, row[CUTOFF] = int(row[STRONGEST]), cutoff
     if strongest != former:
         row[STRONGEST] = strongest
         if game.agents.roles[at(agent)] & PLAYS:
@@ -85,17 +85,17 @@ def set_strongest(game: Game, agent: int, obj: int, strongest: int, divide: int)
 
 @compilable
 def refresh_row(game: Game, agent: int, obj: int, n_live: int) -> None:
-    """Take in a row whose list of live words has been written anew."""
+    """Do all bookkeeping for a row whose list of live words has been written anew."""
     set_n_live(game, agent, obj, n_live)
     find_strongest(game, agent, obj)
 
 
 @compilable
 def _finish_move(game: Game, agent: int, obj: int, source: int, target: int, had: int) -> None:
-    """Finish a move in a dense row. `had` is the target's count before it."""
+    """Put right the rare cases that `shift` leaves in a dense row. The target's count was `had`."""
     row = game.lexicons.rows[at(agent), at(obj)]
     left, has = int(row[at(COUNTS + source)]), int(row[at(COUNTS + target)])
-    if left < 0:  # there was no ball to take
+    if left < 0:  # the source's count was zero
         row[at(COUNTS + source)], row[at(COUNTS + target)] = 0, had
     elif has > had:
         if left == 0:
@@ -117,7 +117,7 @@ def _finish_move_out_of_line(
 @compilable
 def finish_move(game: Game, agent: int, obj: int, source: int, target: int, had: int) -> None:
     # A pair's rows are soon decided, and its loop is a third faster without this code in it.
-    # In a population leaders keep changing, and the call would cost as much.
+    # In a population the strongest words keep changing, and the call would cost as much.
     if game.n_agents == 2:
         _finish_move_out_of_line(game, agent, obj, source, target, had)
     else:
@@ -126,7 +126,7 @@ def finish_move(game: Game, agent: int, obj: int, source: int, target: int, had:
 
 @compilable
 def _is_strongest_for_all(game: Game, obj: int, word: int) -> int:
-    """1 if so: numbers are all equal to x when their mean is x and that of their squares x ** 2."""
+    """1 or 0. Numbers all equal x just if their mean is x and the mean of their squares is x²."""
     sums, total = game.lexicons.strongest_sums[at(obj)], game.counters[PLAYERS] * (word + 1)
     return int((word != NONE) & (sums[0] == total) & (sums[1] == total * (word + 1)))
 
@@ -141,7 +141,7 @@ def _update_agreement(game: Game, obj: int, former: int, strongest: int) -> None
 
 @compilable
 def _change_owner(game: Game, agent: int, obj: int, former: int, strongest: int) -> None:
-    """Move the object from the chain of those that `former` leads to that of `leader`."""
+    """Move the object between the linked lists of the objects that own each of the two words."""
     out_of_line()
     rows, first_owned = game.lexicons.rows[agent], game.lexicons.first_owned[agent]
     if former != NONE:
@@ -159,16 +159,16 @@ def _change_owner(game: Game, agent: int, obj: int, former: int, strongest: int)
 
 def set_roles(game: Game, agents: Any, roles: NDArray[np.uint8]) -> None:
     """Give some agents other roles, and count players, open rows and agreed objects to match."""
-    before, counters, sums = game.agents.roles[agents], game.counters, game.lexicons.strongest_sums
-    joins = (roles & PLAYS).astype(np.int64) - (before & PLAYS)
-    counters[PLAYERS] += joins.sum()
+    before, counters = game.agents.roles[agents], game.counters
+    begins_to_play = (roles & PLAYS).astype(np.int64) - (before & PLAYS)  # 1, 0 or -1
+    counters[PLAYERS] += begins_to_play.sum()
     if counters[WORDS_HELD]:
-        opens = (roles & CHANGES > 0).astype(np.int64) - (before & CHANGES > 0)
-        counters[OPEN_ROWS] += opens @ np.count_nonzero(
-            game.lexicons.rows[agents, :, N_LIVE] > 1, axis=1
-        )
-        strongest = game.lexicons.rows[agents, :, STRONGEST].astype(np.int64) + 1
-        sums += np.column_stack([joins @ strongest, joins @ strongest**2])
+        rows, sums = game.lexicons.rows, game.lexicons.strongest_sums
+        begins_to_change = (roles & CHANGES > 0).astype(np.int64) - (before & CHANGES > 0)
+        n_open = np.count_nonzero(rows[agents, :, N_LIVE] > 1, axis=1)
+        counters[OPEN_ROWS] += begins_to_change @ n_open
+        words = rows[agents, :, STRONGEST].astype(np.int64) + 1
+        sums += np.column_stack([begins_to_play @ words, begins_to_play @ words**2])
         mean = sums[:, 0] // max(counters[PLAYERS], 1)
         is_agreed = (sums[:, 0] == counters[PLAYERS] * mean) & (sums[:, 1] == sums[:, 0] * mean)
         counters[AGREED_OBJECTS] = np.count_nonzero(is_agreed & (mean > 0))

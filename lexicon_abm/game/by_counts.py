@@ -1,4 +1,4 @@
-"""The plainest speakers and hearers, whose probabilities the measures read from the counts."""
+"""The basic speakers and hearers, who go by their counts: the strongest, or any that is live."""
 
 import numpy as np
 
@@ -65,6 +65,7 @@ def _draw_among_tied(game: Game, row: Int32s) -> int:
 
 @compilable
 def _strongest_in_view(game: Game, agent: int, word: int, context: Int64s) -> tuple[int, int]:
+    """The object with the highest count for the word, and that count."""
     # Contexts come in random order, so the first of several tied objects is a uniform draw.
     strongest = int(context[0]) if game.checked or game.n_objects > 1 else 0
     top = count(game, agent, strongest, word)

@@ -1,7 +1,8 @@
-"""A speaker or a hearer: its draw, and the probabilities from which measures are computed.
+"""Speakers and hearers: how they draw a word or an object, and with what probabilities.
 
-These `chances` are weights of at least 0, which need not sum to 1: a speaker's over the words, and
-a hearer's over all the objects.
+The game needs only the draw, but measures and fits need the probabilities. These are declared as
+`chances`: weights of at least 0, which need not sum to 1. A speaker's are over the words, and a
+hearer's over all the objects.
 """
 
 import sys
@@ -23,7 +24,7 @@ Chances = Callable[[Game, int, int], Any]
 
 
 class Pattern(Enum):
-    """Chances that measures read from the live words alone, however many words there are."""
+    """Chances that follow from the counts, and so need no array with a weight for every word."""
 
     STRONGEST = "even over the highest counts"
     LIVE = "even over the live words"
@@ -31,7 +32,10 @@ class Pattern(Enum):
 
 @dataclass(frozen=True)
 class Declared(Wrapped):
-    """One of a rule's functions, with facts that hold for it and not for one put in its place."""
+    """One of a rule's functions, `given`, with what its author declares about it.
+
+    That is kept here and not in the `Rule`, so it is gone once the function is replaced.
+    """
 
     given: Any
 
@@ -88,6 +92,7 @@ def with_chances(chances: Chances | Pattern, **facts: bool) -> Callable[[Any], C
 
 @compilable
 def checked_total(weights: Floats, length: int) -> float:
+    """The sum of the weights, if they are so many, finite and not negative."""
     if len(weights) != length:
         raise ValueError("A speaker's chances are one for each word, a hearer's for each object.")
     total, lowest = 0.0, 0.0
@@ -100,7 +105,7 @@ def checked_total(weights: Floats, length: int) -> float:
 
 @compilable
 def draw_place(game: Game, weights: Floats, total: float) -> int:
-    """A place in proportion to its weight, given their sum."""
+    """An index drawn in proportion to its weight, given the weights' sum."""
     mark, drawn = uniform(game.stream) * total, 0
     for place in range(len(weights) - 1):  # counted, since a search's end cannot be predicted
         mark -= weights[at(place)]
@@ -151,7 +156,7 @@ def _interpreting(chances: Chances) -> Interpret:
 
 
 class _ByChances(Chooser):
-    """One whose draw is made on demand, since a pickle could not hold that closure."""
+    """One that draws by its chances. `given` builds that draw, a closure that pickle refuses."""
 
     @property
     def function(self) -> Any:

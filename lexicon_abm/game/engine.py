@@ -1,4 +1,4 @@
-"""A user's functions on the run's engine, whoever calls them.
+"""Running a user's functions on the run's `engine`, compiled or Python, whoever calls them.
 
 Numba and Python give some code different meanings. So a plan wraps each of a user's functions
 once, and the loop, agents' methods, measures and fits all reach it through that wrapper.
@@ -16,14 +16,16 @@ import numpy as np
 from lexicon_abm._jit.compile_errors import blame
 from lexicon_abm._jit.compiling import Compiled, Engine, Wrapped, is_rehearsing, plain_function
 from lexicon_abm._jit.intrinsics import NO_GUESS, borrowed
+from lexicon_abm._jit.option_table import option_table
 from lexicon_abm._jit.user_code import assemble, is_all_ours
+from lexicon_abm._utils.arrays import read_only
 from lexicon_abm.game.chances import Chooser, Declared, draws_by_chances
 from lexicon_abm.game.rule import FUNCTIONS, Episode, Rule
-from lexicon_abm.game.rule_state import read_only
 from lexicon_abm.game.state import Game
 
 
 def _typed_as_in_the_loop(argument: Any) -> Any:
+    """So that a function is compiled once, whatever types of number Python passes to it."""
     if isinstance(argument, Episode):
         *numbers, others_agree = argument._replace(context=np.asarray(argument.context))
         return Episode._make([*map(_typed_as_in_the_loop, numbers), bool(others_agree)])
@@ -41,7 +43,7 @@ def _calling(function: Callable[..., Any]) -> Callable[[Game, tuple[Any, ...]], 
 
 @dataclass(frozen=True)
 class UsersFunction(Wrapped):
-    """A function whose first argument is the game."""
+    """A user's function, whose first argument is the game, and the engine that it must run on."""
 
     given: Any
     engine: Engine
@@ -55,7 +57,7 @@ class UsersFunction(Wrapped):
         if self.engine == "python" or is_rehearsing():
             return self.given(game, *arguments)
         if len(game.options_by_kind) > 1:  # machine code reads the first row
-            game = game._replace(options_by_kind=np.array([game.options], float))
+            game = game._replace(options_by_kind=option_table([game.options]))
         try:
             return alone(game, tuple(map(_typed_as_in_the_loop, arguments)))
         except Exception as error:
@@ -75,7 +77,7 @@ def _compiled_alone(function: UsersFunction) -> Compiled:
 
 
 def on_engine(function: Any, engine: Engine, kind: type[UsersFunction] = UsersFunction) -> Any:
-    """The function itself if it is ours. What is declared about it stays."""
+    """Wrap a user's function, and keep what is declared about it. One of ours stays as it is."""
     if isinstance(function, Chooser) and callable(function.chances):
         function = replace(function, chances=on_engine(function.chances, engine, _UsersChances))
     if draws_by_chances(function):

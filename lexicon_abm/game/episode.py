@@ -36,7 +36,7 @@ Meet = Callable[[Game, Contacts, Turns, AfterEpisode, Any, int, int], Episode]
 
 
 @compilable
-def _fetch_row(game: Game, agent: int, obj: int) -> None:
+def _prefetch_row(game: Game, agent: int, obj: int) -> None:
     row = game.lexicons.rows[at(agent), at(obj)]
     prefetch(row, 0)
     prefetch(row, len(row) // 2)
@@ -45,6 +45,7 @@ def _fetch_row(game: Game, agent: int, obj: int) -> None:
 
 @compilable
 def hear(game: Game, word: int) -> int:
+    """The word as it arrives: with probability `noise`, any other."""
     if rarely(game.config.noise > 0) and uniform(game.stream) < game.config.noise:
         other = below(game.stream, game.n_words - 1)
         return other + int(other >= word)
@@ -80,12 +81,12 @@ def check_pair(game: Game, speaker: int, hearer: int) -> None:
 
 
 @compilable
-def _fetch_rows(game: Game, speaker: int, topic: int, hearer: int) -> None:
+def _prefetch_rows(game: Game, speaker: int, topic: int, hearer: int) -> None:
     """Wait for main memory once, rather than for each part of each row in turn."""
     if not game.sparse and game.n_objects > 1 and rarely(game.n_agents > CACHED_AGENTS):
-        _fetch_row(game, speaker, topic)
+        _prefetch_row(game, speaker, topic)
         for place in range(game.context_size):
-            _fetch_row(game, hearer, game.object_order[place])
+            _prefetch_row(game, hearer, game.object_order[place])
 
 
 @compilable
@@ -128,7 +129,7 @@ def meet_as_a_pair(
     check_pair(game, speaker, hearer)
     topic = draw_context(game, turns.choose_topic(game, speaker))
     context = prefix(game.object_order, game.context_size)
-    _fetch_rows(game, speaker, topic, hearer)
+    _prefetch_rows(game, speaker, topic, hearer)
     word = say(game, turns, speaker, topic)
     heard = hear(game, word)
     guess = guess_of(game, turns, hearer, heard, context)
@@ -147,12 +148,14 @@ def has_begun(game: Game) -> bool:
 
 @compilable
 def is_frozen(game: Game) -> bool:
+    """Whether the run ends because every row that could change has a single live word."""
     goal = 0 if game.config.stops_when_frozen else NONE
     return not game.config.starts_empty and bool(game.counters[OPEN_ROWS] == goal)
 
 
 @compilable
 def strongest_words_agree(game: Game) -> bool:
+    """Whether the run ends because all players have the same strongest word for each object."""
     return bool(
         game.counters[AGREED_OBJECTS]
         == (game.n_objects if game.config.stops_at_consensus else NONE)

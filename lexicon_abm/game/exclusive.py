@@ -18,7 +18,7 @@ from lexicon_abm.game.stream import below
 
 @compilable
 def _is_owned(game: Game, speaker: int, topic: int, word: int, strength: int) -> bool:
-    """Whether the word leads another row, at least as strongly as the topic holds it."""
+    """Whether it is another object's strongest word, with a count of at least `strength`."""
     obj = int(game.lexicons.first_owned[at(speaker), at(word)])
     while obj != NONE:
         row = game.lexicons.rows[at(speaker), at(obj)]
@@ -30,6 +30,7 @@ def _is_owned(game: Game, speaker: int, topic: int, word: int, strength: int) ->
 
 @compilable
 def _strongest_free(game: Game, speaker: int, topic: int) -> Floats:
+    """1 for each word that `exclusive_word` may say, and else 0."""
     row, strengths = row_of(game, speaker, topic), np.zeros(game.n_words)
     for place in range(row[N_LIVE]):
         word = word_at(game, row, place)

@@ -1,4 +1,4 @@
-"""Fresh rows: one multinomial draw each, in about M log(H) / 64 random numbers instead of M."""
+"""A newborn's rows: M units of count, dealt uniformly at random over the H words."""
 
 from lexicon_abm._jit.compiling import compilable, compiled_when_large
 from lexicon_abm._jit.intrinsics import at, borrowed, out_of_line
@@ -11,15 +11,18 @@ from lexicon_abm.game.stream import Stream, below, count_heads
 
 
 @compilable
-def _multinomial(stream: Stream, balls: int, counts: Int32s, spare: Int32s) -> None:
-    """Deal the balls uniformly over `counts`, which are zero; `spare` is working space."""
-    # Coin tosses halve a pile until it lies on a power of two of slots. What falls on slots past
-    # the last word is dealt again, and the last few balls go one by one.
+def _multinomial(stream: Stream, units: int, counts: Int32s, spare: Int32s) -> None:
+    """Add a uniform multinomial draw to `counts`, in about M log₂(H) / 64 random numbers.
+
+    Binomial draws split the units in halves, quarters and so on, over a power of two of slots. What
+    falls on slots past the last word is dealt again, and the last few units go one by one. `spare`
+    is working space.
+    """
     n_words, n_slots = len(counts), 1
     while n_slots < n_words:
         n_slots *= 2
-    while balls > 8 * n_words:
-        spare[0], width, balls = balls, n_slots // 2, 0
+    while units > 8 * n_words:
+        spare[0], width, units = units, n_slots // 2, 0
         while width:
             for low in range(0, n_words, 2 * width):
                 upper = count_heads(stream, int(spare[at(low)]))
@@ -27,11 +30,11 @@ def _multinomial(stream: Stream, balls: int, counts: Int32s, spare: Int32s) -> N
                 if low + width < n_words:
                     spare[at(low + width)] = upper
                 else:
-                    balls += upper
+                    units += upper
             width //= 2
         for word in range(n_words):
             counts[word] += spare[word]
-    for _ in range(balls):
+    for _ in range(units):
         counts[at(below(stream, n_words))] += 1
 
 
@@ -49,7 +52,7 @@ def _fill(game: Game, agent: int, obj: int) -> None:
 
 @compilable
 def reset_row(game: Game, agent: int, obj: int) -> None:
-    """Give the agent the row that a newcomer has."""
+    """Give the agent a newborn's row: empty or random, as its rule says."""
     clear(game, game.lexicons.rows[at(agent), at(obj)])
     if game.agents.roles[at(agent)] & BORN_EMPTY:
         set_n_live(game, agent, obj, 0)

@@ -1,4 +1,9 @@
-"""Where a row keeps its words and counts, dense or sparse. Callers have checked their indices."""
+"""Where a row keeps its live words and their counts. Callers have checked their indices.
+
+A dense row has a count for every word. Where agents invent words those would be too many, so a row
+is sparse: a block in a shared pool, with room for `CAPACITY` words. Both keep a list of their live
+words, in no order. A *place* is a position in that list.
+"""
 
 from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import LANES, at, first_match, out_of_line, rarely
@@ -25,8 +30,8 @@ def holds_sets(game: Game) -> bool:
 
 
 @compilable
-def cells_for(game: Game, room: int) -> int:
-    return room if holds_sets(game) else 2 * room
+def cells_for(game: Game, capacity: int) -> int:
+    return capacity if holds_sets(game) else 2 * capacity
 
 
 @compilable
@@ -54,7 +59,7 @@ def word_at(game: Game, row: Int32s, place: int) -> int:
 
 @compilable
 def count_at(game: Game, row: Int32s, place: int) -> int:
-    """The count of that word."""
+    """The count of the live word at this place."""
     if game.sparse:
         return _count_in_block(game, row, place)
     return int(row[at(COUNTS + word_at(game, row, place))])
@@ -62,20 +67,18 @@ def count_at(game: Game, row: Int32s, place: int) -> int:
 
 @compilable
 def _double_capacity(game: Game, row: Int32s) -> None:
+    """Move a sparse row to a new block at the end of the pool."""
     out_of_line()
-    pool, start, room = (
-        game.lexicons.pool,
-        int(game.counters[POOL_USED]),
-        max(FIRST_CAPACITY, 2 * int(row[CAPACITY])),
-    )
-    end = start + cells_for(game, room)
+    pool, start = game.lexicons.pool, int(game.counters[POOL_USED])
+    capacity = max(FIRST_CAPACITY, 2 * int(row[CAPACITY]))
+    end = start + cells_for(game, capacity)
     if end + LANES > len(pool):
         raise ValueError("One episode added more words than a rule that invents them has room for.")
     for place in range(row[CAPACITY]):
         pool[at(start + place)] = word_at(game, row, place)
         if not holds_sets(game):
-            pool[at(start + room + place)] = count_at(game, row, place)
-    row[START], row[CAPACITY], game.counters[POOL_USED] = start, room, end
+            pool[at(start + capacity + place)] = count_at(game, row, place)
+    row[START], row[CAPACITY], game.counters[POOL_USED] = start, capacity, end
     game.counters[NEEDS_RESIZE] |= end > len(pool) // 2
 
 
@@ -105,7 +108,7 @@ def write_count(game: Game, row: Int32s, word: int, count: int) -> None:
 
 @compilable
 def remove_entry(game: Game, row: Int32s, word: int) -> None:
-    """Put the list's last word in this one's place."""
+    """Take a word off the list, whose last word takes its place."""
     place, last = 0, int(row[N_LIVE]) - 1
     while word_at(game, row, place) != word:
         place += 1

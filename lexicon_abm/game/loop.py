@@ -1,4 +1,8 @@
-"""The loop, put together from a rule's turns, a scheduler, a meeting, hooks and an ending."""
+"""The main loop, which is put together from functions and then compiled as a whole.
+
+In each episode the scheduler draws a pair, the meeting plays the rule's turns, and the features'
+hooks follow. The loop returns at an ending, or when Python has to enlarge an array.
+"""
 
 from collections.abc import Callable
 from functools import cache, lru_cache
@@ -8,6 +12,7 @@ from lexicon_abm._jit.compiling import Compiled, compilable
 from lexicon_abm._jit.intrinsics import LANES, at, borrowed, is_compiled, prefetch, rarely
 from lexicon_abm._jit.user_code import assemble
 from lexicon_abm._utils.arrays import Int64s
+from lexicon_abm.game.declared_state import AgentHook
 from lexicon_abm.game.episode import (
     CACHED_AGENTS,
     AfterEpisode,
@@ -20,7 +25,6 @@ from lexicon_abm.game.episode import (
 )
 from lexicon_abm.game.layout import holds_sets
 from lexicon_abm.game.rule import Episode, Turns
-from lexicon_abm.game.rule_state import Hook
 from lexicon_abm.game.schedulers import Contacts, Scheduler, alternate
 from lexicon_abm.game.speech import Distribution, Production, consensus, first_player
 from lexicon_abm.game.state import (
@@ -42,7 +46,7 @@ from lexicon_abm.game.stream import peek_below
 _CELLS_A_LINE = 16  # of a processor's cache
 
 Ending = Callable[[Game, Distribution, int, int], bool]
-"""(game, sheet, the two who have just talked or NONE) -> whether there is consensus."""
+"""(game, working space, the two who have just talked or NONE) -> whether there is consensus."""
 
 
 @compilable
@@ -57,7 +61,7 @@ def no_event(game: Game, contacts: Contacts, turns: Turns, data: Any) -> int:
 
 @lru_cache(maxsize=64)
 def then_after(first: AfterEpisode, second: AfterEpisode, place: int) -> AfterEpisode:
-    """One hook more, whose data is at this place."""
+    """Two hooks as one. The second gets the data at this place among all the hooks'."""
 
     @compilable
     def after_both(game: Game, contacts: Contacts, episode: Episode, data: Any) -> None:
@@ -69,6 +73,8 @@ def then_after(first: AfterEpisode, second: AfterEpisode, place: int) -> AfterEp
 
 @lru_cache(maxsize=16)
 def then_event(first: Event, second: Event, place: int) -> Event:
+    """The same for events. The two are next due when the earlier one is."""
+
     @compilable
     def both_events(game: Game, contacts: Contacts, turns: Turns, data: Any) -> int:
         return min(first(game, contacts, turns, data), second(game, contacts, turns, data[place]))
@@ -77,25 +83,25 @@ def then_event(first: Event, second: Event, place: int) -> Event:
 
 
 @compilable
-def by_strongest_words(game: Game, distribution: Distribution, speaker: int, hearer: int) -> bool:
+def by_strongest_words(game: Game, space: Distribution, speaker: int, hearer: int) -> bool:
     return strongest_words_agree(game)
 
 
 @cache
 def by_speech(production: Production) -> Ending:
     @compilable
-    def speech_agrees(game: Game, distribution: Distribution, speaker: int, hearer: int) -> bool:
+    def speech_agrees(game: Game, space: Distribution, speaker: int, hearer: int) -> bool:
         if speaker != NONE and not game.checked:  # our rules change only those who talk
-            witnesses = game.counters[DISAGREEING_AGENT], first_player(game)
-            if speaker not in witnesses and hearer not in witnesses:
+            last_disagreed = game.counters[DISAGREEING_AGENT], first_player(game)
+            if speaker not in last_disagreed and hearer not in last_disagreed:
                 return False
-        return game.config.stops_at_consensus and consensus(production, game, distribution)
+        return game.config.stops_at_consensus and consensus(production, game, space)
 
     return speech_agrees
 
 
 @compilable
-def _fetch_ahead(game: Game, contacts: Contacts, stride: Any) -> None:
+def _prefetch_next_pairs(game: Game, contacts: Contacts, stride: Any) -> None:
     """Start loading the next pairs' words, if episodes go on taking as many draws as the last.
 
     It guesses at `random-speaker` on a complete network. A wrong guess changes nothing.
@@ -113,20 +119,20 @@ def _fetch_ahead(game: Game, contacts: Contacts, stride: Any) -> None:
             prefetch(game.lexicons.pool, row[START] + place)
 
 
-class _Facts(NamedTuple):
-    """What a loop is built for, besides its game's type. Each combination is compiled once."""
+class _SpecialCases(NamedTuple):
+    """Common settings for which the loop is compiled apart, without the branches for others."""
 
-    as_in_the_paper: bool
-    one_object: bool
-    one_set: bool
+    as_in_the_paper: bool  # contexts of two, random rows, no noise, and everybody learns
+    one_object: bool  # and rows that start empty
+    one_set: bool  # that, with no counts but 0 and 1: the minimal naming game
 
 
-def facts_of(game: Game) -> _Facts:
+def special_cases_of(game: Game) -> _SpecialCases:
     is_plain = not (
         game.config.relearning or game.config.anyone_stops_learning or game.config.noise > 0
     )
     one_object = game.n_objects == 1 and game.context_size == 1 and game.config.starts_empty
-    return _Facts(
+    return _SpecialCases(
         is_plain and game.context_size == 2 and not game.config.starts_empty,
         one_object,
         is_plain and one_object and holds_sets(game),
@@ -134,25 +140,23 @@ def facts_of(game: Game) -> _Facts:
 
 
 def _loop(
-    facts: _Facts,
+    cases: _SpecialCases,
     births: Event,
     scheduler: Scheduler,
     meet: Meet,
     after: AfterEpisode,
     event: Event,
     agrees: Ending,
-    *own: Any,
+    *rule_turns: Any,
 ) -> Callable[[Game, Contacts, Any, Distribution, int], None]:
-    as_in_the_paper, one_object, one_set = facts
-    speak, interpret, learn_as_speaker, learn_as_hearer, at_birth, choose_topic = own
+    as_in_the_paper, one_object, one_set = cases
+    speak, interpret, learn_as_speaker, learn_as_hearer, at_birth, choose_topic = rule_turns
     has_hook, is_pair = after is not nothing_after, scheduler is alternate
     is_of_two, has_births = meet is meet_as_a_pair, births is not no_event
 
-    def play(
-        game: Game, contacts: Contacts, data: Any, distribution: Distribution, last: int
-    ) -> None:
+    def play(game: Game, contacts: Contacts, data: Any, space: Distribution, last: int) -> None:
         game, contacts = borrowed(game), borrowed(contacts)
-        data, distribution = borrowed(data), borrowed(distribution)
+        data, space = borrowed(data), borrowed(space)
         # Past these the compiler knows the values, and drops every branch on them.
         if as_in_the_paper or one_set:
             assert not game.config.relearning
@@ -177,7 +181,7 @@ def _loop(
             counters[SETTLED]
             or counters[NEEDS_RESIZE]
             or is_frozen(game)
-            or (not (has_births and has_begun(game)) and agrees(game, distribution, NONE, NONE))
+            or (not (has_births and has_begun(game)) and agrees(game, space, NONE, NONE))
         ):
             before, end = game.stream[0], min(last, counters[NEXT_EVENT])
             if has_births:
@@ -189,7 +193,7 @@ def _loop(
                 end = min(end, counters[BEGUN] if has_begun(game) else counters[NEXT_BIRTH])
             while counters[EPISODES] < end:
                 if game.sparse and one_object and is_compiled() and game.n_agents > CACHED_AGENTS:
-                    _fetch_ahead(game, contacts, game.stream[0] - before)
+                    _prefetch_next_pairs(game, contacts, game.stream[0] - before)
                     before = game.stream[0]
                 speaker, hearer = scheduler(game, contacts)
                 meet(game, contacts, turns, after, data, speaker, hearer)
@@ -197,8 +201,7 @@ def _loop(
                 if (game.sparse or has_hook) and rarely(counters[NEEDS_RESIZE]):
                     break
                 if rarely(
-                    is_frozen(game)
-                    or agrees(game, distribution, speaker if is_of_two else NONE, hearer)
+                    is_frozen(game) or agrees(game, space, speaker if is_of_two else NONE, hearer)
                 ):
                     break
             if counters[EPISODES] >= counters[NEXT_EVENT]:
@@ -208,15 +211,15 @@ def _loop(
 
 
 def loop_for(game: Game, *parts: Any) -> Compiled:
-    """A function that plays until the game is over or cramped, or has had `last` episodes.
+    """A function that plays until the game is over, needs resizing, or has had `last` episodes.
 
     If it has had just so many, the function only brings the births that are due. The parts are
     those of `_loop`.
     """
-    return assemble(_loop, *parts, facts=facts_of(game))
+    return assemble(_loop, *parts, facts=special_cases_of(game))
 
 
-def _for_each(hook: Hook) -> Callable[[Game, Int64s], None]:
+def _for_each(hook: AgentHook) -> Callable[[Game, Int64s], None]:
     def call_for_each(game: Game, agents: Int64s) -> None:
         game = borrowed(game)
         for agent in agents:
@@ -229,6 +232,6 @@ def _cells_of(game: Game, agents: Int64s) -> int:
     return len(agents) * game.n_objects * (game.n_words + 2)
 
 
-def for_each(hook: Hook) -> Compiled:
+def for_each(hook: AgentHook) -> Compiled:
     """A function that calls the hook for some agents."""
     return assemble(_for_each, hook, steps=_cells_of)

@@ -40,7 +40,7 @@ def row_of(game: Game, agent: int, obj: int) -> Int32s:
 
 @compilable
 def words_so_far(game: Game) -> int:
-    """`n_words`, but amid an episode also its inventions, which the stock has yet to take in."""
+    """`n_words`, plus any words just invented beyond it. It grows only between episodes."""
     return max(game.n_words, int(game.counters[FIRST_UNUSED]))
 
 
@@ -114,13 +114,14 @@ def _is_committed(game: Game, agent: int) -> bool:
 
 @compilable
 def _change(game: Game, agent: int, obj: int, word: int, had: int, value: int) -> None:
+    """Change a count from `had` to `value`."""
     row = game.lexicons.rows[at(agent), at(obj)]
     if value != had:
         if had:
             write_count(game, row, word, value)
         if had == 0 or value == 0:
             update_live_list(game, agent, obj, word, value)
-        # In a tied row the divide is the highest count, and a new word up to it changes nothing.
+        # In a tied row the cutoff is the highest count, and a new word up to it changes nothing.
         if not (had == 0 and row[STRONGEST] == NONE and value <= row[CUTOFF]):
             find_strongest(game, agent, obj)
 
@@ -143,7 +144,7 @@ def _shift_in_block(game: Game, agent: int, obj: int, source: int, target: int) 
 
 @compilable
 def shift(game: Game, agent: int, obj: int, source: int, target: int, revives: bool) -> None:
-    """`move`, which revives a target at zero or not, whatever the game's `relearning`."""
+    """`move`, with `revives` in place of the game's `relearning`: may the target's count be 0?"""
     check_word(game, source)
     check_word(game, target)
     row = row_of(game, agent, obj)
@@ -154,14 +155,14 @@ def shift(game: Game, agent: int, obj: int, source: int, target: int, revives: b
         if has > 0 or revives:
             _shift_in_block(game, agent, obj, int(source), int(target))
         return
-    # Arithmetic instead of branches: whether a ball moves is close to a coin toss. The rare cases
+    # Arithmetic instead of branches: whether a unit moves is close to a coin toss. The rare cases
     # are put right afterwards.
-    ball = int((has > 0) | revives)
-    row[at(COUNTS + target)] = has + ball
-    left = int(row[at(COUNTS + source)]) - ball
+    unit = int((has > 0) | revives)
+    row[at(COUNTS + target)] = has + unit
+    left = int(row[at(COUNTS + source)]) - unit
     row[at(COUNTS + source)] = left
-    divide = row[CUTOFF]
-    crossed = (has + ball == divide) | (left + 1 == divide) | (row[STRONGEST] == NONE)
+    cutoff = row[CUTOFF]
+    crossed = (has + unit == cutoff) | (left + 1 == cutoff) | (row[STRONGEST] == NONE)
     if rarely(crossed | (left <= 0) | (revives & (has == 0))):
         finish_move(game, agent, obj, source, target, has)
 
@@ -214,7 +215,7 @@ def transfer(game: Game, agent: int, obj: int, source: int, target: int, balls: 
 
 
 @compilable
-def _check_setting(game: Game, agent: int, obj: int, value: int) -> None:
+def _check_new_count(game: Game, agent: int, obj: int, value: int) -> None:
     row_of(game, agent, obj)
     if game.checked and game.config.stops_when_frozen and not game.config.is_setting_up:
         raise ValueError("A rule that sets counts can revive a word: give it freezes=False.")
@@ -236,7 +237,7 @@ def set_count(game: Game, agent: int, obj: int, word: int, value: int) -> None:
         value: A whole number from 0; where agents invent words, at most `resolution`.
     """
     check_word(game, word)
-    _check_setting(game, agent, obj, value)
+    _check_new_count(game, agent, obj, value)
     if not (game.checked and _is_committed(game, agent)):
         _set(game, agent, obj, int(word), int(value))
 
@@ -274,7 +275,7 @@ def keep_only(game: Game, agent: int, obj: int, word: int) -> None:
 @compilable
 def keep_only_as(game: Game, agent: int, obj: int, word: int, kept: int) -> None:
     """The same without its search, for a word whose count is known."""
-    _check_setting(game, agent, obj, kept)
+    _check_new_count(game, agent, obj, kept)
     row = row_of(game, agent, obj)
     if row[N_LIVE] > int(kept > 0) and not (game.checked and _is_committed(game, agent)):
         clear(game, row)
@@ -285,7 +286,7 @@ def keep_only_as(game: Game, agent: int, obj: int, word: int, kept: int) -> None
 
 @compilable
 def first_unused_word(game: Game) -> int:
-    """The lowest that nobody has held; `n_words` or more if there is none."""
+    """The lowest word that nobody has held; `n_words` or more if there is none."""
     word = int(game.counters[FIRST_UNUSED])
     while word < game.n_words and game.lexicons.ever_held[word]:
         word += 1
@@ -305,7 +306,7 @@ def invent(game: Game, agent: int, obj: int, value: int) -> int:
         value: The new word's count.
     """
     out_of_line()
-    _check_setting(game, agent, obj, value)
+    _check_new_count(game, agent, obj, value)
     counters = game.counters
     counters[FIRST_UNUSED] = word = first_unused_word(game)
     if word >= game.n_words and game.config.words_run_out:
@@ -314,7 +315,7 @@ def invent(game: Game, agent: int, obj: int, value: int) -> int:
         counters[WORDS_INVENTED] += 1
         if word >= game.n_words:
             counters[FIRST_UNUSED], counters[NEEDS_RESIZE] = word + 1, 1
-        elif game.config.words_are_strings:  # those in a row would look alike
+        elif game.config.words_are_strings:  # consecutive ones would look alike
             word = below(game.stream, game.n_words)
             while game.lexicons.ever_held[word]:
                 word = below(game.stream, game.n_words)

@@ -4,6 +4,7 @@ import keyword
 from collections.abc import Callable, Mapping
 from dataclasses import Field, dataclass, field
 from functools import partial
+from numbers import Real
 from typing import Any, NamedTuple
 
 from lexicon_abm._jit.compiling import compilable
@@ -12,7 +13,8 @@ from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.game.by_counts import strongest_object, strongest_word
 from lexicon_abm.game.chances import Chooser, Declared, Interpret, Speak
 from lexicon_abm.game.contexts import ChooseTopic, any_topic
-from lexicon_abm.game.rule_state import Hook, Option, State
+from lexicon_abm.game.declared_state import AgentHook, State
+from lexicon_abm.game.options import AnyOption, ArrayOption, Option, option_of
 from lexicon_abm.game.state import NONE, Game
 from lexicon_abm.game.structure import Derive
 
@@ -49,13 +51,13 @@ FUNCTIONS = ("speak", "interpret", "learn_as_speaker", "learn_as_hearer", "at_bi
 
 
 class Turns(NamedTuple):
-    """A rule's functions, and the choice of a topic, as episodes and births call them."""
+    """The functions that take an agent's turns in an episode or a birth."""
 
     speak: Speak
     interpret: Interpret
     learn_as_speaker: Learn
     learn_as_hearer: Learn
-    at_birth: Hook
+    at_birth: AgentHook
     choose_topic: ChooseTopic
 
 
@@ -103,8 +105,9 @@ class Rule:
         ignores: The sizes that mean nothing to it, and that stay at its defaults.
         fewest_agents: The smallest population in which its default options work.
         needs_max_episodes: Whether its runs have no end, and would take hours to the usual cap.
-        options: The rule's own numbers: for each name a default, or a `parameter` with bounds.
-            Users change them with `rule_options`, and the functions read `game.options.NAME`.
+        options: The rule's own numbers, arrays and named choices: for each name a default, or a
+            `parameter` with bounds or choices. Users change them with `rule_options`, and the
+            functions read `game.options.NAME`.
         bounds: What those `parameter`s declared. A rule that is varied with `replace` keeps it.
     """
 
@@ -114,8 +117,8 @@ class Rule:
     learn_as_speaker: Learn = learn_nothing
     learn_as_hearer: Learn = learn_nothing
     state: Mapping[str, State] = field(default_factory=dict)
-    at_birth: Hook = do_nothing
-    adopt: Hook = do_nothing
+    at_birth: AgentHook = do_nothing
+    adopt: AgentHook = do_nothing
     derive: Derive | None = None
     freezes: bool = True
     starts_empty: bool = False
@@ -125,8 +128,8 @@ class Rule:
     ignores: tuple[str, ...] = ()
     fewest_agents: int = 2
     needs_max_episodes: bool = False
-    options: Mapping[str, float] = field(default_factory=dict)
-    bounds: Mapping[str, Option] = field(default_factory=dict)
+    options: Mapping[str, Any] = field(default_factory=dict)
+    bounds: Mapping[str, AnyOption] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         assign = partial(object.__setattr__, self)
@@ -141,20 +144,31 @@ class Rule:
         for name in ("speak", "interpret"):
             if not isinstance(getattr(self, name), Chooser):
                 assign(name, Chooser(getattr(self, name)))
-        declared: dict[str, Any] = {n: v for n, v in self.options.items() if isinstance(v, Field)}
-        assign("bounds", {**self.bounds, **{name: Option.of(v) for name, v in declared.items()}})
-        assign("options", {**self.options, **{name: v.default for name, v in declared.items()}})
+        self._separate_bounds()
         if not self.keeps_counts:
             assign("starts_empty", True)
             assign("invents", False)
         if self.starts_empty or self.state:
             assign("freezes", False)
 
+    def _separate_bounds(self) -> None:
+        """Leave only the defaults in `options`, and move what else was declared to `bounds`."""
+        defaults, bounds = {}, dict(self.bounds)
+        for name, declared in self.options.items():
+            is_parameter = isinstance(declared, Field)
+            if is_parameter or not (name in bounds or isinstance(declared, Real)):
+                bounds[name] = option_of(name, declared)
+            defaults[name] = declared.default if is_parameter else declared
+            if isinstance(bounds.get(name), ArrayOption):
+                defaults[name] = bounds[name].stored(name, defaults[name])
+        object.__setattr__(self, "options", defaults)
+        object.__setattr__(self, "bounds", bounds)
+
     @property
     def makes_up_words(self) -> bool:
         return self.starts_empty and self.invents
 
-    def option(self, name: str) -> Option:
+    def option(self, name: str) -> AnyOption:
         return self.bounds.get(name, Option())
 
     @property

@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 
 from lexicon_abm._utils.limits import require_memory
 from lexicon_abm.game import state
-from lexicon_abm.game.rule_state import named_arrays
+from lexicon_abm.game.declared_state import named_arrays
 from lexicon_abm.game.state import N_LIVE, WORDS_HELD, Game
-from lexicon_abm.game.whole_rows import Lists, read_lists, write_lists
+from lexicon_abm.game.whole_rows import LiveLists, read_lists, write_lists
 
 Arrays = dict[str, NDArray[Any]]
 
-# Saved under these names, so that the tally's layout is no part of the file format.
-_CLOCK = {
+# Saved under these names, so that the order of the counters is no part of the file format.
+_COUNTERS = {
     "episodes": state.EPISODES,
     "successes": state.SUCCESSES,
     "further_hearers": state.FURTHER_HEARERS,
@@ -48,16 +48,19 @@ def _live_words(game: Game) -> Arrays:
 
 
 def capture(game: Game) -> Arrays:
-    """Live words keep their order, on which the next random draws depend. Not all are copies."""
+    """The game's arrays by their names in a checkpoint. Not all are copies.
+
+    Live words keep their order, on which the next random draws depend.
+    """
     return {
         **_live_words(game),
         "stream": game.stream,
         "born": game.agents.born,
         "scene": game.object_order,
         "ever_held": game.lexicons.ever_held,
-        "turns": np.minimum(game.round_order, game.n_agents - 1),  # spent places may name the gone
+        "turns": np.minimum(game.round_order, game.n_agents - 1),  # used places may be stale
         **{f"state.{name}": array for name, array in named_arrays(game).items()},
-        **{name: np.array(game.counters[cell]) for name, cell in _CLOCK.items()},
+        **{name: np.array(game.counters[cell]) for name, cell in _COUNTERS.items()},
     }
 
 
@@ -81,7 +84,7 @@ def _restore_rows(game: Game, arrays: Mapping[str, Any]) -> Game:
     entries = (int(n_live.sum()),)
     words = checked(arrays, "words", entries, game.n_words - 1)
     counts = checked(arrays, "counts", entries, game.max_count)
-    lists = Lists(*(np.ascontiguousarray(array, np.int32) for array in (n_live, words, counts)))
+    lists = LiveLists(*(np.ascontiguousarray(array, np.int32) for array in (n_live, words, counts)))
     return write_lists(game, np.arange(game.n_agents), lists)
 
 
@@ -97,7 +100,7 @@ def restore(game: Game, arrays: Mapping[str, Any], n_speakers: int) -> Game:
         if (saved := arrays[f"state.{name}"]).shape != array.shape or saved.dtype != array.dtype:
             raise ValueError(f"the rule's state {name} has another shape or type")
         array[:] = saved
-    for name, cell in _CLOCK.items():
+    for name, cell in _COUNTERS.items():
         high = n_speakers - 1 if name == "turn" else state.NEVER
         game.counters[cell] = checked(arrays, name, (), high)
     game.stream[:] = checked(arrays, "stream", (1,), 2**64)

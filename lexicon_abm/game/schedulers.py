@@ -7,22 +7,10 @@ import numpy as np
 
 from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import at
-from lexicon_abm._utils.arrays import Bools, Floats, Int64s
 from lexicon_abm.game import SCHEDULERS
+from lexicon_abm.game.links import Links, random_member, random_partner
 from lexicon_abm.game.state import NONE, PLACE_IN_ROUND, Game
-from lexicon_abm.game.stream import below, uniform, weighted
-
-
-class Links(NamedTuple):
-    """A network's edges in one direction, as compressed rows. A complete network stores none."""
-
-    members: Int64s  # the agents with at least one link
-    starts: Int64s  # where each agent's links begin in `partners`
-    ends: Int64s
-    limits: Int64s  # up to which they could grow
-    partners: Int64s
-    shares: Floats  # the running sum of each agent's weights; empty if all weights are equal
-    strengths: Floats  # the running sum, over members, of their links' total weight
+from lexicon_abm.game.stream import below, weighted
 
 
 class Contacts(NamedTuple):
@@ -31,82 +19,16 @@ class Contacts(NamedTuple):
     outgoing: Links
     incoming: Links
     scheduler: int
-    data: Any  # of a feature's scheduler or meeting
+    scheduler_data: Any  # of the feature that supplies the scheduler, if one does
+    meeting_data: Any  # likewise for the meeting
 
 
 Scheduler = Callable[[Game, Contacts], tuple[int, int]]
 
 
 @compilable
-def random_partner(game: Game, links: Links, agent: int) -> int:
-    """One of the agent's neighbours, drawn in proportion to the weights of its links.
-
-    Args:
-        game: The game being played.
-        links: The scheduler's `contacts.outgoing` for a hearer, `contacts.incoming` for a speaker.
-        agent: The index of the agent who needs a partner.
-    """
-    if game.checked and not 0 <= agent < game.n_agents:
-        raise IndexError("Agents are numbered from 0 to n_agents - 1.")
-    if len(links.starts) == 0:
-        other = below(game.stream, game.n_agents - 1) if game.n_agents > 2 else 0
-        return other + int(other >= agent)
-    low, high = int(links.starts[at(agent)]), int(links.ends[at(agent)])
-    if high == low:
-        raise IndexError("The agent has no neighbour in that direction.")
-    if high == low + 1:
-        return int(links.partners[low])
-    if len(links.shares):
-        return int(links.partners[weighted(game.stream, links.shares, low, high)])
-    return int(links.partners[at(low + below(game.stream, high - low))])
-
-
-@compilable
-def n_partners(game: Game, links: Links, agent: int) -> int:
-    if len(links.starts) == 0:
-        return game.n_agents - 1
-    return int(links.ends[at(agent)] - links.starts[at(agent)])
-
-
-@compilable
-def partner_at(links: Links, agent: int, place: int) -> int:
-    if len(links.starts) == 0:
-        return place + int(place >= agent)
-    return int(links.partners[at(links.starts[at(agent)] + place)])
-
-
-@compilable
-def free_partner(game: Game, links: Links, agent: int, is_taken: Bools) -> int:
-    """As `random_partner`, among those who are not taken; NONE if all are."""
-    for _ in range(n_partners(game, links, agent)):  # until a search would have been quicker
-        partner = random_partner(game, links, agent)
-        if not is_taken[at(partner)]:
-            return partner
-    chosen, total, share_before = NONE, 0.0, 0.0
-    for place in range(n_partners(game, links, agent)):
-        share = links.shares[links.starts[agent] + place] if len(links.shares) else place + 1.0
-        partner, weight, share_before = partner_at(links, agent, place), share - share_before, share
-        if not is_taken[at(partner)]:
-            total += weight
-            if chosen == NONE or uniform(game.stream) * total < weight:
-                chosen = partner
-    return chosen
-
-
-@compilable
-def random_member(game: Game, links: Links) -> int:
-    """A uniform draw from the agents that have a link, for use in a scheduler.
-
-    Args:
-        game: The game being played.
-        links: The scheduler's `contacts.outgoing` for speakers, or `contacts.incoming` for hearers.
-    """
-    place = below(game.stream, len(links.members))
-    return place if len(links.members) == game.n_agents else int(links.members[at(place)])
-
-
-@compilable
 def _next_place(game: Game, links: Links) -> int:
+    """The place in the round, which then moves on by one."""
     place = int(game.counters[PLACE_IN_ROUND])
     game.counters[PLACE_IN_ROUND] = place + 1 if place + 1 < len(links.members) else 0
     return place
@@ -114,6 +36,7 @@ def _next_place(game: Game, links: Links) -> int:
 
 @compilable
 def next_shuffled(game: Game, links: Links) -> int:
+    """The next speaker of a round in random order: one step of a Fisher-Yates shuffle."""
     place, n_speakers = _next_place(game, links), len(links.members)
     if place == 0:
         for member in range(n_speakers):

@@ -82,10 +82,10 @@ class Config(NamedTuple):
     relearning: bool
     noise: float
     object_shares: Floats  # the cumulative sum of the objects' weights; empty if they are equal
-    anyone_stops_learning: bool
-    stops_when_frozen: bool
-    stops_at_consensus: bool
-    is_setting_up: bool  # while a rule sets agents up, it may write any count, of anybody
+    anyone_stops_learning: bool = False
+    stops_when_frozen: bool = False
+    stops_at_consensus: bool = False
+    is_setting_up: bool = False  # then a rule may write any count, even a committed agent's
 
 
 class Lexicons(NamedTuple):
@@ -105,7 +105,7 @@ class Agents(NamedTuple):
     kinds: Int32s  # each agent's, as a row of `options_by_kind`
     born: Int64s  # in episodes
     learns_until: Int64s  # in episodes
-    feature_cells: Int64s  # agent x cell: the features' state; see declared_state.py
+    feature_cells: Int64s  # agent x cell: the features' state; see feature_state.py
     cells_at_birth: Int64s  # a newborn's first cells. It takes over the rest with its place.
 
 
@@ -172,6 +172,10 @@ def without_rule(game: Game) -> Game:
 def n_guesses(game: Game) -> int:
     """One for each episode and hearer."""
     return int(game.counters[EPISODES] + game.counters[FURTHER_HEARERS])
+
+
+def guesses_and_successes(game: Game) -> tuple[int, int]:
+    return n_guesses(game), int(game.counters[SUCCESSES])
 
 
 def _row_width(n_words: int, sparse: bool) -> int:

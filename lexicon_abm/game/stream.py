@@ -31,7 +31,7 @@ def next_bits(stream: Stream) -> Bits:
 
 @compilable
 def peek_below(counter: Bits, draw: int, n: int) -> int:
-    """What `below` would give at a later draw of a stream that stood here."""
+    """What `below(stream, n)` would give so many draws after the stream held this counter."""
     bits = _bits_at(wrapped_sum(counter, wide_product(at(draw), _STEP)[1]))
     return signed(wide_product(bits, at(n))[0])
 
@@ -92,7 +92,7 @@ def count_heads(stream: Stream, tosses: int) -> int:
 
 @compilable
 def weighted(stream: Stream, running_sums: Floats, low: int, high: int) -> int:
-    """An index from low to high - 1, drawn in proportion to the weights that were summed."""
+    """An index from low to high - 1, drawn by weight, given the weights' cumulative sum."""
     high -= 1
     mark = uniform(stream) * running_sums[at(high)]
     while low < high:

@@ -1,18 +1,37 @@
-"""Objects as combinations of features, and words as strings of symbols."""
+"""What objects and words are: labels, combinations of features, and strings of symbols."""
 
-from collections.abc import Callable, Mapping, Sequence
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from itertools import accumulate, product
 from string import ascii_lowercase
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from lexicon_abm._utils.arrays import Int64s
 
+if TYPE_CHECKING:
+    import pandas as pd
+    from numpy.typing import ArrayLike
+
 Derive = Callable[[Int64s, Int64s], Mapping[str, Any]]
 """(object x feature, word x place) -> arrays and whole numbers that all agents share, by name."""
 
 LETTERS = ascii_lowercase
+
+
+class Labels(NamedTuple):
+    """The names of the objects and of the words; ranges, if they are only numbered."""
+
+    objects: Sequence[Hashable]
+    words: Sequence[Hashable]
+
+    def table(self, matrix: ArrayLike) -> pd.DataFrame:
+        import pandas as pd
+
+        rows, columns = pd.Index(self.objects, name="object"), pd.Index(self.words, name="word")
+        return pd.DataFrame(np.array(matrix), rows, columns)
 
 
 def combinations_of(sizes: Sequence[int]) -> Int64s:

@@ -1,4 +1,4 @@
-"""Reading and writing agents' rows whole, from Python, and finding room for sparse ones."""
+"""Reading and writing agents' rows whole, from Python, and enlarging the pool of sparse ones."""
 
 from typing import NamedTuple
 
@@ -27,7 +27,7 @@ from lexicon_abm.game.state import (
 _MAX_INDEX = 2**31 - 1
 
 
-class Lists(NamedTuple):
+class LiveLists(NamedTuple):
     """Some agents' rows, as their live words in order."""
 
     n_live: Int32s  # agent x object
@@ -35,14 +35,14 @@ class Lists(NamedTuple):
     counts: Int32s
 
     @classmethod
-    def of_matrix(cls, counts: Int32s) -> "Lists":
+    def of_matrix(cls, counts: Int32s) -> "LiveLists":
         live = counts > 0
         parts = live.sum(axis=1)[None], np.nonzero(live)[1], counts[live]
         return cls(*(np.ascontiguousarray(part, np.int32) for part in parts))
 
 
 @compiled_when_large(lambda game, first, lists: lists.n_live.size + len(lists.words))
-def _read(game: Game, first: int, lists: Lists) -> None:
+def _read(game: Game, first: int, lists: LiveLists) -> None:
     game, entry = borrowed(game), 0
     for agent in range(first, first + len(lists.n_live)):
         for obj in range(game.n_objects):
@@ -53,10 +53,10 @@ def _read(game: Game, first: int, lists: Lists) -> None:
                 entry += 1
 
 
-def read_lists(game: Game, first: int, last: int) -> Lists:
+def read_lists(game: Game, first: int, last: int) -> LiveLists:
     n_live = game.lexicons.rows[first:last, :, N_LIVE].copy()
     words, counts = np.empty((2, n_live.sum()), np.int32)
-    _read(without_rule(game), first, lists := Lists(n_live, words, counts))
+    _read(without_rule(game), first, lists := LiveLists(n_live, words, counts))
     return lists
 
 
@@ -76,7 +76,7 @@ def read_counts(game: Game, first: int, last: int) -> Int32s:
 @compiled_when_large(
     lambda game, agents, lists: len(agents) * (8 * game.n_objects + 2 * lists.n_live[0].sum())
 )
-def _write(game: Game, agents: Int64s, lists: Lists) -> None:
+def _write(game: Game, agents: Int64s, lists: LiveLists) -> None:
     game, entry, seen = borrowed(game), 0, np.zeros(game.n_words, np.bool_)
     for number, agent in enumerate(agents):
         agent, own = int(agent), number % len(lists.n_live)
@@ -98,8 +98,8 @@ def _write(game: Game, agents: Int64s, lists: Lists) -> None:
             entry += len(words)
 
 
-def write_lists(game: Game, agents: Int64s, lists: Lists) -> Game:
-    """Replace these agents' rows by a list each, or all by the same one."""
+def write_lists(game: Game, agents: Int64s, lists: LiveLists) -> Game:
+    """Replace these agents' rows. `lists` has those of each agent, or of one for them all."""
     if game.sparse:
         wanted = np.maximum(lists.n_live, FIRST_CAPACITY) * (
             lists.n_live > game.lexicons.rows[agents, :, CAPACITY]
@@ -120,9 +120,10 @@ def _move_blocks(rows: Int32s, old: Int32s, new: Int32s, cells_a_word: int) -> N
 
 
 def with_capacity(game: Game, spare: int) -> Game:
-    """The game with enough words, and a pool that is half empty after so many more cells.
+    """The game with `n_words` grown as needed, and a pool that is half free after `spare` cells.
 
-    Compiled code cannot do this, so it leaves that half for the episode that finds it cramped.
+    Compiled code cannot enlarge arrays. It sets `NEEDS_RESIZE` once half of the pool is used, and
+    finishes its episode in the other half.
     """
     if game.counters[FIRST_UNUSED] > game.n_words:
         n_words = 2 * int(game.counters[FIRST_UNUSED])

@@ -31,8 +31,8 @@ SHARE, CORRELATION = Range(0, 1), Range(-1, 1)
 NON_NEGATIVE, UNBOUNDED = Range(0, math.inf), Range(-math.inf, math.inf)
 
 
-class _Reading(Generic[Value]):
-    """An attribute that is worked out by the like-named function of a module here."""
+class _Computed(Generic[Value]):
+    """An attribute whose value is computed by the function of its name in a module here."""
 
     def __init__(self, module: str, *, standard: bool = False, of_a_group: bool = False) -> None:
         self._module, self.is_standard, self.is_of_a_group = module, standard, of_a_group
@@ -55,8 +55,8 @@ class _Reading(Generic[Value]):
         return self if owner is None else self(owner.snapshot())  # type: ignore[return-value]
 
 
-class _Number(_Reading[float]):
-    """One that results can record."""
+class _Number(_Computed[float]):
+    """One that is a single number, so that results can record it."""
 
     def __init__(
         self, module: str, within: Range, *, standard: bool = False, of_a_group: bool = False
@@ -99,12 +99,12 @@ class Measured:
     holistic_share = _Number("structure", SHARE, of_a_group=True)
     compositional_share = _Number("structure", SHARE, of_a_group=True)
 
-    word_shares: _Reading[Floats] = _Reading("vocabulary")
-    dialect_labels: _Reading[Int64s] = _Reading("dialects")
-    accuracy_by_age: _Reading[pd.DataFrame] = _Reading("generations")
-    accuracy_by_group: _Reading[pd.DataFrame] = _Reading("groups")
-    payoffs: _Reading[Floats] = _Reading("payoffs")
-    intelligibility: _Reading[Floats] = _Reading("communication")
+    word_shares: _Computed[Floats] = _Computed("vocabulary")
+    dialect_labels: _Computed[Int64s] = _Computed("dialects")
+    accuracy_by_age: _Computed[pd.DataFrame] = _Computed("generations")
+    accuracy_by_group: _Computed[pd.DataFrame] = _Computed("groups")
+    payoffs: _Computed[Floats] = _Computed("payoffs")
+    intelligibility: _Computed[Floats] = _Computed("communication")
 
 
 MEASURES = {name: one for name, one in vars(Measured).items() if isinstance(one, _Number)}

@@ -1,8 +1,12 @@
-"""What agents would do outside any context, as two tables, and the sums that measures take of them.
+"""The population's production and comprehension, as two sparse tables, and sums over them.
 
-For an object o and a word w, S is an agent's chance of saying w for o, and R that of taking w for
-o. A speaker's accuracy with a hearer is the sum of S x R over N. So sums over the population give
-every mean without visiting pairs. Noise adds a cell for each object, and changes nothing else.
+S_i(o, w) is the probability that agent i says word w for object o, and R_j(o, w) that agent j takes
+w for o outside any context. The accuracy of speaker i with hearer j is
+
+    A(i, j) = (1 / N) Σ_o Σ_w S_i(o, w) R_j(o, w).
+
+That is linear in S, so a mean over speakers needs only the sum of their tables, and no measure has
+to visit all pairs of agents. A *cell* is a pair (o, w) that somebody says.
 """
 
 from typing import NamedTuple
@@ -13,7 +17,7 @@ from scipy import sparse
 from lexicon_abm._jit.compiling import compilable, compiled_when_large
 from lexicon_abm._jit.intrinsics import at, borrowed
 from lexicon_abm._utils.arrays import Floats, Int32s, Int64s
-from lexicon_abm.game.schedulers import Links
+from lexicon_abm.game.links import Links
 from lexicon_abm.game.state import NONE
 
 _TIE = 1 - 1e-12
@@ -50,31 +54,31 @@ def _steps_over(table: Table, *_: object) -> int:
 
 
 @compilable
-def _spread(table: Table, agent: int, sheet: Floats, times: float) -> None:
+def _write_dense(table: Table, agent: int, dense: Floats, times: float) -> None:
     for entry in range(table.starts[agent], table.starts[agent + 1]):
-        sheet[at(table.cells[at(entry)])] = times * table.chances[at(entry)]
+        dense[at(table.cells[at(entry)])] = times * table.chances[at(entry)]
 
 
 @compilable
-def _product(table: Table, agent: int, sheet: Floats) -> float:
+def _dot(table: Table, agent: int, dense: Floats) -> float:
     total = 0.0
     for entry in range(table.starts[agent], table.starts[agent + 1]):
-        total += table.chances[at(entry)] * sheet[at(table.cells[at(entry)])]
+        total += table.chances[at(entry)] * dense[at(table.cells[at(entry)])]
     return total
 
 
 @compiled_when_large(_steps_over)
 def with_all_others(own: Table, theirs: Table, n_cells: int) -> Floats:
-    """For each agent, the sum of S x R between one of its tables and all others' other table."""
+    """For each agent i, the sum over all j ≠ i of own_i · theirs_j. One is S and the other R."""
     own, theirs = borrowed(own), borrowed(theirs)
-    totals, sheet = np.empty(len(own.starts) - 1), np.zeros(n_cells)
+    totals, dense = np.empty(len(own.starts) - 1), np.zeros(n_cells)
     their_sum = np.zeros(n_cells)
     for entry in range(len(theirs.cells)):
         their_sum[at(theirs.cells[entry])] += theirs.chances[entry]
     for agent in range(len(totals)):
-        _spread(theirs, agent, sheet, 1.0)
-        totals[agent] = max(0.0, _product(own, agent, their_sum) - _product(own, agent, sheet))
-        _spread(theirs, agent, sheet, 0.0)
+        _write_dense(theirs, agent, dense, 1.0)
+        totals[agent] = max(0.0, _dot(own, agent, their_sum) - _dot(own, agent, dense))
+        _write_dense(theirs, agent, dense, 0.0)
     return totals
 
 
@@ -82,18 +86,18 @@ def with_all_others(own: Table, theirs: Table, n_cells: int) -> Floats:
     lambda own, theirs, links, _: len(links.partners) * _steps_over(theirs) / len(own.starts) / 4
 )
 def with_neighbors(own: Table, theirs: Table, links: Links, n_cells: int) -> Floats:
-    """For each of the links' members, the mean of that sum over its links, by their weights."""
+    """For each agent i with a link, the mean of own_i · theirs_j over its links, by weight."""
     own, theirs = borrowed(own), borrowed(theirs)
-    means, sheet = np.zeros(len(links.members)), np.zeros(n_cells)
+    means, dense = np.zeros(len(links.members)), np.zeros(n_cells)
     for member, agent in enumerate(links.members):
-        _spread(own, agent, sheet, 1.0)
+        _write_dense(own, agent, dense, 1.0)
         low, high, before = links.starts[agent], links.ends[agent], 0.0
         for link in range(low, high):
             share = links.shares[link] if len(links.shares) else (link + 1 - low) / (high - low)
-            means[member] += (share - before) * _product(theirs, links.partners[link], sheet)
+            means[member] += (share - before) * _dot(theirs, links.partners[link], dense)
             before = share
         means[member] /= before
-        _spread(own, agent, sheet, 0.0)
+        _write_dense(own, agent, dense, 0.0)
     return means
 
 
@@ -104,7 +108,7 @@ def likeliest(
     n_objects: int,
     rng: np.random.Generator | None = None,
 ) -> Int32s:
-    """Agent x object, given each cell's object and word. A tie is NONE, or drawn by `rng`."""
+    """Agent x object: argmax_w S, given each cell's object and word. Ties are NONE, or drawn."""
     n_agents = len(says.starts) - 1
     rows = np.repeat(np.arange(n_agents) * n_objects, np.diff(says.starts)) + objects[says.cells]
     top, found = np.zeros(n_agents * n_objects), np.full(n_agents * n_objects, NONE, np.int32)

@@ -8,7 +8,7 @@ from lexicon_abm._utils.arrays import Floats
 from lexicon_abm._utils.limits import require_memory
 from lexicon_abm.game.state import SUCCESSES, n_guesses
 from lexicon_abm.measures.behaviour import with_all_others, with_neighbors
-from lexicon_abm.measures.snapshot import Snapshot, shared
+from lexicon_abm.measures.snapshot import Snapshot, cached
 
 
 def accuracy(now: Snapshot) -> float:
@@ -20,7 +20,7 @@ def error(now: Snapshot) -> float:
     return max(1 - accuracy(now), 0.0)  # not below it by rounding; NaN stays
 
 
-@shared
+@cached
 def neighbor_accuracy(now: Snapshot) -> float:
     """Accuracy over the network's edges, by their weights, whatever the scheduler."""
     if now.network.is_complete:

@@ -7,7 +7,7 @@ import numpy as np
 from lexicon_abm._jit.compiling import compilable, compiled_when_large
 from lexicon_abm._utils.arrays import Bools, Int32s, Int64s
 from lexicon_abm.game.state import NONE, PLAYS
-from lexicon_abm.measures.snapshot import Snapshot, needs_speech, shared
+from lexicon_abm.measures.snapshot import Snapshot, cached, needs_speech
 
 MAX_DIALECTS = 100  # what keeps the search linear in the population
 _REFINEMENTS = 3
@@ -23,6 +23,7 @@ def _in_common(lexicon: Int32s, typical: Int32s) -> int:
 
 @compiled_when_large(lambda lexicons, agents, _: len(agents) * lexicons.shape[1] / 2)
 def _near(lexicons: Int32s, agents: Int64s, typical: Int32s) -> Bools:
+    """Which of the agents share more than half of their words with the typical lexicon."""
     near = np.empty(len(agents), np.bool_)
     for place, agent in enumerate(agents):
         near[place] = 2 * _in_common(lexicons[agent], typical) > len(typical)
@@ -31,7 +32,7 @@ def _near(lexicons: Int32s, agents: Int64s, typical: Int32s) -> Bools:
 
 @compiled_when_large(lambda lexicons, agents, _: len(agents) * lexicons.shape[1] / 2)
 def _most_common(lexicons: Int32s, agents: Int64s, votes: Int64s) -> Int32s:
-    """The lowest of tied words. `votes` has a zero for each word and for NONE, and keeps them."""
+    """Each object's modal word, the lowest of tied ones. `votes` is zeroed working space."""
     typical = np.full(lexicons.shape[1], NONE, np.int32)
     for obj in range(len(typical)):
         for agent in agents:
@@ -57,7 +58,11 @@ def _nearest(lexicons: Int32s, typicals: Int32s) -> Int64s:
 
 
 def _typical_lexicons(lexicons: Int32s, plays: Bools) -> Int32s:
-    """Begin with the agent whose words are most widespread, and go on among those left out."""
+    """Greedy k-modes clustering.
+
+    A cluster begins at the agent whose words are most widespread among those not yet in one, and
+    its centre moves to its members' modal words while that loses no member.
+    """
     spread, votes = np.zeros(len(lexicons)), np.zeros(lexicons.max(initial=0) + 2, np.int64)
     for words in lexicons.T:
         spread += np.bincount(words + 1, plays)[words + 1] * (words != NONE)
@@ -83,7 +88,7 @@ def _typical_lexicons(lexicons: Int32s, plays: Bools) -> Int32s:
     return np.array(found, np.int32).reshape(-1, lexicons.shape[1])
 
 
-@shared
+@cached
 def find_dialects(now: Snapshot) -> tuple[Int64s, Int32s]:
     """Each agent's dialect, and each dialect's typical lexicon."""
     lexicons, plays = now.likeliest_words, now.game.agents.roles[now.members] & PLAYS > 0
@@ -110,6 +115,7 @@ def dialects(now: Snapshot) -> float:
 
 
 def _pairs_together(*labels: Int64s) -> int:
+    """The number of pairs of agents who have the same label in each of the partitions."""
     sizes = np.unique(np.column_stack(labels), axis=0, return_counts=True)[1]
     return int(sizes @ (sizes - 1)) // 2
 

@@ -31,6 +31,7 @@ def retention(now: Snapshot) -> float:
 
 
 def _accuracy_of(now: Snapshot, side: int) -> float:
+    """As hearers, of the agents above (1) or below (-1) the mean age."""
     lived = ages(now)
     understood = now.totals.understood[np.sign(lived - lived.mean()) == side]
     return float(understood.mean()) if understood.size else math.nan

@@ -9,12 +9,12 @@ from scipy import sparse
 from lexicon_abm._utils.arrays import Floats
 from lexicon_abm._utils.limits import require_memory
 from lexicon_abm.game.state import NONE, n_guesses
-from lexicon_abm.measures.snapshot import Snapshot, needs_speech, shared
+from lexicon_abm.measures.snapshot import Snapshot, cached, needs_speech
 
 
-@shared
+@cached
 def _by_group(now: Snapshot) -> tuple[sparse.csr_array, sparse.csr_array, Floats] | None:
-    """Each group's sums of S and of R, and its members' sum of S x R with themselves."""
+    """Each group's sums of S and of R, and the sum of S_i · R_i over its members i."""
     (says, hears, pairs), groups = now.transmission, now.roster.groups
     if says is None or hears is None:
         return None

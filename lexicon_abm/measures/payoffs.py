@@ -8,8 +8,9 @@ from lexicon_abm._jit.compiling import compilable, compiled_when_large
 from lexicon_abm._jit.intrinsics import with_n_words
 from lexicon_abm._utils.arrays import Floats
 from lexicon_abm.game.births import SumPayoffs
+from lexicon_abm.game.links import Links
 from lexicon_abm.game.rows import words_so_far
-from lexicon_abm.game.schedulers import Contacts, Links
+from lexicon_abm.game.schedulers import Contacts
 from lexicon_abm.game.speech import NEGLIGIBLE
 from lexicon_abm.game.state import Game
 from lexicon_abm.measures.behaviour import Table, with_all_others, with_neighbors
@@ -21,6 +22,7 @@ from lexicon_abm.measures.tabulating import Tabulate
 def _add_role(
     own: Table, theirs: Table, links: Links, n_cells: int, totals: Floats, roles: Floats
 ) -> None:
+    """Add N times the accuracy as speaker, or as hearer, of each agent who has that role."""
     if len(links.starts):
         means, others = with_neighbors(own, theirs, links, n_cells), 1
     else:
@@ -34,7 +36,7 @@ def _add_role(
 def _summed_payoffs(
     says: Table, hears: Table, outgoing: Links, incoming: Links, n_cells: int
 ) -> Floats:
-    """N times each agent's; NaN for one with no neighbour."""
+    """N times each agent's payoff; NaN for one with no neighbour."""
     totals, roles = np.zeros(len(says.starts) - 1), np.zeros(len(says.starts) - 1)
     _add_role(says, hears, outgoing, n_cells, totals, roles)
     _add_role(hears, says, incoming, n_cells, totals, roles)
@@ -44,24 +46,24 @@ def _summed_payoffs(
 
 
 @compilable
-def _write_running_sum(summed: Floats, running: Floats) -> None:
+def _write_cumulative_sum(summed: Floats, cumulative: Floats) -> None:
     total = 0.0
-    for agent in range(len(running)):
+    for agent in range(len(cumulative)):
         total += summed[agent] if summed[agent] > NEGLIGIBLE else 0.0  # not NaN, or rounding error
-        running[agent] = total
+        cumulative[agent] = total
 
 
 @lru_cache(maxsize=16)
 def by_payoff(tabulate: Tabulate) -> SumPayoffs:
-    """How births find the payoffs, amid an episode whose new words the stock has yet to take in."""
+    """The compiled function by which births find the agents' payoffs."""
 
     @compilable
-    def assess(game: Game, contacts: Contacts, running: Floats) -> None:
+    def sum_payoffs(game: Game, contacts: Contacts, cumulative: Floats) -> None:
         says, hears, pairs = tabulate(with_n_words(game, words_so_far(game)), game.config.noise)
         summed = _summed_payoffs(says, hears, contacts.outgoing, contacts.incoming, len(pairs))
-        _write_running_sum(summed, running)
+        _write_cumulative_sum(summed, cumulative)
 
-    return assess
+    return sum_payoffs
 
 
 def payoffs(now: Snapshot) -> Floats:

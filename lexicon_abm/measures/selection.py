@@ -56,7 +56,7 @@ def select(extra: Iterable[str | Measure]) -> dict[str, Measure]:
     return chosen
 
 
-def take(name: str, measure: Measure, now: "Snapshot") -> float:
+def as_number(name: str, measure: Measure, now: "Snapshot") -> float:
     """The measure's value, for a table of results."""
     value = measure(now)
     try:

@@ -1,5 +1,6 @@
 """One moment of a run, with what several measures share computed once."""
 
+import copy
 import math
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
@@ -8,10 +9,12 @@ from types import SimpleNamespace
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from lexicon_abm._utils.arrays import Bools, Floats, Int32s, Int64s
+from lexicon_abm._utils.arrays import Bools, Floats, Int32s, Int64s, read_only
 from lexicon_abm._utils.errors import LexiconError, unknown
-from lexicon_abm.game.rule_state import named_arrays, read_only
+from lexicon_abm.game.declared_state import named_arrays
+from lexicon_abm.game.feature_state import FeatureState
 from lexicon_abm.game.state import EPISODES, NONE, STRONGEST, Game
 from lexicon_abm.game.whole_rows import read_counts
 from lexicon_abm.measures import Measured
@@ -24,13 +27,13 @@ Value = TypeVar("Value")
 
 @dataclass
 class Roster:
-    """Who is who in a run."""
+    """What a run knows of each agent that the loop does not need."""
 
     groups: Int64s  # each agent's, as a place in `group_names`
     group_names: list[Hashable]
     committed: Bools
     keeps_counts: Bools
-    has_given_rows: Bools  # of which its Mesa object has yet to be told
+    has_given_rows: Bools  # it was given a lexicon, and its `adopt_counts` has yet to be called
     founding: Int32s | None = None  # founder x object: its word, once play has begun
 
     @property
@@ -39,16 +42,16 @@ class Roster:
         return bool((self.groups != self.groups[0]).any())
 
     @classmethod
-    def of_strangers(cls, n_agents: int) -> "Roster":
+    def of_one_group(cls, n_agents: int) -> "Roster":
         """One group, in which nobody is committed."""
         nobody = np.zeros(n_agents, bool)
         return cls(np.zeros(n_agents, np.int64), [0], nobody, ~nobody, nobody.copy())
 
 
-class Moment:
-    """What a run shares with its snapshots, so that they know when it has gone on."""
+class Validity:
+    """A flag that a run shares with its present snapshots, and sets when it goes on."""
 
-    has_passed = False
+    has_ended = False
 
 
 class Totals(NamedTuple):
@@ -60,15 +63,15 @@ class Totals(NamedTuple):
     agreement: float
 
 
-def shared(compute: Callable[["Snapshot"], Value]) -> Callable[["Snapshot"], Value]:
+def cached(compute: Callable[["Snapshot"], Value]) -> Callable[["Snapshot"], Value]:
     """Compute it once for a snapshot. On Python 3.11 cached_property locks out other threads."""
 
     @wraps(compute)
     def look_up(now: "Snapshot") -> Any:
         now.require_present()
-        if compute not in now._shared:
-            now._shared[compute] = compute(now)
-        return now._shared[compute]
+        if compute not in now._cache:
+            now._cache[compute] = compute(now)
+        return now._cache[compute]
 
     return look_up
 
@@ -92,16 +95,22 @@ class Snapshot(Measured):
     """
 
     def __init__(
-        self, game: Game, network: Network, roster: Roster, tabulator: Tabulator, moment: Moment
+        self,
+        game: Game,
+        network: Network,
+        roster: Roster,
+        tabulator: Tabulator,
+        feature_state: FeatureState,
+        validity: Validity,
     ) -> None:
         self._game, self.network, self.roster = game, network, roster
-        self.tabulator, self._moment = tabulator, moment
+        self.tabulator, self._feature_state, self._validity = tabulator, feature_state, validity
         self.members: Any = slice(None)
         self._of_all: Snapshot | None = None
-        self._shared: dict[Any, Any] = {}
+        self._cache: dict[Any, Any] = {}
 
     def require_present(self) -> None:
-        if self._moment.has_passed:
+        if self._validity.has_ended:
             raise LexiconError(
                 "The run has gone on since this snapshot was taken: keep what you read from it, "
                 "or a `fork` of the model, instead."
@@ -124,7 +133,9 @@ class Snapshot(Measured):
         names = [str(known) for known in self.roster.group_names]
         if str(name) not in names:
             raise unknown("group", name, names)
-        part = Snapshot(self.game, self.network, self.roster, self.tabulator, self._moment)
+        self.require_present()
+        part = copy.copy(self)
+        part._cache = {}
         part.members = np.flatnonzero(self.roster.groups == names.index(str(name)))
         part._of_all = self.whole
         return part
@@ -173,17 +184,25 @@ class Snapshot(Measured):
     @property
     def rule_state(self) -> SimpleNamespace:
         """The arrays that the rule declares, by name and read-only, with the agent first."""
-        arrays = named_arrays(self.game).items()
-        return SimpleNamespace(
-            **{name: read_only(array[self.members].copy()) for name, array in arrays}
-        )
+        return self._members_part_of(named_arrays(self.game))
+
+    def feature_state(self, name: str) -> SimpleNamespace | None:
+        """The same for the feature of this `name`, or None if it is off."""
+        if name not in self._feature_state:
+            return None
+        cells = self.game.agents.feature_cells
+        return self._members_part_of(self._feature_state.arrays(cells, name))
+
+    def _members_part_of(self, arrays: dict[str, NDArray[Any]]) -> SimpleNamespace:
+        copies = {name: read_only(array[self.members].copy()) for name, array in arrays.items()}
+        return SimpleNamespace(**copies)
 
     def _of_members(self, behaviour: Behaviour) -> Behaviour:
         says, hears = (table and table.of(self.members) for table in behaviour[:2])
         return Behaviour(says, hears, behaviour.pairs)
 
     @property
-    @shared
+    @cached
     def behaviour(self) -> Behaviour:
         """What agents would say, and take words for."""
         if self._of_all:
@@ -191,9 +210,9 @@ class Snapshot(Measured):
         return self.tabulator.behaviour(self.game, 0.0)
 
     @property
-    @shared
+    @cached
     def transmission(self) -> Behaviour:
-        """The same with noise, for what passes between agents."""
+        """The same with noise, so that S · R is the accuracy of what passes between agents."""
         if not (noise := self.game.config.noise):
             return self.behaviour
         if self._of_all:
@@ -206,7 +225,7 @@ class Snapshot(Measured):
         return np.divmod(self.behaviour.pairs, self.game.n_words + 1)
 
     @property
-    @shared
+    @cached
     def totals(self) -> Totals:
         (says, _, pairs), n_agents = self.behaviour, self.n_agents
         sent, hears, heard_pairs = self.transmission

@@ -6,18 +6,19 @@ import numpy as np
 import pandas as pd
 from rapidfuzz.distance import Levenshtein
 
+from lexicon_abm._jit.option_table import with_options
 from lexicon_abm._utils.arrays import Floats, Int32s
 from lexicon_abm._utils.errors import LexiconError
-from lexicon_abm.game.rule_state import named_tuple
+from lexicon_abm.game.mixing import example_options
 from lexicon_abm.game.state import NONE
 from lexicon_abm.game.structure import spelled, value_names
 from lexicon_abm.measures.behaviour import likeliest
 from lexicon_abm.measures.languages import correlation, features_apart, words_apart
-from lexicon_abm.measures.snapshot import Snapshot, shared
+from lexicon_abm.measures.snapshot import Snapshot, cached
 from lexicon_abm.rules import bayesian
 
 
-@shared
+@cached
 def _words(now: Snapshot) -> Int32s:
     """Agent x object: the likeliest words; NONE where there is none, or it is not known.
 
@@ -35,7 +36,10 @@ def _is_structured(now: Snapshot) -> bool:
 
 
 def compositionality(now: Snapshot) -> float:
-    """The mean over the agents who have a word for every object, and a correlation."""
+    """Topographic similarity: the correlation of distances between meanings and between words.
+
+    It is the mean over the agents who have a word for every object, and for whom it is defined.
+    """
     if not _is_structured(now):
         return math.nan
     words, structure = _words(now.whole)[now.members], now.game.structure
@@ -79,7 +83,7 @@ def transmission_error(now: Snapshot) -> float:
     return float(np.mean(list(map(Levenshtein.normalized_distance, *both))))
 
 
-@shared
+@cached
 def _class_shares(now: Snapshot) -> Floats:
     """The mean posterior of each `Class`, if all agents are Bayesian."""
     game, rules = now.game, now.tabulator.rules
@@ -89,10 +93,11 @@ def _class_shares(now: Snapshot) -> Floats:
     ):
         return np.full(len(bayesian.Class) + 1, math.nan)
     of_kinds = [
-        game._replace(options=named_tuple(dict(zip(rule.options, values, strict=False))))
-        for rule, values in zip(rules, game.options_by_kind, strict=True)
+        with_options(game, kind, example_options(types))
+        for kind, types in enumerate(now.tabulator.option_types)
     ]
-    total = sum(bayesian.posterior(of_kinds[game.agents.kinds[agent]], agent) for agent in agents)
+    kinds = game.agents.kinds
+    total = sum(bayesian.posterior(of_kinds[kinds[agent]], agent) for agent in agents)
     return np.bincount(game.structure.classes, total, len(bayesian.Class) + 1) / len(agents)
 
 

@@ -1,7 +1,8 @@
-"""Asking every agent for its chances, to fill the tables of a `Behaviour`.
+"""Filling the tables S and R of `behaviour.py` from every agent's chances.
 
-A *lister* is for a hearer what a teller is for a speaker: it lists on a sheet, as pairs, what one
-agent would take some words for. Each function here also runs as plain Python.
+A `Comprehension` function is for a hearer what a `Production` is for a speaker: it lists P(object |
+word) for the words that can be heard. A *pair* is an object and a word as one number. Each function
+here also runs as plain Python.
 """
 
 from collections.abc import Callable
@@ -19,7 +20,7 @@ from lexicon_abm.game.speech import Distribution, Production, new_distribution
 from lexicon_abm.game.state import N_LIVE, NONE, SETTLED, STRONGEST, WORDS_HELD, Game
 from lexicon_abm.measures.behaviour import Table
 
-_SCATTER = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing
+_HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing
 
 
 class _Cells(NamedTuple):
@@ -29,8 +30,8 @@ class _Cells(NamedTuple):
     pairs: Int64s
 
 
-class Question(NamedTuple):
-    """What a lister is asked about, and its working space: two cells a word, set as needed."""
+class WordsHeard(NamedTuple):
+    """The words that can be heard; working space with a cell for each word; and the said pairs."""
 
     words: Int64s
     top: Int64s
@@ -38,7 +39,7 @@ class Question(NamedTuple):
     cells: _Cells
 
 
-Comprehension = Callable[[Game, int, Question, Distribution], int]
+Comprehension = Callable[[Game, int, WordsHeard, Distribution], int]
 Tabulate = Callable[[Game, float], tuple[Table, Table, Int64s]]
 
 
@@ -50,25 +51,25 @@ def pair_of(game: Game, obj: int, word: int) -> int:
 
 @compilable
 def _strength(game: Game, row: Int32s, place: int) -> int:
-    """A settled row counts as if it had frozen on its leader."""
+    """A settled row counts as if it had frozen on its strongest word."""
     if game.counters[SETTLED]:
         return int(word_at(game, row, place) == row[STRONGEST])
     return count_at(game, row, place)
 
 
 @compilable
-def _list_strongest(game: Game, agent: int, question: Question, sheet: Distribution) -> int:
-    """All work runs over live words, so its cost follows the words held rather than N x H."""
-    top, ties, found = question.top, question.ties, 0
+def _list_strongest(game: Game, agent: int, heard: WordsHeard, space: Distribution) -> int:
+    """R(o, w) = 1 / k for the k objects with the highest count for w. It visits only live words."""
+    top, ties, found = heard.top, heard.ties, 0
     for obj in range(game.n_objects):
         row = game.lexicons.rows[at(agent), at(obj)]
         for place in range(row[N_LIVE]):
             word = word_at(game, row, place)
             top[at(word)] = 0
-            sheet.items[at(found)], sheet.chances[at(found)] = word, _strength(game, row, place)
+            space.items[at(found)], space.chances[at(found)] = word, _strength(game, row, place)
             found += 1
     for place in range(found):
-        word, strength = sheet.items[at(place)], int(sheet.chances[at(place)])
+        word, strength = space.items[at(place)], int(space.chances[at(place)])
         if strength >= top[at(word)]:
             ties[at(word)] = ties[at(word)] + 1 if strength == top[at(word)] else 1
             top[at(word)] = strength
@@ -76,38 +77,38 @@ def _list_strongest(game: Game, agent: int, question: Question, sheet: Distribut
     for obj in range(game.n_objects):
         last = first + int(game.lexicons.rows[at(agent), at(obj), N_LIVE])
         for place in range(first, last):
-            word = sheet.items[at(place)]
-            if 0 < sheet.chances[at(place)] == top[at(word)]:
-                sheet.items[at(found)] = pair_of(game, obj, word)
-                sheet.chances[at(found)] = 1 / ties[at(word)]
+            word = space.items[at(place)]
+            if 0 < space.chances[at(place)] == top[at(word)]:
+                space.items[at(found)] = pair_of(game, obj, word)
+                space.chances[at(found)] = 1 / ties[at(word)]
                 found += 1
         first = last
     return found
 
 
 @compilable
-def list_nothing(game: Game, agent: int, question: Question, sheet: Distribution) -> int:
+def list_nothing(game: Game, agent: int, heard: WordsHeard, space: Distribution) -> int:
     return 0
 
 
 @compilable
-def list_weights(game: Game, word: int, weights: Floats, sheet: Distribution, found: int) -> int:
+def list_weights(game: Game, word: int, weights: Floats, space: Distribution, found: int) -> int:
     """Add a hearer's weights for one word to those that were found."""
     total = checked_total(weights, game.n_objects)
     if total:
         for obj in range(game.n_objects):  # with no branch to mispredict
-            sheet.items[at(found)] = pair_of(game, obj, word)
-            sheet.chances[at(found)] = weights[at(obj)] / total
+            space.items[at(found)] = pair_of(game, obj, word)
+            space.chances[at(found)] = weights[at(obj)] / total
             found += int(weights[at(obj)] > 0)
     return found
 
 
-def listing(chances: Chances) -> Comprehension:
+def comprehension_by(chances: Chances) -> Comprehension:
     @compilable
-    def list_declared(game: Game, agent: int, question: Question, sheet: Distribution) -> int:
+    def list_declared(game: Game, agent: int, heard: WordsHeard, space: Distribution) -> int:
         found = 0
-        for word in question.words:
-            found = list_weights(game, int(word), chances(game, agent, int(word)), sheet, found)
+        for word in heard.words:
+            found = list_weights(game, int(word), chances(game, agent, int(word)), space, found)
         return found
 
     return list_declared
@@ -117,41 +118,46 @@ def listing(chances: Chances) -> Comprehension:
 def comprehension_of(chances: Chances | Pattern | None) -> Comprehension:
     if chances is None:
         return list_nothing
-    return _list_strongest if isinstance(chances, Pattern) else listing(chances)
+    return _list_strongest if isinstance(chances, Pattern) else comprehension_by(chances)
 
 
 @compilable
 def _new_table(game: Game) -> Table:
-    room = game.n_agents * game.n_objects
-    return Table(np.zeros(game.n_agents + 1, np.int64), np.empty(room, np.int64), np.empty(room))
+    size = game.n_agents * game.n_objects
+    return Table(np.zeros(game.n_agents + 1, np.int64), np.empty(size, np.int64), np.empty(size))
 
 
 @compilable
 def _larger(table: Table, used: int) -> Table:
-    room = 4 * len(table.cells)
-    cells, chances = np.empty(room, np.int64), np.empty(room)
+    size = 4 * len(table.cells)
+    cells, chances = np.empty(size, np.int64), np.empty(size)
     for entry in range(used):  # assigning a slice would take seconds to compile
         cells[entry], chances[entry] = table.cells[entry], table.chances[entry]
     return Table(table.starts, cells, chances)
 
 
 @compilable
-def _note(table: Table, used: int, sheet: Distribution, found: int, offset: int) -> None:
+def _append(table: Table, used: int, space: Distribution, found: int, offset: int) -> None:
     for place in range(found):
-        table.cells[at(used + place)] = offset + sheet.items[at(place)]
-        table.chances[at(used + place)] = sheet.chances[at(place)]
+        table.cells[at(used + place)] = offset + space.items[at(place)]
+        table.chances[at(used + place)] = space.chances[at(place)]
 
 
 @compilable
-def _mishear(game: Game, noise: float, sheet: Distribution, found: int) -> int:
-    """Each other word is heard with one chance, so a hearer's part in that is a sum an object."""
+def _add_noise(game: Game, noise: float, space: Distribution, found: int) -> int:
+    """Change a hearer's R so that the sum of S x R is its accuracy under noise.
+
+    A word arrives intact with probability 1 - ε, and as each other word with e = ε / (H - 1). So
+    P(guess o | o) = Σ_w S(o, w) (1 - ε - e) R(o, w) + e Σ_w R(o, w). The last term becomes the
+    cell of the extra word H, for which every speaker's S is 1.
+    """
     each_other = noise / (game.n_words - 1)
     for obj in range(game.n_objects):
-        sheet.items[found + obj], sheet.chances[found + obj] = pair_of(game, obj, game.n_words), 0
+        space.items[found + obj], space.chances[found + obj] = pair_of(game, obj, game.n_words), 0
     for place in range(found):
-        obj = sheet.items[place] // (game.n_words + 1)
-        sheet.chances[found + obj] += each_other * sheet.chances[place]
-        sheet.chances[place] *= 1 - noise - each_other
+        obj = space.items[place] // (game.n_words + 1)
+        space.chances[found + obj] += each_other * space.chances[place]
+        space.chances[place] *= 1 - noise - each_other
     return found + game.n_objects
 
 
@@ -159,7 +165,7 @@ def _mishear(game: Game, noise: float, sheet: Distribution, found: int) -> int:
 def _slot(cells: _Cells, pair: int) -> int:
     """Where the pair's cell is in a hash table, or where it would go."""
     slots, pairs = cells.slots, cells.pairs
-    slot = signed(wide_product(wide_product(at(pair), _SCATTER)[1], at(len(slots)))[0])
+    slot = signed(wide_product(wide_product(at(pair), _HASH_FACTOR)[1], at(len(slots)))[0])
     while slots[at(slot)] and pairs[at(slots[at(slot)] - 1)] != pair:
         slot = slot + 1 if slot + 1 < len(slots) else 0
     return slot
@@ -167,7 +173,7 @@ def _slot(cells: _Cells, pair: int) -> int:
 
 @compilable
 def _number_cells(game: Game, says: Table) -> _Cells:
-    """Replace each pair by a number among those that are said, which may be few of very many."""
+    """Number the pairs that somebody says, which may be few of very many, and put those in S."""
     most, n_cells = min(says.starts[game.n_agents], game.n_objects * (game.n_words + 1)), 0
     slots, pairs = np.zeros(4 * most + 1, np.int64), np.empty(most, np.int64)
     cells, says = borrowed(_Cells(slots, pairs)), borrowed(says)
@@ -181,18 +187,18 @@ def _number_cells(game: Game, says: Table) -> _Cells:
 
 
 @compilable
-def _keep_said(cells: _Cells, sheet: Distribution, found: int) -> int:
+def _keep_said(cells: _Cells, space: Distribution, found: int) -> int:
+    """Replace pairs by their numbers, and drop those that nobody says."""
     kept = 0
     for place in range(found):
-        cell = cells.slots[at(_slot(cells, sheet.items[at(place)]))] - 1
-        sheet.items[at(kept)], sheet.chances[at(kept)] = cell, sheet.chances[at(place)]
+        cell = cells.slots[at(_slot(cells, space.items[at(place)]))] - 1
+        space.items[at(kept)], space.chances[at(kept)] = cell, space.chances[at(place)]
         kept += int(cell != NONE)
     return kept
 
 
 @compilable
-def _question(game: Game, cells: _Cells, noise: float) -> Question:
-    """About the words that can be heard."""
+def _words_heard(game: Game, cells: _Cells, noise: float) -> WordsHeard:
     n_words, pairs, found = game.n_words, cells.pairs, 0
     words, top, ties = (
         np.empty(n_words, np.int64),
@@ -206,7 +212,7 @@ def _question(game: Game, cells: _Cells, noise: float) -> Question:
         if noise or top[word] == 0:
             words[found], top[word] = word, 1
             found += 1
-    return Question(words[:found], top, ties, cells)
+    return WordsHeard(words[:found], top, ties, cells)
 
 
 @compilable
@@ -215,60 +221,66 @@ def _trimmed(table: Table) -> Table:
     return Table(table.starts, table.cells[:used], table.chances[:used])
 
 
-def tabulation(tell: Production, lister: Comprehension) -> Tabulate:
+def tabulation(production: Production, comprehension: Comprehension) -> Tabulate:
+    """The function (game, noise) -> (S, R, the pair of each of their cells)."""
+
     # The first two go on from an agent, and return the first for whom their table has no room.
     # They only borrow arrays, so that no references are counted in their loops.
     @compilable
-    def fill_speech(game: Game, noise: float, says: Table, sheet: Distribution, first: int) -> int:
-        says, sheet = borrowed(says), borrowed(sheet)
+    def fill_speech(game: Game, noise: float, says: Table, space: Distribution, first: int) -> int:
+        says, space = borrowed(says), borrowed(space)
         for agent in range(first, game.n_agents):
             used = says.starts[agent]
             for topic in range(game.n_objects):
-                found = tell(game, agent, topic, sheet)
+                found = production(game, agent, topic, space)
                 if noise:
-                    sheet.items[found], sheet.chances[found] = game.n_words, 1
+                    space.items[found], space.chances[found] = game.n_words, 1
                     found += 1
                 if used + found > len(says.cells):
                     return agent
-                _note(says, used, sheet, found, pair_of(game, topic, 0))
+                _append(says, used, space, found, pair_of(game, topic, 0))
                 used += found
             says.starts[agent + 1] = used
         return game.n_agents
 
     @compilable
     def fill_hearing(
-        game: Game, noise: float, hears: Table, asked: Question, sheet: Distribution, first: int
+        game: Game, noise: float, hears: Table, heard: WordsHeard, space: Distribution, first: int
     ) -> int:
-        hears, asked, sheet = borrowed(hears), borrowed(asked), borrowed(sheet)
+        hears, heard, space = borrowed(hears), borrowed(heard), borrowed(space)
         for agent in range(first, game.n_agents):
-            found = lister(game, agent, asked, sheet)
+            found = comprehension(game, agent, heard, space)
             if noise:
-                found = _mishear(game, noise, sheet, found)
-            used, found = hears.starts[agent], _keep_said(asked.cells, sheet, found)
+                found = _add_noise(game, noise, space, found)
+            used, found = hears.starts[agent], _keep_said(heard.cells, space, found)
             if used + found > len(hears.cells):
                 return agent
-            _note(hears, used, sheet, found, 0)
+            _append(hears, used, space, found, 0)
             hears.starts[agent + 1] = used + found
         return game.n_agents
 
     def tabulate(game: Game, noise: float) -> tuple[Table, Table, Int64s]:
         game = borrowed(game)
-        says, sheet, done = _new_table(game), new_distribution(game.n_words + 1), 0
+        says, space, done = _new_table(game), new_distribution(game.n_words + 1), 0
         while True:
-            done = fill_speech(game, noise, says, sheet, done)
+            done = fill_speech(game, noise, says, space, done)
             if done == game.n_agents:
                 break
             says = _larger(says, says.starts[done])
         says = _trimmed(says)
 
-        hears, asked, done = _new_table(game), _question(game, _number_cells(game, says), noise), 0
+        hears, heard, done = (
+            _new_table(game),
+            _words_heard(game, _number_cells(game, says), noise),
+            0,
+        )
         most: Any = min(game.counters[WORDS_HELD], game.n_objects * game.n_words)
-        sheet = new_distribution(most + game.n_objects * (len(asked.words) + 1))
+        space = new_distribution(most + game.n_objects * (len(heard.words) + 1))
         while True:
-            done = fill_hearing(game, noise, hears, asked, sheet, done)
+            done = fill_hearing(game, noise, hears, heard, space, done)
             if done == game.n_agents:
                 break
             hears = _larger(hears, hears.starts[done])
-        return says, _trimmed(hears), asked.cells.pairs
+        return says, _trimmed(hears), heard.cells.pairs
 
     return tabulate

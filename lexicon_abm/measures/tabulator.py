@@ -1,4 +1,4 @@
-"""Finding out what a run's agents would do, from the chances that they declare."""
+"""Computing a population's production and comprehension from the chances that agents declare."""
 
 import warnings
 import zlib
@@ -12,11 +12,12 @@ from lexicon_abm._jit.compile_errors import blame
 from lexicon_abm._jit.compiling import Compiled
 from lexicon_abm._jit.intrinsics import borrowed
 from lexicon_abm._jit.user_code import assemble, is_all_ours
+from lexicon_abm._utils.arrays import read_only
 from lexicon_abm._utils.errors import LexiconError, UnknownBehaviourWarning
 from lexicon_abm.game.chances import Chances, Pattern
 from lexicon_abm.game.mixing import by_kind
+from lexicon_abm.game.options import OptionTypes
 from lexicon_abm.game.rule import Rule
-from lexicon_abm.game.rule_state import OptionTypes, read_only
 from lexicon_abm.game.speech import (
     Distribution,
     Production,
@@ -32,8 +33,8 @@ from lexicon_abm.measures.behaviour import Behaviour
 from lexicon_abm.measures.tabulating import (
     Comprehension,
     Tabulate,
+    comprehension_by,
     comprehension_of,
-    listing,
     tabulation,
 )
 
@@ -58,9 +59,9 @@ def _steps_to_tabulate(game: Game, noise: float) -> int:
     return 8 * n_rows + 2 * int(game.counters[WORDS_HELD] if game.sparse else n_rows * game.n_words)
 
 
-def _consensus_test(tell: Production) -> Callable[[Game], bool]:
+def _consensus_test(production: Production) -> Callable[[Game], bool]:
     def test_consensus(game: Game) -> bool:
-        return consensus(tell, borrowed(game), new_distribution(game.n_words))
+        return consensus(production, borrowed(game), new_distribution(game.n_words))
 
     return test_consensus
 
@@ -70,7 +71,12 @@ def _steps_to_test(game: Game) -> int:
 
 
 class Tabulator:
-    """It never changes, so all runs of a plan may share one."""
+    """It knows how to get each kind's chances. It never changes, so runs of a plan may share one.
+
+    Attributes:
+        speech_is_strongest_word: Whether every agent is sure of a word just where one is strongest.
+        unknown_speech, unknown_hearing: Why some agent's chances cannot be known, or None.
+    """
 
     def __init__(
         self,
@@ -80,7 +86,7 @@ class Tabulator:
         speakers: Overrides | None = None,
         hearers: Overrides | None = None,
     ) -> None:
-        self.rules, self._options, self._max_count = rules, options, max_count
+        self.rules, self.option_types, self._max_count = rules, options, max_count
         self._speakers, self._hearers = speakers, hearers
         self.has_own_speakers, self.has_overrides = bool(speakers), bool(speakers or hearers)
         self.speech_is_strongest_word = not speakers and all(
@@ -91,7 +97,7 @@ class Tabulator:
         self._has_warned = False
 
     def with_overrides(self, speakers: Overrides | None, hearers: Overrides | None) -> "Tabulator":
-        return Tabulator(self.rules, self._options, self._max_count, speakers, hearers)
+        return Tabulator(self.rules, self.option_types, self._max_count, speakers, hearers)
 
     def _unknown(self, turn: str, overrides: Overrides | None) -> str | None:
         """If some agent's chances at this turn are not declared, a clause that names the mend."""
@@ -106,51 +112,51 @@ class Tabulator:
         return f"{owner} does not declare the chances with which it {turn}s: {mend.format(turn)}."
 
     @cached_property
-    def tell(self) -> Production:
-        """How any agent is asked what it would say."""
+    def production(self) -> Production:
+        """P(word | topic) of any agent."""
         speakers, overrides = [rule.speak for rule in self.rules], self._speakers
-        tellers = (production_of(s.chances or Pattern.STRONGEST, s.invents) for s in speakers)
-        by_rule = by_kind(tuple(tellers), self._options)
+        of_kinds = (production_of(s.chances or Pattern.STRONGEST, s.invents) for s in speakers)
+        by_rule = by_kind(tuple(of_kinds), self.option_types)
         if overrides is None:
             return by_rule
 
-        def tell(game: Game, agent: int, topic: int, sheet: Distribution) -> int:
+        def production(game: Game, agent: int, topic: int, into: Distribution) -> int:
             if agent not in overrides.agents:
-                return int(by_rule(game, agent, topic, sheet))
-            found = list_weighted_words(game, overrides.chances(game, agent, topic), sheet)
+                return int(by_rule(game, agent, topic, into))
+            found = list_weighted_words(game, overrides.chances(game, agent, topic), into)
             return found or list_fallback_words(
-                game, speakers[game.agents.kinds[agent]].invents, sheet
+                game, speakers[game.agents.kinds[agent]].invents, into
             )
 
-        return tell
+        return production
 
     @cached_property
-    def _lister(self) -> Comprehension:
+    def _comprehension(self) -> Comprehension:
         if self.unknown_hearing:
             return comprehension_of(None)
-        listers = (comprehension_of(rule.interpret.chances) for rule in self.rules)
-        by_rule, overrides = by_kind(tuple(listers), self._options), self._hearers
+        of_kinds = (comprehension_of(rule.interpret.chances) for rule in self.rules)
+        by_rule, overrides = by_kind(tuple(of_kinds), self.option_types), self._hearers
         if overrides is None:
             return by_rule
-        own = listing(overrides.chances)
+        own = comprehension_by(overrides.chances)
 
-        def lister(game: Game, agent: int, *rest: Any) -> int:
+        def comprehension(game: Game, agent: int, *rest: Any) -> int:
             return int((own if agent in overrides.agents else by_rule)(game, agent, *rest))
 
-        return lister
+        return comprehension
 
     @cached_property
     def tabulate(self) -> Tabulate:
         """For compiled code too, unless there are overrides."""
         if self.has_overrides:
-            return tabulation(self.tell, self._lister)
-        return assemble(tabulation, self.tell, self._lister, steps=_steps_to_tabulate)
+            return tabulation(self.production, self._comprehension)
+        return assemble(tabulation, self.production, self._comprehension, steps=_steps_to_tabulate)
 
     @cached_property
     def _test_consensus(self) -> Callable[[Game], bool]:
         if self._speakers:
-            return _consensus_test(self.tell)
-        return assemble(_consensus_test, self.tell, steps=_steps_to_test)
+            return _consensus_test(self.production)
+        return assemble(_consensus_test, self.production, steps=_steps_to_test)
 
     @cached_property
     def _reads_counts_alone(self) -> bool:
@@ -159,7 +165,7 @@ class Tabulator:
         return all(are_patterns) and not (others or has_overrides)
 
     @cached_property
-    def _asks_users_code(self) -> bool:
+    def _calls_users_code(self) -> bool:
         chances = [turn.chances for rule in self.rules for turn in (rule.speak, rule.interpret)]
         return self.has_overrides or not all(map(is_all_ours, filter(callable, chances)))
 
@@ -167,22 +173,22 @@ class Tabulator:
         """Of the rows. As read-only arrays they would have every helper compiled once more."""
         return (
             zlib.crc32(game.lexicons.rows.data, zlib.crc32(game.lexicons.pool.data))
-            if self._asks_users_code
+            if self._calls_users_code
             else 0
         )
 
-    def _ask(self, question: Any, game: Game, *arguments: Any) -> Any:
-        """Users' code is held to changing nothing, or measuring would change the run."""
+    def _call(self, function: Any, game: Game, *arguments: Any) -> Any:
+        """Refuse a user's code that writes state or draws numbers, which would change the run."""
         if self._reads_counts_alone:
-            return question(without_rule(game), *arguments)
+            return function(without_rule(game), *arguments)
         state = type(game.state)(*map(read_only, game.state)) if game.state else ()
         game, counter = game._replace(state=state), game.stream[0]
         try:
-            answer = question(game, *arguments)
+            answer = function(game, *arguments)
         except Exception as error:
-            if not isinstance(question, Compiled):
+            if not isinstance(function, Compiled):
                 raise
-            again = question.function
+            again = function.function
             blame("`rule`, asked for its chances,", error, lambda: again(game, *arguments))
         if game.stream[0] != counter:
             game.stream[0] = counter
@@ -203,7 +209,7 @@ class Tabulator:
         if self.unknown_speech:
             return Behaviour(None, None, np.zeros(0, np.int64))
         before = self._checksum(game)
-        says, hears, pairs = self._ask(self.tabulate, game, noise)
+        says, hears, pairs = self._call(self.tabulate, game, noise)
         if self._checksum(game) != before:
             raise LexiconError(
                 "A function that gives chances must change no counts, since measures call it too: "
@@ -212,5 +218,5 @@ class Tabulator:
         return Behaviour(says, None if self.unknown_hearing else hears, pairs)
 
     def sees_consensus(self, game: Game) -> bool:
-        """Whether all players are sure to say the same words, where leaders do not tell."""
-        return bool(self._ask(self._test_consensus, game))
+        """Whether all players are sure to say the same words, by their chances."""
+        return bool(self._call(self._test_consensus, game))

@@ -12,14 +12,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lexicon_abm._jit.intrinsics import whole_number
-from lexicon_abm._utils.arrays import Floats, Int32s, Int64s
+from lexicon_abm._utils.arrays import Floats, Int32s, Int64s, read_only
 from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm._utils.named_tuples import named_tuple
 from lexicon_abm.features.lexicons import checked_counts
 from lexicon_abm.game import by_counts, rows
 from lexicon_abm.game.chances import Pattern, draw_object, draw_word
+from lexicon_abm.game.declared_state import named_arrays
+from lexicon_abm.game.links import random_partner
 from lexicon_abm.game.rule import Episode, Rule
-from lexicon_abm.game.rule_state import named_arrays, named_tuple, read_only
-from lexicon_abm.game.schedulers import random_partner
 from lexicon_abm.game.speech import new_distribution, production_of
 from lexicon_abm.game.state import STRONGEST, Game
 from lexicon_abm.game.whole_rows import read_counts
@@ -114,7 +115,7 @@ class LexiconAgent(mesa.Agent):
         simulation, agents = self.model.simulation, np.array([self.index])
         counts = checked_counts(counts, simulation, agents)
         if self.model.population.is_talking or simulation.is_in_episode:
-            simulation.note_assignment(revives=bool(counts[self.counts == 0].any()))
+            simulation.allow_for_assigned_counts(revives=bool(counts[self.counts == 0].any()))
         simulation.set_counts(agents, counts)
         simulation.edits += 1
         simulation.roster.has_given_rows[self.index] = False
@@ -235,12 +236,12 @@ class LexiconAgent(mesa.Agent):
         rows.row_of(game, self.index, topic)  # checks the topic
         if speaker.chances is None:
             return np.full(game.n_words, np.nan)
-        chances, sheet = (
+        chances, listed = (
             np.zeros(rows.words_so_far(game)),
             new_distribution(rows.words_so_far(game)),
         )
-        found = production_of(speaker.chances, speaker.invents)(game, self.index, topic, sheet)
-        chances[sheet.items[:found]] = sheet.chances[:found]
+        found = production_of(speaker.chances, speaker.invents)(game, self.index, topic, listed)
+        chances[listed.items[:found]] = listed.chances[:found]
         return chances
 
     def interpret_chances(self, word: int) -> Floats:
@@ -314,7 +315,7 @@ class LexiconAgent(mesa.Agent):
         return int(by_counts.random_live_word(self._game, self.index, obj))
 
     def move(self, obj: int, source: int, target: int) -> None:
-        """Move one of the object's balls from one word to another, unless either count is zero."""
+        """Move one unit of an object's count between two words, unless either count is zero."""
         self._learn(rows.move, self.index, obj, source, target)
 
     def remove(self) -> None:

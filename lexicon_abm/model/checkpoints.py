@@ -1,8 +1,6 @@
 """A model in a file: NumPy arrays and a JSON header, and never pickle."""
 
 import json
-import warnings
-import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -14,25 +12,24 @@ from lexicon_abm._io.atomic import atomic
 from lexicon_abm._io.sources import source_digest
 from lexicon_abm._jit.compiling import is_ours
 from lexicon_abm._mesa.collector import Collector
-from lexicon_abm._utils.errors import CorrectedResultsWarning, LexiconError
-from lexicon_abm._utils.limits import require_memory
+from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.version import VERSION
+from lexicon_abm.features.draft import is_default
 from lexicon_abm.features.feature import Saved
-from lexicon_abm.features.section import is_default
 from lexicon_abm.game import GAME_VERSION
-from lexicon_abm.game.state import NONE
+from lexicon_abm.game.saving import checked
+from lexicon_abm.game.state import NEVER
 from lexicon_abm.measures.selection import listed
 from lexicon_abm.model.agent import LexiconAgent
+from lexicon_abm.model.checkpoint_formats import FORMAT, read_checkpoint
+from lexicon_abm.model.corrected_rows import mark_corrected_rows
 from lexicon_abm.model.population import own_attributes
 from lexicon_abm.networks.joining import OpenCompleteNetwork
 from lexicon_abm.networks.network import Network
-from lexicon_abm.simulation.corrections import StoredSetting, corrections_since
-from lexicon_abm.simulation.describing import columns_of, describe
+from lexicon_abm.simulation.describing import describe
 from lexicon_abm.simulation.resolving import resolve
 from lexicon_abm.simulation.run import Simulation
 from lexicon_abm.simulation.settings import DEFAULTS, Settings
-
-FORMAT = 4
 
 
 def _encoded_attributes(model: Any) -> dict[str, Any]:
@@ -92,8 +89,6 @@ def _header(model: Any, values: Mapping[str, Any]) -> dict[str, Any]:
             "`agent_reporters` instead, or pickle the model."
         )
     arguments = model.plan.given.as_dict() | model.recording | {"graph": None}
-    if model.plan.settings.engine == "python":  # which the environment may have chosen
-        arguments["engine"] = "python"
     if model.agent_class is not LexiconAgent:
         arguments["agent_class"] = model.agent_class
     (data, code), given = _split_off_code(arguments), model.plan.given.graph
@@ -146,57 +141,6 @@ def save(model: Any, path: Path) -> None:
         )
 
 
-def _from_format_1(header: dict[str, Any], arrays: dict[str, Any]) -> None:
-    """It counted the founders of each word, and kept one record of the agents for a step."""
-    founding = np.full(arrays["n_live"].shape, NONE)
-    for words, founders in zip(founding.T, arrays["founding"], strict=True):
-        words[: founders.sum()] = np.repeat(np.arange(len(founders)), founders)
-    arrays |= {"founding_words": founding, "condition_met": np.array(0)}
-    header["agent_moments"] = []
-    if header["agent_vars"] is not None:
-        sizes, episodes = (
-            header["agent_vars"].groupby("Step").size(),
-            header["model_vars"]["episodes"],
-        )
-        known = episodes if len(episodes) == len(sizes) else [NONE] * len(sizes)
-        header["agent_moments"] = list(
-            zip(sizes.index.tolist(), known, sizes.tolist(), strict=True)
-        )
-
-
-def _from_format_2(header: dict[str, Any], arrays: dict[str, Any]) -> None:
-    """It told code apart by its bytecode, which is not compared, and worked out the groups anew."""
-    header |= {"chosen": [], "values": {}, "sources": {}, "first_graph": None, "nodes": None}
-    header["next_agent_id"] = len(arrays["born"]) + 1
-    arrays |= {"further_hearers": np.array(0), "agent_ids": np.arange(1, header["next_agent_id"])}
-
-
-def _from_format_3(header: dict[str, Any], arrays: dict[str, Any]) -> None:
-    """Births took place at once, so none is due, and their schedule follows from the settings."""
-    arrays["begun"] = np.array(0)
-
-
-def _read(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
-    with zipfile.ZipFile(path) as archive:
-        require_memory(
-            4 * sum(part.file_size for part in archive.infolist()),
-            str(path),
-            "use a larger machine",
-        )
-    with np.load(path, allow_pickle=False) as file:
-        if file["format"] > FORMAT:
-            raise LexiconError(f"{path} has a newer format: upgrade lexicon_abm to open it.")
-        arrays = dict(file)
-    header = plain_data.decode(json.loads(arrays.pop("header").tobytes()), {})
-    if arrays["format"] == 1:
-        _from_format_1(header, arrays)
-    if arrays["format"] <= 2:
-        _from_format_2(header, arrays)
-    if arrays["format"] <= 3:
-        _from_format_3(header, arrays)
-    return header, arrays
-
-
 def _check_code(header: Mapping[str, Any], model_class: type, code: Mapping[str, Any]) -> None:
     if header["model_class"] != model_class.__name__:
         raise LexiconError(
@@ -243,7 +187,7 @@ def _build(
     network = Network(n_agents, graph, weighted=arguments["weighted"])
     if header["nodes"]:
         network = OpenCompleteNetwork(header["nodes"])
-    saved = Saved(network, arrays | header["values"])
+    saved = Saved(network, int(checked(arrays, "episodes", (), NEVER)), arrays | header["values"])
     model = model_class.__new__(model_class)
     vars(model).update(header["model_attributes"])  # `create_agent` may read them
     model._set_up(Simulation(plan, seed, saved), step, agent_class, recording, arrays["agent_ids"])
@@ -268,49 +212,16 @@ def _build(
     return model
 
 
-def _as_stored(model: Any) -> StoredSetting:
-    """The model's setting, as a store would describe it."""
-    plan, collected = model.plan, model.datacollector.model_vars
-    own = [kind for kind in (type(model), *model.population.classes) if not is_ours(kind)]
-    built = {"agent_class": own[0] if own else None, "episodes_per_step": model.episodes_per_step}
-    study = {
-        "settings": {"": columns_of(plan.settings.as_dict() | built)},
-        "model_class": None,  # since its settings are known
-        "measures": list(collected),
-        "times": [*collected["episodes"], model.episodes],
-        "open_vocabularies": [""] if plan.words_never_run_out else [],
-    }
-    return StoredSetting("", study, {model.stop_reason})
-
-
-def _mark_corrected_rows(model: Any, game_version: int, path: Path) -> None:
-    """Rows that are collected from now on have no `correction`."""
-    collector, since = model.datacollector, corrections_since(game_version)
-    setting = _as_stored(model) if since else None
-    if marks := "; ".join(one.mark for one in since if setting and one.touches(setting)):
-        collector.add_column("correction", earlier=marks)
-        if collector.earlier_agent_vars is not None:
-            collector.earlier_agent_vars["correction"] = marks
-    known = (one for one in collector.model_vars.get("correction", ()) if isinstance(one, str))
-    if "correction" not in model.recording["model_reporters"] and (marks := next(known, "")):
-        warnings.warn(
-            f"{path} holds a run that an earlier release began, which has been corrected since: "
-            f"{marks}. The column `correction` marks its rows. Play it again from its seed.",
-            CorrectedResultsWarning,
-            stacklevel=4,
-        )
-
-
 def load(model_class: type, path: Path, code: Mapping[str, Any], code_has_changed: bool) -> Any:
     try:
-        header, arrays = _read(path)
+        header, arrays = read_checkpoint(path)
         _check_code(header, model_class, code)
         if not code_has_changed:
             _require_same_sources(header, _sources(model_class, code))
         if header["game_version"] > GAME_VERSION:
             raise LexiconError(f"{path} is from a later version of the game: upgrade lexicon_abm.")
         model = _build(model_class, header, arrays, code)
-        _mark_corrected_rows(model, header["game_version"], path)
+        mark_corrected_rows(model, header["game_version"], path)
         return model
     except (LexiconError, FileNotFoundError, PermissionError, MemoryError, Warning):
         raise

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from lexicon_abm._io.notebooks import as_html
-from lexicon_abm.features.labels import Labels
 from lexicon_abm.game.state import NONE
+from lexicon_abm.game.structure import Labels
 from lexicon_abm.measures import Measure
 from lexicon_abm.measures.dialects import dialect_labels
 from lexicon_abm.measures.generations import ages

@@ -252,7 +252,7 @@ class LexiconModel(Measured, SettingsAsAttributes, ModelWithAgents):
             rng: Another seed. Without one, the copy draws what the original would.
             **changes: Settings to change from this episode on.
         """
-        simulation = forks.branch(self.simulation, None if rng is None else as_seed(rng), changes)
+        simulation = forks.fork(self.simulation, None if rng is None else as_seed(rng), changes)
         twin = deepcopy(self, {id(self.simulation): simulation})
         for name in changes:  # a subclass's own copy of a setting
             twin.__dict__.pop(name, None)
@@ -306,7 +306,7 @@ class LexiconModel(Measured, SettingsAsAttributes, ModelWithAgents):
     @property
     def episode_log(self) -> pd.DataFrame:
         """Who said what to whom, under `log_episodes`: a row for each episode and hearer."""
-        return episode_log(self.simulation)
+        return episode_log(self.simulation, self.stop_reason)
 
     def snapshot(self) -> Snapshot:
         """The present state, as measures read it."""

@@ -114,7 +114,7 @@ class ModelWithAgents(compat.Model):
             raise
         self.population.admit(agent)
         agent.at_birth()
-        self.simulation.welcome(agent.index, self.turns)
+        self.simulation.teach_added_agent(agent.index, self.turns)
         self._pass_on_given_rows()
         self._reconsider_ending()
         return agent

@@ -6,7 +6,7 @@ import networkx as nx
 import numpy as np
 
 from lexicon_abm._utils.arrays import Floats, Int64s, longer
-from lexicon_abm.game.schedulers import Links
+from lexicon_abm.game.links import Links
 from lexicon_abm.game.state import LINK_CHANGES, NEEDS_RESIZE, Game
 from lexicon_abm.networks.network import Network
 

@@ -15,7 +15,7 @@ from scipy import sparse
 from lexicon_abm._utils.arrays import Floats, Int64s
 from lexicon_abm._utils.checks import in_any_case
 from lexicon_abm._utils.errors import LexiconError
-from lexicon_abm.game.schedulers import Links
+from lexicon_abm.game.links import Links
 from lexicon_abm.game.state import Game
 from lexicon_abm.networks.fixed_graphs import with_fixed_attributes
 

@@ -11,23 +11,24 @@ from lexicon_abm._jit.user_code import assemble
 from lexicon_abm._utils.arrays import Floats, Int64s
 from lexicon_abm._utils.checks import checked_number
 from lexicon_abm._utils.errors import LexiconError, require_known
+from lexicon_abm._utils.named_tuples import named_tuple
 from lexicon_abm._utils.seeds import derive_seed
 from lexicon_abm.fitting.problem import Range, Values
 from lexicon_abm.game import state
+from lexicon_abm.game.declared_state import allocate_state
 from lexicon_abm.game.following import following
 from lexicon_abm.game.rerunning import rerunning
 from lexicon_abm.game.rows import count
 from lexicon_abm.game.rule import Rule
-from lexicon_abm.game.rule_state import allocate_state, named_tuple
 from lexicon_abm.game.script import HEARER, N_MOVES, Cast, Script, new_cast
 from lexicon_abm.game.state import Game
 from lexicon_abm.game.weighing import weigher_of_objects, weigher_of_words
 from lexicon_abm.replay.games import Games
 from lexicon_abm.replay.scripts import Batch
 from lexicon_abm.simulation.kinds import resolve_kinds
+from lexicon_abm.simulation.new_game import empty_game
 from lexicon_abm.simulation.plan import Plan
 from lexicon_abm.simulation.resolving import resolve
-from lexicon_abm.simulation.setting_up import empty_game
 from lexicon_abm.simulation.settings import Settings
 
 SETTINGS = ("speaker", "hearer", "resolution", "engine")

@@ -1,17 +1,13 @@
-"""How a run ends. Where the usual ending could not be told truly, it gives way or is refused."""
-
-from __future__ import annotations
+"""How a run ends. An ending that cannot be detected reliably is replaced, or refused if given."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.features.draft import Draft
 from lexicon_abm.measures.tabulator import Tabulator
 from lexicon_abm.rules.settling import SETTLING
-
-if TYPE_CHECKING:
-    from lexicon_abm.simulation.plan import Plan
+from lexicon_abm.simulation.plan import Plan
 
 
 def resolve_ending(draft: Draft) -> bool:
@@ -40,7 +36,8 @@ def resolve_ending(draft: Draft) -> bool:
 def _can_settle(draft: Draft) -> bool:
     is_pair = draft["n_agents"] == 2 and isinstance(draft["scheduler"], str)
     is_directed = draft["graph"] is not None and draft["graph"].is_directed()
-    is_disturbed = draft["noise"] or draft["kinds"] or any(p.disturbs for p in draft.features)
+    features_allow = all(feature.allows_settling for feature in draft.features)
+    is_disturbed = draft["noise"] or draft["kinds"] or not features_allow
     return is_pair and not (is_directed or is_disturbed) and draft.rules[0].turns in SETTLING
 
 
@@ -48,8 +45,8 @@ def _ending_at(plan: Plan, until: Any, **changes: Any) -> Plan:
     return replace(plan, settings=replace(plan.settings, until=until), **changes)
 
 
-def seen_by(plan: Plan, tabulator: Tabulator) -> Plan:
-    """A consensus can be seen only in declared chances. By default the cap takes its place."""
+def with_observable_ending(plan: Plan, tabulator: Tabulator) -> Plan:
+    """Consensus can be detected only from declared chances. By default the cap takes its place."""
     if plan.is_consensus_unseen:  # the agents whose chances were unknown may have gone
         plan = _ending_at(plan, "consensus", lacks_ending="", is_consensus_unseen=False)
     if plan.settings.until != "consensus" or not tabulator.unknown_speech:
@@ -77,7 +74,7 @@ def with_assigned_counts(plan: Plan, *, revives: bool) -> Plan:
 
 
 def frozen_before_any_learning(plan: Plan) -> Plan:
-    """Nothing has shown yet whether a user's own learning can change such rows."""
+    """The rows start frozen, and it is not yet known whether a user's methods can revive words."""
     if plan.given.until == "frozen" or not plan.can_freeze:
         return plan
     if plan.settings.until != "frozen":
@@ -89,7 +86,7 @@ def frozen_before_any_learning(plan: Plan) -> Plan:
 def require_an_ending(plan: Plan) -> None:
     """Before playing a run to its end, which could otherwise take hours and mean nothing."""
     endless = [rule.name for rule in plan.rules if rule.needs_max_episodes]
-    if not (endless or plan.lacks_ending) or "max_episodes" in plan.given.as_chosen():
+    if not (endless or plan.lacks_ending) or plan.is_given("max_episodes"):
         return
     if plan.lacks_ending:
         raise LexiconError(

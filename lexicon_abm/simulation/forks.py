@@ -1,4 +1,4 @@
-"""A run that branches off another."""
+"""A fork: a run that goes on from the state of another, perhaps under other settings."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -8,12 +8,13 @@ import numpy as np
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.seeds import derive_seed
 from lexicon_abm.features.feature import Saved
+from lexicon_abm.features.minorities import WHO_IS_COMMITTED
 from lexicon_abm.features.structure import STRUCTURE
 from lexicon_abm.simulation.kinds import what_agents_keep
 from lexicon_abm.simulation.plan import Plan
-from lexicon_abm.simulation.resolving import object_to_unused, resolve
+from lexicon_abm.simulation.resolving import report_unused, resolve
 from lexicon_abm.simulation.run import Simulation
-from lexicon_abm.simulation.settings import DECLARATIONS, Settings
+from lexicon_abm.simulation.settings import DECLARATIONS, Settings, without_brackets
 
 
 def _what_agents_keep(plan: Plan) -> dict[str, Any]:
@@ -45,7 +46,9 @@ def _with_other_kinds(old: Mapping[Any, Any] | None, new: Any) -> Any:
     after = dict(before)
     for group, entry in new.items():
         was = before[str(group)]
-        was = was if isinstance(was, Mapping) else {"rule": was}
+        was = without_brackets(was if isinstance(was, Mapping) else {"rule": was})
+        if isinstance(entry, str | Mapping):
+            entry = without_brackets(entry if isinstance(entry, Mapping) else {"rule": entry})
         is_partial = isinstance(entry, Mapping) and entry and "rule" not in entry
         after[str(group)] = _with_other_options(was, {**was, **entry} if is_partial else entry)
     return dict(zip(old, after.values(), strict=True))
@@ -58,14 +61,13 @@ def _changed_plan(old: Plan, changes: Mapping[str, Any]) -> Plan:
     kept = old.given.as_chosen() | old.sizes
     kept |= {"context_size": old.context_size, "resolution": old.resolution}
     kept |= {name: getattr(old.settings, name) for name in STRUCTURE}
-    kept |= {"engine": "python"} if old.settings.engine == "python" else {}
     changes = _with_other_options(old.given.as_dict(), changes)
     if "kinds" in changes:
         changes = {**changes, "kinds": _with_other_kinds(old.given.kinds, changes["kinds"])}
         if not changes["kinds"]:  # the groups stay, though the kinds may have made them
             kept["groups"] = old.settings.groups
     plan = resolve(Settings.of(kept | dict(changes)), lenient=True)
-    object_to_unused(plan, changes)
+    report_unused(plan, changes)
     before, after = _what_agents_keep(old), _what_agents_keep(plan)
     each = [*before.values(), *after.values()]
     is_in_place = before == after and "groups" not in changes
@@ -79,8 +81,9 @@ def stream_of(seed: int) -> int:
     return derive_seed(seed, "fork", n_bytes=8)
 
 
-def branch(run: Simulation, seed: int | None, changes: Mapping[str, Any]) -> Simulation:
+def fork(run: Simulation, seed: int | None, changes: Mapping[str, Any]) -> Simulation:
     """The run's present state under changed settings, and with a new stream if a seed is given."""
+    changes = without_brackets(changes)
     plan, values = _changed_plan(run.plan, changes) if changes else run.plan, run.save()
     if plan.settings.until == "settled" and (run.game.n_agents > 2 or run.roster.committed.any()):
         raise LexiconError(
@@ -92,7 +95,11 @@ def branch(run: Simulation, seed: int | None, changes: Mapping[str, Any]) -> Sim
         values["begun"] = np.array(0)
     if "scheduler" in changes and plan.settings.scheduler != run.plan.settings.scheduler:
         values["turn"] = np.array(0)
+    if "groups" in changes:
+        del values["groups"]
+    if changes.keys() & WHO_IS_COMMITTED:
+        del values["committed"]
     if seed is not None:
         values["stream"] = np.array([stream_of(seed)], np.uint64)
-    saved = Saved(run.network.for_a_fork(), values, run, frozenset(changes))
+    saved = Saved(run.network.for_a_fork(), run.episodes, values, run, frozenset(changes))
     return Simulation(plan, run.seed if seed is None else seed, saved)

@@ -1,36 +1,22 @@
-"""Kinds of agent: a rule with its speaker, hearer and options, for all or for one group."""
+"""From the settings to the kinds of agent, and whether those can play together."""
 
 import inspect
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
-from typing import Any, NamedTuple
+from typing import Any
 
-from lexicon_abm._utils.checks import checked_number
 from lexicon_abm._utils.errors import LexiconError, require_known, unknown
 from lexicon_abm.features.draft import Unused
 from lexicon_abm.game.by_counts import any_object, known_object, strongest_object, strongest_word
+from lexicon_abm.game.declared_state import Layout
+from lexicon_abm.game.mixing import Kind
 from lexicon_abm.game.rule import Rule
-from lexicon_abm.game.rule_state import Layout, OptionTypes
 from lexicon_abm.rules import HEARERS, RULES, SPEAKERS
-from lexicon_abm.simulation.settings import DECLARATIONS
+from lexicon_abm.simulation.settings import DECLARATIONS, without_brackets
 
 OF_A_KIND = ("rule", "speaker", "hearer", "rule_options")
-_BY = ("rule", "kinds")
-
-
-class Kind(NamedTuple):
-    rule: Rule  # with its speaker and hearer in place
-    settings: dict[str, Any]  # those that make it, with no choice left open; None if unused
-
-    @property
-    def options(self) -> dict[str, float]:
-        values = self.settings["rule_options"] or {}
-        return {name: self.rule.option(name).kind(value) for name, value in values.items()}
-
-    @property
-    def option_types(self) -> OptionTypes:
-        return tuple((name, self.rule.option(name).kind) for name in self.rule.options)
+_DEPENDS_ON = ("rule", "kinds")
 
 
 def _as_rule(rule: Any) -> Rule:
@@ -52,11 +38,11 @@ def _kind(given: Mapping[str, Any]) -> Kind:
         rule = HEARERS[hearer := given["hearer"] or "strongest"](rule)
     if not rule.keeps_counts and rule.interpret == strongest_object:
         rule = replace(rule, interpret=any_object)
-    numbers = given["rule_options"] or {}
-    if not isinstance(numbers, Mapping):
-        raise LexiconError(f"`rule_options` must map names to numbers, not be {numbers!r}.")
+    values = given["rule_options"] or {}
+    if not isinstance(values, Mapping):
+        raise LexiconError(f"`rule_options` must map names to values, not be {values!r}.")
     options = {
-        name: float(checked_number(name, numbers.get(name, default), *rule.option(name)[:3]))
+        name: rule.option(name).stored(name, values.get(name, default))
         for name, default in rule.options.items()
     }
     chosen = (given["rule"], speaker, hearer, options or None)
@@ -67,7 +53,7 @@ def _unused(given: Mapping[str, Any], kinds: Sequence[Kind]) -> dict[str, Unused
     """For each of these settings that means nothing to any of the kinds, a sentence on why."""
     rules = " and ".join(dict.fromkeys(f"the rule {kind.rule.name}" for kind in kinds))
     unused = {
-        name: Unused(f"`{name}` has no effect on {rules}, which has its own", _BY)
+        name: Unused(f"`{name}` has no effect on {rules}, which has its own", _DEPENDS_ON)
         for name in ("speaker", "hearer")
         if given.get(name) and kinds and not any(kind.settings[name] for kind in kinds)
     }
@@ -78,16 +64,16 @@ def _unused(given: Mapping[str, Any], kinds: Sequence[Kind]) -> dict[str, Unused
         if name not in known:  # it may be that of another rule in the same study
             has = f", whose options are {', '.join(known)}" if known else ""
             unused["rule_options"] = Unused(
-                f"`rule_options` {name} has no effect on {rules}{has}", _BY
+                f"`rule_options` {name} has no effect on {rules}{has}", _DEPENDS_ON
             )
     return unused
 
 
 def _own_settings(group: object, entry: Any) -> dict[str, Any]:
-    own = dict(entry) if isinstance(entry, Mapping) else {"rule": entry}
+    own = without_brackets(entry if isinstance(entry, Mapping) else {"rule": entry})
     require_known(f"setting of the group {group!r} in `kinds`", own, OF_A_KIND)
     if not isinstance(own.get("rule_options") or {}, Mapping):
-        raise LexiconError(f"`rule_options` of the group {group!r} must map names to numbers.")
+        raise LexiconError(f"`rule_options` of the group {group!r} must map names to values.")
     return {name: DECLARATIONS[name].check(name, v) for name, v in own.items() if v is not None}
 
 
@@ -108,7 +94,9 @@ def resolve_kinds(chosen: Mapping[str, Any]) -> tuple[list[Kind], dict[str, Unus
     unused |= _unused(common, kinds)
     for name in ("rule", "speaker", "hearer"):
         if common[name] not in (None, "unsupervised") and all(name in own for own in entries):
-            unused[name] = Unused(f"`{name}` has no effect, since each of `kinds` has its own", _BY)
+            unused[name] = Unused(
+                f"`{name}` has no effect, since each of `kinds` has its own", _DEPENDS_ON
+            )
     return kinds, unused
 
 
@@ -135,7 +123,7 @@ def layout_of(kind: Kind, sizes: Mapping[str, int]) -> Layout:
 
 
 def what_agents_keep(kind: Kind, sizes: Mapping[str, int]) -> tuple[Any, ...]:
-    """An agent can go on as another kind where this is the same."""
+    """What its rows and state look like. An agent can change to a kind that has the same."""
     return kind.rule.starts_empty, kind.rule.makes_up_words, layout_of(kind, sizes)
 
 

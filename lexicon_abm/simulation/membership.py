@@ -11,11 +11,13 @@ import numpy as np
 from lexicon_abm._utils.checks import checked_flag, look_alikes
 from lexicon_abm._utils.errors import LexiconError, unknown
 from lexicon_abm._utils.limits import require_memory
-from lexicon_abm.features.feature import Move
+from lexicon_abm._utils.named_tuples import named_tuple
+from lexicon_abm.features.feature import AgentChange
 from lexicon_abm.game import bookkeeping, state
+from lexicon_abm.game.declared_state import named_arrays
 from lexicon_abm.game.fresh_rows import reset_rows_of
-from lexicon_abm.game.rule_state import named_arrays, named_tuple
-from lexicon_abm.game.schedulers import Links, continue_round
+from lexicon_abm.game.links import Links
+from lexicon_abm.game.schedulers import continue_round
 from lexicon_abm.networks.joining import with_agent, without_agent
 from lexicon_abm.networks.network import Network
 from lexicon_abm.simulation.kinds import what_agents_keep
@@ -23,7 +25,7 @@ from lexicon_abm.simulation.run_state import RunState
 
 
 def _require_unsettled(run: RunState) -> None:
-    if run.plan.settings.until == "settled":
+    if run.settings.until == "settled":
         raise LexiconError("Agents cannot change in a run whose `until` is settled.")
 
 
@@ -34,23 +36,28 @@ def _require_between_episodes(run: RunState) -> None:
         )
 
 
-def _require_open(run: RunState, move: Move) -> None:
+def _before_change(run: RunState, change: AgentChange) -> None:
+    for feature in run.features:
+        feature.before_agent_change(run, change)
+
+
+def _before_change_of_size(run: RunState, change: AgentChange) -> None:
     _require_unsettled(run)
     _require_between_episodes(run)
     if listed := run.plan.listed_network:
         raise LexiconError(f"Agents cannot come or go in a run that follows `{listed[0]}`.")
-    for rule in run.plan.rules:
-        if any("n_agents" in np.atleast_1d(array.shape).tolist() for array in rule.state.values()):
+    states = {f"the rule {rule.name}": {**rule.state} for rule in run.plan.rules}
+    states |= {f"the feature {one.name}": {**one.state, **one.node_state} for one in run.features}
+    for owner, arrays in states.items():
+        if any("n_agents" in array.sides for array in arrays.values()):
             raise LexiconError(
-                f"Agents cannot come or go under the rule {rule.name}, whose state has a cell for "
-                "each agent."
+                f"Agents cannot come or go under {owner}, whose state has a cell for each agent."
             )
-    for part in run.features:
-        part.allow(run, move)
+    _before_change(run, change)
 
 
 def _kind_of(run: RunState, group: Hashable) -> int:
-    names = list(map(str, run.plan.settings.kinds or ()))
+    names = list(map(str, run.settings.kinds or ()))
     if names and str(group) not in names:
         raise unknown("group in `kinds`", group, names)
     return names.index(str(group)) if names else 0
@@ -72,74 +79,80 @@ def _put_in_group(run: RunState, agent: int, group: Hashable) -> None:
     run.game.agents.kinds[agent], roster.keeps_counts[agent] = kind, run.plan.keeps_counts[kind]
 
 
-def _tell_parts(run: RunState, move: Move) -> None:
-    for part in run.features:
-        part.follow(run, move)
+def _after_change(run: RunState, change: AgentChange) -> None:
+    for feature in run.features:
+        feature.after_agent_change(run, change)
     run.invalidate_loop_parts()
 
 
-def _follow(run: RunState, move: Move, network: Network, speakers: Links) -> None:
+def _resize_arrays(run: RunState, change: AgentChange, network: Network, speakers: Links) -> None:
     """Bring every array with a cell for each agent into line with the new network."""
     game, roster = run.game, run.roster
     agents, lexicons = game.agents, game.lexicons
     agents = agents._replace(
-        roles=move.applied_to(agents.roles, 0),
-        kinds=move.applied_to(agents.kinds, 0),
-        born=move.applied_to(agents.born, run.episodes),
-        learns_until=move.applied_to(agents.learns_until, state.NEVER),
-        feature_cells=move.applied_to(agents.feature_cells, 0),
+        roles=change.applied_to(agents.roles, 0),
+        kinds=change.applied_to(agents.kinds, 0),
+        born=change.applied_to(agents.born, run.episodes),
+        learns_until=change.applied_to(agents.learns_until, state.NEVER),
+        feature_cells=change.applied_to(agents.feature_cells, run.plan.feature_state.of_a_newcomer),
     )
-    lexicons = lexicons._replace(rows=move.applied_to(lexicons.rows, 0))
+    lexicons = lexicons._replace(rows=change.applied_to(lexicons.rows, 0))
     if len(lexicons.first_owned):
-        lexicons = lexicons._replace(first_owned=move.applied_to(lexicons.first_owned, state.NONE))
-    own = {name: move.applied_to(array, 0) for name, array in named_arrays(game).items()}
+        lexicons = lexicons._replace(
+            first_owned=change.applied_to(lexicons.first_owned, state.NONE)
+        )
+    own = {name: change.applied_to(array, 0) for name, array in named_arrays(game).items()}
     game = game._replace(
         n_agents=network.n_agents, agents=agents, lexicons=lexicons, state=named_tuple(own)
     )
     for name in ("groups", "committed", "keeps_counts", "has_given_rows"):
-        setattr(roster, name, move.applied_to(getattr(roster, name), 0))
-    gone = move.agent if move.growth < 0 else state.NONE
-    if move.growth > 0:
-        game = game._replace(round_order=move.applied_to(game.round_order, 0))
-    continue_round(game, speakers, network.outgoing, run.plan.settings.scheduler, gone)
+        setattr(roster, name, change.applied_to(getattr(roster, name), 0))
+    gone = change.agent if change.growth < 0 else state.NONE
+    if change.growth > 0:
+        game = game._replace(round_order=change.applied_to(game.round_order, 0))
+    continue_round(game, speakers, network.outgoing, run.settings.scheduler, gone)
     game.counters[state.DISAGREEING_AGENT] = 0
     run.network = network
     run.set_game(game._replace(round_order=game.round_order[: game.n_agents]))
-    _tell_parts(run, move)
+    _after_change(run, change)
 
 
-def _is_by_edge(run: RunState) -> bool:
-    return run.plan.settings.scheduler == "random-edge"
+def _draws_edges(run: RunState) -> bool:
+    return run.settings.scheduler == "random-edge"
 
 
 def add(run: RunState, node: Hashable, neighbors: Iterable[Hashable] | None, group: Any) -> None:
-    """Bear an agent at a new node. It takes the last index."""
-    move, names, speakers = Move(run.game.n_agents, 1), run.roster.group_names, run.network.outgoing
-    _require_open(run, move)
+    """Add a newborn at a new node. It takes the last index."""
+    change, names, speakers = (
+        AgentChange(run.game.n_agents, 1),
+        run.roster.group_names,
+        run.network.outgoing,
+    )
+    _before_change_of_size(run, change)
     group = names[0] if group is None and len(names) == 1 else group
     _check_group(run, group)
     _kind_of(run, group)
-    if move.agent % 1024 == 0:  # arrays double as they grow
+    if change.agent % 1024 == 0:  # arrays double as they grow
         each = run.plan.n_bytes / run.plan.n_agents
-        require_memory(2 * each * (move.agent + 1024), "Room for more agents", "add fewer")
+        require_memory(2 * each * (change.agent + 1024), "Room for more agents", "add fewer")
     known = None if neighbors is None else sorted(set(map(run.network.index, neighbors)))
-    _follow(run, move, with_agent(run.network, node, known, _is_by_edge(run)), speakers)
-    run.game.lexicons.rows[move.agent, :, state.STRONGEST] = state.NONE
-    _put_in_group(run, move.agent, group)
-    run.assign_roles(np.array([*(known or ()), move.agent]))
-    reset_rows_of(run.game, move.agent)
-    run.call(run.plan.turns.at_birth, np.array([move.agent]))
+    _resize_arrays(run, change, with_agent(run.network, node, known, _draws_edges(run)), speakers)
+    run.game.lexicons.rows[change.agent, :, state.STRONGEST] = state.NONE
+    _put_in_group(run, change.agent, group)
+    run.assign_roles(np.array([*(known or ()), change.agent]))
+    reset_rows_of(run.game, change.agent)
+    run.set_up_agents(run.plan.turns.at_birth, np.array([change.agent]))
     run.grow_buffers()
 
 
 def remove(run: RunState, agent: int) -> None:
     """Take an agent away. The last one takes its index."""
-    move, game, speakers = Move(agent, -1), run.game, run.network.outgoing
-    _require_open(run, move)
-    network, former_neighbors = without_agent(run.network, agent, _is_by_edge(run))
+    change, game, speakers = AgentChange(agent, -1), run.game, run.network.outgoing
+    _before_change_of_size(run, change)
+    network, former_neighbors = without_agent(run.network, agent, _draws_edges(run))
     bookkeeping.set_roles(game, np.array([agent]), np.zeros(1, np.uint8))
     game.counters[state.WORDS_HELD] -= game.lexicons.rows[agent, :, state.N_LIVE].sum()
-    _follow(run, move, network, speakers)
+    _resize_arrays(run, change, network, speakers)
     run.assign_roles(former_neighbors)
 
 
@@ -162,8 +175,9 @@ def set_committed(run: RunState, agent: int, committed: Any) -> None:
     committed = checked_flag("committed", committed)
     _require_between_episodes(run)
     _require_unsettled(run)
+    _before_change(run, AgentChange(agent, 0))
     run.roster.committed[agent] = committed
     run.game.agents.learns_until[agent] = 0 if committed else state.NEVER
-    run.set_game(state.configured(run.game, anyone_stops_learning=True))
+    run.configure(anyone_stops_learning=True)
     run.assign_roles(np.array([agent]))
-    _tell_parts(run, Move(agent, 0))
+    _after_change(run, AgentChange(agent, 0))

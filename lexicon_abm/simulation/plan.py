@@ -14,17 +14,19 @@ from lexicon_abm._utils.arrays import Bools
 from lexicon_abm._utils.seeds import derive_seed
 from lexicon_abm.features.draft import Unused
 from lexicon_abm.features.feature import Feature
-from lexicon_abm.features.labels import Labels
 from lexicon_abm.features.structure import structure_of
 from lexicon_abm.game.chances import Pattern
-from lexicon_abm.game.mixing import by_kind, mixed
+from lexicon_abm.game.declared_state import AgentHook, Layout, filling
+from lexicon_abm.game.feature_state import DeclaredArrays, FeatureState
+from lexicon_abm.game.mixing import Kind, by_kind, mixed
+from lexicon_abm.game.options import OptionTypes
 from lexicon_abm.game.rule import Rule, Turns
-from lexicon_abm.game.rule_state import Hook, Layout, OptionTypes, filling
 from lexicon_abm.game.state import MAX_COUNT, bytes_needed
+from lexicon_abm.game.structure import Labels
 from lexicon_abm.measures.tabulator import Tabulator
 from lexicon_abm.networks import TOPOLOGIES
 from lexicon_abm.networks.network import BYTES_PER_EDGE, Network
-from lexicon_abm.simulation.kinds import Kind, common_layout
+from lexicon_abm.simulation.kinds import common_layout
 from lexicon_abm.simulation.settings import Settings
 
 Value = TypeVar("Value")
@@ -47,7 +49,7 @@ class Plan:
     n_words: int
     context_size: int
     resolution: int
-    words_never_run_out: bool  # then `n_words` is only the first stock of them
+    words_never_run_out: bool  # then `n_words` is only their number at the start
     features: tuple[type[Feature], ...]
     labels: Labels
     listed_network: tuple[str, Callable[[], nx.Graph]] | None  # the setting, and its graph
@@ -60,7 +62,7 @@ class Plan:
     is_consensus_unseen: bool = False  # whether the cap stands in for it
 
     def __getstate__(self) -> dict[str, Any]:
-        """Without what was worked out, which holds closures."""
+        """Without what is cached, which holds closures."""
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def cached(self, key: Hashable, make: Callable[[], Value]) -> Value:
@@ -69,6 +71,10 @@ class Plan:
         if key not in made:
             made[key] = make()
         return made[key]
+
+    def is_given(self, name: str) -> bool:
+        """Whether the user chose this setting, rather than leave it to its default."""
+        return name in self.cached("given", self.given.as_chosen)
 
     @cached_property
     def rules(self) -> list[Rule]:
@@ -106,7 +112,7 @@ class Plan:
         return mixed(each, self._options)
 
     @cached_property
-    def adopt(self) -> Hook:
+    def adopt(self) -> AgentHook:
         return by_kind(tuple(rule.adopt for rule in self.rules), self._options)
 
     @cached_property
@@ -124,7 +130,7 @@ class Plan:
 
     @property
     def lengths(self) -> dict[str, int]:
-        """Those on which the shape of a rule's state may depend."""
+        """The numbers, by name, on which the shape of a rule's state may depend."""
         derived = self.structure.items()
         return {name: one for name, one in derived if not isinstance(one, np.ndarray)} | self.sizes
 
@@ -132,15 +138,24 @@ class Plan:
     def layout(self) -> Layout:
         return common_layout(self.kinds, self.lengths)
 
+    @cached_property
+    def feature_state(self) -> FeatureState:
+        declared = {one.name: DeclaredArrays(one.state, one.node_state) for one in self.features}
+        if len(declared) < len(self.features):
+            raise TypeError("Two features have the same `name`.")
+        whole = {name: v for name, v in self.settings.as_dict().items() if type(v) is int}
+        if self.words_never_run_out:
+            del whole["n_words"]
+        return FeatureState(declared, whole | self.lengths)
+
     @property
     def n_bytes(self) -> int:
         """About what one run takes in memory."""
         edges = self.n_agents * (self.settings.degree or 4) // 2
         drawn = edges * BYTES_PER_EDGE if self.settings.topology not in (None, "complete") else 0
         arrays = bytes_needed(self.n_agents, self.n_objects, self.n_words, sparse=self.is_sparse)
-        per_agent = _BYTES_PER_AGENT + 8 * sum(
-            math.prod(shape) for shape, _ in self.layout.values()
-        )
+        n_cells = sum(math.prod(shape) for shape, _ in self.layout.values())
+        per_agent = _BYTES_PER_AGENT + 8 * (n_cells + len(self.feature_state.of_a_newcomer))
         is_plain = all(
             rule.speak.chances is rule.interpret.chances is Pattern.STRONGEST
             and not rule.starts_empty

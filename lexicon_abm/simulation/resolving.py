@@ -10,36 +10,39 @@ from lexicon_abm._jit.user_code import is_all_ours
 from lexicon_abm._utils.errors import LexiconError, UnusedSettingWarning
 from lexicon_abm._utils.limits import require_memory
 from lexicon_abm.features.draft import Draft
-from lexicon_abm.features.labels import Labels
+from lexicon_abm.features.feature import Slot
 from lexicon_abm.game.engine import is_users, rule_on_engine
+from lexicon_abm.game.mixing import Kind
 from lexicon_abm.game.rule import Rule
+from lexicon_abm.game.structure import Labels
 from lexicon_abm.networks import TOPOLOGIES
 from lexicon_abm.networks.network import check_graph
-from lexicon_abm.simulation.endings import resolve_ending, seen_by
-from lexicon_abm.simulation.kinds import OF_A_KIND, Kind, check_they_can_talk, resolve_kinds
+from lexicon_abm.simulation.endings import resolve_ending, with_observable_ending
+from lexicon_abm.simulation.kinds import OF_A_KIND, check_they_can_talk, resolve_kinds
 from lexicon_abm.simulation.plan import SHAPE_SETTINGS, Plan
 from lexicon_abm.simulation.settings import DEFAULTS, SECTIONS, USUAL, Settings
 
 _SIZES = ("n_agents", "n_objects", "n_words", "context_size", "resolution")
+_SLOTS = {"topology": Slot.NETWORK, "graph": Slot.NETWORK, "scheduler": Slot.SCHEDULER}
 
 
-def object_to_unused(plan: Plan, among: Collection[str] | None = None) -> None:
+def report_unused(plan: Plan, among: Collection[str] | None = None) -> None:
     """A setting with no effect is a mistake, unless the user chose the value that makes it idle.
 
     That happens in a grid over topologies or rules, where a warning is enough.
     """
-    draft = plan.given.as_chosen()
+    given = plan.given.as_chosen()
     for name, (why, by) in plan.unused.items():
         if among is not None and name.partition(".")[0] not in among:
             continue
-        if not draft.keys() & by:
+        if not given.keys() & by:
             raise LexiconError(f"{why}: set `{by[0]}`, or leave it out.")
         warnings.warn(f"{why}.", UnusedSettingWarning, stacklevel=3)
 
 
 def _require_enough_agents(plan: Plan) -> None:
-    for rule, options in ((kind.rule, kind.options) for kind in plan.kinds):
-        if plan.n_agents < rule.fewest_agents and options == rule.options:
+    for rule, settings in plan.kinds:
+        if plan.n_agents < rule.fewest_agents and (settings["rule_options"] or {}) == rule.options:
             raise LexiconError(
                 f"The rule {rule.name} loses its lexicon among fewer than {rule.fewest_agents} "
                 "agents: raise `n_agents`, or give `rule_options` of your own."
@@ -53,21 +56,26 @@ def resolve(settings: Settings, *, lenient: bool = False) -> Plan:
     """
     draft = Draft(settings.as_dict(), DEFAULTS)
     kinds = _resolve_engine(draft, _resolve_kinds(draft))
+    for name, slot in _SLOTS.items():
+        if draft[name] is not None:
+            draft.claim(name, [slot])
     for section in SECTIONS:
         section._prepare(draft)
     check_they_can_talk(draft.rules, draft["n_words"])
-    is_open = draft["n_words"] is None and all(map(_invents_without_end, draft.rules))
+    words_never_run_out = draft["n_words"] is None and all(map(_invents_without_end, draft.rules))
     _resolve_network(draft)
     _resolve_sizes(draft, draft.rules)
     for section in SECTIONS:
         section._resolve(draft)
     can_freeze, cap = resolve_ending(draft), draft["max_episodes"]
+    if draft["engine"] == "python":  # the environment may have chosen it, but copies must keep it
+        settings = Settings.of(settings.as_chosen() | {"engine": "python"})
     plan = Plan(
         settings,
         replace(settings, **draft),
         kinds,
         **{name: draft[name] for name in _SIZES},
-        words_never_run_out=is_open,
+        words_never_run_out=words_never_run_out,
         features=tuple(draft.features),
         labels=Labels(
             draft.named_objects or range(draft["n_objects"]),
@@ -80,7 +88,7 @@ def resolve(settings: Settings, *, lenient: bool = False) -> Plan:
         can_freeze=can_freeze,
     )
     if not lenient:
-        object_to_unused(plan)
+        report_unused(plan)
         _require_enough_agents(plan)
     require_memory(
         plan.n_bytes,
@@ -89,7 +97,7 @@ def resolve(settings: Settings, *, lenient: bool = False) -> Plan:
         f"`{'length' if draft['length'] else 'n_words'}`"
         + (", or `degree`" if draft["degree"] else ""),
     )
-    return seen_by(plan, plan.tabulator)
+    return with_observable_ending(plan, plan.tabulator)
 
 
 def _invents_without_end(rule: Rule) -> bool:
@@ -143,8 +151,6 @@ def _resolve_network(draft: Draft) -> None:
         used = TOPOLOGIES[draft["topology"]].__kwdefaults__ or {}
     else:
         check_graph(graph)
-        if draft["topology"] is not None:
-            raise LexiconError("`graph` and `topology` both say who meets whom: give only one.")
         if draft["n_agents"] not in (None, len(graph)):
             raise LexiconError(
                 f"`n_agents` is {draft['n_agents']} but `graph` has {len(graph)} nodes: leave "

@@ -13,10 +13,10 @@ from lexicon_abm._jit.compiling import Compiled
 from lexicon_abm._jit.user_code import is_all_ours
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.game import state
+from lexicon_abm.game.declared_state import named_arrays
 from lexicon_abm.game.episode import has_begun, is_frozen, strongest_words_agree
-from lexicon_abm.game.loop import Ending, by_speech, by_strongest_words, facts_of, loop_for
+from lexicon_abm.game.loop import Ending, by_speech, by_strongest_words, loop_for, special_cases_of
 from lexicon_abm.game.rule import Episode, Turns
-from lexicon_abm.game.rule_state import named_arrays
 from lexicon_abm.game.speech import new_distribution
 from lexicon_abm.measures.snapshot import Snapshot
 from lexicon_abm.simulation import stuck
@@ -29,7 +29,7 @@ _STEPS_AN_EPISODE = 10
 _REHEARSALS = 1000
 _NO_PLAY = -1  # as the last episode
 _MAY_UNSTICK = {"learn_as_speaker", "learn_as_hearer", "talk_to", "next_pair"}
-_NO_SHEET = new_distribution(0)
+_NO_SPACE = new_distribution(0)
 
 
 def _between_tests(episodes: int) -> int:
@@ -51,8 +51,8 @@ class Simulation(RunState):
 
     def _next_pause(self) -> int:
         """The episode at which the loop must next hand over to `_between_episodes`."""
-        pauses = [part.next_pause(self) for part in self.features]
-        if callable(self.plan.settings.until):
+        pauses = [feature.next_pause(self) for feature in self.features]
+        if callable(self.settings.until):
             gap = _between_tests(self.episodes)
             pauses.append((self.episodes // gap + 1) * gap)
         return min([*pauses, self._next_test_for_change(self.episodes + 1)])
@@ -78,15 +78,15 @@ class Simulation(RunState):
         return not self.tabulator.has_overrides and stuck.is_stuck(self.snapshot(), self.plan)
 
     def _before_play(self) -> None:
-        for part in self.features:
-            part.before_play(self)
+        for feature in self.features:
+            feature.before_play(self)
 
     def _between_episodes(self) -> None:
         """What is due and cannot be compiled."""
         self.after_edit()
-        for part in self.features:
-            part.between_episodes(self)
-        until, now = self.plan.settings.until, self.episodes
+        for feature in self.features:
+            feature.between_episodes(self)
+        until, now = self.settings.until, self.episodes
         is_due = now % _between_tests(now) == 0 or now == self.plan.last_episode
         if callable(until) and now and is_due and not has_begun(self.game):
             self.ask(until)
@@ -114,7 +114,7 @@ class Simulation(RunState):
             return "settled"
         if self._is_stuck():
             return "stuck"
-        if self.episodes >= self.plan.settings.max_episodes:
+        if self.episodes >= self.settings.max_episodes:
             return "max-episodes"
         return "end-of-contacts" if self.episodes >= self.plan.last_episode else None
 
@@ -133,15 +133,18 @@ class Simulation(RunState):
         """The loop, and its arguments but the last."""
         turns, contacts, *parts, data = self.loop_parts
         ending: Ending = by_strongest_words
-        sheet = _NO_SHEET
+        space = _NO_SPACE
         if self.game.config.stops_at_consensus and not self.tabulator.speech_is_strongest_word:
-            ending, sheet = by_speech(self.tabulator.tell), new_distribution(self.game.n_words)
+            ending, space = (
+                by_speech(self.tabulator.production),
+                new_distribution(self.game.n_words),
+            )
         parts += [ending, *turns]
         game = self.game._replace(
             checked=state.static_flag(bool(self.plan.cached("own", self._own_code)))
         )
-        loop = self.plan.cached((*parts, facts_of(game)), lambda: loop_for(game, *parts))
-        return loop, (game, contacts, data, sheet)
+        loop = self.plan.cached((*parts, special_cases_of(game)), lambda: loop_for(game, *parts))
+        return loop, (game, contacts, data, space)
 
     def _run(self, loop: Callable[..., None], arguments: tuple[Any, ...], last: int) -> None:
         self.invalidate_snapshots()
@@ -171,8 +174,8 @@ class Simulation(RunState):
         # Python may have work between the births and their episode, so the loop returns there.
         now = self.episodes
         end = now if self.births_are_due else min(last, self._next_pause())
-        work = self.plan.context_size * (1 + sum(part.work for part in self.features))
-        is_sure_to_last = self.plan.settings.until == "max-episodes"
+        work = self.plan.context_size * (1 + sum(feature.extra_cost for feature in self.features))
+        is_sure_to_last = self.settings.until == "max-episodes"
         steps_ahead = _STEPS_AN_EPISODE * work * (last - now) if is_sure_to_last else 0
         if not loop.runs_compiled(steps_ahead, *arguments, end):
             self._run(loop.in_python, arguments, min(end, now + 1 + int(_BURST_IN_PYTHON / work)))
@@ -239,11 +242,11 @@ class Simulation(RunState):
         self._between_episodes()
         return episode
 
-    def welcome(self, agent: int, turns: Turns) -> None:
+    def teach_added_agent(self, agent: int, turns: Turns) -> None:
         """Give an agent who has been added what any newborn gets."""
         with self._in_episode():
-            for part in self.features:
-                part.welcome(self, agent, turns)
+            for feature in self.features:
+                feature.teach_added_agent(self, agent, turns)
         self.after_edit()
 
     @contextmanager

@@ -6,24 +6,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
 
+from lexicon_abm import features
+from lexicon_abm._io.brackets import split_brackets
 from lexicon_abm._utils.errors import LexiconError, require_known
-from lexicon_abm.features import (
-    contacts,
-    edge_changes,
-    episode_log,
-    groups,
-    lexicons,
-    meetings,
-    minorities,
-    moving_links,
-    rounds,
-    simultaneous,
-    structure,
-    time_averages,
-    topics,
-    turnover,
-)
-from lexicon_abm.features.section import Declaration, Section, is_default, setting
+from lexicon_abm.features.draft import is_default
+from lexicon_abm.features.section import Declaration, Section, setting
 from lexicon_abm.game import SCHEDULERS
 from lexicon_abm.networks import TOPOLOGIES
 from lexicon_abm.rules import HEARERS, RULES, SPEAKERS
@@ -41,6 +28,35 @@ USUAL = {"n_objects": 16, "n_words": 8, "context_size": 2, "resolution": 10_000,
 ENDINGS = ("frozen", "settled", "consensus", "max-episodes")
 
 
+SETTINGS_IN_BRACKETS = ("speaker", "hearer", "resolution", "engine")
+
+
+def without_brackets(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Settings in which rule="threshold(memory=6)" has become `rule` and `rule_options`."""
+    plain = dict(values)
+    if not (isinstance(plain.get("rule"), str) and "(" in plain["rule"]):
+        return plain
+    plain["rule"], in_brackets = split_brackets("rule", plain["rule"])
+    rule = RULES[plain["rule"]]
+    require_known(f"option of {rule.name}", in_brackets, [*rule.options, *SETTINGS_IN_BRACKETS])
+    return with_values_in_brackets(plain, in_brackets)
+
+
+def with_values_in_brackets(
+    values: Mapping[str, Any], in_brackets: Mapping[str, Any]
+) -> dict[str, Any]:
+    settings, options = dict(values), values.get("rule_options") or {}
+    if not isinstance(options, Mapping):
+        raise LexiconError(f"`rule_options` must map names to values, not be {options!r}.")
+    options = dict(options)
+    for name, value in in_brackets.items():
+        given = settings if name in SETTINGS_IN_BRACKETS else options
+        if given.get(name) is not None:
+            raise LexiconError(f"{name} is given in the brackets of `rule` and beside them too.")
+        given[name] = value
+    return settings | ({"rule_options": options} if options else {})
+
+
 @dataclass(frozen=True, kw_only=True)
 class _Game(Section):
     _title = "The basic game"
@@ -48,6 +64,7 @@ class _Game(Section):
     rule: str | Rule = setting(
         "unsupervised",
         str,
+        "Rule",
         "The rule by which agents speak, interpret and learn.",
         choices=RULES,
         takes_objects=True,
@@ -55,6 +72,7 @@ class _Game(Section):
     n_objects: int | None = setting(
         None,
         int,
+        "Objects N",
         f"The number of objects, N. By default {USUAL['n_objects']}, or the rule's own.",
         flag="--objects",
         low=1,
@@ -64,6 +82,7 @@ class _Game(Section):
     n_words: int | None = setting(
         None,
         int,
+        "Words H",
         f"The number of words, H. By default {USUAL['n_words']} or the rule's own, and unlimited "
         "where agents invent words.",
         flag="--words",
@@ -74,6 +93,7 @@ class _Game(Section):
     context_size: int | None = setting(
         None,
         int,
+        "Context C",
         f"The number of objects in view, C. By default {USUAL['context_size']}, or the rule's own.",
         flag="--context",
         low=1,
@@ -82,6 +102,7 @@ class _Game(Section):
     resolution: int | None = setting(
         None,
         int,
+        "Resolution M",
         f"The sum of an agent's counts for one object, M. By default {USUAL['resolution']:,}, or "
         "the rule's own.",
         low=1,
@@ -94,28 +115,41 @@ class _Game(Section):
 class _Speaking(Section):
     _title = "Speaking and learning"
 
-    rule_options: Mapping[str, float] | None = setting(
-        None, dict, "The rule's numerical options, by name.", flag="--rule-option"
+    rule_options: Mapping[str, Any] | None = setting(
+        None,
+        dict,
+        "Rule's options",
+        "The rule's options, by name. They may also follow it, as in best-response(memory=5).",
+        flag="--rule-option",
     )
     speaker: str | None = setting(
         None,
         str,
+        "Speaker",
         "How the speaker chooses a word, if the rule leaves that open. By default strongest.",
         choices=SPEAKERS,
     )
     hearer: str | None = setting(
         None,
         str,
+        "Hearer",
         "How the hearer chooses an object, if the rule leaves that open. By default strongest.",
         choices=HEARERS,
     )
-    relearning: bool = setting(False, bool, "Let a word whose count is zero be learned again.")
+    relearning: bool = setting(
+        False, bool, "Relearning", "Let a word whose count is zero be learned again."
+    )
     noise: float = setting(
-        0.0, float, "The probability that a word is heard as another, drawn uniformly.", high=1
+        0.0,
+        float,
+        "Noise",
+        "The probability that a word is heard as another, drawn uniformly.",
+        high=1,
     )
     engine: str | None = setting(
         None,
         str,
+        "Engine",
         "How the functions of your own rule, scheduler or topic run. By default compiled; python "
         "is for debuggers.",
         choices=("compiled", "python"),
@@ -129,6 +163,7 @@ class _Network(Section):
     n_agents: int | None = setting(
         None,
         int,
+        "Agents P",
         f"The number of agents, P. By default {USUAL['n_agents']}, or one for each node of the "
         "graph.",
         flag="--agents",
@@ -137,14 +172,20 @@ class _Network(Section):
         fixed=True,
     )
     topology: str | None = setting(
-        None, str, "The type of network. By default complete.", choices=TOPOLOGIES, fixed=True
+        None,
+        str,
+        "Network",
+        "The type of network. By default complete.",
+        choices=TOPOLOGIES,
+        fixed=True,
     )
     degree: int | None = setting(
-        None, int, "The mean number of neighbours in that topology.", low=1, fixed=True
+        None, int, "Degree", "The mean number of neighbours in that topology.", low=1, fixed=True
     )
     rewiring: float | None = setting(
         None,
         float,
+        "Shortcuts",
         "The probability that an edge of a small world is a shortcut.",
         high=1,
         fixed=True,
@@ -152,6 +193,7 @@ class _Network(Section):
     n_communities: int | None = setting(
         None,
         int,
+        "Communities",
         "The number of communities in that topology.",
         flag="--communities",
         low=1,
@@ -159,17 +201,23 @@ class _Network(Section):
         fixed=True,
     )
     mixing: float | None = setting(
-        None, float, "The expected share of edges between communities.", high=1, fixed=True
+        None,
+        float,
+        "Mixing",
+        "The expected share of edges between communities.",
+        high=1,
+        fixed=True,
     )
     graph: nx.Graph | None = setting(
-        None, object, "Your own network, with an agent on each node.", fixed=True
+        None, object, "Your network", "Your own network, with an agent on each node.", fixed=True
     )
     weighted: bool = setting(
-        True, bool, "Use the graph's edge weights as meeting rates.", fixed=True
+        True, bool, "Use weights", "Use the graph's edge weights as meeting rates.", fixed=True
     )
     scheduler: str | Scheduler | None = setting(
         None,
         str,
+        "Scheduler",
         "How speaker and hearer are drawn. By default round-robin for a pair, and otherwise "
         "random-speaker.",
         choices=SCHEDULERS,
@@ -184,12 +232,13 @@ class _Ending(Section):
     until: str | Callable[[Snapshot], bool] | None = setting(
         None,
         str,
+        "Until",
         "When a run ends. By default frozen, if it can freeze.",
         choices=ENDINGS,
         takes_objects=True,
     )
     max_episodes: int = setting(
-        10**8, int, "The most episodes that a run may take.", low=0, high=10**15
+        10**8, int, "Cap on episodes", "The most episodes that a run may take.", low=0, high=10**15
     )
 
 
@@ -198,28 +247,28 @@ class Settings(
     # In this order they are listed, checked and set up.
     _Game,
     _Speaking,
-    structure.StructureSettings,
-    topics.TopicSettings,
+    features.structure.StructureSettings,
+    features.topics.TopicSettings,
     _Network,
-    rounds.RoundSettings,
-    contacts.ContactSettings,
-    meetings.MeetingSettings,
-    simultaneous.ExchangeSettings,
-    episode_log.LogSettings,
-    moving_links.MovingSettings,
-    edge_changes.EdgeChangeSettings,
-    groups.GroupSettings,
-    lexicons.LexiconSettings,
-    minorities.MinoritySettings,
-    turnover.TurnoverSettings,
+    features.rounds.RoundSettings,
+    features.contacts.ContactSettings,
+    features.meetings.MeetingSettings,
+    features.simultaneous.ExchangeSettings,
+    features.episode_log.LogSettings,
+    features.moving_links.MovingSettings,
+    features.edge_changes.EdgeChangeSettings,
+    features.groups.GroupSettings,
+    features.lexicons.LexiconSettings,
+    features.minorities.MinoritySettings,
+    features.turnover.TurnoverSettings,
     _Ending,
-    time_averages.AverageSettings,
+    features.time_averages.AverageSettings,
 ):
     """The settings of one game. Where one is None, it is chosen from the others."""
 
     def __post_init__(self) -> None:
-        for name, declaration in DECLARATIONS.items():
-            value = getattr(self, name)
+        for name, value in without_brackets(self.as_dict()).items():
+            declaration = DECLARATIONS[name]
             value = DEFAULTS[name] if value is None else declaration.check(name, value)
             object.__setattr__(self, name, value)
 
@@ -229,7 +278,7 @@ class Settings(
         if "seed" in values:
             raise LexiconError("Mesa calls the seed `rng`: write rng= instead of seed=.")
         require_known("setting", values, DECLARATIONS)
-        settings = cls(**values)
+        settings = cls(**(values := without_brackets(values)))
         vars(settings)["_named"] = {name for name, value in values.items() if value is not None}
         return settings
 

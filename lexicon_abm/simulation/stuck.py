@@ -11,7 +11,7 @@ from scipy import sparse
 from lexicon_abm._utils.arrays import Bools, Int32s
 from lexicon_abm.game.chances import Pattern
 from lexicon_abm.game.engine import is_users
-from lexicon_abm.game.schedulers import Links
+from lexicon_abm.game.links import Links
 from lexicon_abm.game.state import MAX_COUNT, NEVER
 from lexicon_abm.measures.snapshot import Snapshot
 from lexicon_abm.rules.supervised import SUPERVISED

@@ -13,8 +13,9 @@ from numba.core.imputils import lower_cast, lower_getattr_generic
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer, infer_getattr
 from numba.extending import lower_builtin, models, register_model
 
-from lexicon_abm._jit import intrinsics
+from lexicon_abm._jit import intrinsics, option_table
 from lexicon_abm._jit.backend.lowering import define
+from lexicon_abm._jit.backend.options import read_options
 
 # A game's last fields, so that the others lie as in any game.
 _OF_THE_RULE = ("options", "state", "structure")
@@ -117,13 +118,7 @@ def _options(context: Any, builder: Any, kind: Any, reference: Any) -> Any:
     table = context.make_array(kind.target[place])(context, builder, table)
     width = builder.extract_value(table.shape, 1)
     row = builder.gep(table.data, [builder.mul(builder.extract_value(reference, 1), width)])
-    cells = (
-        _load_constant(builder, builder.gep(row, [width.type(n)])) for n in range(len(options))
-    )
-    values = zip(cells, options, strict=True)
-    return context.make_tuple(
-        builder, options, [context.cast(builder, v, types.float64, to) for v, to in values]
-    )
+    return read_options(context, builder, options, row, _load_constant)
 
 
 @infer_getattr
@@ -170,7 +165,7 @@ lower_builtin("static_getitem", Reference, types.IntegerLiteral)(_lower_getitem)
 lower_cast(Reference, Reference)(lambda context, builder, given, wanted, value: value)
 define(intrinsics.borrowed, lambda value: _as_borrowed(value), _lower_borrowed)
 define(
-    intrinsics.with_options,
+    option_table.with_options,
     lambda game, kind, like: Reference(game.target, like)(game, types.int64, like),
     _lower_with_options,
 )

@@ -1,0 +1,20 @@
+# Written by docs/settings_table.py.
+from . import contacts as contacts
+from . import draft as draft
+from . import edge_changes as edge_changes
+from . import episode_log as episode_log
+from . import feature as feature
+from . import groups as groups
+from . import lexicons as lexicons
+from . import log_limits as log_limits
+from . import meetings as meetings
+from . import minorities as minorities
+from . import moving_links as moving_links
+from . import rounds as rounds
+from . import run as run
+from . import section as section
+from . import simultaneous as simultaneous
+from . import structure as structure
+from . import time_averages as time_averages
+from . import topics as topics
+from . import turnover as turnover

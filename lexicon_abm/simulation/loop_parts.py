@@ -1,0 +1,82 @@
+"""The functions that play a run: the rule's, the scheduler, and the features' hooks."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple, cast
+
+from lexicon_abm._jit.compiling import Engine
+from lexicon_abm._utils.named_tuples import named_tuple
+from lexicon_abm.features.feature import Feature, Hooks, Slot
+from lexicon_abm.game import SCHEDULERS
+from lexicon_abm.game.engine import on_engine
+from lexicon_abm.game.episode import AfterEpisode, Event, Meet, meet_as_a_pair
+from lexicon_abm.game.loop import no_event, nothing_after, then_after, then_event
+from lexicon_abm.game.rule import Turns
+from lexicon_abm.game.schedulers import Contacts, Scheduler, alternate, built_in
+from lexicon_abm.networks.network import Network
+from lexicon_abm.rules.settling import SETTLING
+from lexicon_abm.simulation.plan import Plan
+
+_PLACES = {name: place for place, name in enumerate(SCHEDULERS)}
+_SLOTS = {"scheduler": Slot.SCHEDULER, "meet": Slot.MEETING, "choose_topic": Slot.TOPIC}
+
+
+class LoopParts(NamedTuple):
+    """What `game/loop.py` is put together from. Episodes that are played in Python use the same."""
+
+    turns: Turns
+    contacts: Contacts
+    births: Event
+    scheduler: Scheduler
+    meet: Meet
+    after: AfterEpisode
+    event: Event
+    data: Any  # for each feature with a `births`, `after` or `event`, its state and data
+
+
+def require_declared_slots(feature: Feature, hooks: Hooks) -> None:
+    """Without the claim, a feature could replace another's function in silence."""
+    for name, slot in _SLOTS.items():
+        if getattr(hooks, name) and slot not in feature.fills:
+            raise TypeError(f"{type(feature).__name__} gives a {name}: put {slot} in its `fills`.")
+
+
+def _basic_scheduler(plan: Plan, network: Network) -> Scheduler:
+    chosen = plan.settings.scheduler
+    is_pair = network.n_agents == len(network.outgoing.members) == 2
+    if chosen == "round-robin" and is_pair and plan.n_objects > 1 and not plan.is_sparse:
+        return alternate
+    return chosen if callable(chosen) else built_in
+
+
+def loop_parts(plan: Plan, network: Network, of_features: Iterable[Hooks]) -> LoopParts:
+    all_hooks = list(of_features)
+    if plan.settings.until == "settled":
+        all_hooks.append(Hooks(event=SETTLING[plan.rules[0].turns]))
+    choose_topic, scheduler = plan.turns.choose_topic, _basic_scheduler(plan, network)
+    meet: Meet = meet_as_a_pair
+    after: AfterEpisode = nothing_after
+    births: Event = no_event
+    event: Event = no_event
+    scheduler_data = meeting_data = ()
+    data: dict[str, Any] = {}
+    for hooks in all_hooks:
+        own = named_tuple(hooks.data)
+        choose_topic = hooks.choose_topic or choose_topic
+        if hooks.scheduler:
+            scheduler, scheduler_data = hooks.scheduler, own
+        if hooks.meet:
+            meet, meeting_data = hooks.meet, own
+        if hooks.births:
+            births = then_event(births, hooks.births, len(data))
+        if hooks.after:
+            after = then_after(after, hooks.after, len(data))
+        if hooks.event:
+            event = then_event(event, hooks.event, len(data))
+        if hooks.births or hooks.after or hooks.event:
+            data[f"feature{len(data)}"] = own
+    if engine := cast("Engine | None", plan.settings.engine):
+        scheduler, choose_topic = on_engine(scheduler, engine), on_engine(choose_topic, engine)
+    named = _PLACES[plan.settings.scheduler] if isinstance(plan.settings.scheduler, str) else 0
+    contacts = Contacts(network.outgoing, network.incoming, named, scheduler_data, meeting_data)
+    turns = plan.turns._replace(choose_topic=choose_topic)
+    return LoopParts(turns, contacts, births, scheduler, meet, after, event, named_tuple(data))
