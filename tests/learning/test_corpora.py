@@ -18,7 +18,7 @@ from lexicon_abm.learning.corpora.text import corpus_from_lists, tokenise
 
 HEADER = "utterance,objects\n"
 TWO = [(["a", "dog"], ["dog", "ball"]), (["hi"], [])]
-NUMBERED = {"utterance_column": 1, "objects_column": 2}
+NUMBERED = {"columns": "utterance=1, objects=2"}
 MADE_UP = {"words.txt": b"a dog\nhi\n", "objects.txt": b"dog ball\nNA\n", "gold.txt": b"dog dog\n"}
 
 
@@ -135,8 +135,8 @@ def test_tables(write, text, columns):
         ("a,b\nc,d,e\n", NUMBERED, "line 2: this row has 3 cells"),
         ("a,b;c\n", NUMBERED, "could be separated by"),
         ("said,objects\na,b\n", NUMBERED, "looks like a heading"),
-        ("a,b\n", {**NUMBERED, "objects_column": 3}, "no column '3'"),
-        ("a,b\n", {**NUMBERED, "objects_column": 0}, "a number from 1"),
+        ("a,b\n", {"columns": "utterance=1, objects=3"}, "no column '3'"),
+        ("a,b\n", {"utterance_column": 1, "objects_column": 0}, "a number from 1"),
         ("a,b\n", {"objects_column": 1}, "which column is utterance"),
     ],
 )
@@ -218,7 +218,7 @@ def test_franks_own_gold(rollins):
 
 def test_rollins_without_a_header(real_data, rollins):
     path = real_data / "rollins" / "dmww-corpus.csv"
-    corpus = read_corpus(path, utterance_column=2, objects_column=1)
+    corpus = read_corpus(path, columns="utterance=2, objects=1")
     assert situations(corpus)[:-1] == situations(rollins[0])
     with pytest.raises(LexiconError, match="its number if it has none"):
         read_corpus(path)

@@ -36,6 +36,7 @@ def chat(tmp_path):
 def test_objects_from_a_tier(chat):
     adults = [("look um the the dog", "dog ball"), ("more milk", "")]
     assert situations(read_corpus(chat, objects_tier="%OBJ")) == adults
+    assert situations(read_corpus(chat, columns="objects=obj")) == adults
     assert situations(read_corpus(chat, objects_tier="obj", speakers="chi")) == [("goggy", "dog")]
     printed = invoke("learn", "--corpus", chat, "--objects-tier", "obj", "--speakers", "MOT,CHI")
     assert "2 situations, 5 words, 2 objects" in printed.stdout

@@ -36,19 +36,20 @@ from lexicon_abm.learning.corpora.text import (
 from lexicon_abm.learning.corpora.transcripts import Speakers, spoken_by
 
 _MEMORY_PER_BYTE = 20
-_SAID = ("utterance", "utterances", "gloss", "words", "sentence", "text", "speech")
-_SEEN = ("objects", "object", "referents", "referent")
-_SAID_ALONE, _SEEN_ALONE = (*_SAID, "transcript"), (*_SEEN, "things", "scene", "context")
-"""Headings of the two files that hold one column each."""
+_UTTERANCE_HEADINGS = ("utterance", "utterances", "gloss", "words", "sentence", "text", "speech")
+_OBJECT_HEADINGS = ("objects", "object", "referents", "referent")
+# Of a corpus in two files, which hold one column each.
+_UTTERANCE_FILE_HEADINGS = (*_UTTERANCE_HEADINGS, "transcript")
+_OBJECT_FILE_HEADINGS = (*_OBJECT_HEADINGS, "things", "scene", "context")
 _CHILDES_HEADINGS = ("gloss", "speaker code", "speaker role")  # as childes-db has them
 _CORPUS = Layout(
-    {"utterance": _SAID, "objects": _SEEN},
+    {"utterance": _UTTERANCE_HEADINGS, "objects": _OBJECT_HEADINGS},
     {"speaker": (*_CHILDES_HEADINGS[1:], "speaker")},
     ranked=["utterance", "utterances", "objects", "object", *_CHILDES_HEADINGS[1:]],
     several=["objects"],
 )
 _GOLD = Layout(
-    {"word": ("word", "words", "token", "label"), "object": (*_SEEN, "meaning")},
+    {"word": ("word", "words", "token", "label"), "object": (*_OBJECT_HEADINGS, "meaning")},
     ranked=["word", "words", "object", "objects"],
     several=["object"],
     is_list=True,
@@ -72,7 +73,7 @@ def _plain_text(path: Path) -> str:
 def _from_table(path: Path, given: Given, speakers: Speakers) -> Situations:
     refuse_other_keys(path, given, [*_CORPUS.keys, "unspaced"])
     table = parse_table(path, _plain_text(path), _CORPUS, given).require()
-    _refuse_swallowed_rows(table)
+    _refuse_unclosed_quotes(table)
     if "speaker" in table.roles:
         is_heard = spoken_by(table["speaker"], speakers)
         if speakers is None and not is_heard.all():
@@ -89,7 +90,7 @@ def _from_table(path: Path, given: Given, speakers: Speakers) -> Situations:
     return said, objects_in(table, "objects"), table.describe()
 
 
-def _refuse_swallowed_rows(table: Table) -> None:
+def _refuse_unclosed_quotes(table: Table) -> None:
     """A quotation that runs over several rows reads as one cell, with their objects inside it."""
     in_view = set(table["objects"].tolist()) - {""}
     for line, utterance in zip(table.cells.index, table["utterance"].tolist(), strict=True):
@@ -122,7 +123,9 @@ def _from_two_files(path: Path, objects_path: Path) -> Situations:
         )
     rows = pd.DataFrame({"said": said, "seen": seen}).dropna().query("said != '' or seen != ''")
     first = rows[:1].map(plain)
-    if (first["said"].isin(_SAID_ALONE) & first["seen"].isin(_SEEN_ALONE)).any():
+    if (
+        first["said"].isin(_UTTERANCE_FILE_HEADINGS) & first["seen"].isin(_OBJECT_FILE_HEADINGS)
+    ).any():
         rows = rows[1:]
     how = f"line for line with the objects in {objects_path}"
     return rows["said"], _objects(objects_path, rows["seen"]), how
@@ -210,10 +213,11 @@ def read_corpus(
         path: A CSV, TSV, text or .cha file.
         objects_path: A file with a line of objects for each line of `path`. For a transcript it has
             a line for each utterance, of all or of those heard, and `NA` for no objects.
-        columns: What the file does not say, as in "utterance=said, objects=2". The keys are
-            `utterance`, `objects`, `speaker`, `ignore`, `header`, `unspaced` and `missing`.
-        utterance_column: Short for the entry `utterance` of `columns`.
-        objects_column: Short for the entry `objects`.
+        columns: Which column is which, by heading or number, as in "utterance=said, objects=2" or
+            the same as a dict. The keys are `utterance`, `objects` (in a transcript, a tier),
+            `speaker`, `ignore`, `header`, `unspaced` and `missing`.
+        utterance_column: The same as `utterance=` in `columns`, which all readers share.
+        objects_column: The same as `objects=` in `columns`.
         speakers: Those who are heard. In a transcript, all but `CHI` by default. A table whose
             speakers include the child (`CHI`, `child`, `Target_Child`) needs it.
         objects_tier: The transcript's tier of objects in view, such as "xobj". If under half of the
@@ -221,8 +225,12 @@ def read_corpus(
     """
     path, given = Path(path), checked_columns(columns, _CORPUS_KEYS)
     second = Path(objects_path) if objects_path else None
-    short = ("utterance", utterance_column), ("objects", objects_column), ("objects", objects_tier)
-    for key, name in short:
+    aliases = (
+        ("utterance", utterance_column),
+        ("objects", objects_column),
+        ("objects", objects_tier),
+    )
+    for key, name in aliases:
         if name is not None and str(name).strip():
             given.setdefault(key, []).append(str(name).strip())
     if format_of(path) == ".cha":
@@ -297,6 +305,6 @@ def read_gold(path: str | Path, *, columns: Columns = None) -> set[tuple[str, st
 
 
 def share_columns(columns: Columns, *, has_gold: bool) -> tuple[Given, Given]:
-    """One argument's entries for a corpus, and those for its gold lexicon."""
+    """Split one `columns` argument into the entries for a corpus and those for its gold lexicon."""
     given = checked_columns(columns, (*_CORPUS_KEYS, *_GOLD_KEYS) if has_gold else _CORPUS_KEYS)
     return only(given, _CORPUS_KEYS), only(given, _GOLD_KEYS)
