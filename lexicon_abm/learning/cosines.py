@@ -18,16 +18,21 @@ _FULL_ENOUGH_FOR_DENSE = 0.04
 
 
 class UnitVectors:
-    """Rows of length 1 (or 0). A sparse matrix's fullest columns are held dense, for speed."""
+    """Token vectors normalised to length 1, so that dot products are cosines. Zero vectors stay 0.
+
+    A sparse matrix's fullest columns are held dense, for speed.
+    """
 
     def __init__(self, vectors: Vectors) -> None:
         if sparse.issparse(vectors):
             columns = sparse.csc_array(vectors, dtype=float)
-            n_rows, filled = columns.shape[0], np.diff(columns.indptr)
+            n_rows = columns.shape[0]
+            filled = np.diff(columns.indptr)
             fullest = np.argsort(-filled, kind="stable")[: _MOST_DENSE_CELLS // n_rows]
             is_dense = np.zeros(len(filled), bool)
             is_dense[fullest] = filled[fullest] > _FULL_ENOUGH_FOR_DENSE * n_rows
-            dense, rest = columns[:, is_dense].toarray(order="C"), columns[:, ~is_dense].tocsr()
+            dense = columns[:, is_dense].toarray(order="C")
+            rest = columns[:, ~is_dense].tocsr()
         else:
             dense = np.array(vectors, float, order="C")
             rest = sparse.csr_array((len(dense), 0))
@@ -60,10 +65,10 @@ def _mean(total: Floats, n_runs: int) -> Floats:
 
 
 class Cosines:
-    """The mean cosines of a space's runs.
+    """The cosines between a space's vectors, averaged over its runs.
 
     Attributes:
-        word_object: Word x object.
+        word_object: The word x object matrix of cosines.
     """
 
     def __init__(
@@ -71,7 +76,7 @@ class Cosines:
     ) -> None:
         n_words, n_objects = shape
         words, total = np.arange(n_words), np.zeros(shape)
-        # One block of sums is far smaller than the vectors of many runs.
+        # A small word x word matrix is summed now. For a large one, each run's vectors are kept.
         is_summed = among_words and n_words**2 <= _CELLS_AT_ONCE
         self._word_word = np.zeros((n_words, n_words)) if is_summed else None
         self._runs: list[UnitVectors] = []
@@ -88,7 +93,7 @@ class Cosines:
         self.word_object = _mean(total, n_runs)
 
     def among_words(self, words: Int64s) -> Iterator[Floats]:
-        """Successive blocks of the given words x all words."""
+        """Yield the cosines of these words with all words, a block of rows at a time."""
         n_words = len(self.word_object)
         for block in _blocks(words, n_words):
             if self._word_word is not None:

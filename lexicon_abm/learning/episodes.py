@@ -14,6 +14,7 @@ from lexicon_abm.learning.corpora.corpus import Corpus
 class Episodes:
     """A corpus as a semantic space reads it: each situation's words, and then its objects.
 
+    An *episode* is one such sequence, the space's document, and a *token* is a word or an object.
     Make one with `Episodes.of(corpus)`.
 
     Attributes:
@@ -45,7 +46,7 @@ class Episodes:
         return Episodes(ids, starts - starts[0], self.n_words, self.n_tokens)
 
     def counts(self) -> sparse.csr_array:
-        """Token x episode: how often it occurs there."""
+        """The token x episode matrix of counts."""
         shape = (len(self), self.n_tokens)
         matrix = sparse.csr_array((np.ones(len(self.ids)), self.ids, self.starts), shape, copy=True)
         matrix.sum_duplicates()
@@ -56,7 +57,7 @@ class Episodes:
         return np.repeat(self.starts[1:], np.diff(self.starts)) - np.arange(len(self.ids)) - 1
 
     def together(self) -> sparse.csr_array:
-        """Token x token: how many pairs of different positions in one episode hold the two."""
+        """The token x token co-occurrence matrix: pairs of different positions in one episode."""
         n_pairs = min(np.square(np.diff(self.starts)).sum(), self.n_tokens**2)
         require_memory(32 * n_pairs, "The pairs of tokens", "split the longest situations")
         counts = self.counts()
@@ -65,7 +66,7 @@ class Episodes:
     def followers(
         self, window: int, *, ramped: bool = False, objects_in_window: bool = False
     ) -> sparse.csr_array:
-        """Token x token: how often the second follows the first within the window.
+        """The token x token matrix of how often the column follows the row within the window.
 
         If `ramped`, a pair weighs `window` when adjacent and 1 at the window's edge. With
         `objects_in_window`, each object directly follows every word. Objects have no order among

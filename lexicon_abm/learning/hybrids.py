@@ -23,10 +23,14 @@ def combine(first: Floats, second: Floats, weight: float) -> Floats:
     return first + weight * second if weight else first
 
 
-def _move_past(stream: Any, twin: Any) -> None:
-    """Skip what the twin drew and spawned, or the next participant would get the same again."""
-    stream.state = twin.jumped().state
-    stream.spawn(max(0, twin.seed_seq.n_children_spawned - stream.seed_seq.n_children_spawned))
+def _advance_past(generator: Any, copy: Any) -> None:
+    """Advance a bit generator past all that its copy drew and spawned.
+
+    Otherwise the next simulated participant would get the same random numbers again.
+    """
+    generator.state = copy.jumped().state
+    n_behind = copy.seed_seq.n_children_spawned - generator.seed_seq.n_children_spawned
+    generator.spawn(max(0, n_behind))
 
 
 @dataclass(frozen=True)
@@ -34,8 +38,8 @@ class Hybrid(ChoosesBest):
     """Scores first + weight x second, for any two learners, without rescaling.
 
     A pair that either rules out (-inf) stays out, except that a weight of 0 ignores `second`. Both
-    start from the same seed, so each scores as it would alone. In an experiment it is scored as it
-    is, with as many participants as its random part with the most.
+    start from the same seed, so each scores as it would alone. In an experiment nothing is
+    fitted, and it simulates the larger of its random parts' numbers of participants.
 
     Attributes:
         first: A learner.
@@ -63,8 +67,8 @@ class Hybrid(ChoosesBest):
         return max((part.participants for part in parts if part.is_random), default=1)
 
     def score(self, corpus: Corpus, rng: np.random.Generator) -> Floats:
-        twin = deepcopy(rng)
-        first = np.asarray(self.first.score(corpus, twin), float)
+        rng_copy = deepcopy(rng)
+        first = np.asarray(self.first.score(corpus, rng_copy), float)
         second = np.asarray(self.second.score(corpus, rng), float)
-        _move_past(rng.bit_generator, twin.bit_generator)
+        _advance_past(rng.bit_generator, rng_copy.bit_generator)
         return combine(first, second, self.weight)

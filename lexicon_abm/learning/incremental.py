@@ -1,4 +1,4 @@
-"""Learners that go trial by trial. Their scores for a whole corpus follow from that."""
+"""Incremental learners, which update a memory after each trial (a situation of the corpus)."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterable
@@ -12,18 +12,20 @@ from lexicon_abm._utils.arrays import Floats, Int64s
 from lexicon_abm._utils.limits import require_memory
 from lexicon_abm._utils.progress import progress_bar
 from lexicon_abm.learning.corpora.corpus import Corpus
-from lexicon_abm.learning.learner import Learner, checked_scores, require_scores
+from lexicon_abm.learning.learner import Learner, checked_scores, require_memory_for_scores
 
 Kernel = Callable[[Any, Int64s, Int64s], None]
 _TRIALS_AT_ONCE = 2000
 
 
 class TrialLearner(Learner):
-    """Implement `update`, and if the defaults do not suit, `start`, `recall` and `choose`.
+    """A learner that updates a memory after each trial, which is one situation of a corpus.
+
+    Implement `update`, and if the defaults do not suit, `start`, `recall` and `choose`.
 
     Attributes:
-        repeats: The sides, of "words" and "objects", whose tokens come as they were listed.
-            The others come once each.
+        repeats: Which of "words" and "objects" reach `update` as listed, in order and with any
+            repeats. Otherwise it gets each id once, sorted.
         runs: The independent learners whose scores for a corpus are averaged.
     """
 
@@ -31,7 +33,7 @@ class TrialLearner(Learner):
     runs: int = 1
 
     def start(self, corpus: Corpus, rng: np.random.Generator) -> Any:
-        """The memory of one who has heard nothing. The corpus says how much room it needs."""
+        """Return the initial memory, sized for the corpus. By default: word x object zeros."""
         return np.zeros((len(corpus.words), len(corpus.objects)))
 
     @abstractmethod
@@ -39,23 +41,26 @@ class TrialLearner(Learner):
         """Learn from one trial's ids: change the memory, or return a new one."""
 
     def recall(self, memory: Any) -> Floats:
-        """The word x object scores that the memory holds. It stays as it is."""
+        """Return the word x object scores, without changing the memory. By default: the memory."""
         return memory  # type: ignore[no-any-return]
 
     def score(self, corpus: Corpus, rng: np.random.Generator) -> Floats:
         total, name = self.runs * len(corpus), type(self).__name__
         with progress_bar(total, "situation", shown=True, label=name) as bar:
-            listeners = (Listener(self, corpus, rng) for _ in range(self.runs))
-            return mean_scores(one.hear(len(corpus), bar.update) for one in listeners)
+            runs = (LearnerRun(self, corpus, rng) for _ in range(self.runs))
+            return mean_scores(run.learn_until(len(corpus), bar.update) for run in runs)
 
 
 class CompiledLearner(TrialLearner):
-    """Its update is a compilable function, so that many trials take one call."""
+    """A trial learner whose update is the compilable function `kernel(memory, words, objects)`.
+
+    The kernel changes the memory in place, and is compiled into a loop over many trials.
+    """
 
     kernel: ClassVar[Kernel]
 
     def update(self, memory: Any, words: Int64s, objects: Int64s, rng: np.random.Generator) -> Any:
-        trial = []
+        trial = []  # the ids and starts of a corpus with only this trial
         for side, given in (("words", words), ("objects", objects)):
             ids = np.array(given if side in self.repeats else np.unique(given), np.int64)
             trial += [ids, np.array([0, len(ids)])]
@@ -65,47 +70,56 @@ class CompiledLearner(TrialLearner):
 @cache
 def _loop_over(kernel: Kernel) -> Callable[..., None]:
     def hear_trials(
-        memory: Any, words: Int64s, said: Int64s, objects: Int64s, seen: Int64s, low: int, high: int
+        memory: Any,
+        words: Int64s,
+        word_starts: Int64s,
+        objects: Int64s,
+        object_starts: Int64s,
+        low: int,
+        high: int,
     ) -> None:
-        for at in range(low, high):
-            kernel(memory, words[said[at] : said[at + 1]], objects[seen[at] : seen[at + 1]])
+        for trial in range(low, high):
+            said = words[word_starts[trial] : word_starts[trial + 1]]
+            in_view = objects[object_starts[trial] : object_starts[trial + 1]]
+            kernel(memory, said, in_view)
 
     return Compiled(hear_trials, f"{kernel.__module__}.{kernel.__qualname__}")
 
 
 def goes_trial_by_trial(learner: Learner) -> bool:
-    """A subclass that scores or learns in its own way is taken at its word."""
+    """Whether this is a `TrialLearner` that overrides neither `score` nor `learn`."""
     return type(learner).score is TrialLearner.score and type(learner).learn is Learner.learn
 
 
-class Listener:
-    """One learner on its way through a corpus."""
+class LearnerRun:
+    """One run of a trial learner through a corpus: its memory, and how far it has got."""
 
     def __init__(self, learner: Any, corpus: Corpus, rng: np.random.Generator) -> None:
-        self.learner, self.corpus, self.heard = learner, corpus, 0
+        self.learner, self.corpus = learner, corpus
+        self.n_heard = 0
         self.memory = learner.start(corpus, rng)
         self._is_compiled = type(learner).update is CompiledLearner.update
-        # A stream of its own, so that listeners may take turns.
+        # Its own generator, so that results do not depend on how runs are interleaved.
         self.rng = rng if self._is_compiled else rng.spawn(1)[0]
-        words, objects = (
-            tokens if side in learner.repeats else tokens.distinct
-            for side, tokens in (("words", corpus.words), ("objects", corpus.objects))
-        )
+        words = corpus.words if "words" in learner.repeats else corpus.words.distinct
+        objects = corpus.objects if "objects" in learner.repeats else corpus.objects.distinct
         self._trials = words.ids, words.starts, objects.ids, objects.starts
 
-    def hear(self, until: int, report: Callable[[int], object] | None = None) -> Floats:
-        """Go on until so many situations are heard, and give the scores then."""
-        words, said, objects, seen = self._trials
-        for low in range(self.heard, until, _TRIALS_AT_ONCE):
+    def learn_until(self, until: int, report: Callable[[int], object] | None = None) -> Floats:
+        """Learn from the remaining situations before number `until`, and return the scores."""
+        words, word_starts, objects, object_starts = self._trials
+        for low in range(self.n_heard, until, _TRIALS_AT_ONCE):
             high = min(low + _TRIALS_AT_ONCE, until)
             if self._is_compiled:
                 _loop_over(type(self.learner).kernel)(self.memory, *self._trials, low, high)
             else:
-                for at in range(low, high):
-                    trial = words[said[at] : said[at + 1]], objects[seen[at] : seen[at + 1]]
-                    new = self.learner.update(self.memory, *map(np.copy, trial), self.rng)
-                    self.memory = self.memory if new is None else new
-            self.heard = high
+                for trial in range(low, high):
+                    said = words[word_starts[trial] : word_starts[trial + 1]].copy()
+                    in_view = objects[object_starts[trial] : object_starts[trial + 1]].copy()
+                    new_memory = self.learner.update(self.memory, said, in_view, self.rng)
+                    if new_memory is not None:
+                        self.memory = new_memory
+            self.n_heard = high
             if report:
                 report(high - low)
         source = f"{type(self.learner).__name__}.recall"
@@ -122,12 +136,12 @@ def mean_scores(of_runs: Iterable[Floats]) -> Floats:
     return total  # type: ignore[no-any-return]
 
 
-def listeners(learner: Any, corpus: Corpus, seed: int) -> list[Listener]:
-    """All of a learner's runs at once, which end where `learner.learn(corpus, seed)` does."""
-    require_scores(corpus)
+def start_runs(learner: Any, corpus: Corpus, seed: int) -> list[LearnerRun]:
+    """Start all of a learner's runs. Their final mean equals `learner.learn(corpus, seed)`."""
+    require_memory_for_scores(corpus)
     rng = np.random.default_rng(seed)
-    first = Listener(learner, corpus, rng)
+    first = LearnerRun(learner, corpus, rng)
     parts = first.memory if isinstance(first.memory, tuple) else [first.memory]
     n_bytes = (learner.runs - 1) * sum(getattr(part, "nbytes", 0) for part in parts)
     require_memory(n_bytes, f"{learner.runs:,} runs at once", "lower `runs`")
-    return [first, *(Listener(learner, corpus, rng) for _ in range(learner.runs - 1))]
+    return [first, *(LearnerRun(learner, corpus, rng) for _ in range(learner.runs - 1))]

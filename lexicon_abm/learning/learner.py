@@ -1,4 +1,4 @@
-"""What a learner is, and what it has learned."""
+"""The base class of word learners, and `Learned`, the word x object scores that they return."""
 
 from abc import ABC, abstractmethod
 from contextlib import suppress
@@ -23,7 +23,7 @@ TIE = 1e-10
 
 
 def choose_best(scores: Floats) -> Floats:
-    """Choice probabilities that put everything on the highest score. Ties share it.
+    """Return choice probabilities of 1 for the highest score in each row, split equally in a tie.
 
     Args:
         scores: The scores of the objects offered, with a row for each test trial.
@@ -34,14 +34,16 @@ def choose_best(scores: Floats) -> Floats:
 
 
 class Learner(ABC):
-    """Implement `score`. Ours are frozen dataclasses whose fields are their parameters.
+    """A model of cross-situational word learning, which scores every word against every object.
+
+    Implement `score`. Ours are frozen dataclasses whose fields are their parameters.
 
     Attributes:
-        threshold: The score above which the learner holds a pair, if it has a cut of its own.
+        threshold: The score above which a pair is in its lexicon, or None if it only ranks pairs.
         reads_order: Whether the order of the tokens in a situation matters to it.
-        searches: Whether it settles on one best lexicon, so that even ties are broken at random.
+        searches: Whether it searches for one best lexicon, and so breaks even ties at random.
         is_random: Whether its scores can depend on `rng`. If not, one participant stands for all.
-        participants: How many of it take part in an experiment, if it is random.
+        participants: How many participants are simulated in an experiment, if it is random.
     """
 
     threshold: ClassVar[float | None] = None
@@ -60,34 +62,38 @@ class Learner(ABC):
     def choose(self, scores: Floats) -> Floats:
         """The probability of picking each object offered, from scores with a row for each trial.
 
-        By default it is in proportion to them (Luce), which suits strengths and probabilities.
+        The default is Luce's choice rule, score / sum of scores, which suits strengths and
+        probabilities. A row of zeros gives a uniform choice.
         """
         if scores.min() < 0:
             raise LexiconError(
                 f"{type(self).__name__} has negative scores, so it cannot choose in proportion to "
                 "them: give it a method choose(self, scores), which may return choose_best(scores)."
             )
-        weights = scores + ~scores.any(axis=1, keepdims=True)
+        is_all_zero = ~scores.any(axis=1, keepdims=True)
+        weights = scores + is_all_zero
         return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
     def learn(self, corpus: Corpus, seed: int = 0) -> "Learned":
         """Learn from a whole corpus. The seed fixes the result of a random learner."""
-
-        require_scores(corpus)
+        require_memory_for_scores(corpus)
         scores = self.score(corpus, np.random.default_rng(checked_number("seed", seed, int, 0)))
         scores = checked_scores(scores, corpus, f"{type(self).__name__}.score")
         return Learned(corpus.words.names, corpus.objects.names, scores, self.threshold)
 
 
 class ChoosesBest(Learner):
-    """For scores that are on no scale of strength, such as cosines and logarithms."""
+    """A learner that picks its highest score at test, as suits cosines and logarithms."""
 
     def choose(self, scores: Floats) -> Floats:
         return choose_best(scores)
 
 
 def check_is_random_as_declared(learner: Learner, corpus: Corpus) -> None:
-    """A subclass that adds chance to one of ours inherits a declaration that is then false."""
+    """Raise if `is_random` is False although two seeds give different scores.
+
+    A subclass that adds randomness to one of our learners inherits that declaration.
+    """
     if learner.is_random:
         return
     first = learner.learn(corpus, 1).scores.copy()
@@ -98,7 +104,7 @@ def check_is_random_as_declared(learner: Learner, corpus: Corpus) -> None:
         )
 
 
-def require_scores(corpus: Corpus) -> None:
+def require_memory_for_scores(corpus: Corpus) -> None:
     shape = (len(corpus.words), len(corpus.objects))
     require_memory(
         32 * shape[0] * shape[1], f"{shape[0]:,} x {shape[1]:,} scores", "drop rare words"
@@ -116,16 +122,21 @@ def checked_scores(given: Any, corpus: Corpus, source: str) -> Floats:
     )
 
 
-def _shares_by_rank(scores: Floats, cut: float, places: int) -> Floats:
-    shares, left, taken = np.zeros(len(scores)), scores > cut, 0
-    while taken < places and left.any():
-        best = scores[left].max()
-        tied = left & (scores >= best - TIE * abs(best))
-        if taken and taken + tied.sum() == len(scores):  # no word is worse, so these are no names
+def _shares_by_rank(scores: Floats, threshold: float, n_ranks: int) -> Floats:
+    """Return one object's row of `Learned.verbalization`, from its score for each word."""
+    shares = np.zeros(len(scores))
+    unranked = scores > threshold
+    n_ranked = 0
+    while n_ranked < n_ranks and unranked.any():
+        best = scores[unranked].max()
+        tied = unranked & (scores >= best - TIE * abs(best))
+        n_tied = tied.sum()
+        if n_ranked and n_ranked + n_tied == len(scores):  # words tied for last are not names
             break
-        ranks = np.arange(taken, min(places, taken + tied.sum())) + 1
-        shares[tied] = (1 / ranks).sum() / tied.sum()
-        left, taken = left & ~tied, taken + tied.sum()
+        ranks = np.arange(n_ranked, min(n_ranks, n_ranked + n_tied)) + 1
+        shares[tied] = (1 / ranks).sum() / n_tied
+        unranked &= ~tied
+        n_ranked += n_tied
     return shares / (shares.sum() or 1)
 
 
@@ -137,7 +148,7 @@ class Learned:
         words: The words' names.
         objects: The objects' names.
         scores: A word x object matrix, higher for likelier pairs. -inf rules a pair out.
-        threshold: The score above which the learner holds a pair, if it has a cut of its own.
+        threshold: The score above which a pair is in the learner's lexicon, if it has one.
     """
 
     words: list[str]
@@ -153,40 +164,42 @@ class Learned:
 
     @cached_property
     def winners(self) -> NDArray[np.bool_]:
-        """Word x object: the word's highest-scoring objects. Ties are never broken."""
+        """A word x object mask of each word's highest-scoring objects. Ties are never broken."""
         return self.scores >= (self.best - TIE * np.abs(self.best))[:, None]
 
     @property
     def chosen(self) -> NDArray[np.bool_]:
-        """The words that pass the learner's own cut; all of them if it has none."""
+        """A mask of the words whose best score is above the threshold, or above -inf if none."""
         return self.best > (-np.inf if self.threshold is None else self.threshold)
 
     def verbalization(self, synonyms: int = 1) -> pd.DataFrame:
         """An object x word table whose rows sum to 1, for a population's `lexicons`.
 
-        An object gets its best words among those that pass the cut, in proportion to 1 / rank,
-        since learners score on different scales. Words that tie share their places equally. An
-        object with no word has a row of zeros, and a word that no object gets is left out.
+        An object gets its best `synonyms` words above the threshold, in proportion to 1 / rank,
+        since learners score on different scales. Words that tie share their ranks' weights equally.
+        An object with no word has a row of zeros, and a word that no object gets is left out.
         """
         synonyms = checked_number("synonyms", synonyms, int, 1)
-        cut = -np.inf if self.threshold is None else self.threshold
-        shares = np.array([_shares_by_rank(scores, cut, synonyms) for scores in self.scores.T])
+        threshold = -np.inf if self.threshold is None else self.threshold
+        shares = np.array(
+            [_shares_by_rank(scores, threshold, synonyms) for scores in self.scores.T]
+        )
         objects, words = pd.Index(self.objects, name="object"), pd.Index(self.words, name="word")
         return pd.DataFrame(shares, objects, words).loc[:, shares.any(axis=0)]
 
     def table(self) -> pd.DataFrame:
         """Each word's winners, best first: `word`, `object`, `score`, `ties` and `chosen`.
 
-        A word that ties over all of several objects says nothing, and has no object.
+        A word that ties over all of several objects gets a single row, with no object.
         """
         ties = self.winners.sum(axis=1)
-        silent = (ties == len(self.objects)) & (ties > 1)
-        words, objects = np.nonzero(self.winners & ~silent[:, None])
-        words = np.append(words, np.flatnonzero(silent))
+        is_undecided = (ties == len(self.objects)) & (ties > 1)
+        words, objects = np.nonzero(self.winners & ~is_undecided[:, None])
+        words = np.append(words, np.flatnonzero(is_undecided))
         table = pd.DataFrame(
             {
                 "word": [self.words[word] for word in words],
-                "object": [self.objects[obj] for obj in objects] + [None] * int(silent.sum()),
+                "object": [self.objects[obj] for obj in objects] + [None] * int(is_undecided.sum()),
                 "score": self.best[words],
                 "ties": ties[words],
                 "chosen": self.chosen[words],

@@ -7,14 +7,14 @@ import numpy as np
 from lexicon_abm._utils.arrays import Floats, Int64s
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.learning.corpora.corpus import Corpus, Tokens
-from lexicon_abm.learning.incremental import goes_trial_by_trial, listeners, mean_scores
+from lexicon_abm.learning.incremental import goes_trial_by_trial, mean_scores, start_runs
 from lexicon_abm.learning.learner import Learner, check_is_random_as_declared
 from lexicon_abm.learning.notation import LearnerLike, as_learner
 from lexicon_abm.learning.people.designs import generate_condition
 from lexicon_abm.learning.people.fitting import free_ranges
 from lexicon_abm.learning.people.prediction import checked_choice
 
-_ODD_CORPORA = {
+_EDGE_CASES = {
     "one word and one object": (["x"], ["a"]),
     "a trial with no words": (["xy", "", "x"], ["ab", "b", "a"]),
     "a trial with no objects": (["xy", "yz", "x"], ["ab", "", "a"]),
@@ -33,7 +33,7 @@ def _renumbered(tokens: Tokens, order: Int64s) -> Tokens:
     )
 
 
-def _check_blindness(learner: Learner, corpus: Corpus, scores: Floats) -> None:
+def _check_invariance_to_labels(learner: Learner, corpus: Corpus, scores: Floats) -> None:
     names = [f"thing {number}" for number in range(len(corpus.objects))]
     renamed = replace(corpus, objects=replace(corpus.objects, names=names))
     failure = "Its scores depend on how objects are spelled, which gives the answer away."
@@ -49,10 +49,10 @@ def _check_blindness(learner: Learner, corpus: Corpus, scores: Floats) -> None:
     _require_same(learner.learn(renumbered, 1).scores, scores[:, order], failure)
 
 
-def _check_pauses(learner: Learner, corpus: Corpus, scores: Floats) -> None:
-    group = listeners(learner, corpus, 1)
+def _check_recall_between_trials(learner: Learner, corpus: Corpus, scores: Floats) -> None:
+    runs = start_runs(learner, corpus, 1)
     for until in range(1, len(corpus) + 1):
-        paused = mean_scores(listener.hear(until) for listener in group)
+        paused = mean_scores(run.learn_until(until) for run in runs)
     failure = (
         "It ends with other scores if it is asked for them on the way: `recall` must leave the "
         "memory as it is, and `update` draws from the `rng` that it is given."
@@ -71,7 +71,7 @@ def _check_choice(learner: Learner, scores: Floats) -> None:
 
 
 def _check_extremes(learner: Learner, corpus: Corpus) -> None:
-    cases = {what: (learner, Corpus.of_tokens(*sides)) for what, sides in _ODD_CORPORA.items()}
+    cases = {what: (learner, Corpus.of_tokens(*sides)) for what, sides in _EDGE_CASES.items()}
     for name, within in free_ranges(learner, {}).items():
         for end in (within.low, within.high):
             cases[f"{name} = {end}"] = replace(learner, **{name: end}), corpus  # type: ignore[type-var]
@@ -87,26 +87,26 @@ def check_learner(learner: LearnerLike) -> None:
     """Test a learner as the built-in ones are tested, or raise a `LexiconError` with the fix.
 
     A seed must give the same result again, `is_random = False` must be true, the names and numbers
-    of objects must tell it nothing, a pause must change nothing, and its choices must be
+    of objects must not affect it, nor must `recall` between trials, and its choices must be
     probabilities. It must cope with scores of zero, empty trials and the ends of its fitted ranges.
 
     Args:
         learner: Your learner, or the name of a built-in one.
     """
-    made = as_learner(learner)
+    instance = as_learner(learner)
     corpus = generate_condition(8, (2, 4), 3, distractors=1).training
     try:
-        scores = made.learn(corpus, 1).scores.copy()
+        scores = instance.learn(corpus, 1).scores.copy()
         failure = (
             "Two runs from one seed differ: draw only from `rng`, and keep what is learned in "
             "the memory rather than on the learner."
         )
-        _require_same(made.learn(corpus, 1).scores, scores, failure)
-        check_is_random_as_declared(made, corpus)
-        _check_blindness(made, corpus, scores)
-        if goes_trial_by_trial(made):
-            _check_pauses(made, corpus, scores)
-        _check_choice(made, scores)
-        _check_extremes(made, corpus)
+        _require_same(instance.learn(corpus, 1).scores, scores, failure)
+        check_is_random_as_declared(instance, corpus)
+        _check_invariance_to_labels(instance, corpus, scores)
+        if goes_trial_by_trial(instance):
+            _check_recall_between_trials(instance, corpus, scores)
+        _check_choice(instance, scores)
+        _check_extremes(instance, corpus)
     except LexiconError as error:
-        raise LexiconError(f"{type(made).__name__} breaks the contract. {error}") from error
+        raise LexiconError(f"{type(instance).__name__} breaks the contract. {error}") from error

@@ -19,7 +19,12 @@ from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.progress import progress_bar
 from lexicon_abm._utils.seeds import as_seed, derive_seed
 from lexicon_abm.learning.corpora.corpus import Corpus
-from lexicon_abm.learning.incremental import Listener, goes_trial_by_trial, listeners, mean_scores
+from lexicon_abm.learning.incremental import (
+    LearnerRun,
+    goes_trial_by_trial,
+    mean_scores,
+    start_runs,
+)
 from lexicon_abm.learning.learner import Learned, Learner
 from lexicon_abm.learning.learners import DEFAULT_LEARNER
 from lexicon_abm.learning.notation import as_learner
@@ -36,7 +41,7 @@ class Child(mesa.Agent):
 
     Attributes:
         learned: What it has learned so far; None until it has met a word and an object.
-        words_learned: The words that pass its learner's cut with a single best object.
+        words_learned: The number of words above its learner's threshold with a single best object.
         seed: `learner.learn(corpus, seed)` gives what it ends with.
     """
 
@@ -46,9 +51,10 @@ class Child(mesa.Agent):
         super().__init__(model)
         self.name, self.learner, self.seed = name, learner, seed
         self.learned: Learned | None = None
-        self._listeners: list[Listener] = []
-        self._listening_as: object = None
-        self.words_learned, self.matches, self.f_gold_words, self.f_all_words = 0, 0.0, 0.0, 0.0
+        self._runs: list[LearnerRun] = []
+        self._runs_started_with: object = None
+        self.words_learned = 0
+        self.matches = self.f_gold_words = self.f_all_words = 0.0
 
     def _learn(self, corpus: Corpus) -> Learned:
         learner, whole = self.learner, self.model.corpus
@@ -58,14 +64,18 @@ class Child(mesa.Agent):
             and whole.objects.begins_with(corpus.objects)
         ):
             return learner.learn(corpus, self.seed)
-        listening_as = learner, whole, self.seed
-        if listening_as != self._listening_as or len(corpus) < self._listeners[0].heard:
-            self._listeners, self._listening_as = listeners(learner, whole, self.seed), listening_as
+        # A user may have changed any of these since the last step, or gone back in the corpus.
+        inputs = (learner, whole, self.seed)
+        if inputs != self._runs_started_with or len(corpus) < self._runs[0].n_heard:
+            self._runs = start_runs(learner, whole, self.seed)
+            self._runs_started_with = inputs
         words, objects = corpus.words.names, corpus.objects.names
         met = np.s_[: len(words), : len(objects)]
-        unheard = sum(len(corpus) - listener.heard for listener in self._listeners)
+        unheard = sum(len(corpus) - run.n_heard for run in self._runs)
         with progress_bar(unheard, "situation", shown=True, label=self.name) as bar:
-            scores = mean_scores(one.hear(len(corpus), bar.update)[met] for one in self._listeners)
+            scores = mean_scores(
+                run.learn_until(len(corpus), bar.update)[met] for run in self._runs
+            )
         return Learned(words, objects, scores, learner.threshold)
 
     def hear(self, corpus: Corpus) -> None:
@@ -80,11 +90,10 @@ class Child(mesa.Agent):
 def _named(learners: Learners) -> list[tuple[str, Learner | str]]:
     if isinstance(learners, Mapping):
         return list(learners.items())
-    listed = (
-        [learners] if isinstance(learners, str) or not isinstance(learners, Iterable) else learners
-    )
+    if isinstance(learners, str) or not isinstance(learners, Iterable):
+        learners = [learners]
     return [
-        (one if isinstance(one, str) else type(as_learner(one)).__name__, one) for one in listed
+        (one if isinstance(one, str) else type(as_learner(one)).__name__, one) for one in learners
     ]
 
 

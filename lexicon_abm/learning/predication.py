@@ -16,16 +16,18 @@ from lexicon_abm.learning.spaces import Space
 
 
 def activations(among_words: Floats, word_object: Floats, n_neighbors: int, power: float) -> Floats:
-    """Some words x objects, from those words' cosines with all words.
+    """Return the scores of `Predication` for a block of words, with a column for each object.
 
-    Words that tie for the last places among the neighbours share those places equally.
+    `among_words` holds those words' cosines with all words, and `word_object` all words' cosines
+    with the objects. Words that tie for the last places among the neighbours share them equally.
     """
     places = min(n_neighbors, among_words.shape[1])
-    last = np.partition(among_words, -places, axis=1)[:, -places].copy()
-    rows, neighbors = np.nonzero(among_words >= np.maximum(last - TIE, TIE)[:, None])
+    cutoffs = np.partition(among_words, -places, axis=1)[:, -places].copy()
+    rows, neighbors = np.nonzero(among_words >= np.maximum(cutoffs - TIE, TIE)[:, None])
     cosines = among_words[rows, neighbors]
-    is_tied = cosines <= last[rows] + TIE
-    n_tied, n_above = (np.bincount(rows[at], minlength=len(last)) for at in (is_tied, ~is_tied))
+    is_tied = cosines <= cutoffs[rows] + TIE
+    n_tied = np.bincount(rows[is_tied], minlength=len(cutoffs))
+    n_above = np.bincount(rows[~is_tied], minlength=len(cutoffs))
     shares = np.where(is_tied, ((places - n_above) / np.maximum(n_tied, 1))[rows], 1)
     weights = shares * np.minimum(cosines, 1) ** power
     return np.asarray(
@@ -35,7 +37,9 @@ def activations(among_words: Floats, word_object: Floats, n_neighbors: int, powe
 
 @dataclass(frozen=True)
 class Predication(ChoosesBest):
-    """The sum over the word's neighbours j of cos(word, j) ** power x cos(object, j).
+    """Scores a pair through the word's nearest neighbours in a semantic space.
+
+        score(w, o) = sum over the neighbours j of w of cos(w, j) ** power x cos(j, o)
 
     This reads `o_j` in Equation 3 of Kievit-Kylar et al. as the object being scored. Cosines are
     averaged over runs before neighbours are chosen, and words that tie for the last places share

@@ -1,4 +1,10 @@
-"""Scores against a gold lexicon, in which neither ties nor spelling can leak the answer."""
+"""Precision, recall and F against a gold lexicon, the set of correct word-object pairs.
+
+Each word proposes its best object. If several tie, it earns the fraction of them that are correct.
+For a set of words, with `hits` the sum of what they earn:
+
+    precision = hits / words,  recall = hits / gold pairs,  F = 2 hits / (words + gold pairs)
+"""
 
 import warnings
 from collections.abc import Collection, Mapping
@@ -21,9 +27,15 @@ class UnmatchedGoldWarning(UserWarning):
 
 
 class Scores(NamedTuple):
-    """`matches` and the best F of two rankings, whose cut is chosen on the gold.
+    """How well a learner's scores agree with a gold lexicon.
 
-    `precision`, `recall` and `f` are those of the learner's own cut, and None if it has none.
+    Attributes:
+        matches: The number of words whose best object is correct. Ties earn a fraction.
+        f_gold_words: The best F over all thresholds, when only the gold words are ranked.
+        f_all_words: The best F over all thresholds, when the whole vocabulary is ranked.
+        precision: The precision at the learner's own threshold, or None if it has none.
+        recall: The recall at that threshold, or None.
+        f: The harmonic mean of those two, or None.
     """
 
     matches: float
@@ -41,14 +53,16 @@ def as_pairs(gold: Gold) -> set[tuple[str, str]]:
 
 def check_gold(gold: Gold, words: Collection[str], objects: Collection[str]) -> None:
     """Warn of gold words and objects that never occur; refuse a gold of which no pair does."""
-    gold, known = as_pairs(gold), {"words": set(words), "objects": set(objects)}
-    if not any(word in known["words"] and obj in known["objects"] for word, obj in gold):
+    gold, words, objects = as_pairs(gold), set(words), set(objects)
+    if not any(word in words and obj in objects for word, obj in gold):
         raise LexiconError(
             "No pair of the gold lexicon occurs in the corpus: each pair is a word and then its "
             "object, spelled as in the corpus."
         )
-    for (kind, names), listed in zip(known.items(), zip(*gold, strict=True), strict=True):
-        if absent := sorted(set(listed) - names):
+    absent_words = sorted({word for word, _ in gold} - words)
+    absent_objects = sorted({obj for _, obj in gold} - objects)
+    for kind, absent in (("words", absent_words), ("objects", absent_objects)):
+        if absent:
             some = ", ".join(absent[:5])
             if len(absent) > 5:
                 some += f" and {len(absent) - 5} more"
@@ -70,19 +84,25 @@ def credit(learned: Learned, gold: Gold) -> tuple[Floats, NDArray[np.bool_]]:
 
 def _curve(best: Floats, earned: Floats, n_pairs: int) -> pd.DataFrame:
     order = np.argsort(-best, kind="stable")
-    ranked, hits = best[order], earned[order].cumsum()
-    is_cut = np.append(ranked[1:] < ranked[:-1] - TIE * np.abs(ranked[:-1]), True)[: len(best)]
-    kept, hits = np.flatnonzero(is_cut) + 1, hits[is_cut]
+    ranked = best[order]
+    ends_a_tie = np.ones(len(ranked), bool)
+    ends_a_tie[:-1] = ranked[1:] < ranked[:-1] - TIE * np.abs(ranked[:-1])
+    kept = np.flatnonzero(ends_a_tie) + 1
+    hits = earned[order].cumsum()[ends_a_tie]
     columns = {"precision": hits / kept, "recall": hits / n_pairs, "f": 2 * hits / (kept + n_pairs)}
-    return pd.DataFrame({"words": kept, "score": ranked[is_cut], **columns})
+    return pd.DataFrame({"words": kept, "score": ranked[ends_a_tie], **columns})
+
+
+def _best_f(best: Floats, earned: Floats, n_pairs: int) -> float:
+    return float(_curve(best, earned, n_pairs)["f"].to_numpy().max(initial=0))
 
 
 def precision_recall(
     learned: Learned, gold: Gold, *, gold_words_only: bool = False
 ) -> pd.DataFrame:
-    """A table of precision, recall and F at each cut of the words, ranked by their best score.
+    """A table of precision, recall and F at each threshold on the words' best scores.
 
-    Cuts fall only between different scores.
+    A threshold falls only between different scores, so words that tie are kept together.
 
     Args:
         learned: What a learner returned.
@@ -104,18 +124,16 @@ def evaluate(learned: Learned, gold: Gold, *, check: bool = True) -> Scores:
 
     Returns:
         `matches`, `f_gold_words`, `f_all_words`, and the `precision`, `recall` and `f` of the
-        learner's own cut, which are None if it has none.
+        learner's own threshold, which are None if it has none.
     """
     if check:
         check_gold(gold, learned.words, learned.objects)
     earned, is_gold = credit(learned, gold)
     n_pairs = len(as_pairs(gold))
-    f_gold, f_all = (
-        float(_curve(learned.best[ranked], earned[ranked], n_pairs)["f"].to_numpy().max(initial=0))
-        for ranked in (is_gold, slice(None))
-    )
+    f_gold = _best_f(learned.best[is_gold], earned[is_gold], n_pairs)
+    f_all = _best_f(learned.best, earned, n_pairs)
     if learned.threshold is None:
         return Scores(float(earned.sum()), f_gold, f_all, None, None, None)
     hits, kept = float(earned[learned.chosen].sum()), int(learned.chosen.sum())
-    own_cut = hits / max(kept, 1), hits / n_pairs, 2 * hits / (kept + n_pairs)
-    return Scores(float(earned.sum()), f_gold, f_all, *own_cut)
+    precision, recall, f = hits / max(kept, 1), hits / n_pairs, 2 * hits / (kept + n_pairs)
+    return Scores(float(earned.sum()), f_gold, f_all, precision, recall, f)

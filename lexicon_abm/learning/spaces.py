@@ -56,10 +56,13 @@ class Space(ChoosesBest):
                 bar.update()
 
     def _unit_vectors(self, corpus: Corpus, rng: np.random.Generator) -> UnitVectors:
-        vectors, n_tokens = self.vectors(corpus, rng), len(corpus.words) + len(corpus.objects)
+        vectors = self.vectors(corpus, rng)
+        n_tokens = len(corpus.words) + len(corpus.objects)
         shape = np.shape(vectors)
-        if len(shape) == 2 and shape[0] == n_tokens and (unit := UnitVectors(vectors)).is_finite:
-            return unit
+        if len(shape) == 2 and shape[0] == n_tokens:
+            unit_vectors = UnitVectors(vectors)
+            if unit_vectors.is_finite:
+                return unit_vectors
         raise LexiconError(
             f"{type(self).__name__}.vectors must return a matrix of finite numbers with "
             f"{n_tokens:,} rows: one for each word and then one for each object."
@@ -67,7 +70,7 @@ class Space(ChoosesBest):
 
 
 def default_runs(corpus: Corpus) -> int:
-    """As many runs of a random space as take seconds."""
+    """Return 100, 10 or 1 runs for a random space, so that together they take seconds."""
     n_tokens = len(corpus.words) + len(corpus.objects)
     length = len(corpus.words.ids) + len(corpus.objects.ids)
     if n_tokens <= 500 and length <= 10_000:
@@ -75,7 +78,7 @@ def default_runs(corpus: Corpus) -> int:
     return 10 if n_tokens <= 2_500 and length <= 100_000 else 1
 
 
-def require_vectors(n_tokens: int, dimensions: int) -> None:
+def require_memory_for_vectors(n_tokens: int, dimensions: int) -> None:
     what = f"{n_tokens:,} vectors of {dimensions:,} numbers"
     require_memory(32 * n_tokens * dimensions, what, "lower `dimensions` or drop rare words")
 
@@ -83,11 +86,12 @@ def require_vectors(n_tokens: int, dimensions: int) -> None:
 def ternary_vectors(
     n_tokens: int, dimensions: int, nonzeros: int, rng: np.random.Generator
 ) -> sparse.csr_array:
-    """Index vectors: each has +1 or -1 at `nonzeros` different places, and 0 elsewhere."""
+    """Draw the index vectors of random indexing: +1 or -1 at `nonzeros` places, 0 elsewhere."""
     places = np.empty((n_tokens, nonzeros), np.int64)
     # Floyd's sampling without replacement, for all tokens at once.
     for column, last in enumerate(range(dimensions - nonzeros, dimensions)):
         drawn = rng.integers(last + 1, size=n_tokens)
         places[:, column] = np.where((drawn == places[:, :column].T).any(axis=0), last, drawn)
-    signs, starts = rng.choice([-1.0, 1.0], places.size), np.arange(n_tokens + 1) * nonzeros
+    signs = rng.choice([-1.0, 1.0], places.size)
+    starts = np.arange(n_tokens + 1) * nonzeros
     return sparse.csr_array((signs, places.ravel(), starts), (n_tokens, dimensions))

@@ -1,4 +1,4 @@
-"""Choosing the parameters of predication and hybrids on a gold lexicon, and what that is worth."""
+"""Grid search for predication and hybrids on a gold lexicon, with leave-one-out validation."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -35,7 +35,7 @@ class Tuned:
     Attributes:
         scores: Its scores on the gold that chose it, which are optimistic.
         cv_matches: The matches when each gold word is judged by parameters chosen on the others.
-        cv_f_gold_words: The F over gold words when the cut, too, is chosen on the others.
+        cv_f_gold_words: The F over gold words when the threshold, too, is chosen on the others.
         trials: The parameters, `matches` and `f_gold_words` of everything tried.
     """
 
@@ -48,6 +48,8 @@ class Tuned:
 
 
 class _Outcome(NamedTuple):
+    """The index of the best candidate, every candidate's scores, and the cross-validated ones."""
+
     chosen: int
     matches: Floats
     f: Floats
@@ -55,8 +57,8 @@ class _Outcome(NamedTuple):
     cv_f_gold_words: float
 
 
-class _Judge:
-    """Chooses among candidate scores of the gold words: by matches, and then by best F."""
+class _Selector:
+    """Chooses among candidates, each a gold word x object matrix of scores: by matches, then F."""
 
     def __init__(self, gold: Gold, words: list[str], objects: list[str]) -> None:
         check_gold(gold, words, objects)
@@ -68,35 +70,49 @@ class _Judge:
             raise LexiconError("Cross-validation needs at least two gold words in the corpus.")
 
     def _rank(self, scores: Floats) -> tuple[Int64s, Floats, Floats]:
+        """Return the words by falling best score, with those scores and their `credit`."""
         learned = Learned(self.words, self.objects, scores)
         order = np.argsort(-learned.best, kind="stable")
         return order, learned.best[order], credit(learned, self.gold)[0][order]
 
     def choose(self, candidates: Iterable[Floats]) -> _Outcome:
+        # Each of these arrays is candidate x rank.
         order, best, earned = map(np.array, zip(*map(self._rank, candidates), strict=True))
-        is_cut = np.ones(order.shape, bool)
-        is_cut[:, :-1] = best[:, 1:] < best[:, :-1] - TIE * np.abs(best[:, :-1])
+        ends_a_tie = np.ones(order.shape, bool)  # where a threshold may fall
+        ends_a_tie[:, :-1] = best[:, 1:] < best[:, :-1] - TIE * np.abs(best[:, :-1])
+        kept = np.arange(1, len(self.words) + 1)
+        f = (ends_a_tie * 2 * earned.cumsum(axis=1) / (kept + len(self.gold))).max(axis=1)
+        matches = earned.sum(axis=1)
+        has_most_matches = _is_top(matches)
+        chosen = int(np.argmax(has_most_matches & _is_top(f * has_most_matches)))
+        return _Outcome(chosen, matches, f, *self._leave_one_out(order, earned, ends_a_tie))
+
+    def _leave_one_out(
+        self, order: Int64s, earned: Floats, ends_a_tie: NDArray[np.bool_]
+    ) -> tuple[float, float]:
+        """Return matches and F, with each word's candidate and threshold chosen on the others."""
         matches, hits = earned.sum(axis=1), earned.cumsum(axis=1)
         kept = np.arange(1, len(self.words) + 1)
-        f = (is_cut * 2 * hits / (kept + len(self.gold))).max(axis=1)
-        chosen = int(np.argmax(_is_top(f * _is_top(matches)) & _is_top(matches)))
-
         totals = np.zeros(3)
         for word, ranks in zip(self.words, np.argsort(order, axis=1).T, strict=True):
+            # `ranks` and `own` are the held-out word's rank and credit under each candidate.
             own = earned[np.arange(len(ranks)), ranks]
             top = _is_top(matches - own)
-            own, is_within = own[top], kept > ranks[top, None]
-            other_hits = hits[top] - own[:, None] * is_within
+            own, ranks = own[top], ranks[top]
+            is_kept = kept > ranks[:, None]
+            other_hits = hits[top] - own[:, None] * is_kept
             other_pairs = len(self.gold) - self.n_pairs[word]
-            curves = is_cut[top] * 2 * other_hits / (kept - is_within + other_pairs)
-            passes = np.argmax(_is_top(curves) & is_cut[top], axis=1) >= ranks[top]
+            other_f = ends_a_tie[top] * 2 * other_hits / (kept - is_kept + other_pairs)
+            passes = np.argmax(_is_top(other_f) & ends_a_tie[top], axis=1) >= ranks
             # Candidates that the other words cannot tell apart count equally.
-            totals += np.array([own, own * passes, passes])[:, _is_top(curves.max(axis=1))].mean(1)
-        cv_f_gold_words = 2 * totals[1] / (totals[2] + len(self.gold))
-        return _Outcome(chosen, matches, f, float(totals[0]), float(cv_f_gold_words))
+            has_best_f = _is_top(other_f.max(axis=1))
+            totals += np.array([own, own * passes, passes])[:, has_best_f].mean(axis=1)
+        cv_matches, cv_hits, cv_kept = totals
+        return float(cv_matches), float(2 * cv_hits / (cv_kept + len(self.gold)))
 
 
 def _is_top(values: Floats) -> NDArray[np.bool_]:
+    """A mask of the maxima along the last axis, with ties."""
     return np.asarray(values >= values.max(axis=-1, keepdims=True) - TIE)
 
 
@@ -120,8 +136,8 @@ def tune(
     """Search for the predication and the hybrid weight that score best on a gold lexicon.
 
     It takes the most matches, then the best F over gold words, then the smallest values. Each
-    learner is run once. The default grid was laid out with the best values for Rollins known, which
-    no cross-validation undoes.
+    learner is run once. The default grid was designed when the best values for Rollins were known,
+    so on that corpus even the cross-validated scores may be optimistic.
 
     Args:
         learner: A semantic space. Any other learner has only the weight to tune.
@@ -136,10 +152,10 @@ def tune(
     Returns:
         The best `learner`, what it `learned`, its `scores`, and all `trials`. `cv_matches` judges
         each gold word by the parameters chosen on the others, averaged over any that tie.
-        `cv_f_gold_words` chooses the cut on the others too.
+        `cv_f_gold_words` chooses the threshold on the others too.
     """
     words, objects = corpus.words.names, corpus.objects.names
-    judge = _Judge(gold, words, objects)
+    selector = _Selector(gold, words, objects)
     weights = [1.0] if first is None else _grid("weights", weights, float, 0)
     predications = []
     if isinstance(learner, Space):
@@ -147,31 +163,35 @@ def tune(
         predications = [Predication(learner, int(n), power) for n, power in grid]
     elif first is None:
         raise LexiconError("There is nothing to tune: that needs a semantic space or two learners.")
-    n_cells = len(objects) * (4 * len(words) + (len(predications) + 1) * len(judge.rows))
+    n_cells = len(objects) * (4 * len(words) + (len(predications) + 1) * len(selector.rows))
     require_memory(8 * n_cells, "The search", "try fewer values or drop rare words")
 
-    base = None if first is None else first.learn(corpus, seed).scores
+    first_scores = None if first is None else first.learn(corpus, seed).scores
     if isinstance(learner, Space):
         cosines = learner.cosines(
             corpus, np.random.default_rng(checked_number("seed", seed, int, 0))
         )
         blocks = [
             [activations(block, cosines.word_object, p.n_neighbors, p.power) for p in predications]
-            for block in cosines.among_words(judge.rows)
+            for block in cosines.among_words(selector.rows)
         ]
-        seconds = [np.vstack(parts) for parts in zip(*blocks, strict=True)]
+        second_scores = [np.vstack(parts) for parts in zip(*blocks, strict=True)]
     else:
         scores = learner.learn(corpus, seed).scores
-        seconds = [scores[judge.rows]]
-    trials = list(product(range(len(seconds)), weights))
+        second_scores = [scores[selector.rows]]
+    trials = list(product(range(len(second_scores)), weights))
     with progress_bar(len(trials), "trial", shown=True, label="Tuning") as bar:
 
         def candidate(index: int, weight: float) -> Floats:
             bar.update()
-            second = seconds[index]
-            return second if base is None else combine(base[judge.rows], second, weight)
+            second = second_scores[index]
+            return (
+                second
+                if first_scores is None
+                else combine(first_scores[selector.rows], second, weight)
+            )
 
-        outcome = judge.choose(candidate(*trial) for trial in trials)
+        outcome = selector.choose(candidate(*trial) for trial in trials)
 
     index, weight = trials[outcome.chosen]
     columns: dict[str, object] = {}
@@ -179,8 +199,8 @@ def tune(
         learner, scores = predications[index], predications[index].score_cosines(cosines)
         columns["n_neighbors"] = [predications[at].n_neighbors for at, _ in trials]
         columns["power"] = [predications[at].power for at, _ in trials]
-    if first is not None and base is not None:
-        learner, scores = Hybrid(first, learner, weight), combine(base, scores, weight)
+    if first is not None and first_scores is not None:
+        learner, scores = Hybrid(first, learner, weight), combine(first_scores, scores, weight)
         columns["weight"] = [tried for _, tried in trials]
     table = pd.DataFrame({**columns, "matches": outcome.matches, "f_gold_words": outcome.f})
     learned = Learned(words, objects, scores)
@@ -211,13 +231,14 @@ def pair_table(
     if len(vocabularies) != 1:
         raise LexiconError("Give one or more results, all learned from the same corpus.")
     words, objects = vocabularies.pop()
-    judge, weights = _Judge(gold, list(words), list(objects)), _grid("weights", weights, float, 0)
-    scores = {name: one.scores[judge.rows] for name, one in learned.items()}
+    selector = _Selector(gold, list(words), list(objects))
+    weights = _grid("weights", weights, float, 0)
+    scores = {name: one.scores[selector.rows] for name, one in learned.items()}
     table = pd.DataFrame(np.nan, pd.Index(scores, name="first"), pd.Index(scores, name="second"))
     with progress_bar(table.size, "pair", shown=True, label="Hybrids") as bar:
         for first, second in product(scores, repeat=2):
             tried = [0.0] if first == second else weights
-            found = judge.choose(combine(scores[first], scores[second], c) for c in tried)
+            found = selector.choose(combine(scores[first], scores[second], c) for c in tried)
             best = found.chosen
             values = {
                 "matches": found.matches[best],

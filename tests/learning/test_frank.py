@@ -82,7 +82,9 @@ def test_the_slope_is_the_derivative_in_log_z():
     posterior = Posterior(corpus_of([("aabc", "XYZ"), ("abc" * 9, "XY")]), 7, 0.1, 0.05)
     for pair in (0, 0), (1, 0), (1, 1):
         posterior.toggle(pair)
-    here, near = (posterior.reference(posterior.situations, z) for z in (2.0, 2 * math.exp(1e-7)))
+    here, near = (
+        posterior.referential_terms(posterior.situations, z) for z in (2.0, 2 * math.exp(1e-7))
+    )
     np.testing.assert_allclose((near[0] - here[0]) / 1e-7, here[1], rtol=1e-5)
 
 

@@ -18,7 +18,7 @@ from lexicon_abm.learning import (
     generate_corpus,
     parse_learner,
 )
-from lexicon_abm.learning.cues import Frames, burst_weighted, relatives
+from lexicon_abm.learning.learners.reference_cues import Frames, burst_weighted, relatives
 
 TOY = corpus_from_lists(["dog dog", "dog", "cat", "cat", "dog"], ["D C", "D", "C", "C", "C"])
 

@@ -16,9 +16,10 @@ from lexicon_abm._utils.errors import LexiconError
 
 @dataclass(frozen=True, eq=False)
 class Tokens:
-    """One side of a corpus. Situation s has `ids[starts[s]:starts[s + 1]]`, in order.
+    """The words, or the objects, of a corpus. Situation s has `ids[starts[s]:starts[s + 1]]`.
 
-    Ids follow first appearance, so nothing that is computed from them depends on the names.
+    An id is an index into `names`. Ids are given in order of first appearance, so nothing that is
+    computed from them depends on spelling.
     """
 
     names: list[str]
@@ -27,7 +28,7 @@ class Tokens:
 
     @classmethod
     def of(cls, situations: Iterable[Iterable[str]]) -> "Tokens":
-        numbers: dict[str, int] = defaultdict(count().__next__)
+        numbers: dict[str, int] = defaultdict(count().__next__)  # a new name gets the next id
         ids, starts = array("q"), array("q", [0])
         for names in situations:
             ids.extend(map(numbers.__getitem__, names))
@@ -42,21 +43,21 @@ class Tokens:
         return [self.ids[low:high] for low, high in pairwise(self.starts.tolist())]
 
     def counts(self) -> sparse.csr_array:
-        """Situation x token: how often it occurs there."""
+        """The situation x token matrix of counts."""
         shape = (len(self.starts) - 1, len(self))
         matrix = sparse.csr_array((np.ones(len(self.ids)), self.ids, self.starts), shape, copy=True)
         matrix.sum_duplicates()
         return matrix
 
     def presence(self) -> sparse.csr_array:
-        """Situation x token: 1 where it occurs."""
+        """The situation x token matrix with 1 where a token occurs, however often."""
         matrix = self.counts()
         matrix.data[:] = 1
         return matrix
 
     @cached_property
     def distinct(self) -> "Tokens":
-        """The same, with each situation's ids once and in rising order."""
+        """These tokens, with each situation's ids sorted and its repeats removed."""
         present = self.presence()
         return Tokens(self.names, present.indices.astype(np.int64), present.indptr.astype(np.int64))
 
@@ -81,7 +82,7 @@ class Corpus:
 
     Attributes:
         words: The words, with `names`, `counts()`, `presence()` and `by_situation()`.
-        objects: The objects, likewise.
+        objects: The objects in view, with the same attributes.
     """
 
     words: Tokens
@@ -91,7 +92,7 @@ class Corpus:
     def of_tokens(
         cls, words: Iterable[Sequence[str]], objects: Iterable[Sequence[str]]
     ) -> "Corpus":
-        """From each situation's words and objects, exactly as they are."""
+        """Make a corpus from each situation's words and objects, without normalising them."""
         corpus = cls(Tokens.of(words), Tokens.of(objects))
         if len(corpus) != len(corpus.objects.starts) - 1:
             raise LexiconError(

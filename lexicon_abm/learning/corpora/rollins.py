@@ -20,7 +20,7 @@ ROLLINS = Published(
     "under CC BY-NC-SA 3.0: cite it, share alike, and make no commercial use of it.",
 )
 GOLDS = {"kievit-kylar": (), "frank": ("oink", "meow", "hiphop")}
-"""Each gold lexicon, by the words of the published file that it lacks."""
+"""For each gold lexicon, the words of the published file that it leaves out."""
 
 
 def gold_of(name: str, published: set[tuple[str, str]]) -> set[tuple[str, str]]:

@@ -1,4 +1,4 @@
-"""From what people write to words and the names of objects."""
+"""Tokenising utterances, and splitting and normalising lists of objects."""
 
 import re
 import unicodedata
@@ -17,7 +17,7 @@ Cell = str | list[str]
 
 OBJECT_SEPARATOR = re.compile(r"[,;|\t\n\u060c\u3001\uff0c\uff1b]")
 NO_OBJECTS = frozenset({"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN"})
-_REMEMBERED = 2**17
+_CACHE_SIZE = 2**17
 _SAME_CHARACTERS = str.maketrans(
     {
         **dict.fromkeys("\u2018\u2019\u02bc\u00b4\uff07`", "'"),
@@ -30,13 +30,15 @@ _SAME_CHARACTERS = str.maketrans(
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 _FINAL_SIGMA = re.compile(r"(?<=[^\W\d_])\u03c3(?![^\W\d_])")  # folding gives it its inner form
 _JOINERS = "'-_+\u00b7\u05f3\u05f4\u200c\u200d"
-# Over kinds of character: a(lphabetic or mark), d(igit), j(oiner), p(oint), s(ymbol).
+# Matched against a string with each character's `_kind`: a(lphabetic or mark), d(igit), j(oiner),
+# p(oint), s(ymbol).
 _WORD = re.compile(r"[ad]+(?:(?:j|(?<=d)p(?=d))[ad]+)*|s(?:js)*")
 # Quotes and brackets are what a Python list leaves in a saved cell.
 _AROUND_A_NAME = " '\"\u201c\u201d[]{}.!?"
 
 
 def _fold(text: str) -> str:
+    """Normalise case, accents' Unicode forms, and variants of apostrophes and hyphens."""
     folded = unicodedata.normalize("NFD", text).casefold().translate(_SAME_CHARACTERS)
     # A dotted capital I folds to an i with a second dot.
     folded = unicodedata.normalize("NFC", folded.replace("i\u0307", "i"))
@@ -54,7 +56,7 @@ def _kind(character: str) -> str:
     return {"L": "a", "M": "a", "N": "d"}.get(category[0], " ")
 
 
-@lru_cache(_REMEMBERED)
+@lru_cache(_CACHE_SIZE)
 def _words_in(chunk: str) -> tuple[str, ...]:
     folded = _fold(chunk)
     kinds = "".join(map(_kind, folded))
@@ -67,16 +69,19 @@ def tokenise(utterance: str) -> list[str]:
 
 
 def unspaced_example(utterances: Iterable[object]) -> str | None:
-    """In Chinese, Japanese, Thai and their like, nothing else would show where a word ends."""
+    """Return an example if utterances in a script such as Chinese or Thai mostly lack spaces.
+
+    Each would otherwise be read as a single word.
+    """
     beyond_ascii = (one for one in utterances if isinstance(one, str) and not one.isascii())
     texts = list(filter(_UNSPACED.search, beyond_ascii))
     whole = [text for text in texts if len(text.split()) == 1 and len(text) > 4]
     return max(whole, key=len)[:40] if 2 * len(whole) > len(texts) else None
 
 
-@lru_cache(_REMEMBERED)
+@lru_cache(_CACHE_SIZE)
 def object_name(text: str) -> str:
-    """One object's name in lower case, or nothing if the text is only punctuation."""
+    """One object's name in lower case, or "" if the text is only punctuation."""
     name = " ".join(_fold(text).split()).strip(_AROUND_A_NAME)
     return name if any(unicodedata.category(character)[0] in "LNS" for character in name) else ""
 
@@ -88,7 +93,7 @@ def _names(parts: Iterable[str]) -> list[str]:
     return list(map(object_name, named))
 
 
-def _is_punctuated(cell: Cell) -> bool:
+def _has_separator(cell: Cell) -> bool:
     return isinstance(cell, str) and OBJECT_SEPARATOR.search(cell.strip()) is not None
 
 
@@ -97,7 +102,7 @@ def _refuse_mixed_separators(cells: Sequence[Cell], place: Callable[[int], str])
     listed: set[str] = set()
     spaced: dict[str, str] = {}
     for cell in dict.fromkeys(cell for cell in cells if isinstance(cell, str)):
-        if _is_punctuated(cell) or " " not in (name := object_name(cell)):
+        if _has_separator(cell) or " " not in (name := object_name(cell)):
             listed.update(_names(OBJECT_SEPARATOR.split(cell)))
         else:
             spaced.setdefault(name, cell)
@@ -106,7 +111,7 @@ def _refuse_mixed_separators(cells: Sequence[Cell], place: Callable[[int], str])
     known = listed | (first_words & {name.split()[-1] for name in spaced})
     for name, cell in spaced.items():
         if name not in listed and known.issuperset(name.split()):
-            example = next(filter(_is_punctuated, cells))
+            example = next(filter(_has_separator, cells))
             raise LexiconError(
                 f"{place(cells.index(cell))}: {cell!r} could be one object or several, because "
                 f"others are separated as in {example!r} ({place(cells.index(example))}): separate "
@@ -120,7 +125,7 @@ def split_objects(cells: Sequence[Cell], place: Callable[[int], str]) -> Iterato
     `place` says where a cell is, for messages.
     """
     split: Callable[[str], list[str]] = str.split
-    if any(map(_is_punctuated, cells)):
+    if any(map(_has_separator, cells)):
         _refuse_mixed_separators(cells, place)
         split = OBJECT_SEPARATOR.split
     return (_names(split(cell) if isinstance(cell, str) else cell) for cell in cells)

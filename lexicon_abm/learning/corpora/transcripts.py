@@ -23,13 +23,13 @@ _MARKS = re.compile(
 
 
 def _heard(audible: str) -> str:
-    """pylangacq keeps what was repeated or retraced, but also these."""
+    """Remove the non-speech, prosodic marks and untranscribed words that pylangacq leaves in."""
     words = NOT_TRANSCRIBED.sub("", _MARKS.sub("", _NO_SPEECH.sub("", audible)))
     return " ".join(words.split())
 
 
 def _tiers(utterance: str) -> dict[str, str]:
-    """pylangacq keeps only the last line of a tier that is repeated."""
+    """Return an utterance's dependent tiers by name. pylangacq would drop repeats of a tier."""
     tiers: dict[str, list[str]] = {}
     for name, content in re.findall(r"(?m)^(%[^:\s]+):(.*(?:\n[ \t].*)*)", utterance):
         tiers.setdefault(name, []).append(" ".join(content.split()))
@@ -72,7 +72,7 @@ def read_transcript(path: str | Path) -> pd.DataFrame:
 
 
 def spoken_by(codes: pd.Series, speakers: Speakers) -> pd.Series:
-    """Which rows these speakers say; by default, everyone but the child."""
+    """Return a mask of the rows with these speakers; by default, everyone but the child."""
     codes = codes.str.lower().str.strip("*:").str.replace(" ", "_")
     if speakers is None:
         return ~codes.isin(["chi", "child", "target_child"])

@@ -13,7 +13,7 @@ from lexicon_abm._utils.limits import MAX_REPEATS
 from lexicon_abm._utils.progress import progress_bar
 from lexicon_abm.learning.corpora.corpus import Corpus
 from lexicon_abm.learning.episodes import Episodes
-from lexicon_abm.learning.spaces import Space, default_runs, require_vectors
+from lexicon_abm.learning.spaces import Space, default_runs, require_memory_for_vectors
 
 LONGEST_WITH_ORDER = 300_000
 _POSITIONS_AT_ONCE = 500
@@ -21,9 +21,13 @@ _POSITIONS_AT_ONCE = 500
 
 @dataclass(frozen=True)
 class Beagle(Space):
-    """The sum of the random vectors of the tokens met in an episode (Jones and Mewhort 2007).
+    """A token's vector sums the random vectors of its contexts (Jones and Mewhort 2007).
 
-    The vectors are Gaussian. There is no stop list, and a repeated token is its own context.
+        memory(t) = sum over tokens u of C(t, u) environment(u)
+
+    C(t, u) counts how often t and u occur at two different positions of one situation, so a
+    repeated token is its own context. The elements of an environment vector are drawn from a normal
+    distribution with variance 1 / dimensions. There is no stop list.
 
     Attributes:
         dimensions: The length of a vector.
@@ -57,7 +61,7 @@ class Beagle(Space):
                 f"`order` reads at most {LONGEST_WITH_ORDER:,} words and objects, and the corpus "
                 f"has {len(episodes.ids):,}: turn it off or use fewer situations."
             )
-        require_vectors(episodes.n_tokens, self.dimensions)
+        require_memory_for_vectors(episodes.n_tokens, self.dimensions)
         environment = rng.normal(0, self.dimensions**-0.5, (episodes.n_tokens, self.dimensions))
         memory: Floats = episodes.together() @ environment
         if self.order:
@@ -71,22 +75,27 @@ class Beagle(Space):
 
 
 class _Binder:
-    """Binds n-grams left to right. Each side has its own permutation, so order matters."""
+    """Encodes word order: bind(a, b) is the circular convolution of a and b, computed by FFT.
+
+    The two operands are first permuted differently, so that bind(a, b) differs from bind(b, a).
+    """
 
     def __init__(
         self, episodes: Episodes, environment: Floats, max_ngram: int, rng: np.random.Generator
     ) -> None:
         size = environment.shape[1]
         self.ids, self.environment = episodes.ids, environment
+        # For each position, how many of the following tokens its longest n-gram includes.
         self.reach = np.minimum(episodes.remaining(), min(max_ngram - 1, len(self.ids)))
         self.placeholder = rng.normal(0, size**-0.5, size)
-        self.left, right = rng.permutation(size), rng.permutation(size)
-        self.spectra = fft.rfft(environment[:, right])
-        self.placeholder_spectrum = fft.rfft(self.placeholder[right])
+        self.left_permutation = rng.permutation(size)
+        right_permutation = rng.permutation(size)
+        self.spectra = fft.rfft(environment[:, right_permutation])
+        self.placeholder_spectrum = fft.rfft(self.placeholder[right_permutation])
 
     def bind(self, left: Floats, right_spectra: NDArray[np.complex128]) -> Floats:
-        spectra = fft.rfft(left.take(self.left, axis=1)) * right_spectra
-        return np.asarray(fft.irfft(spectra, len(self.left)))
+        spectra = fft.rfft(left.take(self.left_permutation, axis=1)) * right_spectra
+        return np.asarray(fft.irfft(spectra, len(self.left_permutation)))
 
     def add_ngrams(self, memory: Floats, first: int) -> int:
         """Add the n-grams that start at one block of positions, and return the block's size."""
@@ -94,6 +103,8 @@ class _Binder:
         starts = first + np.argsort(-self.reach[first : first + _POSITIONS_AT_ONCE], kind="stable")
         reach = self.reach[starts]
         tokens = [self.ids[starts[reach >= step] + step] for step in range(reach[0] + 1)]
+        # The placeholder takes each place in turn. `prefix` binds the tokens before that place, and
+        # `total` sums the n-grams of all lengths, for the tokens that the placeholder stands for.
         prefix = self.environment[tokens[0]]
         for step, targets in enumerate(tokens):
             if step == 0:
@@ -106,6 +117,6 @@ class _Binder:
                 ngram = self.bind(ngram[: len(following)], self.spectra[following])
                 total[: len(following)] += ngram
             distinct, rows = np.unique(targets, return_inverse=True)
-            gather = sparse.csr_array((np.ones(len(rows)), (rows, np.arange(len(rows)))))
-            memory[distinct] += gather @ total
+            sum_by_token = sparse.csr_array((np.ones(len(rows)), (rows, np.arange(len(rows)))))
+            memory[distinct] += sum_by_token @ total
         return len(starts)

@@ -23,14 +23,14 @@ def _count(counts: Floats, words: Int64s, objects: Int64s) -> None:
 
 
 def _situations_with(corpus: Corpus) -> tuple[Floats, Floats, Floats]:
-    """The number of situations with each pair, with each word (a column) and with each object."""
+    """Return n(w, o), n(w) as a column, and n(o): the numbers of situations that contain them."""
     words, objects = corpus.words.presence(), corpus.objects.presence()
     return (words.T @ objects).toarray(), words.sum(axis=0)[:, None], objects.sum(axis=0)
 
 
 @dataclass(frozen=True)
 class Cooccurrence(CompiledLearner):
-    """The sum over situations of the word's count times the object's."""
+    """The co-occurrence matrix: each situation adds count(word) x count(object) to a pair."""
 
     repeats: ClassVar[tuple[str, ...]] = ("words", "objects")
 
@@ -40,7 +40,12 @@ class Cooccurrence(CompiledLearner):
 
 @dataclass(frozen=True)
 class Pmi(ChoosesBest):
-    """Pointwise mutual information (Church and Hanks 1989), in bits, from presence."""
+    """Pointwise mutual information (Church and Hanks 1989).
+
+        PMI(w, o) = log2(N n(w, o) / (n(w) n(o)))
+
+    Of the N situations, n(w) contain the word, n(o) the object, and n(w, o) both.
+    """
 
     is_random = False
 
@@ -52,27 +57,34 @@ class Pmi(ChoosesBest):
 
 @dataclass(frozen=True)
 class G2(ChoosesBest):
-    """The log-likelihood ratio of the 2 x 2 table (Dunning 1993), negative if below chance."""
+    """The log-likelihood ratio test statistic (Dunning 1993).
+
+        G2 = 2 sum over cells of observed x ln(observed / expected)
+
+    The four cells count the situations with and without the word and the object. The score is
+    negative if the two occur together less often than expected under independence.
+    """
 
     is_random = False
 
     def score(self, corpus: Corpus, rng: np.random.Generator) -> Floats:
-        scores, words, with_object = _situations_with(corpus)
+        # To save memory, the scores overwrite the co-occurrence counts block by block.
+        scores, with_each_word, with_object = _situations_with(corpus)
         total = len(corpus)
+        without_object = total - with_object
         for first in range(0, len(scores), _WORDS_AT_ONCE):
             block = slice(first, first + _WORDS_AT_ONCE)
-            both, with_word = scores[block], words[block]
-            cells = (
+            both, with_word = scores[block], with_each_word[block]
+            without_word = total - with_word
+            cells = (  # the observed count, and the product of its margins
                 (both, with_word * with_object),
-                (with_word - both, with_word * (total - with_object)),
-                (with_object - both, (total - with_word) * with_object),
-                (
-                    total - with_word - with_object + both,
-                    (total - with_word) * (total - with_object),
-                ),
+                (with_word - both, with_word * without_object),
+                (with_object - both, without_word * with_object),
+                (without_word - with_object + both, without_word * without_object),
             )
-            ratio = sum(
-                xlogy(seen, seen * total / np.maximum(margins, 1)) for seen, margins in cells
+            log_ratio = sum(
+                xlogy(observed, observed * total / np.maximum(margins, 1))
+                for observed, margins in cells
             )
-            both[:] = 2 * ratio * np.sign(both * total - with_word * with_object)
+            scores[block] = 2 * log_ratio * np.sign(both * total - with_word * with_object)
         return scores

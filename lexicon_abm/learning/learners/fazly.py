@@ -14,7 +14,10 @@ from lexicon_abm.learning.incremental import CompiledLearner
 
 
 class _Memory(NamedTuple):
-    """Both arrays include the smoothing, and their last row is the dummy word's."""
+    """P(o | w) = associations[w, o] / denominators[w].
+
+    Both arrays include the smoothing, and their last row is the dummy word's.
+    """
 
     associations: Floats
     denominators: Floats
@@ -26,14 +29,15 @@ class _Memory(NamedTuple):
 @compilable
 def _update(memory: _Memory, words: Int64s, objects: Int64s) -> None:
     associations, denominators, has_dummy, epsilon, alpha = memory
-    said = np.append(words, len(associations) - 1)[: len(words) + has_dummy]
-    before = denominators[said]
+    dummy = len(associations) - 1
+    said = np.append(words, dummy)[: len(words) + has_dummy]
+    old_denominators = denominators[said]
     for obj in objects:
         total = alpha * epsilon
         for index, word in enumerate(said):
-            total += associations[word, obj] / before[index]
+            total += associations[word, obj] / old_denominators[index]
         for index, word in enumerate(said):
-            alignment = (associations[word, obj] / before[index] + epsilon) / total
+            alignment = (associations[word, obj] / old_denominators[index] + epsilon) / total
             associations[word, obj] += alignment
             denominators[word] += alignment
 
@@ -42,10 +46,15 @@ def _update(memory: _Memory, words: Int64s, objects: Int64s) -> None:
 class Fazly(CompiledLearner):
     """P(object | word), by incremental alignment (Fazly, Alishahi and Stevenson 2010).
 
-    Each object in view is shared among the words said and a dummy word, which learns like any
-    other, in proportion to P(o | w) before the situation. The shares add to A(w, o), and P(o | w) =
-    (A(w, o) + lambda_) / (sum of A(w, .) + beta lambda_). A repeated word counts once, and no
-    threshold is applied.
+    Each object o in view is aligned with the words w of the utterance, using the probabilities from
+    before the situation. The alignments accumulate in the associations A:
+
+        a(w | o) = P(o | w) / sum over the utterance's words v of P(o | v)
+        A(w, o) += a(w | o)
+        P(o | w) = (A(w, o) + lambda_) / (sum over objects p of A(w, p) + beta lambda_)
+
+    Every utterance also has a dummy word, which learns like any other. A repeated word counts once,
+    and no threshold is applied.
 
     Attributes:
         lambda_: The smoothing added to every association.
@@ -75,7 +84,9 @@ class Fazly(CompiledLearner):
 class FazlyXsl(Fazly):
     """`Fazly` as in XSLmodels, which says that it follows the authors' code.
 
-    It has no dummy word, and shares an object by (P + epsilon) / (sum of P + alpha epsilon).
+    It has no dummy word, and smooths the alignment:
+
+        a(w | o) = (P(o | w) + epsilon) / (sum over the words v said of P(o | v) + alpha epsilon)
 
     Attributes:
         lambda_: The smoothing added to every association.

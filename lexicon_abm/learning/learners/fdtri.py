@@ -19,9 +19,11 @@ MOST_SLICES = 1000
 
 @dataclass(frozen=True)
 class Fdtri(Space):
-    """The index vectors in a token's window, summed by time slice (Jurgens and Stevens 2009).
+    """Random indexing with a separate vector for each time slice (Jurgens and Stevens 2009).
 
-    `slices(corpus, rng)` returns the tensor. It may have up to 1,000 slices.
+    Each token has a sparse random index vector. Its vector for a slice is the sum of the index
+    vectors of the tokens in its window, over all its occurrences in that slice.
+    `slices(corpus, rng)` returns those vectors. There may be up to 1,000 slices.
 
     Attributes:
         dimensions: The length of an index vector.

@@ -28,12 +28,13 @@ class Frank(Learner):
     words of L and to 1 for the rest; an object without a name and the empty intention use it too.
     Situations without objects are left out, with the words heard only there.
 
-    The search anneals, adding, deleting and swapping pairs that occur together. From the best
-    lexicon met, it takes every gain among each object's ten likeliest words, for at most 20 passes.
-    It follows shifts of P_NR to first order, and rescores all when they reach 1%.
+    The search is simulated annealing, whose moves add, delete or swap pairs that occur together.
+    From the best lexicon met, it then hill-climbs over each object's ten likeliest words, for at
+    most 20 passes. A move's effect on the normaliser of P_NR is approximated to first order, and
+    all situations are rescored when that has changed by 1%.
 
     - Pairs of that lexicon score 1 and all others 0. Words outside it tie over all objects and earn
-      credit by chance in `matches`, so report the precision, recall and F of its own cut.
+      credit by chance in `matches`, so report the precision, recall and F of its own threshold.
     - It is not a proven optimum, so compare `log_posterior` over seeds. On Rollins ten of ten seeds
       reach -14897.07 with 24 pairs, though not the same 24. On 5,000 generated utterances two seeds
       ended 337 apart, and 3,636 with `kappa=1`.
@@ -45,10 +46,10 @@ class Frank(Learner):
     Attributes:
         alpha: What each pair costs in log prior.
         gamma: The probability that a word refers.
-        kappa: The weight of the lexicon's words, against 1, among words that do not refer.
+        kappa: The relative probability of a word of the lexicon, when it is used without referring.
         steps: The moves proposed while annealing.
-        first_temperature: Where the cooling starts.
-        last_temperature: Where it ends.
+        first_temperature: The temperature at which annealing starts.
+        last_temperature: The temperature at which it ends.
     """
 
     alpha: float = parameter(7.0)
@@ -71,12 +72,12 @@ class Frank(Learner):
                 absent = f"object {obj!r}" if word in words else f"word {word!r}"
                 raise LexiconError(f"The {absent} never occurs in the corpus: leave its pair out.")
             posterior.toggle((words[word], objects[obj]))
-        return posterior.exact()
+        return posterior.log_posterior()
 
     def score(self, corpus: Corpus, rng: np.random.Generator) -> Floats:
         posterior = Posterior(corpus, self.alpha, float(self.gamma), self.kappa)
-        if posterior.holds.size:
+        if posterior.in_lexicon.size:
             search = Search(corpus, posterior, rng)
             search.anneal(int(self.steps), self.first_temperature, self.last_temperature)
-            search.climb()
-        return posterior.holds.astype(float)
+            search.hill_climb()
+        return posterior.in_lexicon.astype(float)

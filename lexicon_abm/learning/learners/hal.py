@@ -14,10 +14,13 @@ from lexicon_abm.learning.spaces import Space
 
 @dataclass(frozen=True)
 class Hal(Space):
-    """Ramped counts of the tokens before, joined to those after (Lund and Burgess 1996).
+    """Co-occurrence counts in a sliding window, weighted by distance (Lund and Burgess 1996).
+
+    A token at distance d adds window + 1 - d. A token's vector is its counts of the tokens that
+    precede it, concatenated with its counts of those that follow it.
 
     Attributes:
-        window: The tokens counted on each side. The nearest weighs `window`, the farthest 1.
+        window: The tokens counted on each side.
         objects_in_window: Count every object as adjacent to every other token of its episode.
             Two objects count half before and half after each other.
     """

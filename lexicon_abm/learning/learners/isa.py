@@ -16,7 +16,7 @@ from lexicon_abm.learning.episodes import Episodes
 from lexicon_abm.learning.spaces import (
     Space,
     default_runs,
-    require_vectors,
+    require_memory_for_vectors,
     ternary_vectors,
 )
 
@@ -25,19 +25,23 @@ _NEGLIGIBLE = 1e-30
 
 
 @compiled
-def _read(
+def _update_histories(
     history: Floats,
-    seen: Int64s,
+    occurrences: Int64s,
     ids: Int64s,
     starts: Int64s,
-    places: Int64s,
+    nonzero_at: Int64s,
     signs: Floats,
     window: int,
     first_unbounded: int,
     impact: float,
     decay: float,
 ) -> None:
-    """Tokens from `first_unbounded` on are in every window of their episode."""
+    """Apply the update of `Isa` to `history`, for each token of these episodes in turn.
+
+    Token t's signature has the values `signs[t]` at the indices `nonzero_at[t]`. Tokens with ids
+    from `first_unbounded` on, the objects, count as within every window of their episode.
+    """
     for episode in range(len(starts) - 1):
         for here in range(starts[episode], starts[episode + 1]):
             token = ids[here]
@@ -47,22 +51,25 @@ def _read(
                 is_far = abs(there - here) > window and max(token, other) < first_unbounded
                 if there == here or is_far:
                     continue
-                share = exp(-seen[other] / decay)
-                if share > _NEGLIGIBLE:
+                m = exp(-occurrences[other] / decay)
+                if m > _NEGLIGIBLE:
                     source = history[other]
                     for dimension in range(len(target)):
-                        target[dimension] += impact * share * source[dimension]
-                for k in range(places.shape[1]):
-                    target[places[other, k]] += impact * (1 - share) * signs[other, k]
-            seen[token] += 1
+                        target[dimension] += impact * m * source[dimension]
+                for k in range(nonzero_at.shape[1]):
+                    target[nonzero_at[other, k]] += impact * (1 - m) * signs[other, k]
+            occurrences[token] += 1
 
 
 @dataclass(frozen=True)
 class Isa(Space):
-    """Random indexing that also passes on what was learned (Baroni, Lenci and Onnis 2007).
+    """Incremental semantic analysis, a variant of random indexing (Baroni, Lenci and Onnis 2007).
 
-    Each token c in the window adds impact x (m x history of c + (1 - m) x signature of c), where
-    m = exp(-occurrences of c so far / decay).
+    Each token has a fixed sparse random vector, its signature, and a learned one, its history.
+    When token t occurs, each token c in its window changes t's history:
+
+        history(t) += impact (m history(c) + (1 - m) signature(c))
+        m = exp(-occurrences of c so far / decay)
 
     Attributes:
         dimensions: The length of a signature.
@@ -90,18 +97,20 @@ class Isa(Space):
     def vectors(self, corpus: Corpus, rng: np.random.Generator) -> Floats:
         episodes = Episodes.of(corpus)
         n_tokens = episodes.n_tokens
-        require_vectors(n_tokens, self.dimensions)
+        require_memory_for_vectors(n_tokens, self.dimensions)
         signatures = ternary_vectors(n_tokens, self.dimensions, self.nonzeros, rng)
-        places = signatures.indices.astype(np.int64).reshape(n_tokens, -1)
+        nonzero_at = signatures.indices.astype(np.int64).reshape(n_tokens, -1)
         signs = signatures.data.reshape(n_tokens, -1)
-        history, seen = np.zeros((n_tokens, self.dimensions)), np.zeros(n_tokens, np.int64)
+        history, occurrences = np.zeros((n_tokens, self.dimensions)), np.zeros(n_tokens, np.int64)
         first_unbounded = episodes.n_words if self.objects_in_window else n_tokens
-        rule = (self.window, first_unbounded, self.impact, self.decay)
+        parameters = (self.window, first_unbounded, self.impact, self.decay)
         is_long = len(corpus) > _EPISODES_AT_ONCE and self.n_runs(corpus) == 1
         with progress_bar(len(corpus), "situation", shown=is_long, label="Isa") as bar:
             for first in range(0, len(corpus), _EPISODES_AT_ONCE):
                 part = episodes.part(first, first + _EPISODES_AT_ONCE)
-                _read(history, seen, part.ids, part.starts, places, signs, *rule)
+                _update_histories(
+                    history, occurrences, part.ids, part.starts, nonzero_at, signs, *parameters
+                )
                 bar.update(len(part))
         if not max(history.max(), -history.min()) < 1e150:
             raise LexiconError("The vectors grew without bound: lower `impact` or `decay`.")

@@ -12,26 +12,35 @@ from lexicon_abm._utils.checks import parameter
 from lexicon_abm.learning.corpora.corpus import Corpus
 from lexicon_abm.learning.incremental import CompiledLearner
 
-_FAINTEST_LOG = -600.0
+_SMALLEST_LOG = -600.0
 _LOG_TOTAL, _MEAN_LOG = 0, 1
 
 
 class _Memory(NamedTuple):
-    """`logs` leaves decay out: what is added later is enlarged instead, which changes no ratio."""
+    """The association matrix M, in logarithms so that it cannot overflow.
+
+    After t situations, log M = logs + t log(alpha). So decay never has to visit every cell.
+
+    Attributes:
+        word_sums: For each row x of `logs`, the log of its total T = sum of exp(x), and its
+            weighted mean, sum of x exp(x) / T. Its entropy in nats is the first less the second.
+        object_sums: The same for each column.
+        n_situations: t, in an array so that compiled code can change it.
+    """
 
     logs: Floats
     word_sums: Floats
     object_sums: Floats
-    heard: Int64s
+    n_situations: Int64s
     log_chi: float
-    per_nat: float
+    per_nat: float  # lambda_ / ln 2, the factor on an entropy in nats
     log_alpha: float
     log_initial: float
 
 
 @compiled
-def _account(sums: Floats, token: int, old: float, added: float, new: float) -> None:
-    """Follow one cell's growth. A token's entropy is its log total less its weighted mean log."""
+def _update_sums(sums: Floats, token: int, old: float, added: float, new: float) -> None:
+    """Update a row's or a column's sums for a cell in which exp(new) = exp(old) + exp(added)."""
     total = np.logaddexp(sums[token, _LOG_TOTAL], added)
     mean = sums[token, _MEAN_LOG] * math.exp(sums[token, _LOG_TOTAL] - total)
     if old > -math.inf:
@@ -40,48 +49,52 @@ def _account(sums: Floats, token: int, old: float, added: float, new: float) -> 
 
 
 @compiled
-def _add(logs: Floats, words: Floats, objects: Floats, word: int, obj: int, added: float) -> None:
+def _add(
+    logs: Floats, word_sums: Floats, object_sums: Floats, word: int, obj: int, added: float
+) -> None:
+    """Add exp(added) to one association."""
     old = logs[word, obj]
     new = logs[word, obj] = np.logaddexp(old, added)
-    _account(words, word, old, added, new)
-    _account(objects, obj, old, added, new)
+    _update_sums(word_sums, word, old, added, new)
+    _update_sums(object_sums, obj, old, added, new)
 
 
 @compilable
 def _update(memory: _Memory, said: Int64s, in_view: Int64s) -> None:
-    logs, words, objects, heard, log_chi, per_nat, log_alpha, log_initial = memory
-    situation = heard[0]
-    heard[0] += 1
+    logs, word_sums, object_sums, n_situations, log_chi, per_nat, log_alpha, log_initial = memory
+    situation = n_situations[0]
+    n_situations[0] += 1
     if not (len(said) and len(in_view)):
         return
-    fresh = log_initial - situation * log_alpha
+    # A new word or object starts with the initial association to all that have been met.
+    initial = log_initial - situation * log_alpha
     for word in said:
-        if words[word, _LOG_TOTAL] == -math.inf:
-            for obj in np.flatnonzero(objects[:, _LOG_TOTAL] > -math.inf):
-                _add(logs, words, objects, int(word), int(obj), fresh)
+        if word_sums[word, _LOG_TOTAL] == -math.inf:
+            for obj in np.flatnonzero(object_sums[:, _LOG_TOTAL] > -math.inf):
+                _add(logs, word_sums, object_sums, int(word), int(obj), initial)
     for obj in in_view:
-        if objects[obj, _LOG_TOTAL] == -math.inf:
-            known = words[:, _LOG_TOTAL] > -math.inf
+        if object_sums[obj, _LOG_TOTAL] == -math.inf:
+            known = word_sums[:, _LOG_TOTAL] > -math.inf
             known[said] = True
             for word in np.flatnonzero(known):
-                _add(logs, words, objects, int(word), int(obj), fresh)
-    attention = np.empty((len(said), len(in_view)))
+                _add(logs, word_sums, object_sums, int(word), int(obj), initial)
+    log_gains = np.empty((len(said), len(in_view)))
     for row, word in enumerate(said):
         for column, obj in enumerate(in_view):
-            entropy = words[word, _LOG_TOTAL] - words[word, _MEAN_LOG]
-            entropy += objects[obj, _LOG_TOTAL] - objects[obj, _MEAN_LOG]
-            attention[row, column] = logs[word, obj] + per_nat * entropy
-    attention -= attention.max()
-    attention += log_chi - (situation + 1) * log_alpha - math.log(np.exp(attention).sum())
+            entropy = word_sums[word, _LOG_TOTAL] - word_sums[word, _MEAN_LOG]
+            entropy += object_sums[obj, _LOG_TOTAL] - object_sums[obj, _MEAN_LOG]
+            log_gains[row, column] = logs[word, obj] + per_nat * entropy
+    log_gains -= log_gains.max()
+    log_gains += log_chi - (situation + 1) * log_alpha - math.log(np.exp(log_gains).sum())
     for row, word in enumerate(said):
         for column, obj in enumerate(in_view):
-            _add(logs, words, objects, word, obj, attention[row, column])
+            _add(logs, word_sums, object_sums, word, obj, log_gains[row, column])
 
 
 def _strengths(logs: Floats) -> Floats:
-    """Rows that have decayed past what a float holds are lifted, keeping ratios and rank."""
+    """Return exp(logs), in place. Rows that would underflow are scaled up, keeping their order."""
     best = logs.max(axis=1, initial=-np.inf)
-    below = np.where(np.isfinite(best), np.maximum(_FAINTEST_LOG - best, 0), 0)
+    below = np.where(np.isfinite(best), np.maximum(_SMALLEST_LOG - best, 0), 0)
     logs += (below - np.log1p(below))[:, None]
     return np.exp(logs, out=logs)
 
@@ -90,18 +103,22 @@ def _strengths(logs: Floats) -> Floats:
 class Kachergis(CompiledLearner):
     """Associations that compete for attention (Kachergis, Yu and Shiffrin 2012).
 
-    Each situation multiplies every association M by `alpha`, and shares `chi` among its pairs in
-    proportion to M(w, o) exp(lambda_ (H(w) + H(o))), where H is the entropy of the word's row or
-    the object's column. A repeated word counts once, and a situation without words or objects only
-    decays M. A word whose strengths all fall below about 1e-260 is scaled back up, so that it keeps
-    its best objects and its rank.
+    In each situation all associations M decay, and the pairs that are present share a fixed gain:
+
+        a(w, o) = M(w, o) exp(lambda_ (H(w) + H(o))) if w and o are present, and otherwise 0
+        M(w, o) = alpha M(w, o) + chi a(w, o) / sum of a over all pairs
+
+    H is the entropy, in bits, of the word's row or the object's column of M, normalised to sum
+    to 1. A repeated word counts once, and a situation without words or objects only decays M. A
+    word whose strengths all fall below about 1e-260 is scaled back up, so that it keeps its best
+    objects and its rank.
 
     Attributes:
         chi: The weight shared out in each situation.
         lambda_: How much uncertainty, in bits, counts against familiarity.
         alpha: The share of every association that survives a situation.
         initial: The strength of a pair once its word and its object have both been met, together or
-            not. Opening only the pairs seen together gives 11 matches on Rollins instead of 28.
+            not. Giving it only to pairs seen together yields 11 matches on Rollins instead of 28.
     """
 
     chi: float = parameter(0.1, 1e-9, 10**9, fit=(1e-3, 20))
@@ -113,11 +130,17 @@ class Kachergis(CompiledLearner):
     is_random = False
 
     def start(self, corpus: Corpus, rng: np.random.Generator) -> _Memory:
-        shape = len(corpus.words), len(corpus.objects)
-        word_sums, object_sums = (np.full((n_tokens, 2), (-np.inf, 0.0)) for n_tokens in shape)
-        log_chi, log_alpha, log_initial = map(math.log, (self.chi, self.alpha, self.initial))
-        arrays = np.full(shape, -np.inf), word_sums, object_sums, np.zeros(1, np.int64)
-        return _Memory(*arrays, log_chi, self.lambda_ / math.log(2), log_alpha, log_initial)
+        n_words, n_objects = len(corpus.words), len(corpus.objects)
+        return _Memory(
+            logs=np.full((n_words, n_objects), -np.inf),
+            word_sums=np.full((n_words, 2), (-np.inf, 0.0)),
+            object_sums=np.full((n_objects, 2), (-np.inf, 0.0)),
+            n_situations=np.zeros(1, np.int64),
+            log_chi=math.log(self.chi),
+            per_nat=self.lambda_ / math.log(2),
+            log_alpha=math.log(self.alpha),
+            log_initial=math.log(self.initial),
+        )
 
     def recall(self, memory: _Memory) -> Floats:
-        return _strengths(memory.logs + memory.heard[0] * memory.log_alpha)
+        return _strengths(memory.logs + memory.n_situations[0] * memory.log_alpha)

@@ -13,29 +13,34 @@ from lexicon_abm._utils.checks import parameter
 from lexicon_abm.learning.corpora.corpus import Corpus
 from lexicon_abm.learning.incremental import CompiledLearner
 
-_ROUNDS, _NEVER = 5, -2
+_ROUNDS = 5
+_NEVER = -2  # not -1, which would be the trial before the first
 _TRIALS, _WORDS, _OBJECTS = range(3)
 
 
 class _Memory(NamedTuple):
     evidence: Floats
-    log_claims: Floats
-    """For each object, the log of the sum over words of exp(evidence) - 1."""
+    log_excess: Floats
+    """For each object, the log of the sum over words of exp(evidence) - 1.
+
+    That sum plus the number of words met is the denominator of P(word | object).
+    """
     word_last_met: Int64s
     object_last_met: Int64s
-    met: Int64s
+    n_met: Int64s
+    """The numbers of `_TRIALS`, `_WORDS` and `_OBJECTS` so far."""
     parameters: tuple[float, float, float, float]
 
 
 @compilable
-def _pair_off(log_shares: Floats) -> Floats:
-    """Each word has one object, and each object at most one word."""
-    n_words, n_objects = log_shares.shape
+def _soft_matching(log_weights: Floats) -> Floats:
+    """Sinkhorn scaling of exp(log_weights), towards row sums of 1 and column sums of at most 1."""
+    n_words, n_objects = log_weights.shape
     pairing = np.empty((n_words, n_objects))
     for row in range(n_words):
-        best = log_shares[row].max()
+        best = log_weights[row].max()
         for column in range(n_objects):
-            pairing[row, column] = math.exp(log_shares[row, column] - best)
+            pairing[row, column] = math.exp(log_weights[row, column] - best)
     for _ in range(_ROUNDS):
         for row in range(n_words):
             _divide(pairing[row], pairing[row].sum())
@@ -52,46 +57,53 @@ def _divide(values: Floats, total: float) -> None:
 
 @compilable
 def _update(memory: _Memory, words: Int64s, objects: Int64s) -> None:
-    evidence, log_claims, word_last_met, object_last_met, met, parameters = memory
+    evidence, log_excess, word_last_met, object_last_met, n_met, parameters = memory
     rate, load, caution, contiguity = parameters
     for word in words:
-        met[_WORDS] += word_last_met[word] == _NEVER
+        n_met[_WORDS] += word_last_met[word] == _NEVER
     for obj in objects:
-        met[_OBJECTS] += object_last_met[obj] == _NEVER
+        n_met[_OBJECTS] += object_last_met[obj] == _NEVER
     if len(words) and len(objects):
-        log_shares = np.empty((len(words), len(objects)))
+        log_weights = np.empty((len(words), len(objects)))
         for column, obj in enumerate(objects):
-            log_total = np.logaddexp(math.log(met[_WORDS]), log_claims[obj])
+            log_total = np.logaddexp(math.log(n_met[_WORDS]), log_excess[obj])
             for row, word in enumerate(words):
-                again = word_last_met[word] == object_last_met[obj] == met[_TRIALS] - 1
-                log_shares[row, column] = evidence[word, obj] - log_total + again * contiguity
-        pairing, most = _pair_off(log_shares), rate / met[_OBJECTS] ** load
+                again = word_last_met[word] == object_last_met[obj] == n_met[_TRIALS] - 1
+                log_weights[row, column] = evidence[word, obj] - log_total + again * contiguity
+        pairing = _soft_matching(log_weights)
+        largest_gain = rate / n_met[_OBJECTS] ** load
         for row, word in enumerate(words):
             for column, obj in enumerate(objects):
-                gain = most * pairing[row, column] ** caution
+                gain = largest_gain * pairing[row, column] ** caution
                 evidence[word, obj] += gain
                 log_growth = evidence[word, obj] + np.log(-math.expm1(-gain))
-                log_claims[obj] = np.logaddexp(log_claims[obj], log_growth)
+                log_excess[obj] = np.logaddexp(log_excess[obj], log_growth)
     for word in words:
-        word_last_met[word] = met[_TRIALS]
+        word_last_met[word] = n_met[_TRIALS]
     for obj in objects:
-        object_last_met[obj] = met[_TRIALS]
-    met[_TRIALS] += 1
+        object_last_met[obj] = n_met[_TRIALS]
+    n_met[_TRIALS] += 1
 
 
 @dataclass(frozen=True)
 class Pairing(CompiledLearner):
     """Our model of people: on each trial, words and objects are paired off softly, one to one.
 
-    A pairing starts from the belief that each object is called by each word, so an object that has
-    a name resists another. Each pairing then adds evidence. Scores are log P(word | object), a
-    softmax of the evidence over the words met. At test it chooses by that belief, or guesses. The
-    defaults are its fit to `xsl`, and no parameter belongs to a single condition.
+    It keeps evidence E(w, o), at first 0. P(w | o) is the softmax of E(., o) over the words met so
+    far, so an object that has a name resists another. For the words and objects of a trial:
+
+        a(w, o) = P(w | o), times exp(contiguity) if both were also on the trial before
+        five times: scale each word's a to sum to 1, then each object's to sum to at most 1
+        E(w, o) += rate a(w, o) ** caution / (number of objects met) ** load
+
+    Scores are log P(w | o). At test it guesses, or else chooses among the objects offered in
+    proportion to P(w | o). The defaults are its fit to the data set `xsl`, and no parameter belongs
+    to a single condition.
 
     Attributes:
-        rate: The evidence that a sure pairing adds, when only one object has been met.
-        load: That falls with this power of the number of objects met.
-        caution: A pairing adds evidence by this power of how sure it is.
+        rate: The evidence that a certain pairing (a = 1) adds, when only one object has been met.
+        load: How fast learning slows as more objects are met.
+        caution: How strongly uncertain pairings are discounted.
         contiguity: What a pair gains in log odds, if both were also on the trial before.
         guessing: The share of test trials on which it picks at random.
     """
@@ -117,7 +129,7 @@ class Pairing(CompiledLearner):
         )
 
     def recall(self, memory: _Memory) -> Floats:
-        log_totals = np.logaddexp(math.log(max(memory.met[_WORDS], 1)), memory.log_claims)
+        log_totals = np.logaddexp(math.log(max(memory.n_met[_WORDS], 1)), memory.log_excess)
         return np.asarray(memory.evidence - log_totals)
 
     def choose(self, scores: Floats) -> Floats:

@@ -36,9 +36,14 @@ class ProposeButVerify(CompiledLearner):
     """A word holds one guess at a time (Trueswell, Medina, Hafri and Gleitman 2013).
 
     A recalled guess that is in view is confirmed. Otherwise a random object in view becomes the
-    guess. At test, a recalled guess is picked if it is offered, and otherwise any object. A score
-    is the exact share of such learners who would recall the pair, so nothing is simulated. A
-    repeated word counts once.
+    guess. At test, a recalled guess is picked if it is offered, and otherwise any object.
+
+    Nothing is simulated: the score R(w, o) is the exact probability of recalling o as the guess for
+    w. When w is heard with n objects in view, R becomes 0 for the other objects, and for those n:
+
+        R(w, o) = alpha_confirmed R(w, o) + alpha (1 - sum over p in view of R(w, p)) / n
+
+    A repeated word counts once.
 
     Attributes:
         alpha: The probability of recalling a guess that was never confirmed.

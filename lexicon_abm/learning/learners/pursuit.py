@@ -16,29 +16,36 @@ from lexicon_abm.learning.corpora.corpus import Corpus
 from lexicon_abm.learning.incremental import CompiledLearner
 
 _Rows = tuple[Int64s, Int64s]
-"""Values, and where each row starts among them."""
+"""A ragged array (values, starts), whose row r is `values[starts[r]:starts[r + 1]]`."""
 
 _STRENGTH, _TIES = 0, 1
 _UNKNOWN = -1.0
 
 
 class _Memory(NamedTuple):
+    """The associations, stored so that a word's strongest is found without a scan.
+
+    Attributes:
+        candidates: For each word, the objects that it ever occurs with. There can be hundreds.
+        leaves: For each object, the indices in `trees` of its associations.
+        trees: A tournament tree for each word, whose leaves are its candidates' associations. Node
+            1 is the root, and node i has the children 2i and 2i + 1. A node holds the greatest
+            `_STRENGTH` below it, and as `_TIES` how many leaves have it.
+        object_max: Each object's strongest association, or `_UNKNOWN` if it must be found again.
+    """
+
     candidates: _Rows
     leaves: _Rows
     trees: Floats
-    claims: Floats
+    object_max: Floats
     objects_met: Int64s
     gamma: float
     stream: Stream
 
 
-# A frequent word has hundreds of candidates, so each word keeps them as the leaves of a
-# tournament tree. A node holds the greatest strength below it and how many leaves have it.
-
-
 @compilable
 def _strongest(tree: Floats, stream: Stream) -> int:
-    """The candidate with the greatest strength, drawn evenly among ties."""
+    """The candidate with the greatest strength, drawn uniformly among ties."""
     node, n_leaves = 1, len(tree) // 2
     rank = below(stream, int(tree[1, _TIES]))
     while node < n_leaves:
@@ -50,15 +57,15 @@ def _strongest(tree: Floats, stream: Stream) -> int:
 
 
 @compilable
-def _move(
-    tree: Floats, candidate: int, target: float, gamma: float, claims: Floats, obj: int
+def _reinforce(
+    tree: Floats, candidate: int, target: float, gamma: float, object_max: Floats, obj: int
 ) -> None:
-    """Move a strength towards 0 or 1. `claims` holds each object's greatest, where known."""
+    """Apply A += gamma (target - A) to one association, and update the maxima that depend on it."""
     node = len(tree) // 2 + candidate
     old = tree[node, _STRENGTH]
     new = old + gamma * (target - old)
-    if claims[obj] != _UNKNOWN and max(old, new) >= claims[obj]:
-        claims[obj] = new if new >= old else _UNKNOWN
+    if object_max[obj] != _UNKNOWN and max(old, new) >= object_max[obj]:
+        object_max[obj] = new if new >= old else _UNKNOWN
     tree[node, _STRENGTH], tree[node, _TIES] = new, 1
     while node > 1:
         own, other = tree[node, _STRENGTH], tree[node ^ 1, _STRENGTH]
@@ -70,39 +77,40 @@ def _move(
 
 
 @compiled
-def _least_claimed(
-    in_view: Int64s, claims: Floats, trees: Floats, leaves: _Rows, stream: Stream
+def _least_associated(
+    in_view: Int64s, object_max: Floats, trees: Floats, leaves: _Rows, stream: Stream
 ) -> int:
     """The object whose strongest association with any word is weakest."""
     nodes, starts = leaves
     for obj in in_view:
-        if claims[obj] == _UNKNOWN:
+        if object_max[obj] == _UNKNOWN:
             for node in nodes[starts[obj] : starts[obj + 1]]:
-                claims[obj] = max(claims[obj], trees[node, _STRENGTH])
-    weakest = in_view[claims[in_view] == claims[in_view].min()]
+                object_max[obj] = max(object_max[obj], trees[node, _STRENGTH])
+    weakest = in_view[object_max[in_view] == object_max[in_view].min()]
     return int(weakest[below(stream, len(weakest))])
 
 
 @compilable
 def _update(memory: _Memory, words: Int64s, in_view: Int64s) -> None:
     memory = borrowed(memory)  # counting references to a word's slices would be much of the work
-    (options, starts), leaves, trees = memory.candidates, memory.leaves, memory.trees
-    claims, met, gamma, stream = memory.claims, memory.objects_met, memory.gamma, memory.stream
+    (candidates, starts), leaves, trees = memory.candidates, memory.leaves, memory.trees
+    object_max, objects_met = memory.object_max, memory.objects_met
+    gamma, stream = memory.gamma, memory.stream
     if not len(in_view):
         return
-    met[0] = max(met[0], in_view[-1] + 1)
+    objects_met[0] = max(objects_met[0], in_view[-1] + 1)  # ids follow first appearance
     for word in words:
-        own = options[starts[word] : starts[word + 1]]
+        own = candidates[starts[word] : starts[word + 1]]
         tree = trees[2 * starts[word] : 2 * starts[word + 1]]
-        if tree[1, _TIES] == 0:
-            obj = _least_claimed(in_view, claims, trees, leaves, stream)
+        if tree[1, _TIES] == 0:  # a new word
+            obj = _least_associated(in_view, object_max, trees, leaves, stream)
         else:
             guess = _strongest(tree, stream)
             obj = own[guess]
             if obj not in in_view:
-                _move(tree, guess, 0.0, gamma, claims, obj)
+                _reinforce(tree, guess, 0.0, gamma, object_max, obj)
                 obj = in_view[below(stream, len(in_view))]
-        _move(tree, int(np.searchsorted(own, obj)), 1.0, gamma, claims, obj)
+        _reinforce(tree, int(np.searchsorted(own, obj)), 1.0, gamma, object_max, obj)
 
 
 @compiled
@@ -137,11 +145,16 @@ def _layout(corpus: Corpus) -> tuple[_Rows, _Rows]:
 class Pursuit(CompiledLearner):
     """P(object | word), from testing only each word's best guess (Stevens et al. 2017).
 
-    A new word takes the object in view whose strongest association with any word is weakest. A
-    known word tests its strongest object. If that is in view, its association A rises by gamma (1 -
-    A). If not, A falls by gamma A, and a random object in view rises. The score is (A + lambda_) /
-    (sum of A(w, .) + N lambda_) for N objects, with no threshold. Ties are drawn, a repeated word
-    counts each time, and situations without objects are skipped.
+    A new word takes the object in view whose strongest association with any word is weakest, and
+    that pair is rewarded. A known word tests its strongest object, which is rewarded if it is in
+    view. If not, it is penalised, and a random object in view is rewarded. With N objects met:
+
+        reward:   A(w, o) += gamma (1 - A(w, o))
+        penalty:  A(w, o) -= gamma A(w, o)
+        P(o | w) = (A(w, o) + lambda_) / (sum over objects p of A(w, p) + N lambda_)
+
+    No threshold is applied. Ties are broken at random, a repeated word counts each time, and
+    situations without objects are skipped.
 
     Attributes:
         gamma: The learning rate.
@@ -163,10 +176,11 @@ class Pursuit(CompiledLearner):
 
     def start(self, corpus: Corpus, rng: np.random.Generator) -> _Memory:
         candidates, leaves = _layout(corpus)
-        trees, claims = np.zeros((2 * len(candidates[0]), 2)), np.zeros(len(corpus.objects))
+        trees = np.zeros((2 * len(candidates[0]), 2))
+        object_max, objects_met = np.zeros(len(corpus.objects)), np.zeros(1, np.int64)
         stream = rng.integers(2**64, size=1, dtype=np.uint64)
-        return _Memory(candidates, leaves, trees, claims, np.zeros(1, np.int64), self.gamma, stream)
+        return _Memory(candidates, leaves, trees, object_max, objects_met, self.gamma, stream)
 
     def recall(self, memory: _Memory) -> Floats:
-        shape = len(memory.candidates[1]) - 1, len(memory.claims)
-        return _probabilities(memory, self.lambda_, np.empty(shape))  # NumPy maps it faster
+        shape = len(memory.candidates[1]) - 1, len(memory.object_max)
+        return _probabilities(memory, self.lambda_, np.empty(shape))  # NumPy allocates faster

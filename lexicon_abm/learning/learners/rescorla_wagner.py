@@ -39,13 +39,15 @@ def _update(memory: _Memory, words: Int64s, cues: Int64s) -> None:
 class RescorlaWagner(CompiledLearner):
     """Error-driven learning (Rescorla and Wagner 1972), applied as by Ramscar et al. (2010).
 
-    The objects in view are cues that predict every known word, and share the blame for each error.
-    A repeated word counts once.
+    The n objects in view are cues, and words are outcomes. For every word w and each cue o:
+
+        V(o, w) += min(rate, 1 / n) (said(w) - sum over the cues c of V(c, w))
+
+    said(w) is 1 if the word is in the utterance, however often, and otherwise 0. The scores are V.
 
     Attributes:
-        rate: The share of an error that each cue corrects. Together they correct at most all of it,
-            since the weights would otherwise diverge.
-        sharpness: It chooses in proportion to exp(sharpness x weight): weights can be negative.
+        rate: The learning rate. It is capped at 1 / n, since the weights could otherwise diverge.
+        sharpness: The inverse temperature of its choice at test, which is softmax(sharpness x V).
     """
 
     rate: float = parameter(0.05, 0, 1, fit=(0.001, 0.5))

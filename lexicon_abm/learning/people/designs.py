@@ -1,4 +1,4 @@
-"""The usual designs, in which word i names object i."""
+"""Standard cross-situational designs, in which word i names object i."""
 
 from collections.abc import Iterable
 
@@ -13,12 +13,18 @@ from lexicon_abm.learning.people.experiment import Condition, Experiment, Item
 _MOST = 1000
 
 
-def _deal(left: Int64s, per_trial: int, rng: np.random.Generator) -> list[Int64s]:
-    """Each trial draws pairs by the showings that they have left, and takes those that it must."""
+def _draw_trials(showings: Int64s, per_trial: int, rng: np.random.Generator) -> list[Int64s]:
+    """Return the pairs of each trial, so that pair i is shown `showings[i]` times in all.
+
+    A trial samples without replacement, weighting each pair by the showings that it has left. It
+    always takes a pair that needs every remaining trial.
+    """
+    left = showings.copy()
     trials = []
-    for remaining in range(left.sum() // per_trial, 0, -1):
-        urgency = np.where(left == remaining, np.inf, left / rng.exponential(size=len(left)))
-        shown = rng.permutation(np.argsort(-urgency)[:per_trial])
+    for n_remaining in range(left.sum() // per_trial, 0, -1):
+        # The largest values of weight / exponential are such a weighted sample.
+        keys = np.where(left == n_remaining, np.inf, left / rng.exponential(size=len(left)))
+        shown = rng.permutation(np.argsort(-keys)[:per_trial])
         trials.append(shown)
         left[shown] -= 1
     return trials
@@ -38,7 +44,7 @@ def generate_condition(
 
     Args:
         n_pairs: The number of pairs to learn.
-        repetitions: How often each pair is shown. Several numbers share the pairs equally.
+        repetitions: How often each pair is shown. Several numbers split the pairs into equal sets.
         pairs_per_trial: The pairs shown together.
         distractors: The objects on each trial that are in view but not named.
         alternatives: The objects offered at test; by default all.
@@ -63,15 +69,15 @@ def generate_condition(
     rng = np.random.default_rng(checked_number("seed", seed, int, 0))
     names = np.array([str(pair + 1) for pair in range(n_pairs)])
 
-    def with_others(pairs: Iterable[int], n_others: int) -> list[str]:
-        others = rng.choice(np.delete(names, list(pairs)), n_others, replace=False)
-        return list(map(str, rng.permutation([*names[list(pairs)], *others])))
+    def shuffled_with_foils(pairs: Iterable[int], n_foils: int) -> list[str]:
+        foils = rng.choice(np.delete(names, list(pairs)), n_foils, replace=False)
+        return list(map(str, rng.permutation([*names[list(pairs)], *foils])))
 
-    trials = _deal(showings, per_trial, rng)
-    said = [with_others(pairs, 0) for pairs in trials]
-    seen = [with_others(pairs, distractors) for pairs in trials]
+    trials = _draw_trials(showings, per_trial, rng)
+    said = [shuffled_with_foils(pairs, 0) for pairs in trials]
+    seen = [shuffled_with_foils(pairs, distractors) for pairs in trials]
     items = [
-        Item(word, word, with_others([pair], n_offered - 1))
+        Item(word, word, shuffled_with_foils([pair], n_offered - 1))
         for pair, word in enumerate(names.tolist())
     ]
     name = name or f"{per_trial}x{per_trial + distractors}"

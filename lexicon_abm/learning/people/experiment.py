@@ -15,7 +15,7 @@ from lexicon_abm._utils.checks import checked_list
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.learning.corpora.corpus import Corpus
 
-ROUNDING = 0.0051  # of a share to a whole percent
+ROUNDING = 0.0051  # the largest error of a proportion that is rounded to a whole percent
 
 
 class Item(NamedTuple):
@@ -25,8 +25,8 @@ class Item(NamedTuple):
         word: The word heard.
         answer: The correct object.
         offered: The objects to choose from; by default all of the condition's.
-        accuracy: The share of people who were right, if it is known.
-        n: The number of answers behind that share.
+        accuracy: The proportion of people who were right, if it is known.
+        n: The number of answers behind that proportion.
         labels: Further cells of its row in the experiment's table.
     """
 
@@ -38,18 +38,22 @@ class Item(NamedTuple):
     labels: Mapping[str, str] | None = None
 
 
-class Alike(NamedTuple):
-    """The items that offer the same number of objects, as indices."""
+class ItemBatch(NamedTuple):
+    """The items of a condition that offer the same number of objects, to be scored at once.
+
+    Attributes:
+        places: Their indices among the condition's items.
+        cells: Indexes the word x object scores, to give an item x offered object matrix.
+        answers: Indexes that matrix, to give each item's correct object.
+    """
 
     places: Int64s
     cells: tuple[Int64s, Int64s]
-    """Into the scores, to give item x object offered."""
     answers: tuple[Int64s, Int64s]
-    """Into that, to give the right ones."""
 
 
 def fault_of(item: Item, words: Container[str], objects: Container[str]) -> str | None:
-    """Why the item cannot be tested after training on these, if there is a reason."""
+    """Return what is wrong with an item, given the trained words and objects, or else None."""
     if item.word not in words:
         return f"the word {item.word!r} is tested but was never trained"
     if unseen := [obj for obj in (item.answer, *item.offered) if obj not in objects]:
@@ -98,21 +102,19 @@ class Condition:
                 raise LexiconError(f"In condition {self.name!r}, {fault}.")
 
     @cached_property
-    def alike(self) -> list[Alike]:
-        words, objects = (
-            {name: number for number, name in enumerate(side.names)}
-            for side in (self.training.words, self.training.objects)
-        )
+    def batches(self) -> list[ItemBatch]:
+        words = {name: number for number, name in enumerate(self.training.words.names)}
+        objects = {name: number for number, name in enumerate(self.training.objects.names)}
         by_size = defaultdict(list)
         for place, item in enumerate(self.items):
             offered = [objects[obj] for obj in item.offered or objects]
-            right = offered.index(objects[item.answer])
-            by_size[len(offered)].append((place, [words[item.word]], offered, right))
-        alike = []
-        for group in by_size.values():
-            places, rows, columns, rights = map(np.array, zip(*group, strict=True))
-            alike.append(Alike(places, (rows, columns), (np.arange(len(places)), rights)))
-        return alike
+            answer = offered.index(objects[item.answer])
+            by_size[len(offered)].append((place, [words[item.word]], offered, answer))
+        batches = []
+        for items in by_size.values():
+            places, rows, columns, answers = map(np.array, zip(*items, strict=True))
+            batches.append(ItemBatch(places, (rows, columns), (np.arange(len(places)), answers)))
+        return batches
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,7 +142,7 @@ class Experiment:
             raise LexiconError("Some accuracies have an n and some have none: give it for all.")
 
     def table(self) -> pd.DataFrame:
-        """An item a row: `condition`, `word`, `answer`, `alternatives` and people's `accuracy`.
+        """A row for each item: `condition`, `word`, `answer`, `alternatives` and `accuracy`.
 
         Where they are known, it also has the `participant`, `n` and the items' labels.
         """
@@ -165,7 +167,7 @@ class Experiment:
         )
 
     def digest(self) -> str:
-        """The same for experiments with the same trials and results."""
+        """A hash of the trials and results, which ignores conditions' names and items' labels."""
         parts: list[object] = []
         for one in self.conditions:
             parts += [one.participant, *(item._replace(labels=None) for item in one.items)]
@@ -176,7 +178,8 @@ class Experiment:
     def with_accuracy(self, accuracy: Iterable[float]) -> "Experiment":
         """The same trials with these results, in the order of `table`."""
         values: list[Any] = [None if pd.isna(value) else float(value) for value in accuracy]
-        if len(values) != (n_items := sum(len(one.items) for one in self.conditions)):
+        n_items = sum(len(one.items) for one in self.conditions)
+        if len(values) != n_items:
             raise LexiconError(f"There are {n_items:,} items but {len(values):,} accuracies.")
         left = iter(values)
         return Experiment(

@@ -7,18 +7,19 @@ from lexicon_abm._utils.arrays import Floats
 from lexicon_abm._utils.checks import checked_number
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.progress import progress_bar
-from lexicon_abm.learning.incremental import Listener, goes_trial_by_trial
+from lexicon_abm.learning.incremental import LearnerRun, goes_trial_by_trial
 from lexicon_abm.learning.learner import (
     Learner,
     check_is_random_as_declared,
     checked_scores,
-    require_scores,
+    require_memory_for_scores,
 )
 from lexicon_abm.learning.notation import LearnerLike, as_learner
 from lexicon_abm.learning.people.experiment import Condition, Experiment
 
 
 def checked_choice(learner: Learner, offered: Floats) -> Floats:
+    """Return `learner.choose(offered)`, or raise unless each row is a probability distribution."""
     chances = np.asarray(learner.choose(offered), float)
     if not (
         chances.shape == offered.shape
@@ -33,32 +34,34 @@ def checked_choice(learner: Learner, offered: Floats) -> Floats:
     return chances
 
 
-def _participant(learner: Learner, condition: Condition, rng: np.random.Generator) -> Floats:
-    """One participant's chance on each item."""
+def _simulate_participant(
+    learner: Learner, condition: Condition, rng: np.random.Generator
+) -> Floats:
+    """Train one simulated participant, and return its probability of being right on each item."""
     training = condition.training
     if goes_trial_by_trial(learner):
-        scores = Listener(learner, training, rng).hear(len(training))
+        scores = LearnerRun(learner, training, rng).learn_until(len(training))
     else:
         source = f"{type(learner).__name__}.score"
         scores = checked_scores(learner.score(training, rng), training, source)
     right = np.empty(len(condition.items))
-    for places, cells, answers in condition.alike:
+    for places, cells, answers in condition.batches:
         right[places] = checked_choice(learner, scores[cells])[answers]
     return right
 
 
 def chances(learner: Learner, experiment: Experiment, seed: int, *, shown: bool = False) -> Floats:
-    """The mean over participants for every item."""
+    """Return the probability of being right on each item, averaged over simulated participants."""
     rng = np.random.default_rng(seed)
     label = type(learner).__name__
     means = []
     count = checked_number("participants", learner.participants, int, 1) if learner.is_random else 1
     with progress_bar(len(experiment.conditions), "condition", shown=shown, label=label) as bar:
         for condition in experiment.conditions:
-            require_scores(condition.training)
+            require_memory_for_scores(condition.training)
             right = np.zeros(len(condition.items))
             for _ in range(count):
-                right += _participant(learner, condition, rng)
+                right += _simulate_participant(learner, condition, rng)
                 bar.update(0)  # a slow learner shows that it is working
             means.append(right / count)
             bar.update()
@@ -74,7 +77,7 @@ def predict(learner: LearnerLike, experiment: Experiment, seed: int = 0) -> pd.D
         seed: The seed of the simulated participants, if the learner is random.
     """
     seed = checked_number("seed", seed, int, 0)
-    made = as_learner(learner)
-    check_is_random_as_declared(made, experiment.conditions[0].training)
-    predicted = chances(made, experiment, seed, shown=True)
+    instance = as_learner(learner)
+    check_is_random_as_declared(instance, experiment.conditions[0].training)
+    predicted = chances(instance, experiment, seed, shown=True)
     return experiment.table().assign(predicted=predicted)
