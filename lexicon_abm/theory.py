@@ -1,4 +1,8 @@
-"""What theory expects of a lexicon that maps N objects to H words (Fontanari and Cangelosi)."""
+"""The expected error of a lexicon that maps N objects to H words (Fontanari and Cangelosi).
+
+Each object has one word, and a hearer guesses uniformly among the objects that share it. The error
+is the probability of a wrong guess: 1 - (number of words in use) / N.
+"""
 
 import math
 
@@ -10,9 +14,9 @@ from lexicon_abm._utils.limits import require_memory
 
 
 def _sizes(n_objects: int, n_words: int) -> tuple[int, int]:
-    return checked_number("n_objects", n_objects, int, 1), checked_number(
-        "n_words", n_words, int, 1
-    )
+    n_objects = checked_number("n_objects", n_objects, int, 1)
+    n_words = checked_number("n_words", n_words, int, 1)
+    return n_objects, n_words
 
 
 def optimal_error(alpha: float) -> float:
@@ -50,7 +54,7 @@ def unused_words_distribution(n_objects: int, n_words: int) -> NDArray[np.float6
     """The probability that random assignment leaves m words unused, for m from 0 to H (Eq. 1).
 
     The published alternating sum cancels in floating point. Assigning one object at a time gives
-    the same numbers from positive terms alone.
+    the same numbers from positive terms alone: each object takes m to m - 1 with probability m / H.
 
     Args:
         n_objects: The number of objects, N.
@@ -59,13 +63,13 @@ def unused_words_distribution(n_objects: int, n_words: int) -> NDArray[np.float6
     n_objects, n_words = _sizes(n_objects, n_words)
     require_memory(32 * n_words, "The distribution", "lower `n_words`")
     takes_unused = np.arange(n_words + 1) / n_words
-    chances = np.zeros(n_words + 1)
-    chances[n_words] = 1
+    probabilities = np.zeros(n_words + 1)
+    probabilities[n_words] = 1
     for _ in range(n_objects):
-        moved = chances * takes_unused
-        chances *= 1 - takes_unused
-        chances[:-1] += moved[1:]
-    return chances
+        moved = probabilities * takes_unused
+        probabilities *= 1 - takes_unused
+        probabilities[:-1] += moved[1:]
+    return probabilities
 
 
 def poisson_unused_words(n_objects: int, n_words: int) -> NDArray[np.float64]:

@@ -1,4 +1,4 @@
-"""Who can meet whom. A new topology is a function in `topologies.py` and a line here."""
+"""The population's network. A new topology is a function in `topologies.py` and a line here."""
 
 from collections.abc import Callable
 from typing import Any

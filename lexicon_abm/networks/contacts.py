@@ -1,4 +1,4 @@
-"""Measured contacts: who met whom, in order of time."""
+"""Temporal networks: tables of who met whom at what time."""
 
 from typing import Any
 
@@ -17,7 +17,11 @@ def _is_a_triple(row: Any) -> bool:
 
 
 def as_table(contacts: Any, is_directed: bool = False) -> pd.DataFrame:
-    """A checked copy of a table from `read_contacts`, or of a list of (time, i, j)."""
+    """Return a checked table of contacts, sorted by time and without contacts with oneself.
+
+    `contacts` is a table as from `read_contacts`, or a list of (time, i, j). The result has the
+    columns `DIRECTED` if it had them or `is_directed` is set, and otherwise `UNDIRECTED`.
+    """
     if isinstance(contacts, list | tuple) and all(map(_is_a_triple, contacts)):
         contacts = pd.DataFrame(list(contacts), columns=UNDIRECTED)
     given = set(contacts.columns) if isinstance(contacts, pd.DataFrame) else set()
@@ -28,7 +32,7 @@ def as_table(contacts: Any, is_directed: bool = False) -> pd.DataFrame:
             "read_contacts(path)."
         )
     table = contacts[columns]
-    if table["time"].dtype.kind == "M":
+    if table["time"].dtype.kind == "M":  # datetimes
         table = table.assign(time=(table["time"] - table["time"].min()).dt.total_seconds())
     if table.isna().any(axis=None) or (len(table) and table["time"].dtype.kind not in "iuf"):
         raise LexiconError("Each of `contacts` needs a number as its time, and two people.")
@@ -40,13 +44,13 @@ def as_table(contacts: Any, is_directed: bool = False) -> pd.DataFrame:
 
 
 def pairs_of(table: pd.DataFrame) -> tuple[Int32s, Any]:
-    """Contact x 2, as places in a list of the people in order of appearance; and that list."""
+    """Return each contact's two indices into `people`, and `people` in order of appearance."""
     numbers, people = pd.factorize(table.iloc[:, 1:].to_numpy(object).ravel())
     return numbers.reshape(-1, 2).astype(np.int32), people
 
 
 def graph_of(table: pd.DataFrame) -> nx.Graph:
-    """Those people, with each pair's contacts as its weight."""
+    """Return the aggregated network, in which an edge's weight is the pair's number of contacts."""
     pairs, people = pairs_of(table)
     is_directed = list(table) == DIRECTED
     edges, counts = np.unique(pairs if is_directed else np.sort(pairs), axis=0, return_counts=True)

@@ -22,17 +22,18 @@ from lexicon_abm.networks.formats.xml_files import read_xml
 __all__ = ["read_network", "write_graphml"]
 
 _OPENING_CHARACTERS = 10_000
-_OTHER_FORMATS = (".json", ".dot", ".gv", ".dl", ".gdf", ".adjlist", ".lgl", ".tgf", ".vna")
-_OF_NODES, _OF_PAJEK = ("id", NODES.header_key), ("relation", "network")
-_OF_ANY_FORMAT = ("weight", "ignore", "combine", *_OF_NODES)
-_KEYS = tuple(dict.fromkeys([*EDGES.keys, *_OF_ANY_FORMAT, *_OF_PAJEK]))
+_UNSUPPORTED_FORMATS = (".json", ".dot", ".gv", ".dl", ".gdf", ".adjlist", ".lgl", ".tgf", ".vna")
+_NODE_TABLE_KEYS = ("id", NODES.header_key)
+_PAJEK_KEYS = ("relation", "network")
+_COMMON_KEYS = ("weight", "ignore", "combine", *_NODE_TABLE_KEYS)
+_KEYS = tuple(dict.fromkeys([*EDGES.keys, *_COMMON_KEYS, *_PAJEK_KEYS]))
 
 
 def _read_listing(path: Path, given: Given) -> Listing:
     suffix = format_of(path)
-    keys = [*_OF_ANY_FORMAT]
+    keys = [*_COMMON_KEYS]
     text = "<?xml" if suffix in (".graphml", ".gexf", ".xml") else read_text(path)
-    if suffix in _OTHER_FORMATS:
+    if suffix in _UNSUPPORTED_FORMATS:
         cause = f"{suffix} files are not read: export GraphML, GEXF, GML, Pajek or CSV"
         raise file_error(path, None, cause)
     opening = re.sub(r"(?m)^[#%].*", "", text[:_OPENING_CHARACTERS]).lstrip()
@@ -42,7 +43,7 @@ def _read_listing(path: Path, given: Given) -> Listing:
         listing = parse_gml(path, text)
     elif suffix == ".paj" or re.match(r"(?i)\*(vertices|network)\b", opening):
         listing = parse_pajek(path, text, given)
-        keys += _OF_PAJEK
+        keys += _PAJEK_KEYS
     elif suffix == ".mtx" or MATRIX_MARKET.match(text):
         listing = parse_matrix_market(path, text)
     elif "source" not in given and (matrix := parse_square_table(path, text)):
@@ -119,10 +120,10 @@ def read_network(
     combine = choice(given, "combine", COMBINATIONS)
     listing = _read_listing(path, given)
     if nodes is not None:
-        table = read_node_table(Path(nodes), only(given, _OF_NODES))
+        table = read_node_table(Path(nodes), only(given, _NODE_TABLE_KEYS))
         tell(table.path, f"{len(table.nodes):,} nodes", "; ".join(table.notes))
         _add_node_table(listing, table)
-    elif keys := " and ".join(only(given, _OF_NODES)):
+    elif keys := " and ".join(only(given, _NODE_TABLE_KEYS)):
         raise file_error(path, None, f"{keys} in `columns` is for a table of `nodes`: give one")
     graph = build_graph(listing, directed, combine)
     is_weighted = any(weight is not None for *_, weight in graph.edges(data="weight"))

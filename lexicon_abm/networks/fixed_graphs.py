@@ -1,4 +1,4 @@
-"""A graph that refuses the edits which a run would never see."""
+"""A read-only graph. A run copies the graph into arrays, so later edits would have no effect."""
 
 from collections.abc import Hashable
 from typing import Any
@@ -9,7 +9,7 @@ from lexicon_abm._utils.errors import LexiconError
 
 
 class _Attributes(dict[Hashable, Any]):
-    """Those of a node or an edge, of which one may be fixed."""
+    """A node's or an edge's attributes, in which the key named by `fixed` cannot be changed."""
 
     fixed: Hashable = None
 
@@ -49,7 +49,7 @@ class _Attributes(dict[Hashable, Any]):
         super().clear()
 
     def __reduce__(self) -> Any:
-        return dict, (dict(self),)  # a copy is the user's own
+        return dict, (dict(self),)  # a pickled or deep copy is a plain dict
 
 
 def with_fixed_attributes(graph: nx.Graph, of_nodes: Hashable) -> nx.Graph:

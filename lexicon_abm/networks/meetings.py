@@ -1,4 +1,4 @@
-"""A list of the groups that meet, and the network of those who share one."""
+"""Meetings, the hyperedges of a hypergraph of agents, and their projection to a network."""
 
 from collections.abc import Hashable, Iterable, Mapping
 from itertools import combinations
@@ -32,7 +32,10 @@ def _members(group: Any) -> list[Hashable]:
 
 
 def as_table(meetings: Any) -> pd.DataFrame:
-    """A checked table with a row for each meeting and member, from one or from a list of groups."""
+    """Return a checked table with a row for each `meeting`, numbered from 0, and `member`.
+
+    `meetings` is a table with those columns, or a list of lists of agents' names.
+    """
     if isinstance(meetings, str | PathLike):
         raise LexiconError(f"`meetings` is a list of groups: use read_meetings({str(meetings)!r}).")
     if isinstance(meetings, pd.DataFrame) and set(meetings) >= set(_COLUMNS):
@@ -45,7 +48,8 @@ def as_table(meetings: Any) -> pd.DataFrame:
     if isinstance(meetings, set | frozenset):
         groups.sort(key=repr)
     for group in groups:
-        if not 2 <= len(set(group)) == len(group) or pd.isna(pd.Series(group, dtype=object)).any():
+        has_repeats = len(set(group)) < len(group)
+        if len(group) < 2 or has_repeats or pd.isna(pd.Series(group, dtype=object)).any():
             raise LexiconError(
                 f"Each of `meetings` has two or more different agents, unlike {group}."
             )
@@ -55,15 +59,19 @@ def as_table(meetings: Any) -> pd.DataFrame:
 
 
 def members_of(table: Any) -> tuple[Int64s, Int64s]:
-    """Where each group begins, and all their members as places in order of appearance."""
+    """Return (starts, members): meeting m has `members[starts[m]:starts[m + 1]]`.
+
+    Agents are numbered in order of first appearance.
+    """
     starts = np.append(0, np.bincount(table["meeting"]).cumsum())
     return starts, pd.factorize(table["member"])[0].astype(np.int64)
 
 
 def graph_of(table: pd.DataFrame) -> nx.Graph:
+    """Return the unweighted network that links every two agents who share a meeting."""
     groups = table.groupby("meeting")["member"].agg(tuple).drop_duplicates()
-    most = min(sum(len(group) ** 2 for group in groups), table["member"].nunique() ** 2) // 2
-    require_memory(most * BYTES_PER_EDGE, "The pairs within `meetings`", "use smaller groups")
+    most_edges = min(sum(len(group) ** 2 for group in groups), table["member"].nunique() ** 2) // 2
+    require_memory(most_edges * BYTES_PER_EDGE, "The pairs within `meetings`", "use smaller groups")
     graph = nx.empty_graph(list(dict.fromkeys(table["member"])))
     graph.add_edges_from(pair for group in groups for pair in combinations(group, 2))
     return graph

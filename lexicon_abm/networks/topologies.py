@@ -26,17 +26,17 @@ def _check_degree(degree: int, n_agents: int, *, even: bool) -> None:
 
 
 def complete(n_agents: int) -> None:
-    """Everyone meets everyone, which needs no graph."""
+    """A well-mixed population: anyone can meet anyone, which needs no graph."""
 
 
 def ring(n_agents: int, *, degree: int = 2) -> nx.Graph:
-    """A circle on which each agent knows the nearest on either side."""
+    """A ring lattice: each agent is linked to the degree / 2 nearest on either side."""
     _check_degree(degree, max(n_agents, 3), even=True)
     return nx.circulant_graph(n_agents, range(1, degree // 2 + 1))
 
 
 def lattice(n_agents: int) -> nx.Graph:
-    """A torus, as square as the population allows. Nodes carry their `x` and `y`."""
+    """A grid with periodic boundaries, as square as possible. Nodes carry their `x` and `y`."""
     height = max(side for side in range(1, math.isqrt(n_agents) + 1) if n_agents % side == 0)
     if height < 2 or n_agents > 4 * height**2:
         square = max(2, round(math.sqrt(n_agents))) ** 2
@@ -50,7 +50,7 @@ def lattice(n_agents: int) -> nx.Graph:
 
 
 def small_world(n_agents: int, seed: int, *, degree: int = 4, rewiring: float = 0.1) -> nx.Graph:
-    """Watts and Strogatz: a ring with some edges moved at random."""
+    """Watts and Strogatz: a ring lattice whose edges each move with probability `rewiring`."""
     _check_degree(degree, n_agents, even=True)
     return nx.watts_strogatz_graph(n_agents, degree, rewiring, seed=seed)
 
@@ -70,7 +70,11 @@ def random(n_agents: int, seed: int, *, degree: int = 4) -> nx.Graph:
 def communities(
     n_agents: int, seed: int, *, degree: int = 8, n_communities: int = 4, mixing: float = 0.05
 ) -> nx.Graph:
-    """A planted partition into near-equal groups. Nodes carry their `community`."""
+    """A planted partition (a stochastic block model) with communities of near-equal size.
+
+    `degree` is the expected mean degree, and `mixing` the expected share of edges that join
+    different communities. Nodes carry their `community`.
+    """
     size, larger = divmod(n_agents, n_communities)
     sizes = [size + (index < larger) for index in range(n_communities)]
     pairs_within = sum(math.comb(members, 2) for members in sizes)
@@ -81,17 +85,18 @@ def communities(
             f"{n_communities} communities of {size} agents cannot hold a `degree` of {degree} "
             f"with a `mixing` of {mixing}: change those, `n_communities` or `n_agents`."
         )
-    within, between = edges * (1 - mixing) / pairs_within, edges * mixing / max(pairs_between, 1)
+    p_within = edges * (1 - mixing) / pairs_within
+    p_between = edges * mixing / max(pairs_between, 1)
     graph = nx.empty_graph(n_agents)
     labels = [label for label, members in enumerate(sizes) for _ in range(members)]
     nx.set_node_attributes(graph, dict(enumerate(labels)), "community")
     if n_agents <= MAX_DENSELY_DRAWN:
-        graph.add_edges_from(nx.random_partition_graph(sizes, within, between, seed=seed).edges)
+        graph.add_edges_from(nx.random_partition_graph(sizes, p_within, p_between, seed=seed).edges)
         return graph
     rng = Random(seed)
     for first, members in zip(accumulate(sizes, initial=0), sizes, strict=False):
-        inside = nx.fast_gnp_random_graph(members, within, seed=rng).edges
+        inside = nx.fast_gnp_random_graph(members, p_within, seed=rng).edges
         graph.add_edges_from((first + a, first + b) for a, b in inside)
-    across = nx.fast_gnp_random_graph(n_agents, between, seed=rng).edges
+    across = nx.fast_gnp_random_graph(n_agents, p_between, seed=rng).edges
     graph.add_edges_from((a, b) for a, b in across if labels[a] != labels[b])
     return graph

@@ -73,7 +73,10 @@ def read_preamble(path: Path, text: str) -> Preamble:
 
 
 def check_whole(table: Table, preamble: Preamble) -> None:
-    """SNAP counts some edges once that it lists both ways."""
+    """Raise if the file has fewer edges than its header says, or for KONECT more.
+
+    SNAP may list more, since it counts some edges once that it lists both ways.
+    """
     stated, listed = preamble.n_edges, len(table.cells)
     if stated and (listed < stated or (listed > stated and preamble.konect is not None)):
         cause = f"the header counts {stated:,} edges and the file lists {listed:,}"
@@ -81,7 +84,7 @@ def check_whole(table: Table, preamble: Preamble) -> None:
 
 
 def directions(table: Table) -> list[bool | None]:
-    """What each row says. A column `Type` may hold kinds of tie instead, and then has no role."""
+    """Return whether each row is directed. A column `Type` with kinds of tie loses its role."""
     said: list[bool | None] = [None] * len(table.cells)
     for role, words in ("type", DIRECTIONS), ("directed", _TRUTHS):
         if role not in table.roles:
@@ -102,17 +105,17 @@ def directions(table: Table) -> list[bool | None]:
 
 
 def distinct(cells: pd.DataFrame) -> list[set[str]]:
-    """Each column's values. What is judged by these cannot hang on the order of the rows."""
+    """Return each column's set of values, which does not depend on the order of the rows."""
     return [set(column.tolist()) for _, column in cells.items()]
 
 
 def shared(ones: set[str], others: set[str]) -> float:
-    """The share of their values that two columns have in common."""
+    """The Jaccard similarity of two columns' values."""
     return len(ones & others) / len(ones | others)
 
 
 def clock_of(values: set[str]) -> str | None:
-    """Which published kind of time a column could hold."""
+    """Return "dates", "unix" or "ticks" (multiples of 20 s) if a column could hold such times."""
     if not are_numbers(values):
         return "dates" if are_times(values) else None
     numbers = [float(value.replace(",", ".")) for value in values]
@@ -122,7 +125,7 @@ def clock_of(values: set[str]) -> str | None:
 
 
 def _are_contacts(times: set[str], i: set[str], j: set[str], has_loops: bool) -> bool:
-    """`i` is the middle column, which holds people in either format."""
+    """Whether three columns look like times and two people. `i` is the file's middle column."""
     if not (are_numbers(i) and are_numbers(j)):
         return not (are_numbers(i) or are_numbers(j)) and are_times(times)
     of_people, of_times = shared(i, j), shared(i, times)

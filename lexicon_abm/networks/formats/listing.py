@@ -66,7 +66,7 @@ class Listing:
                     raise file_error(self.path, edge.line, f"{cause}: add it, or correct the edge")
 
     def name_nodes_by_label(self) -> None:
-        """For formats whose ids are mere row numbers, provided that labels tell nodes apart."""
+        """Replace the nodes' ids by their labels, if every node has a different one."""
         self.check_ends()
         names = {node: str(data.get("label", "")) for node, data in self.nodes.items()}
         if len(set(names.values()) - {""}) < len(names):
@@ -77,7 +77,7 @@ class Listing:
         ]
 
     def check_size(self, line: int, count: int) -> None:
-        """Of a declared number of nodes, which the file's own size does not bound."""
+        """Raise if a declared number of nodes is too large. The file's size does not bound it."""
         if count > MAX_NODES:
             raise file_error(
                 self.path, line, f"{count:,} nodes are over the limit of {MAX_NODES:,}"
@@ -85,7 +85,7 @@ class Listing:
         require_memory(_BYTES_A_NODE * count, f"The nodes of {self.path}", "use a part of it")
 
     def add_isolated(self, line: int, count: int, first: int = 1) -> None:
-        """Up to a declared count, with the lowest numbers that are free."""
+        """Add isolated nodes until there are `count`, with the lowest numbers that are free."""
         self.check_size(line, count)
         free = [str(n) for n in range(first, first + count) if str(n) not in self.nodes]
         self.nodes |= {node: {} for node in free[: max(0, count - len(self.nodes))]}
@@ -153,7 +153,7 @@ def _merge(kept: Attributes, repeat: Attributes, weighted: bool) -> None:
 
 
 def _both_ways(path: Path, arcs: Arcs, *, is_undirected: bool) -> str:
-    """How the weights of a b and b a combine, where the file leaves only one way."""
+    """Return whether to "sum" or "mean" the weights of a-b and b-a, or raise if it is unclear."""
     pairs = [(edge, arcs[b, a]) for (a, b), edge in arcs.items() if a != b and (b, a) in arcs]
     equal = [back for edge, back in pairs if _weight(edge.attributes) == _weight(back.attributes)]
     if len(equal) == sum(a != b for a, b in arcs):  # a symmetric matrix in long form

@@ -20,7 +20,7 @@ _NO_TIE = ("", "-", "NA", "N/A", "NaN", "nan")
 
 
 def _with_edges(listing: Listing, weights: dict[tuple[str, str], float], line: int) -> Listing:
-    """A row speaks to a column. If all are 1, there are no weights."""
+    """Edges go from row to column. If all entries are 1, there are no weights."""
     listing.notes.append("a matrix, from row to column")
     is_weighted = set(weights.values()) - {0, 1}
     listing.directed = any(w != weights.get(pair[::-1], 0) for pair, w in weights.items()) or None
