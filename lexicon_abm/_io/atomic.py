@@ -11,7 +11,7 @@ UNFINISHED = ".unfinished"
 
 @contextmanager
 def atomic(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes its name only once all of it is on the disk."""
+    """Open a temporary file for writing, and rename it to `path` once it is complete."""
     draft = path.with_name(path.name + UNFINISHED)
     try:
         with draft.open("wb") as file:

@@ -1,4 +1,4 @@
-"""Numbers and times, as cells of text spell them."""
+"""Parsing numbers, dates and times from cells of text."""
 
 import math
 import re
@@ -42,7 +42,7 @@ def are_times(cells: Iterable[str]) -> bool:
 def parse_numbers(
     path: Path, what: str, cells: Sequence[str], lines: Sequence[int], *, trust_point: bool = True
 ) -> list[float]:
-    """A column of numbers. Its clear cells settle whether a mark as in 1,234 is decimal."""
+    """Parse a column of numbers. Its other cells decide whether the mark in 1,234 is decimal."""
 
     def refusal(cell: str, cause: str) -> LexiconError:
         return file_error(path, lines[cells.index(cell)], f"{what} {cause}")
@@ -73,7 +73,10 @@ def parse_numbers(
 
 
 def _with_year_first(path: Path, cells: pd.Series, given: Given) -> pd.Series:
-    """Left to itself, pandas would swap day and month in just the cells that need it."""
+    """Rewrite dates such as 3/4/21 as year-month-day, in the one order that fits all of them.
+
+    pandas would choose the order of day and month cell by cell.
+    """
     parts = cells.str.extract(f"{_DAY_AND_MONTH}(.*)")
     days = parts[0] + "-" + parts[1] + "-" + parts[2]
     is_short = parts[2].str.len() == 2

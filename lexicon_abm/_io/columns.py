@@ -12,25 +12,29 @@ from lexicon_abm._utils.errors import LexiconError
 Columns = str | Mapping[str, str | int | Sequence[str | int]] | None
 """As in "time=3, i=caller, ignore=a+b", or {"time": 3, "i": "caller", "ignore": ["a", "b"]}."""
 Given = dict[str, list[str]]
-"""The same, checked. A whole number is a position, counted from 1."""
+"""A parsed `Columns`, from each key to its values. A whole number is a position from 1."""
 
 
 @dataclass(frozen=True)
 class Layout:
-    """A kind of table: each role, with the headings that it goes by."""
+    """The schema of a kind of table.
+
+    A *role* is what a column means, such as "source" or "weight". `required` and `optional` map
+    each role to the headings that are recognised for it.
+    """
 
     required: Mapping[str, Sequence[str]]
     optional: Mapping[str, Sequence[str]] = field(default_factory=dict)
     ranked: Collection[str] = ()
-    """Headings that win over those listed after them. Other rivals for a role are asked about."""
+    """Headings that win over those listed after them. Otherwise two for one role are an error."""
     several: Collection[str] = ()
     """Roles that may have more than one column."""
     is_list: bool = False
     """Whether spaces may separate cells, and # or % start a comment where there is no header."""
     comments_with: str = ""
-    """The separators with which they do so under a header. With others, #tag is data."""
+    """The separators with which # or % also start a comment below a header."""
     header_key: str = "header"
-    """Says whether the first row is one. Files that share an argument have a key each."""
+    """The key of `columns` that says whether there is a header. Two files need different keys."""
 
     @property
     def roles(self) -> dict[str, list[str]]:
@@ -79,7 +83,7 @@ def choice(given: Given, key: str, choices: Iterable[str]) -> str | None:
 
 
 def advice(**entries: str | int | Iterable[str]) -> str:
-    """The argument as users type it. It adds to what they have given already."""
+    """Format entries for an error message, as users type them: `columns` "weight=3"."""
     texts = (
         f"{key}={value if isinstance(value, str | int) else '+'.join(value)}"
         for key, value in entries.items()
@@ -88,5 +92,5 @@ def advice(**entries: str | int | Iterable[str]) -> str:
 
 
 def plain(heading: str) -> str:
-    """A heading without what people vary in typing it."""
+    """Normalise a heading: lower case, without whitespace or any of `_.#-`."""
     return re.sub(r"[\s_.#-]", "", heading).casefold()

@@ -1,4 +1,4 @@
-"""Tables written for people."""
+"""Writing CSV that spreadsheets, R and pandas all read correctly."""
 
 import csv
 from pathlib import Path
@@ -21,7 +21,7 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
     for column in table.select_dtypes(exclude="number"):
         safe[column] = table[column].astype(object).map(_as_text)
     text: str = safe.rename(columns=_as_text).to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC)
-    return text.encode("utf-8-sig")  # without the mark, Excel garbles what is not ASCII
+    return text.encode("utf-8-sig")  # without a byte order mark, Excel garbles what is not ASCII
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:

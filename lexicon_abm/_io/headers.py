@@ -23,7 +23,7 @@ _TAGGED = re.compile(r"^[#%][^\W\d].*", re.MULTILINE)
 
 
 def uncommented(header: str) -> str:
-    """The headings `#` and `% correct` are no comments."""
+    """Strip a header's leading comment marks, except from the headings `#` and `% correct`."""
     return header if re.match(r"(?i)[#%] *(correct|[,;|\t])", header) else header.lstrip("#% ")
 
 
@@ -94,7 +94,7 @@ def rows_from_header(path: Path, text: str, layout: Layout, above: int, separato
 
 
 def is_header(path: Path, rows: Rows, layout: Layout, given: Given) -> bool:
-    """Of a first row that lacks some known headings."""
+    """Whether the first row is a header. Raises if that is unclear, and `columns` does not say."""
     if told := told_header(layout, given):
         return told == "yes"
     line, *next_lines = islice(rows, 3)
@@ -132,7 +132,7 @@ def is_header(path: Path, rows: Rows, layout: Layout, given: Given) -> bool:
 
 
 def refuse_commented_header(path: Path, text: str, separator: str, width: int) -> None:
-    """Told that there is a header, the reader would take the first row below this one for it."""
+    """Raise if a comment could be the header, since `header=yes` would take the row below it."""
     comment = COMMENT.search(text)
     if comment and len(split_cells(uncommented(comment[0]), separator)) == width:
         cause = f"{comment[0][:80]!r} may be the header: remove its mark if it is, or else the line"

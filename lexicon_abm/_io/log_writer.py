@@ -8,7 +8,7 @@ from lexicon_abm._io.csv_writer import write_csv
 
 
 def write_log(log: pd.DataFrame, path: Path) -> None:
-    """As Parquet if the name says so, and else as CSV with each context in one cell."""
+    """Write Parquet if the name ends in .parquet, and else CSV with each context in one cell."""
     if path.suffix.lower() == ".parquet":
         log.to_parquet(path, index=False)
     else:

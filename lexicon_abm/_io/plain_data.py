@@ -11,11 +11,11 @@ import pandas as pd
 _GRAPHS = {kind.__name__: kind for kind in (nx.Graph, nx.DiGraph, nx.MultiGraph, nx.MultiDiGraph)}
 _FACTORIES = {kind.__name__: kind for kind in (int, float, str, list, set, dict, Counter)}
 _SCALARS = (type(None), bool, int, float, str)
-_LIKE_PYTHONS = (np.bool_, np.int64, np.float64, np.str_)
+_NUMPY_SCALARS = (np.bool_, np.int64, np.float64, np.str_)
 
 
 def plain(value: Any) -> Any:
-    """The value in the plainest containers, for one whose content is all that matters."""
+    """Return a copy in which every mapping is a dict, and lists and tuples are not subclasses."""
     if isinstance(value, Mapping):
         return {plain(key): plain(member) for key, member in value.items()}
     if isinstance(value, list | tuple):
@@ -23,7 +23,7 @@ def plain(value: Any) -> Any:
     return value
 
 
-def _taken_apart(value: Any) -> tuple[str, Any]:
+def _kind_and_parts(value: Any) -> tuple[str, Any]:
     kind = type(value)
     if kind in (list, tuple, set, frozenset):
         return kind.__name__, value
@@ -45,23 +45,24 @@ def _taken_apart(value: Any) -> tuple[str, Any]:
     raise TypeError(kind.__name__)
 
 
-def encode(value: Any, met: dict[int, Any] | None = None) -> Any:
-    """Raises TypeError for what would not come back as it is.
+def encode(value: Any, memo: dict[int, Any] | None = None) -> Any:
+    """Return data for `json.dumps`, or raise TypeError if `decode` could not restore the value.
 
-    With an empty `met` to fill, a container that is held in several places comes back as one.
+    `memo` is as in `copy.deepcopy`. Given an empty one, a container that is held in several places
+    is decoded as one object.
     """
     if type(value) in _SCALARS:
         return value
-    if type(value) in _LIKE_PYTHONS:
+    if type(value) in _NUMPY_SCALARS:
         return value.item()
-    if met is not None and id(value) in met:
-        return {"same": met[id(value)][1].setdefault("id", id(value))}
-    kind, parts = _taken_apart(value)
-    members = [encode(part, met) for part in parts]
-    if met is None:
+    if memo is not None and id(value) in memo:
+        return {"same": memo[id(value)][1].setdefault("id", id(value))}
+    kind, parts = _kind_and_parts(value)
+    members = [encode(part, memo) for part in parts]
+    if memo is None:
         return members if kind == "list" else {kind: members}
-    met[id(value)] = value, {kind: members}  # holds the value, so that its id stays
-    return met[id(value)][1]
+    memo[id(value)] = value, {kind: members}  # holds the value, so that its id stays
+    return memo[id(value)][1]
 
 
 def _graph(kind: str, attributes: Any, nodes: Any, edges: Any) -> nx.Graph:
@@ -92,13 +93,13 @@ _DECODERS: dict[str, Callable[[Any], Any]] = {
 }
 
 
-def decode(data: Any, met: dict[int, Any]) -> Any:
+def decode(data: Any, memo: dict[int, Any]) -> Any:
     if isinstance(data, list):
-        return [decode(member, met) for member in data]
+        return [decode(member, memo) for member in data]
     if not isinstance(data, dict):
         return data
     kind, content = next(iter(data.items()))
-    value = met[content] if kind == "same" else _DECODERS[kind](decode(content, met))
+    value = memo[content] if kind == "same" else _DECODERS[kind](decode(content, memo))
     if "id" in data:
-        met[data["id"]] = value
+        memo[data["id"]] = value
     return value

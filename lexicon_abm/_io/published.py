@@ -20,6 +20,8 @@ _TIMEOUT_SECONDS = 30
 
 @dataclass(frozen=True)
 class Published:
+    """A published data set. `sha256` maps the name of each file under `url` to its hash."""
+
     title: str
     folder_name: str
     url: str
@@ -27,7 +29,7 @@ class Published:
     credit: str
 
     def folder(self) -> Path:
-        """Where the files are, checked. Their credit and terms go to standard error."""
+        """Fetch any missing files, check their hashes, print the credit, and return the folder."""
         if data := os.environ.get(_DATA_VARIABLE):
             folder = Path(data).expanduser() / self.folder_name
             self._check(folder)

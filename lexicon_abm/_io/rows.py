@@ -19,7 +19,7 @@ _SPACE = re.compile(r"[^\S\t\n]")
 _FIELD = re.compile(rf'"[^"]*"(?!\S)|(?:{DATE.pattern})(?!\S)|\S+')
 
 Rows = dict[int, tuple[str, ...]]
-"""By the line on which each starts. Lists would keep the garbage collector busy."""
+"""Each row's cells, by the number of its first line. Tuples spare the garbage collector."""
 
 
 def split_fields(text: str) -> list[str]:
@@ -69,13 +69,13 @@ def top_lines(text: str) -> list[str]:
 
 
 def stated_separator(text: str) -> str | None:
-    """Excel's way to say it."""
+    """Return the delimiter that a first line such as `sep=;` declares, as in Excel."""
     stated = re.match(r'"?sep=(.)"?[,; \t]*\n', text, re.IGNORECASE)
     return stated[1] if stated else None
 
 
 def _separator(path: Path, text: str, is_list: bool) -> str:
-    """The mark that splits most lines alike."""
+    """Guess the delimiter: the one that splits the most lines into the same number of cells."""
     unquoted = (re.sub(r'"[^"]*"', "text", line) for line in top_lines(text))
     lines = [line for line in unquoted if line.strip(SEPARATORS + BLANKS)]
     marks = SEPARATORS
@@ -96,7 +96,7 @@ def _separator(path: Path, text: str, is_list: bool) -> str:
 
 
 def _drop_title(rows: Rows, is_list: bool) -> None:
-    """A title is set apart, and has neither the table's shape nor any of its cells."""
+    """Delete leading rows that are set apart, and have neither the table's width nor its cells."""
     width = Counter(map(len, reversed(rows.values()))).most_common(1)[0][0]
     lines = list(rows)[: _MAX_TITLE_LINES + 1]
     gap = next((line for line in lines[:-2] if line + 1 not in rows), 0)

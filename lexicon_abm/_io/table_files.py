@@ -39,13 +39,15 @@ class OpenRolesError(LexiconError):
 
 @dataclass
 class Table:
+    """A file's cells as text, and the columns that fill each role of its `Layout`."""
+
     path: Path
     layout: Layout
     separator: str
     headings: tuple[str, ...]
     """Empty if there is no header."""
     cells: pd.DataFrame
-    """Text, by line and by the column's place from 0."""
+    """Indexed by line number in the file, with columns numbered from 0."""
     roles: dict[str, list[int]] = field(default_factory=dict)
 
     def __getitem__(self, role: str) -> pd.Series:
@@ -58,7 +60,7 @@ class Table:
         return [place for place in self.cells if place not in taken]
 
     def name(self, place: int) -> str:
-        """What `columns` can call a column."""
+        """Return the column's heading if it can be typed in `columns`, and else its number."""
         heading = self.headings[place] if self.headings else ""
         is_typable = plain(heading) and not re.search(r'[,+="`$\n]|^\d+$', heading)
         return heading if is_typable else str(place + 1)
@@ -80,12 +82,14 @@ class Table:
         return [cell if cell in MISSING else next(numbers) for cell in cells]
 
     def ask(self, cause: str, kind: type[LexiconError] = LexiconError) -> LexiconError:
+        """Return an error that gives the cause, and shows the header and the first rows."""
         names = [self.name(place) for place in self.cells] if self.headings else []
         rows = [names, *self.cells[:3].to_numpy().tolist()]
         shown = " / ".join(" | ".join(cell[:30] for cell in row[:20]) for row in rows if row)
         return kind(f"{self.path}: {cause}. Its columns begin: {shown}")
 
     def require(self) -> "Table":
+        """Return the table, or raise if a required role has no column."""
         if missing := [role for role in self.layout.required if role not in self.roles]:
             what = "its heading, or its number if it has none"
             if self.headings:
@@ -169,7 +173,7 @@ def _assign_roles(table: Table, given: Given) -> None:
 
 
 def table_of(path: Path, rows: Rows, separator: str, layout: Layout, given: Given) -> Table:
-    """With the roles that headings and `given` settle. `Table.require` asks for any others."""
+    """Make a table with the roles that headings and `given` settle. Some may still be missing."""
     if not rows:
         raise file_error(path, None, "it has no rows")
     line = next(iter(rows))

@@ -28,7 +28,7 @@ def file_error(path: Path, line: int | None, cause: str) -> LexiconError:
 
 @contextmanager
 def telling(listener: Callable[[str], object]) -> Iterator[None]:
-    """Meanwhile, the listener gets a sentence on each file that is read."""
+    """Within this context, call `listener` with a one-line summary of each file that is read."""
     token = _listener.set(listener)
     try:
         yield
@@ -47,7 +47,7 @@ def format_of(path: Path) -> str:
 
 
 def read_bytes(path: Path, memory_per_byte: int = _MEMORY_PER_BYTE, most: int = 0) -> bytes:
-    """A gzipped file's come unpacked, within the same limit."""
+    """Return the file's bytes, decompressed if it is gzipped. Raises above `most` bytes."""
     most = most or MAX_FILE_BYTES
     if format_of(path) in _NOT_TEXT:
         raise file_error(path, None, f"this is {_NOT_TEXT[format_of(path)]}")
