@@ -8,7 +8,16 @@ from matplotlib.axes import Axes
 
 from lexicon_abm import theory
 from lexicon_abm._utils.errors import LexiconError, unknown
-from lexicon_abm.plots.style import FILLS, GREY, PALE, PALETTE, axes, literal, ring_partial_means
+from lexicon_abm.plots.style import (
+    FILLS,
+    GREY,
+    PALE,
+    PALETTE,
+    axes,
+    literal,
+    ring_partial_means,
+    warn_if_opposite,
+)
 
 _LINE_STYLES = ("-", "--", "-.", ":")
 _HATCHES = ("", "//", "..", "\\\\", "xx")
@@ -47,6 +56,7 @@ def plot_over_time(
     if "setting" in data and data["setting"].nunique() > 1:
         raise LexiconError("These runs have different settings: draw one at a time, or give `by`.")
     ax = axes(ax)
+    warn_if_opposite(ax, measure)
     clock = "time" if "time" in data else "episodes"
     earliest = 1 if log_time else 0
     at_each_time = data[data[clock] >= earliest].groupby(clock)[measure]
@@ -88,6 +98,7 @@ def plot_theory(
     if measure not in ("accuracy", "error"):
         raise unknown("measure with a theory", measure, ("accuracy", "error"))
     ax = axes(ax)
+    warn_if_opposite(ax, measure)
     for name, error, style in (
         ("optimum", theory.optimal_error(n_words / n_objects), "--"),
         ("random assignment", theory.occupancy_error(n_objects, n_words), ":"),

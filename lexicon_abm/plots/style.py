@@ -1,5 +1,6 @@
 """What all figures share."""
 
+import warnings
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -45,6 +46,16 @@ def ring_partial_means(ax: Axes, x: Any, y: Any, size: float = 170, **options: A
         ax.scatter(
             x, y, size, "none", edgecolors="black", linewidths=0.7, label=label, zorder=3, **options
         )
+
+
+def warn_if_opposite(ax: Axes, measure: str) -> None:
+    """Warn before errors are drawn on an axis of accuracy, or the reverse.
+
+    Plots differ in their default measure, and either fits on the other's axis from 0 to 1.
+    """
+    if {ax.get_ylabel(), measure} == {"accuracy", "error"}:
+        message = f"This draws {measure} on an axis of {ax.get_ylabel()}: choose one `measure`."
+        warnings.warn(message, stacklevel=3)
 
 
 def literal(label: object) -> str:

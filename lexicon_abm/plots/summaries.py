@@ -18,6 +18,7 @@ from lexicon_abm.plots.style import (
     axes,
     literal,
     ring_partial_means,
+    warn_if_opposite,
 )
 
 _INCOMPLETE, _UNKNOWN = "not all runs finished", "no value"
@@ -134,6 +135,7 @@ def plot_summary(
     if low not in summary or high not in summary or summary[measure].isna().all():
         raise LexiconError(f"The summary has no means of {measure}: see its unfinished runs.")
     ax = axes(ax)
+    warn_if_opposite(ax, measure)
     series = summary.groupby(by, sort=False, dropna=False) if by else [((), summary)]
     for values, points in series:
         if points[x].duplicated().any():
@@ -215,6 +217,7 @@ def plot_bounds(highest_alpha: float, *, ax: Axes | None = None) -> Axes:
         ax: The Axes to draw on; a new figure by default.
     """
     ax, alphas = axes(ax), np.linspace(0, highest_alpha, 301)
+    warn_if_opposite(ax, "error")
     random = [theory.limiting_occupancy_error(alpha) for alpha in alphas]
     ax.plot(alphas, random, color="black", linewidth=1, label="random assignment")
     optimal = [theory.optimal_error(alpha) for alpha in alphas]
