@@ -9,13 +9,16 @@ from ._utils.errors import CorrectedResultsWarning as CorrectedResultsWarning
 from ._utils.errors import LexiconError as LexiconError
 from ._utils.errors import UnknownBehaviourWarning as UnknownBehaviourWarning
 from ._utils.errors import UnusedSettingWarning as UnusedSettingWarning
+from .experiments.critical import CriticalPoint as CriticalPoint
 from .experiments.critical import critical_point as critical_point
 from .experiments.results import load_results as load_results
 from .experiments.results import load_trajectories as load_trajectories
 from .experiments.rule_check import check_rule as check_rule
+from .experiments.samples import Samples as Samples
 from .experiments.samples import run_samples as run_samples
 from .experiments.study import Study as Study
 from .experiments.summary import summarize as summarize
+from .experiments.sweeps import Outcome as Outcome
 from .experiments.sweeps import sweep as sweep
 from .experiments.times import linear_times as linear_times
 from .experiments.times import log_times as log_times

@@ -30,11 +30,11 @@ def sweep(
             typer.echo("Stopped. What was played is stored: the same command goes on.", err=True)
             raise
         summary = summarize(out)
-        settings = settings_table(Store(out)).drop(columns="setting")
+        stored = Store(out).manifest()["study"]
+        settings = settings_table(stored["settings"]).drop(columns="setting")
         write_csv(summary, out / "summary.csv")
         varied = [name for name in settings if settings[name].nunique(dropna=False) > 1]
-        recorded = Store(out).manifest()["study"]["measures"]
-        asked = [name for name in recorded if name not in STANDARD_MEASURES]
+        asked = [name for name in stored["measures"] if name not in STANDARD_MEASURES]
         one_object = set(settings.get("n_objects", ())) == {1}
         print_summary(summary, varied, asked, one_object=one_object)
         typer.echo(

@@ -16,6 +16,14 @@ _MOST_DEGREES = 40  # of freedom; higher ones have negligible weight in the chi-
 
 
 class CriticalPoint(NamedTuple):
+    """What `critical_point` returns.
+
+    Attributes:
+        value: The setting's value at which the outcome's probability is estimated to be 1/2.
+        low: The lower end of its 95% confidence interval, which is a value that was tried.
+        high: The upper end, likewise.
+    """
+
     value: float
     low: float
     high: float

@@ -1,6 +1,6 @@
 """A store's results as tidy tables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -11,13 +11,13 @@ from lexicon_abm.experiments.notices import with_corrections
 from lexicon_abm.experiments.runs import FAILED
 from lexicon_abm.experiments.store import Store
 from lexicon_abm.experiments.times import carry_forward
+from lexicon_abm.simulation.describing import Cell
 
 _RUN = ["setting", "sample"]
 
 
-def settings_table(store: Store) -> pd.DataFrame:
-    """A row a setting, in the study's order, without the parameters that none of them uses."""
-    settings = store.manifest()["study"]["settings"]
+def settings_table(settings: Mapping[str, Mapping[str, Cell]]) -> pd.DataFrame:
+    """A row for each setting, from its parameters by its key. Those that none uses are left out."""
     table = pd.DataFrame([{"setting": key, **columns} for key, columns in settings.items()])
     return table.dropna(axis="columns", how="all")
 
@@ -51,7 +51,7 @@ def current_runs(store: Store) -> Iterator[pd.DataFrame]:
 def _with_settings(store: Store, rows: list[pd.DataFrame], empty: list[str]) -> pd.DataFrame:
     rows = [part for part in rows if len(part)] or [pd.DataFrame(columns=[*_RUN, "seed", *empty])]
     ordered = pd.concat(rows).sort_values("sample", kind="stable")
-    return settings_table(store).merge(ordered, on="setting")
+    return settings_table(store.manifest()["study"]["settings"]).merge(ordered, on="setting")
 
 
 def load_results(folder: str | Path) -> pd.DataFrame:

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
@@ -21,8 +21,8 @@ from lexicon_abm.experiments.runs import CUT_OFF, ENDING_TIMES, Recipe, Row
 from lexicon_abm.experiments.times import carry_forward, checked_times
 from lexicon_abm.experiments.workers import threads
 from lexicon_abm.measures import Measure
-from lexicon_abm.measures.selection import listed
-from lexicon_abm.simulation.describing import columns_of
+from lexicon_abm.measures.selection import listed, select
+from lexicon_abm.simulation.describing import Cell, columns_of
 from lexicon_abm.simulation.plan import Plan
 from lexicon_abm.simulation.resolving import resolve
 from lexicon_abm.simulation.settings import Settings
@@ -33,14 +33,18 @@ _UNLOGGED = {"log_episodes": False}  # a log changes no seed
 
 @dataclass(frozen=True)
 class Samples:
-    """What `run_samples` returns.
+    """What `run_samples` returns. `summarize` gives its means and confidence intervals.
 
     Attributes:
+        plan: What all runs share. `plan.settings` are their `Settings`, with defaults filled in.
+        seed: The seed from which each run's own is derived. Give it again to repeat them all.
         runs: A row a run. `LexiconModel(..., rng=seed)` replays any of them. With functions of
             your own, a column `engine` says how they ran.
         trajectories: A row for each run and `time`. A run that has ended keeps its last state.
         seconds: The time that the games took, without compilation.
         episode_log: Under `log_episodes`, all runs' logs, with the sample as `group`.
+        parameters: The settings as a summary's columns show them.
+        measures: The names of the measures among the columns of `runs`.
     """
 
     plan: Plan
@@ -49,6 +53,8 @@ class Samples:
     trajectories: pd.DataFrame
     seconds: float
     episode_log: pd.DataFrame | None = None
+    parameters: dict[str, Cell] = field(default_factory=dict, repr=False)
+    measures: tuple[str, ...] = field(default=(), repr=False)
 
     def _repr_html_(self) -> str:
         measures = self.runs.select_dtypes("number").drop(columns=["sample", "seed"])
@@ -65,6 +71,7 @@ class Samples:
 
 
 def _joined(logs: dict[int, pd.DataFrame]) -> pd.DataFrame:
+    """All runs' episode logs in one table, with the sample number in the column `group`."""
     n_bytes = sum(log.memory_usage().sum() for log in logs.values())
     require_memory(2 * n_bytes, "The logs of all runs", "lower `samples` or `max_episodes`")
     table = pd.concat(dict(sorted(logs.items())), names=["group"]).reset_index("group")
@@ -101,8 +108,9 @@ def run_samples(
     require_memory(samples * (1 + len(times)) * _BYTES_PER_ROW, "The results", "lower `samples`")
     n_workers = count_workers(jobs, plan.n_bytes)
     agents = {"agent_class": agent_class} if agent_class else {}
-    identity = Identity(seed, columns_of(plan.settings.as_dict() | agents | _UNLOGGED))
-    recipe = Recipe(identity, plan, measures=listed(measures), times=times)
+    # Those that were given come first, as in a sweep's tables.
+    parameters = columns_of(settings | agents | plan.settings.as_dict() | _UNLOGGED)
+    recipe = Recipe(Identity(seed, parameters), plan, measures=listed(measures), times=times)
     if agent_class:
         from lexicon_abm.model import LexiconModel  # bare runs start faster without Mesa
 
@@ -128,4 +136,6 @@ def run_samples(
     if plan.settings.engine:
         table["engine"] = plan.settings.engine
     over_time = carry_forward(pd.DataFrame(trajectories), table)
-    return Samples(plan, seed, table, over_time, seconds, _joined(logs) if logs else None)
+    log = _joined(logs) if logs else None
+    names = tuple(sorted(select(recipe.measures)))
+    return Samples(plan, seed, table, over_time, seconds, log, parameters, names)

@@ -29,6 +29,11 @@ _TYPES = {
 }
 
 
+def optional_columns(measures: Sequence[str]) -> list[str]:
+    """The result columns that only some settings have: features' reports, and time averages."""
+    return [*REPORTS, *map(mean_column, measures)]
+
+
 def _is_bookkeeping(path: Path) -> bool:
     """Whether it is our lock, or a file that macOS or Windows leaves in any folder."""
     is_system_file = path.name in (".DS_Store", "Thumbs.db", "desktop.ini")
@@ -58,17 +63,12 @@ class Store:
     def _part_paths(self) -> list[Path]:
         return [path for path in self.folder.glob("runs/*.parquet") if not _is_bookkeeping(path)]
 
-    def optional_columns(self) -> list[str]:
-        """The results that only some settings have."""
-        measures = self.manifest()["study"]["measures"]
-        return [*REPORTS, *map(mean_column, measures)]
-
     def parts(self, columns: Sequence[str] | None = None) -> Iterator[tuple[str, pd.DataFrame]]:
         """The runs, a part at a time with its name, newest first."""
         measures = self.manifest()["study"]["measures"]
         whole = {*_OF_ANY_ROW, *measures, *_OF_A_FINISHED_RUN}
         layouts = [whole, whole | _OF_A_FAILURE, _OF_ANY_ROW | _OF_A_FAILURE]
-        optional = set(self.optional_columns()) - whole
+        optional = set(optional_columns(measures)) - whole
         for path in sorted(self._part_paths(), reverse=True):
             yield path.name, self._read(path, layouts, optional, columns)
 
