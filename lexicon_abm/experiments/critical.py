@@ -1,4 +1,8 @@
-"""Where a yes-or-no outcome crosses one half, by isotonic regression."""
+"""Where the probability of a yes-or-no outcome crosses one half, by isotonic regression.
+
+At the setting's i-th value, in ascending order, `hits[i]` of `runs[i]` runs have the outcome, and
+`fit[i]` is its estimated probability.
+"""
 
 from functools import cache
 from typing import NamedTuple
@@ -11,7 +15,7 @@ from lexicon_abm._utils.arrays import Floats
 from lexicon_abm._utils.errors import LexiconError, unknown
 
 _TAIL = 0.025  # on each side of the interval
-_MOST_BINS, _IMPLAUSIBLE = 12, 1e-3  # for the test of monotonicity
+_MOST_BINS, _SIGNIFICANCE = 12, 1e-3  # for the test of monotonicity
 _MOST_DEGREES = 40  # of freedom; higher ones have negligible weight in the chi-bar-squared mixture
 
 
@@ -30,7 +34,11 @@ class CriticalPoint(NamedTuple):
 
 
 def _require_one_series(results: pd.DataFrame, setting: str) -> None:
-    """Of a sweep's rows, whose settings stand between the columns `setting` and `sample`."""
+    """Refuse a sweep's rows unless they are independent runs along one curve.
+
+    Other parameters must be fixed, or monotonic in `setting`. They are the columns between
+    "setting" and "sample".
+    """
     if (results.groupby(setting)["setting"].nunique() > 1).any():
         raise LexiconError(f"Several settings share a value of {setting}: select one of each.")
     if "seed" in results and results["seed"].duplicated().any():
@@ -42,14 +50,15 @@ def _require_one_series(results: pd.DataFrame, setting: str) -> None:
         series = results.drop_duplicates(setting).sort_values(setting).loc[:, "setting":"sample"]
         for name in series.columns[1:-1]:
             values = series[name].dropna()  # empty where the setting does not apply
-            goes_with_it = pd.api.types.is_numeric_dtype(values) and (
+            is_monotonic = pd.api.types.is_numeric_dtype(values) and (
                 values.is_monotonic_increasing or values.is_monotonic_decreasing
             )
-            if values.nunique() > 1 and not goes_with_it:
+            if values.nunique() > 1 and not is_monotonic:
                 raise LexiconError(f"{name} varies too: select the runs with one value of it.")
 
 
 def _counts(results: pd.DataFrame, setting: str, outcome: str) -> pd.DataFrame:
+    """For each value of the setting, the runs with the outcome (`sum`) and all runs (`count`)."""
     for name in (setting, outcome):
         if name not in results:
             raise unknown("column", name, map(str, results.columns))
@@ -66,14 +75,18 @@ def _counts(results: pd.DataFrame, setting: str, outcome: str) -> pd.DataFrame:
     return results.astype({outcome: int}).groupby(setting)[outcome].agg(["sum", "count"])
 
 
-def _rising_fit(hits: Floats, runs: Floats) -> Floats:
+def _isotonic_fit(hits: Floats, runs: Floats) -> Floats:
     """The maximum-likelihood probabilities that never fall. Rounded, so that 1/2 is exact."""
     return np.asarray(optimize.isotonic_regression(hits / runs, weights=runs).x).round(12)
 
 
 def _deviances(hits: Floats, runs: Floats) -> Floats:
-    """Each value's term in the deviance of the rising fit."""
-    expected = runs * _rising_fit(hits, runs)
+    """Each value's term in the binomial deviance of the isotonic fit.
+
+    With k hits in n runs and the fitted probability p, it is
+    2 [k ln(k / (n p)) + (n - k) ln((n - k) / (n (1 - p)))].
+    """
+    expected = runs * _isotonic_fit(hits, runs)
     halves = special.rel_entr(hits, expected) + special.rel_entr(runs - hits, runs - expected)
     return np.asarray(2 * np.maximum(halves, 0))  # rounding can leave a perfect fit below 0
 
@@ -85,10 +98,10 @@ def _could_be_rising(hits: Floats, runs: Floats) -> bool:
     """
     bins = np.array_split(np.arange(len(runs)), min(len(runs), _MOST_BINS))
     hits, runs = (np.add.reduceat(counts, [one[0] for one in bins]) for counts in (hits, runs))
-    fit = _rising_fit(hits, runs)
+    fit = _isotonic_fit(hits, runs)
     uncertain = fit[(fit > 0) & (fit < 1)]
     degrees = len(uncertain) - len(np.unique(uncertain))
-    return not degrees or special.chdtrc(degrees, _deviances(hits, runs).sum()) > _IMPLAUSIBLE
+    return not degrees or special.chdtrc(degrees, _deviances(hits, runs).sum()) > _SIGNIFICANCE
 
 
 @cache
@@ -170,7 +183,7 @@ def critical_point(results: pd.DataFrame, setting: str, outcome: str = "finished
             f"{values[worst]:g} ({yes[worst]:.0f} of {runs[worst]:.0f} runs): select a narrower "
             "range around one crossing."
         )
-    fit = _rising_fit(hits, runs)
+    fit = _isotonic_fit(hits, runs)
     n_below = _n_values_below_half(fit, runs)
     n_above = _n_values_below_half(1 - fit[::-1], runs[::-1])
     if not (n_below and n_above):

@@ -6,10 +6,14 @@ from lexicon_abm._utils.seeds import derive_seed
 from lexicon_abm.simulation.describing import Cell, digest
 from lexicon_abm.simulation.settings import DEFAULTS
 
-_SAME_GAME = ("until", "max_episodes", "episodes_per_step", "engine", "burn_in")
-# What a game does when a setting is not given. A new setting whose default is filled in by
-# `resolve` must be listed here, or it would change every key and seed.
-_UNSAID = DEFAULTS | {"speaker": "strongest", "hearer": "strongest", "engine": "compiled"}
+_NOT_IN_SEEDS = ("until", "max_episodes", "episodes_per_step", "engine", "burn_in")
+# The value that `resolve` gives a setting that is left out. If it fills in a new setting's
+# default, that must be listed here, or it would change every key and seed.
+_RESOLVED = DEFAULTS | {
+    "speaker": "strongest",
+    "hearer": "strongest",
+    "engine": "compiled",
+}
 
 
 class Identity:
@@ -26,12 +30,12 @@ class Identity:
         kept = {
             name: int(value) if isinstance(value, float) and value.is_integer() else value
             for name, value in columns.items()
-            if own_model or not (name in DEFAULTS and value in (DEFAULTS[name], _UNSAID[name]))
+            if own_model or not (name in DEFAULTS and value in (DEFAULTS[name], _RESOLVED[name]))
         }
         if isinstance(graph := kept.get("graph"), str):
             kept["graph"] = graph.rpartition("#")[2]  # its content, whatever its file is called
         self.key = "s" + digest(sorted(kept.items()))  # the letter keeps spreadsheets off "12e34"
-        game = sorted(item for item in kept.items() if item[0] not in _SAME_GAME)
+        game = sorted(item for item in kept.items() if item[0] not in _NOT_IN_SEEDS)
         self._base = derive_seed(study_seed, digest(game))
 
     def seed(self, sample: int) -> int:

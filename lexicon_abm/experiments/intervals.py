@@ -14,10 +14,14 @@ _ROUNDING = 1e-9  # a measure this near an end of its range is at that end
 
 
 def _beta_interval(share: Floats, error: Floats, n: Floats) -> tuple[Floats, Floats]:
-    """Clopper and Pearson's, for the number of trials at which a binomial share has this error.
+    """The Clopper-Pearson interval for a mean m of n values from 0 to 1, with standard error s.
 
-    No values from 0 to 1 vary more than yes-or-no outcomes do, so there are at least n trials.
-    Such outcomes therefore get the exact binomial interval, as do values that are all 0 or all 1.
+    The effective number of trials is T = max(n, m (1 - m) / s^2), or n if m is 0 or 1. With
+    k = m T, the ends are the 2.5% quantile of Beta(k, T - k + 1) and the 97.5% quantile of
+    Beta(k + 1, T - k).
+
+    T is at least n because no such values vary more than yes-or-no outcomes do. Those therefore get
+    the exact binomial interval.
     """
     share = np.where(np.minimum(share, 1 - share) < _ROUNDING, share.round(), share)
     trials = np.where(share % 1 == 0, n, np.fmax(n, share * (1 - share) / error**2))
@@ -27,9 +31,13 @@ def _beta_interval(share: Floats, error: Floats, n: Floats) -> tuple[Floats, Flo
 
 
 def _gamma_interval(mean: Floats, error: Floats) -> tuple[Floats, Floats]:
-    """The limit of the beta interval as the range's upper end grows: that of a Poisson count.
+    """The exact Poisson interval, rescaled to a mean m of values from 0 up with standard error s.
 
-    No values from 0 up vary more than if one of them held the whole sum, which is a count of 1.
+    The effective count is c = max(1, m^2 / s^2). The ends are m / c times the 2.5% quantile of
+    Gamma(c) and the 97.5% quantile of Gamma(c + 1). This is the limit of the beta interval as the
+    range's upper end grows.
+
+    c is at least 1 because such values vary most when one of them holds the whole sum.
     """
     count = np.maximum(1, (mean / error) ** 2)
     low, high = special.gammaincinv(count, _TAIL), special.gammaincinv(count + 1, 1 - _TAIL)
@@ -46,10 +54,10 @@ def mean_interval(
     Student's as the standard error becomes small beside the distance from the range's ends.
     """
     mean, error, n = (np.asarray(one, float) for one in (mean, standard_error, n))
-    reach = special.stdtrit(n - 1, 1 - _TAIL) * error
+    half_width = special.stdtrit(n - 1, 1 - _TAIL) * error
     if math.isinf(within.low):
-        return mean - reach, mean + reach
-    error = reach / special.ndtri(1 - _TAIL)  # widened, since it is itself an estimate
+        return mean - half_width, mean + half_width
+    error = half_width / special.ndtri(1 - _TAIL)  # widened, since it is itself an estimate
     excess, span = mean - within.low, within.high - within.low
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         if math.isinf(span):

@@ -1,4 +1,4 @@
-"""What a store says of its study, and whether another study may add to it."""
+"""A store's manifest, which describes its study, and the check that a sweep may add to it."""
 
 import platform
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ import numpy as np
 from lexicon_abm._io.sources import source_digest
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.version import VERSION
-from lexicon_abm.experiments.notices import refuse_if_corrected
+from lexicon_abm.experiments.corrected_rows import refuse_if_corrected
 from lexicon_abm.experiments.runs import Recipe
 from lexicon_abm.experiments.store import Store
 from lexicon_abm.experiments.study import Study
@@ -19,10 +19,11 @@ from lexicon_abm.measures.selection import select
 from lexicon_abm.simulation.describing import describe, graph_aspects
 
 _HINTS = {"times": " (in TOML they run to [model]'s max_episodes, unless you give their last)"}
-_FIRST_WITH_SOURCES = 3  # earlier versions' digests were of bytecode, so only replay guards them
+_FIRST_WITH_SOURCES = 3  # earlier game versions' digests were of bytecode, and cannot be compared
 
 
-def _digests(recipes: Sequence[Recipe]) -> dict[str, str]:
+def _code_digests(recipes: Sequence[Recipe]) -> dict[str, str]:
+    """A digest of the user's source code, by key, for each setting that runs any."""
     by_code: dict[tuple[int, ...], str] = {}
     digests = {}
     for recipe in recipes:
@@ -35,6 +36,7 @@ def _digests(recipes: Sequence[Recipe]) -> dict[str, str]:
 
 
 def manifest_of(study: Study, recipes: Sequence[Recipe]) -> dict[str, Any]:
+    """The content of manifest.json for a study."""
     graphs = {r.columns["graph"]: r.arguments["graph"] for r in recipes if r.columns.get("graph")}
     return {
         "package_version": VERSION,
@@ -51,15 +53,17 @@ def manifest_of(study: Study, recipes: Sequence[Recipe]) -> dict[str, Any]:
             "measures": sorted(select(study.measures)),
             "times": list(study.times),
             "settings": {recipe.key: recipe.columns for recipe in recipes},
-            "code": _digests(recipes),
+            "code": _code_digests(recipes),
             "graphs": {name: graph_aspects(graph) for name, graph in graphs.items()},
             "open_vocabularies": [recipe.key for recipe in recipes if recipe.words_never_run_out],
         },
     }
 
 
-def _lacking(stored: dict[str, Any], old: dict[str, Any], new: dict[str, Any]) -> str:
-    """How a stored setting differs from the nearest in the new study."""
+def _describe_missing_setting(
+    stored: dict[str, Any], old: dict[str, Any], new: dict[str, Any]
+) -> str:
+    """For a refusal: how a stored setting differs from the nearest one in the new study."""
 
     def differing(other: dict[str, Any]) -> list[str]:
         return [name for name in stored | other if stored.get(name) != other.get(name)]
@@ -81,8 +85,8 @@ def check_same_study(store: Store, manifest: dict[str, Any], last_samples: dict[
     `last_samples` has the highest finished sample of each setting that has one.
     """
     old, new = store.manifest()["study"], manifest["study"]
-    is_open_now = set(new["open_vocabularies"])
-    reopened = is_open_now.symmetric_difference(old.get("open_vocabularies", is_open_now))
+    unlimited = set(new["open_vocabularies"])
+    changed_limit = unlimited.symmetric_difference(old.get("open_vocabularies", unlimited))
 
     def refusal(what: str) -> LexiconError:
         return LexiconError(f"{store.folder} holds a study {what}: choose another folder.")
@@ -96,17 +100,17 @@ def check_same_study(store: Store, manifest: dict[str, Any], last_samples: dict[
     has_sources = old["game_version"] >= _FIRST_WITH_SOURCES
     for key, last in last_samples.items():
         if key not in new["settings"]:
-            raise refusal(_lacking(old["settings"][key], old, new))
+            raise refusal(_describe_missing_setting(old["settings"][key], old, new))
         if last >= new["samples"]:
             raise refusal(f"with more than {new['samples']:,} `samples`")
         if has_sources and old["code"].get(key) != new["code"].get(key):
             raise refusal("that ran other code of yours")
-        if key in reopened:
+        if key in changed_limit:
             raise refusal("that differs in whether `n_words` is set, and so words can run out")
 
 
 def changed_versions(stored: dict[str, Any], manifest: dict[str, Any]) -> list[str]:
-    """The programs that are not known to be as they were when the store was last written."""
+    """The packages whose version has changed since the store was written, or was not recorded."""
 
     def versions(of: dict[str, Any]) -> dict[str, object]:
         ours = of["package_version"], of["study"]["game_version"]

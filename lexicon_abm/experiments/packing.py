@@ -1,4 +1,4 @@
-"""Recipes packed for another process or machine, with the user's own code inside."""
+"""Pickling recipes for worker processes or a cluster, together with the user's own code."""
 
 import pickle
 import sys
@@ -19,7 +19,7 @@ _VERSIONS = f"lexicon_abm {VERSION} and networkx {nx.__version__}"  # which draw
 
 
 def pickled_with_code(value: Any) -> bytes:
-    """Code from modules that are not installed goes by value, since others cannot import it."""
+    """Pickle a value. Modules that are not installed go by value: others cannot import them."""
     by_value_already = cloudpickle.list_registry_pickle_by_value()
     local = [
         module
@@ -39,6 +39,7 @@ def pickled_with_code(value: Any) -> bytes:
 
 
 def pack(recipes: Sequence[Recipe]) -> bytes:
+    """The payload for workers: the pickled recipes, and the versions that a worker must have."""
     try:
         return pickle.dumps((_VERSIONS, pickled_with_code(recipes)))
     except (TypeError, pickle.PicklingError) as error:
@@ -47,8 +48,12 @@ def pack(recipes: Sequence[Recipe]) -> bytes:
         ) from error
 
 
-def keeping_few(recipes: Sequence[Recipe]) -> Callable[[int], Recipe]:
-    """Recipes by place, as copies: a plan holds on to its network, and a study can have many."""
+def cached_copies(recipes: Sequence[Recipe]) -> Callable[[int], Recipe]:
+    """A function from an index to a copy of that recipe, which keeps only the last two copies.
+
+    A plan caches its network once it is played. Playing the originals would therefore keep every
+    setting's network in memory.
+    """
 
     @lru_cache(maxsize=2)
     def recipe_at(index: int) -> Recipe:
@@ -59,12 +64,13 @@ def keeping_few(recipes: Sequence[Recipe]) -> Callable[[int], Recipe]:
 
 
 @lru_cache(maxsize=2)  # unpacked once, so that users' rules are compiled once
-def _unpack(parcel: bytes) -> Callable[[int], Recipe]:
-    versions, recipes = pickle.loads(parcel)
+def _unpack(payload: bytes) -> Callable[[int], Recipe]:
+    versions, recipes = pickle.loads(payload)
     if versions != _VERSIONS:
         raise LexiconError(f"A worker has {_VERSIONS}, not {versions}: install the same.")
-    return keeping_few(pickle.loads(recipes))
+    return cached_copies(pickle.loads(recipes))
 
 
-def play(parcel: bytes, index: int, samples: Sequence[int]) -> Batch:
-    return play_samples(_unpack(parcel)(index), samples)
+def play(payload: bytes, index: int, samples: Sequence[int]) -> Batch:
+    """What a worker runs: play these samples of the payload's recipe at `index`."""
+    return play_samples(_unpack(payload)(index), samples)

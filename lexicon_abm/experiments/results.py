@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lexicon_abm._utils.errors import LexiconError
-from lexicon_abm.experiments.notices import with_corrections
+from lexicon_abm.experiments.corrected_rows import with_corrections
 from lexicon_abm.experiments.runs import FAILED
 from lexicon_abm.experiments.store import Store
 from lexicon_abm.experiments.times import carry_forward
@@ -23,7 +23,10 @@ def settings_table(settings: Mapping[str, Mapping[str, Cell]]) -> pd.DataFrame:
 
 
 def current_parts(store: Store) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Each run once, though a part may have been copied; a failure only until it is mended."""
+    """Each part's file name and its runs, without duplicates.
+
+    A run counts once even if a part was copied. A failed run is left out once a retry has finished.
+    """
     study = store.manifest()["study"]
     finished = {key: np.zeros(study["samples"], bool) for key in study["settings"]}
     seen = {key: np.zeros(study["samples"], bool) for key in study["settings"]}
@@ -36,8 +39,8 @@ def current_parts(store: Store) -> Iterator[tuple[str, pd.DataFrame]]:
         failed = (runs["stop_reason"] == FAILED).to_numpy()
         is_current = np.zeros(len(runs), bool)
         for key, rows in runs.groupby("setting").indices.items():
-            is_mended = failed[rows] & finished[key][numbers[rows]]
-            current = rows[~seen[key][numbers[rows]] & ~is_mended]
+            is_superseded = failed[rows] & finished[key][numbers[rows]]
+            current = rows[~seen[key][numbers[rows]] & ~is_superseded]
             seen[key][numbers[current]] = True
             is_current[current] = True
         if is_current.any():
@@ -48,8 +51,9 @@ def current_runs(store: Store) -> Iterator[pd.DataFrame]:
     return (runs for _, runs in current_parts(store))
 
 
-def _with_settings(store: Store, rows: list[pd.DataFrame], empty: list[str]) -> pd.DataFrame:
-    rows = [part for part in rows if len(part)] or [pd.DataFrame(columns=[*_RUN, "seed", *empty])]
+def _with_settings(store: Store, rows: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
+    """Join the rows to their settings' parameters. Without rows, it has these `columns`."""
+    rows = [part for part in rows if len(part)] or [pd.DataFrame(columns=[*_RUN, "seed", *columns])]
     ordered = pd.concat(rows).sort_values("sample", kind="stable")
     return settings_table(store.manifest()["study"]["settings"]).merge(ordered, on="setting")
 

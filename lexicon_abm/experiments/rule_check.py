@@ -1,4 +1,4 @@
-"""The contract that every rule passes, ours or a user's."""
+"""`check_rule`: the tests that every rule must pass, ours or a user's."""
 
 import tempfile
 import warnings
@@ -20,13 +20,15 @@ from lexicon_abm.simulation.kinds import resolve_kinds
 from lexicon_abm.simulation.settings import Settings
 
 Build = Callable[..., LexiconModel]
-_EPISODES, _DRAWS, _FALSE_ALARM = 300, 400, 1e-7
+_EPISODES, _DRAWS = 300, 400
+_FALSE_ALARM = 1e-7  # the significance level of each one-sided binomial test
 _SMALL = {"n_objects": 3, "n_words": 4, "resolution": 20}
 _WIDE = {"n_objects": 20, "n_words": 40, "resolution": 60}
-_SET_BY = {"n_objects": "features", "n_words": "symbols"}
+_SET_BY = {"n_objects": "features", "n_words": "symbols"}  # a size, and a setting that fixes it
 
 
-def _contents(model: LexiconModel, agents: Any = slice(None)) -> dict[str, Any]:
+def _agent_arrays(model: LexiconModel, agents: Any = slice(None)) -> dict[str, Any]:
+    """Copies of these agents' counts and rule state, by a name for messages."""
     arrays = {f"state {name}": array for name, array in named_arrays(model.simulation.game).items()}
     arrays["counts"] = model.snapshot().counts
     return {name: array[agents].copy() for name, array in arrays.items()}
@@ -45,12 +47,13 @@ def _played(model: LexiconModel, episodes: int = _EPISODES) -> LexiconModel:
     return model
 
 
-def _check_replay(build: Build) -> None:
+def _check_same_seed(build: Build) -> None:
     failure = "Two runs from one seed differ in {}: draw only from game.stream."
-    _require_same(_contents(_played(build())), _contents(_played(build())), failure)
+    _require_same(_agent_arrays(_played(build())), _agent_arrays(_played(build())), failure)
 
 
 def _in_python(build: Build, **more: Any) -> LexiconModel:
+    """A model that has played `_EPISODES` episodes without compiled code."""
     model = build(**more)
     if model.engine:
         return _played(build(**more, engine="python"))
@@ -60,7 +63,11 @@ def _in_python(build: Build, **more: Any) -> LexiconModel:
 
 
 def _check_engines(build: Build) -> None:
-    """Newborns and given lexicons have ties, and NumPy sorts long rows otherwise than short."""
+    """Compiled code and Python must give the same run.
+
+    The cases are those in which they tend to differ: newborns and given lexicons have ties, and
+    NumPy sorts long rows by another algorithm than short ones.
+    """
     failure = (
         "The compiled run and the one in Python differ in {}: look for sorting with ties (give "
         'argsort kind="mergesort"), slices that overlap, `round`, small integer types, sums of '
@@ -69,27 +76,27 @@ def _check_engines(build: Build) -> None:
     births: dict[str, Any] = {"turnover": 0.02, "lessons": 2}
     for more in (births, births | {"is_wide": True}, births | {"lexicons": "settled"}):
         compiled = _played(build(**more))
-        _require_same(_contents(compiled), _contents(_in_python(build, **more)), failure)
+        _require_same(_agent_arrays(compiled), _agent_arrays(_in_python(build, **more)), failure)
 
 
-def _check_going_on(build: Build) -> None:
+def _check_checkpoint_and_fork(build: Build) -> None:
     model = _played(build())
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "checkpoint.npz")
         model.save(path)
         code: dict[str, Any] = {} if isinstance(model.rule, str) else {"rule": model.rule}
         others = {"A checkpoint": LexiconModel.load(path, **code), "A fork": model.fork()}
-    expected = _contents(_played(model))
+    expected = _agent_arrays(_played(model))
     for what, other in others.items():
         failure = f"{what} goes on differently in {{}}: keep all memory in the rows and the state."
-        _require_same(expected, _contents(_played(other)), failure)
+        _require_same(expected, _agent_arrays(_played(other)), failure)
 
 
 def _check_committed(build: Build) -> None:
     model = build(committed_nodes=[0])
     words = [obj % model.n_words for obj in range(model.n_objects)]
     model = build(committed_nodes=[0], committed_lexicon=words)
-    before = _contents(model, 0)
+    before = _agent_arrays(model, 0)
     said = model.snapshot().likeliest_words[0].tolist()
     if said != words and model.n_words >= model.n_objects and model.plan.layout:
         raise LexiconError(
@@ -97,10 +104,11 @@ def _check_committed(build: Build) -> None:
             "`adopt(game, agent)`, which makes its state agree with its counts."
         )
     failure = "A committed agent has changed in {}: let an agent write only its own, as it learns."
-    _require_same(before, _contents(_played(model), 0), failure)
+    _require_same(before, _agent_arrays(_played(model), 0), failure)
 
 
-def _require_drawn(chances: Any, drawn: list[int], what: str) -> None:
+def _require_matching_frequencies(chances: Any, drawn: list[int], what: str) -> None:
+    """Raise if a choice's count is in a far tail of Binomial(len(drawn), its probability)."""
     counts = np.bincount([one for one in drawn if one >= 0], minlength=len(chances))
     chances = np.clip(np.pad(chances, (0, len(counts) - len(chances))), 0, 1)
     tails = (
@@ -114,7 +122,7 @@ def _require_drawn(chances: Any, drawn: list[int], what: str) -> None:
         )
 
 
-def _check_chances(build: Build) -> None:
+def _check_probabilities(build: Build) -> None:
     for episodes in (0, _EPISODES // 10, _EPISODES):
         model = _played(build(), episodes)
         if np.isnan(model.accuracy):
@@ -123,15 +131,19 @@ def _check_chances(build: Build) -> None:
         for topic in objects:
             chances = agent.speak_chances(topic)
             drawn = [agent.speak(topic) for _ in range(_DRAWS)]
-            _require_drawn(chances, drawn, f"`speak` for object {topic} after {episodes} episodes")
+            _require_matching_frequencies(
+                chances, drawn, f"`speak` for object {topic} after {episodes} episodes"
+            )
         for word in range(min(model.n_words, 8)):
             chances = agent.interpret_chances(word)
             drawn = [agent.interpret(word, objects) for _ in range(_DRAWS)]
-            _require_drawn(chances, drawn, f"`interpret` for word {word} after {episodes} episodes")
+            _require_matching_frequencies(
+                chances, drawn, f"`interpret` for word {word} after {episodes} episodes"
+            )
 
 
 def _sizes(rule: Rule, settings: dict[str, Any], sizes: dict[str, int]) -> dict[str, Any]:
-    """Those that neither the rule's own defaults nor a structure fix."""
+    """Those of `sizes` that the rule's defaults, `features` and `symbols` leave open."""
     given = {**rule.defaults, **settings}
     fixed = {*rule.defaults, *rule.ignores}
     fixed |= {size for size, structure in _SET_BY.items() if given.get(structure)}
@@ -160,10 +172,10 @@ def check_rule(rule: Rule | str, **settings: Any) -> None:
         return LexiconModel(rule=rule, **usual | sizes | settings | more)
 
     checks = (
-        _check_chances,
-        _check_replay,
+        _check_probabilities,
+        _check_same_seed,
         _check_engines,
-        _check_going_on,
+        _check_checkpoint_and_fork,
         _check_committed,
     )
     with progress_bar(len(checks), "check", shown=True) as bar, compiling_at_once():

@@ -15,7 +15,7 @@ from lexicon_abm._utils.limits import require_memory
 from lexicon_abm._utils.processes import count_workers
 from lexicon_abm._utils.progress import progress_bar
 from lexicon_abm._utils.seeds import as_seed
-from lexicon_abm.experiments.dispatch import dispatch, show
+from lexicon_abm.experiments.dispatch import dispatch, update_progress
 from lexicon_abm.experiments.identity import Identity
 from lexicon_abm.experiments.runs import CUT_OFF, ENDING_TIMES, Recipe, Row
 from lexicon_abm.experiments.times import carry_forward, checked_times
@@ -130,7 +130,7 @@ def run_samples(
                 runs.extend(batch.runs)
                 trajectories.extend(batch.trajectories)
                 logs |= batch.logs
-            show(bar, batch, workers)
+            update_progress(bar, batch, workers)
     seconds = time.perf_counter() - compiler_seconds() - started
     table = pd.DataFrame(runs).sort_values("sample", ignore_index=True)
     if plan.settings.engine:

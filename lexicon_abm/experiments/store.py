@@ -1,6 +1,7 @@
-"""A folder of results: a manifest, and Parquet parts that are only ever added."""
+"""A sweep's folder: a JSON manifest, and runs in Parquet files (parts) that are only added."""
 
 import json
+import sys
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
@@ -10,18 +11,18 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
+from filelock import FileLock, Timeout
 
 from lexicon_abm._io.atomic import UNFINISHED, atomic
 from lexicon_abm._utils.errors import LexiconError
-from lexicon_abm.experiments.locks import sole_writer
 from lexicon_abm.experiments.runs import ENDING_TIMES, FAILED, REPORTS, Row
 from lexicon_abm.measures.selection import mean_column
 
 FORMAT = 1
 _MANIFEST = "manifest.json"
-_OF_ANY_ROW = {"setting", "sample", "seed"}
-_OF_A_FAILURE = {"stop_reason", "failure"}
-_OF_A_FINISHED_RUN = {"episodes", "stop_reason", "finished", "edges", *ENDING_TIMES}
+_ID_COLUMNS = {"setting", "sample", "seed"}
+_FAILURE_COLUMNS = {"stop_reason", "failure"}
+_ENDING_COLUMNS = {"episodes", "stop_reason", "finished", "edges", *ENDING_TIMES}
 _TYPES = {
     **dict.fromkeys(("setting", "stop_reason", "failure"), pa.string()),
     **dict.fromkeys(("sample", "seed", "time", "episodes", "edges"), pa.int64()),
@@ -40,7 +41,52 @@ def _is_bookkeeping(path: Path) -> bool:
     return is_system_file or path.name.startswith(("._", ".lock"))
 
 
+def _can_be_locked(path: Path) -> bool:
+    """Whether the file system has locks. A cluster's may not, which filelock can take for busy."""
+    if sys.platform == "win32":
+        return True
+    import fcntl
+
+    with path.open("a+") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except OSError as error:
+            return isinstance(error, BlockingIOError)
+    return True
+
+
+@contextmanager
+def _marker_file(marker: Path) -> Iterator[None]:
+    """A lock for file systems that have none: a file that exists while the sweep writes."""
+    try:
+        marker.touch(exist_ok=False)
+    except FileExistsError:
+        raise LexiconError(
+            f"Another sweep is writing to {marker.parent}, or was killed: its file system has no "
+            f"locks to tell which. If none is running, delete {marker}."
+        ) from None
+    try:
+        yield
+    finally:
+        marker.unlink(missing_ok=True)
+
+
+@contextmanager
+def _write_lock(folder: Path) -> Iterator[None]:
+    """Keep other sweeps out of the folder. The system frees a killed process's lock."""
+    path = folder / ".lock"
+    try:
+        with (
+            FileLock(path, timeout=0) if _can_be_locked(path) else _marker_file(folder / ".locked")
+        ):
+            yield
+    except Timeout:
+        raise LexiconError(f"Another sweep is writing to {folder}: let it end.") from None
+
+
 class Store:
+    """Reads and writes a sweep's folder. docs/reference.md describes the format."""
+
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
 
@@ -66,28 +112,30 @@ class Store:
     def parts(self, columns: Sequence[str] | None = None) -> Iterator[tuple[str, pd.DataFrame]]:
         """The runs, a part at a time with its name, newest first."""
         measures = self.manifest()["study"]["measures"]
-        whole = {*_OF_ANY_ROW, *measures, *_OF_A_FINISHED_RUN}
-        layouts = [whole, whole | _OF_A_FAILURE, _OF_ANY_ROW | _OF_A_FAILURE]
+        whole = {*_ID_COLUMNS, *measures, *_ENDING_COLUMNS}
+        # A part has finished runs, both finished and failed ones, or only failed ones.
+        column_sets = [whole, whole | _FAILURE_COLUMNS, _ID_COLUMNS | _FAILURE_COLUMNS]
         optional = set(optional_columns(measures)) - whole
         for path in sorted(self._part_paths(), reverse=True):
-            yield path.name, self._read(path, layouts, optional, columns)
+            yield path.name, self._read(path, column_sets, optional, columns)
 
     def trajectories(self, part: str) -> pd.DataFrame:
-        whole = {*_OF_ANY_ROW, *self.manifest()["study"]["measures"], "time", "episodes"}
+        whole = {*_ID_COLUMNS, *self.manifest()["study"]["measures"], "time", "episodes"}
         return self._read(self.folder / "trajectories" / part, [whole])
 
     def _read(
         self,
         path: Path,
-        layouts: list[set[str]],
+        column_sets: list[set[str]],
         optional: Collection[str] = (),
         columns: Sequence[str] | None = None,
     ) -> pd.DataFrame:
+        """Read a part, or refuse it as damaged unless it has one of the `column_sets`."""
         try:
             with pq.ParquetFile(path, page_checksum_verification=True) as file:
                 # Checksums cover the values, but not the footer that names and counts them.
                 names = set(file.schema.names).difference(optional)
-                odd = min((layout ^ names for layout in layouts), key=len)
+                odd = min((expected ^ names for expected in column_sets), key=len)
                 if odd:
                     raise ValueError(f"its columns differ in {', '.join(sorted(odd))}")
                 table = file.read(columns)
@@ -101,19 +149,19 @@ class Store:
             ) from None
 
     def finished(self) -> Iterator[tuple[str, list[int]]]:
-        """Settings, each with some of the samples that have been played without failing."""
+        """Pairs of a setting's key and sample numbers that did not fail. A key can recur."""
         for _, runs in self.parts(["setting", "sample", "stop_reason"]):
             for key, samples in runs[runs["stop_reason"] != FAILED].groupby("setting")["sample"]:
                 yield key, samples.tolist()
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Be the only one to write here."""
+        """Create the folder if need be, and hold its write lock."""
         self.folder.mkdir(parents=True, exist_ok=True)
         names = {path.name for path in self.folder.iterdir() if not _is_bookkeeping(path)}
         if not self.exists() and names - {_MANIFEST + UNFINISHED}:
             raise LexiconError(f"{self.folder} holds other files: choose a new or empty folder.")
-        with sole_writer(self.folder):
+        with _write_lock(self.folder):
             yield
 
     @contextmanager

@@ -31,12 +31,13 @@ from lexicon_abm.simulation.settings import DECLARATIONS, Settings
 MAX_SETTINGS = 100_000
 MAX_RUNS = 10**9
 
-_OF_THE_STUDY = {"rng": "seed"} | {
+# Names that may be mistaken for settings, with the field of `Study` that is meant.
+_STUDY_FIELDS = {"rng": "seed"} | {
     n: n for n in ("seed", "samples", "measures", "times", "model_class")
 }
 _NOT_STORED = ("model_reporters", "agent_reporters")
-_OF_A_KIND = ("rule", "speaker", "hearer", "rule_options")
-_MEANS_NONE = (("lexicons", "fresh"), ("topic", "random"))
+_SET_PER_KIND = ("rule", "speaker", "hearer", "rule_options")
+_RESOLVED_TO_NONE = (("lexicons", "fresh"), ("topic", "random"))
 
 
 def _lexicon_model() -> Any:
@@ -84,7 +85,10 @@ def _require_row_labels(index: pd.Index, known: list[str], rules: list[Any]) -> 
 
 
 def _rows_of(points: pd.DataFrame, study: "Study") -> list[dict[str, Any]]:
-    """A level of the index that has a setting's name is a column. Others only label the rows."""
+    """A DataFrame of design points as a list of settings, without its empty cells.
+
+    A level of the index that has a setting's name counts as a column. Others only label the rows.
+    """
     points = points.copy()
     for index in map(points.index.get_level_values, range(points.index.nlevels)):
         if not isinstance(name := index.name, str):
@@ -105,6 +109,7 @@ def _rows_of(points: pd.DataFrame, study: "Study") -> list[dict[str, Any]]:
 
 
 def _nested(flat: Mapping[str, Any]) -> dict[str, Any]:
+    """The inverse of `_flat`: gather the keys "rule_options.NAME" in one table."""
     nested: dict[str, Any] = {}
     for name, value in flat.items():
         if name.startswith("rule_options."):
@@ -118,14 +123,18 @@ def _nested(flat: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _check_distinct(name: str, values: Iterable[Any]) -> None:
-    """A list typed with decimal commas, [0,1, 0,2], gives itself away by its repeats."""
+    """Refuse repeated numbers. They are the sign of decimal commas, as in [0,1, 0,2]."""
     for value, count in Counter(v for v in values if isinstance(v, Real)).items():
         if count > 1:
             raise LexiconError(f"`vary` lists {value} twice for {name}: write decimals as 0.5.")
 
 
-def _in_plain_form(model_class: type, arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """Its own parameter may have a setting's name and another meaning, and then stays as it is."""
+def _normalized(model_class: type, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """A subclass's arguments, with each setting's value converted as `Settings` converts it.
+
+    A parameter of the subclass may have a setting's name and another meaning. If `Settings` refuses
+    its value, that is kept as it is.
+    """
     plain, own = dict(arguments), inspect.signature(model_class).parameters
     for name in arguments.keys() & DECLARATIONS.keys():
         try:
@@ -137,11 +146,14 @@ def _in_plain_form(model_class: type, arguments: Mapping[str, Any]) -> dict[str,
 
 
 def _lost_in_resolving(varied: Mapping[str, Any], columns: Mapping[str, Cell]) -> dict[str, Cell]:
-    """Varied values that the plan has moved into `kinds` or spells as None. They are in no key."""
+    """Varied values that `resolve` has moved into `kinds` or replaced by None.
+
+    Results show them as they were given, but they do not enter the setting's key.
+    """
     lost = {}
     for name, value in varied.items():
-        is_in_kinds = columns.get("kinds") and name.partition(".")[0] in _OF_A_KIND
-        if is_in_kinds or (isinstance(value, str) and (name, value) in _MEANS_NONE):
+        is_in_kinds = columns.get("kinds") and name.partition(".")[0] in _SET_PER_KIND
+        if is_in_kinds or (isinstance(value, str) and (name, value) in _RESOLVED_TO_NONE):
             lost[name] = describe(value)
     return lost
 
@@ -214,9 +226,10 @@ class Study:
         return [name for rule in rules for name in getattr(rule, "options", ())]
 
     def _check_name(self, name: str) -> None:
-        if name in _OF_THE_STUDY:
+        """Raise unless `name` is a parameter that a study can set."""
+        if name in _STUDY_FIELDS:
             raise LexiconError(
-                f"{name!r} is not a setting: give the study its `{_OF_THE_STUDY[name]}`, "
+                f"{name!r} is not a setting: give the study its `{_STUDY_FIELDS[name]}`, "
                 "which in TOML goes above the first [table]."
             )
         if name in ("nodes", "directed") and not self.model_class:
@@ -235,6 +248,7 @@ class Study:
             raise LexiconError(f"The parameter {name!r} has the name of a result: rename it.")
 
     def _combinations(self) -> Iterator[dict[str, Any]]:
+        """Check the design, and yield the arguments of each setting in the form of `_flat`."""
         shared, grid = _flat(self.model, "`model`"), _flat(self.vary, "`vary`")
         if not isinstance(self.settings, list | tuple) or not self.settings:
             raise LexiconError("`settings` must be a list of tables, written [[settings]] in TOML.")
@@ -264,6 +278,7 @@ class Study:
             yield shared | entry | dict(zip(grid, values, strict=True))
 
     def _recipe(self, flat: dict[str, Any]) -> Recipe:
+        """Check one setting's arguments, and make its recipe."""
         arguments, plan = _nested(flat), None
         given = {name: value for name, value in arguments.items() if name in DECLARATIONS}
         if given.get("log_episodes"):
@@ -271,8 +286,8 @@ class Study:
                 "A sweep stores no log: leave `log_episodes` out, and log a row by "
                 "study.replay(row).fork(log_episodes=True)."
             )
-        if self.model_class:  # what it makes of its arguments is its own affair
-            columns = columns_of(_in_plain_form(self.model_class, arguments))
+        if self.model_class:  # a subclass may change its arguments, so they are not resolved
+            columns = columns_of(_normalized(self.model_class, arguments))
             if is_switched_off():  # which chooses the engine of any model that it builds
                 columns.setdefault("engine", "python")
         else:
@@ -303,7 +318,7 @@ class Study:
         )
 
     def listed_recipes(self) -> Iterator[Recipe]:
-        """Each setting, checked. They are made anew, since a graph may have been edited."""
+        """A recipe for each setting as listed. Not cached, since a graph may have been edited."""
         for flat in self._combinations():
             try:
                 yield self._recipe(flat)
@@ -312,7 +327,7 @@ class Study:
                 raise LexiconError(f"With {', '.join(own)}: {error}" if own else error) from None
 
     def recipes(self) -> list[Recipe]:
-        """The same without repeats."""
+        """A recipe for each distinct setting."""
         recipes: dict[str, Recipe] = {}
         for recipe in self.listed_recipes():
             first = recipes.setdefault(recipe.key, recipe)

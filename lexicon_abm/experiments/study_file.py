@@ -19,6 +19,7 @@ from lexicon_abm.simulation.settings import DEFAULTS
 
 
 def _times(table: Any, cap: int) -> Sequence[int]:
+    """The file's `times` as episode counts. They run to `cap` unless it gives their `last`."""
     if isinstance(table, list):
         return table
     if not isinstance(table, dict):
@@ -33,6 +34,7 @@ def _times(table: Any, cap: int) -> Sequence[int]:
 
 
 def _lower_case_keys(value: Any, depth: int = 2) -> Any:
+    """Lower the case of top-level keys, and of the settings' names one level down."""
     if isinstance(value, list):
         return [_lower_case_keys(member, depth) for member in value]
     if not isinstance(value, dict) or depth == 0:

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm.experiments.corrected_rows import with_corrections
 from lexicon_abm.experiments.intervals import mean_interval
-from lexicon_abm.experiments.notices import with_corrections
 from lexicon_abm.experiments.results import current_runs, settings_table
 from lexicon_abm.experiments.runs import CUT_OFF, ENDING_TIMES, FAILED
 from lexicon_abm.experiments.samples import Samples

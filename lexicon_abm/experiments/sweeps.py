@@ -1,4 +1,4 @@
-"""Running a study into a store, from wherever it last got to."""
+"""`sweep`: play a study's runs and store them, resuming from what the folder already holds."""
 
 import time
 from dataclasses import dataclass
@@ -10,16 +10,16 @@ from lexicon_abm._utils.arrays import Bools
 from lexicon_abm._utils.errors import LexiconError, import_extra
 from lexicon_abm._utils.processes import count_workers
 from lexicon_abm._utils.progress import progress_bar
-from lexicon_abm.experiments import workers as places
-from lexicon_abm.experiments.dispatch import dispatch, show
+from lexicon_abm.experiments.dispatch import dispatch, update_progress
 from lexicon_abm.experiments.manifest import changed_versions, check_same_study, manifest_of
-from lexicon_abm.experiments.replays import check_replays
+from lexicon_abm.experiments.reproducibility import check_stored_runs
 from lexicon_abm.experiments.runs import FAILED, Batch, Recipe, Row
 from lexicon_abm.experiments.store import Store
 from lexicon_abm.experiments.study import Study
+from lexicon_abm.experiments.workers import dask_cluster, processes, threads
 
-_ROWS_A_PART = 5000
-_BYTES_A_PROCESS = 200_000_000
+_ROWS_PER_PART = 5000
+_BYTES_PER_PROCESS = 200_000_000
 
 
 @dataclass
@@ -49,7 +49,11 @@ class Outcome:
 
 
 class _Buffer:
-    """Rows on their way to the store. A kill loses a hundredth of the time spent, or a second."""
+    """Collects rows, and writes them to the store as a part.
+
+    It writes at `_ROWS_PER_PART` rows, or after max(1 second, 1% of the time so far). That bounds
+    the finished work that is lost if the process is killed.
+    """
 
     def __init__(self, store: Store, has_trajectories: bool) -> None:
         self._store, self._has_trajectories = store, has_trajectories
@@ -63,7 +67,7 @@ class _Buffer:
             self._trajectories += batch.trajectories
         now = time.monotonic()
         is_due = now - self._written > max(1, (now - self._started) / 100)
-        if is_due or len(self._runs) + len(self._trajectories) >= _ROWS_A_PART:
+        if is_due or len(self._runs) + len(self._trajectories) >= _ROWS_PER_PART:
             self.write()
 
     def write(self) -> None:
@@ -77,15 +81,15 @@ class _Buffer:
 def _unplayed(
     study: Study, recipes: list[Recipe], store: Store
 ) -> tuple[list[Bools], dict[str, int]]:
-    """Each setting's samples that the store lacks, and the last that it has of each stored one."""
-    lacking = {recipe.key: np.ones(study.samples, bool) for recipe in recipes}
+    """For each recipe, a mask of the samples to play; and by key, the highest one stored."""
+    unplayed = {recipe.key: np.ones(study.samples, bool) for recipe in recipes}
     last_samples: dict[str, int] = {}
     if store.exists():
         for key, samples in store.finished():
             last_samples[key] = max(last_samples.get(key, 0), *samples)
-            if key in lacking and last_samples[key] < study.samples:
-                lacking[key][samples] = False
-    return list(lacking.values()), last_samples
+            if key in unplayed and last_samples[key] < study.samples:
+                unplayed[key][samples] = False
+    return list(unplayed.values()), last_samples
 
 
 def _possible_causes(changed: list[str]) -> str:
@@ -138,37 +142,37 @@ def sweep(
     store = Store(out)
     if cluster is None:
         largest = max(recipe.plan.n_bytes if recipe.plan else 0 for recipe in recipes)
-        count = count_workers(jobs, largest + _BYTES_A_PROCESS)
-        place = places.threads(recipes, 1) if count == 1 else places.processes(recipes, count)
+        count = count_workers(jobs, largest + _BYTES_PER_PROCESS)
+        pool = threads(recipes, 1) if count == 1 else processes(recipes, count)
     else:
         import_extra("distributed", "dask", "`cluster`")  # before anything is written
-        place = places.cluster(recipes, cluster)
+        pool = dask_cluster(recipes, cluster)
 
     with store.locked():
         manifest = manifest_of(study, recipes)
         total = len(recipes) * study.samples
-        lacking, stored = _unplayed(study, recipes, store)
-        outcome = Outcome(reused=total - sum(int(mask.sum()) for mask in lacking))
+        unplayed, last_samples = _unplayed(study, recipes, store)
+        outcome = Outcome(reused=total - sum(int(mask.sum()) for mask in unplayed))
         changed: list[str] = []
-        if stored:
-            check_same_study(store, manifest, stored)
+        if last_samples:
+            check_same_study(store, manifest, last_samples)
             changed = changed_versions(store.manifest(), manifest)
-        in_doubt = {recipe.key for recipe in recipes if changed or recipe.code}
-        if outcome.reused == total and not in_doubt:
+        must_check = {recipe.key for recipe in recipes if changed or recipe.code}
+        if outcome.reused == total and not must_check:
             store.write_manifest(manifest)
             return outcome
-        with place as workers:
-            if stored:
-                check_replays(
-                    store, workers, in_doubt, _possible_causes(changed), progress=progress
+        with pool as workers:
+            if last_samples:
+                check_stored_runs(
+                    store, workers, must_check, _possible_causes(changed), progress=progress
                 )
             store.write_manifest(manifest)
             buffer = _Buffer(store, bool(study.times))
             try:
                 with progress_bar(total, "run", shown=progress, done=outcome.reused) as bar:
-                    for batch in dispatch(map(np.flatnonzero, lacking), workers, stored):
+                    for batch in dispatch(map(np.flatnonzero, unplayed), workers, last_samples):
                         buffer.add(batch)
-                        show(bar, batch, workers)
+                        update_progress(bar, batch, workers)
                         if batch:
                             outcome.add(batch)
             finally:

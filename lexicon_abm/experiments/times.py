@@ -1,4 +1,4 @@
-"""The episode counts at which a trajectory is recorded, and trajectories made comparable."""
+"""The episode counts at which trajectories are recorded, and padding runs that end early."""
 
 from collections.abc import Sequence
 

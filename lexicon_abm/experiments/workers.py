@@ -16,25 +16,33 @@ from lexicon_abm.experiments import packing
 from lexicon_abm.experiments.runs import Batch, Recipe, play_samples
 
 _CONNECT_SECONDS = 10
-_KEPT = "What has finished is stored: run the same command again to go on."
+_HOW_TO_RESUME = "What has finished is stored: run the same command again to go on."
 
 
 @dataclass(frozen=True)
 class Workers:
-    """Something that plays samples of a recipe, which is given by its place in `recipes`."""
+    """A pool of threads, processes or machines, as `dispatch` uses it.
+
+    Attributes:
+        recipes: What the workers can play.
+        submit: Starts some samples of the recipe at an index.
+        count: Gives the present number of workers.
+        status: Gives a text for the progress bar, while no batch finishes.
+        crash_errors: What a future raises if its worker has died.
+    """
 
     recipes: Sequence[Recipe]
     submit: Callable[[int, Sequence[int]], Future[Batch]]
     count: Callable[[], int]
     status: Callable[[], str] = lambda: ""
-    deaths: tuple[type[Exception], ...] = ()  # what work raises if it was lost with a worker
+    crash_errors: tuple[type[Exception], ...] = ()
 
 
 @contextmanager
 def threads(recipes: Sequence[Recipe], count: int) -> Iterator[Workers]:
-    """They start at once, and the compiled loop does not hold the GIL."""
+    """Threads of this process. They start at once, and the compiled loop releases the GIL."""
     abandoned = threading.Event()
-    recipe_at = packing.keeping_few(recipes)
+    recipe_at = packing.cached_copies(recipes)
     latest = 0
 
     def watch(episodes: int) -> None:
@@ -56,22 +64,22 @@ def threads(recipes: Sequence[Recipe], count: int) -> Iterator[Workers]:
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-_parcel_of_this_process = b""
+_payload_of_this_process = b""
 
 
-def _keep_parcel(parcel: bytes) -> None:
-    global _parcel_of_this_process
-    _parcel_of_this_process = parcel
+def _keep_payload(payload: bytes) -> None:
+    global _payload_of_this_process
+    _payload_of_this_process = payload
 
 
 def _play_in_process(index: int, samples: Sequence[int]) -> Batch:
-    return packing.play(_parcel_of_this_process, index, samples)
+    return packing.play(_payload_of_this_process, index, samples)
 
 
 @contextmanager
 def processes(recipes: Sequence[Recipe], count: int) -> Iterator[Workers]:
-    """They also share out work that is done in Python: tiny runs, graphs, users' classes."""
-    prepare = partial(_keep_parcel, packing.pack(recipes))
+    """Local processes, which also parallelise Python: tiny runs, graphs, users' classes."""
+    prepare = partial(_keep_payload, packing.pack(recipes))
     with ExitStack() as stack:
         pool = stack.enter_context(process_pool(count, prepare))
 
@@ -85,14 +93,16 @@ def processes(recipes: Sequence[Recipe], count: int) -> Iterator[Workers]:
                 return pool.submit(_play_in_process, index, samples)
 
         try:
-            yield Workers(recipes, submit, lambda: count, deaths=(TerminatedWorkerError,))
+            yield Workers(recipes, submit, lambda: count, crash_errors=(TerminatedWorkerError,))
         except BrokenExecutor as error:
-            raise LexiconError(f"The worker processes failed ({error}). {_KEPT}") from error
+            raise LexiconError(
+                f"The worker processes failed ({error}). {_HOW_TO_RESUME}"
+            ) from error
 
 
 @contextmanager
-def cluster(recipes: Sequence[Recipe], address: str) -> Iterator[Workers]:
-    """Recipes travel through the scheduler and rows come back, so no files need be shared."""
+def dask_cluster(recipes: Sequence[Recipe], address: str) -> Iterator[Workers]:
+    """A Dask cluster. Recipes and results pass through its scheduler, so it needs no files."""
     import distributed
 
     try:
@@ -113,18 +123,20 @@ def cluster(recipes: Sequence[Recipe], address: str) -> Iterator[Workers]:
 
     with client:
         # A task rather than scattered data, so that it is made again if its worker dies.
-        parcel = client.submit(bytes, packing.pack(recipes), pure=False)
+        payload = client.submit(bytes, packing.pack(recipes), pure=False)
         pool = client.get_executor(pure=False)
         try:
             yield Workers(
                 recipes,
-                lambda *task: pool.submit(packing.play, parcel, *task),
+                lambda *task: pool.submit(packing.play, payload, *task),
                 count,
                 lambda: "" if count() else "waiting for a worker",
-                deaths=(distributed.KilledWorker,),
+                crash_errors=(distributed.KilledWorker,),
             )
         except (CancelledError, distributed.comm.CommClosedError) as error:
-            raise LexiconError(f"The cluster at {address} was lost or gave up. {_KEPT}") from error
+            raise LexiconError(
+                f"The cluster at {address} was lost or gave up. {_HOW_TO_RESUME}"
+            ) from error
         except ImportError as error:
             raise LexiconError(
                 f"The cluster lacks a package ({error}): install it there."

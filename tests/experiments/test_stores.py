@@ -10,7 +10,7 @@ import pytest
 
 from lexicon_abm import LexiconError, Study, load_results, sweep
 from lexicon_abm._utils import limits
-from lexicon_abm.experiments import replays
+from lexicon_abm.experiments import reproducibility
 from lexicon_abm.experiments.store import Store
 
 STUDY = Study(samples=2, model={"resolution": 50})
@@ -30,7 +30,7 @@ def test_an_edit_is_refused_though_the_stored_runs_do_not_show_it(tmp_path):
 
 @pytest.mark.parametrize("samples", [2, 4])
 def test_a_changed_data_file_is_refused(samples, tmp_path, monkeypatch):
-    monkeypatch.setattr(replays, "_SECONDS", 0)  # one run is played even so
+    monkeypatch.setattr(reproducibility, "_SECONDS", 0)  # one run is played even so
     data, out = tmp_path / "k.txt", tmp_path / "out"
 
     def scaled(now):

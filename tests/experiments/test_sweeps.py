@@ -114,7 +114,7 @@ def test_a_folder_in_use_is_refused(tmp_path):
 
 
 def test_summary_against_scipy_over_many_parts(tmp_path, monkeypatch):
-    monkeypatch.setattr(sweeps, "_ROWS_A_PART", 1)
+    monkeypatch.setattr(sweeps, "_ROWS_PER_PART", 1)
     results = results_of(
         replace(STUDY, samples=40, model={"resolution": 50, "max_episodes": 3000}), tmp_path
     )

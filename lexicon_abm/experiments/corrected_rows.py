@@ -1,4 +1,7 @@
-"""Telling whoever reads a store which of its rows have been corrected since."""
+"""Warning of stored runs that were played with a bug which a later release has fixed.
+
+`simulation/corrections.py` lists those corrections, and the settings that each affects.
+"""
 
 import warnings
 from collections import defaultdict
@@ -20,6 +23,7 @@ _FIND_OUT = (
 
 
 def _stored_settings(store: Store) -> Iterator[StoredSetting]:
+    """Each setting that has runs which did not fail, with their stop reasons."""
     study = store.manifest()["study"]
     stop_reasons: dict[str, set[str]] = defaultdict(set)
     for _, runs in store.parts(["setting", "stop_reason"]):
@@ -32,14 +36,14 @@ def _stored_settings(store: Store) -> Iterator[StoredSetting]:
 
 
 def corrections_in(store: Store) -> dict[Correction, list[str]]:
-    """Each correction that touches stored runs, with the keys of their settings."""
+    """Each correction that affects stored runs, with the keys of their settings."""
     since = corrections_since(store.manifest()["study"]["game_version"])
     settings = list(_stored_settings(store)) if since else []
-    touched = {one: [setting.key for setting in settings if one.touches(setting)] for one in since}
-    return {correction: keys for correction, keys in touched.items() if keys}
+    affected = {one: [setting.key for setting in settings if one.touches(setting)] for one in since}
+    return {correction: keys for correction, keys in affected.items() if keys}
 
 
-def _named(store: Store, keys: list[str]) -> str:
+def _describe_settings(store: Store, keys: list[str]) -> str:
     """Settings by their keys, and by the parameters that vary in the study."""
     settings = store.manifest()["study"]["settings"]
     distinct = pd.DataFrame(settings.values()).nunique(dropna=False)
@@ -53,30 +57,31 @@ def _named(store: Store, keys: list[str]) -> str:
     return ", ".join(names)
 
 
-def _notice(store: Store, touched: Mapping[Correction, list[str]]) -> str:
+def _message(store: Store, affected: Mapping[Correction, list[str]]) -> str:
     lines = [f"{store.folder} was written by an earlier release, and has been corrected since."]
-    for correction, keys in touched.items():
+    for correction, keys in affected.items():
         verdict = "are affected" if correction.is_certain else "may be affected"
-        rows = f"The rows whose `setting` is {_named(store, keys)}"
+        rows = f"The rows whose `setting` is {_describe_settings(store, keys)}"
         lines.append(f"{rows} {verdict}: {correction.sentence}.")
-    lines.append(_PLAY_AGAIN if any(one.is_certain for one in touched) else _FIND_OUT)
+    lines.append(_PLAY_AGAIN if any(one.is_certain for one in affected) else _FIND_OUT)
     return "\n".join(lines)
 
 
 def refuse_if_corrected(store: Store) -> None:
+    """Raise if stored runs are certainly affected, so that no new runs are mixed with them."""
     certain = {one: keys for one, keys in corrections_in(store).items() if one.is_certain}
     if certain:
-        raise LexiconError(_notice(store, certain))
+        raise LexiconError(_message(store, certain))
 
 
 def with_corrections(store: Store, table: pd.DataFrame) -> pd.DataFrame:
     """Warn of corrected rows, and mark them in a column, which outlasts the warning."""
-    touched = corrections_in(store)
-    if not touched:
+    affected = corrections_in(store)
+    if not affected:
         return table
-    warnings.warn(_notice(store, touched), CorrectedResultsWarning, stacklevel=3)
+    warnings.warn(_message(store, affected), CorrectedResultsWarning, stacklevel=3)
     sentences = defaultdict(list)
-    for correction, keys in touched.items():
+    for correction, keys in affected.items():
         for key in keys:
             sentences[key].append(correction.mark)
     cells = {key: "; ".join(several) for key, several in sentences.items()}
