@@ -67,18 +67,19 @@ def learn(
         check_outputs({"--out": out}, (Path(corpus), objects_file, gold))
 
         from lexicon_abm._io.own_files import OwnFiles
-        from lexicon_abm.cli import lexicons
+        from lexicon_abm.cli import learn_report
         from lexicon_abm.learning.notation import as_learner
 
         own_files = OwnFiles()
         learners = {name: as_learner(name, own_files) for name in spelled_out(learner, LEARNERS)}
-        situations, pairs = lexicons.load(corpus, objects_file, gold, layout, seed)
+        situations, pairs = learn_report.load(corpus, objects_file, gold, layout, seed)
         results = {
-            name: lexicons.run(one, situations, pairs, seed, tune) for name, one in learners.items()
+            name: learn_report.run(one, situations, pairs, seed, tune)
+            for name, one in learners.items()
         }
         if out:
-            lexicons.write(results, out)
+            learn_report.write(results, out)
         if json:
-            lexicons.print_json(situations, results)
+            learn_report.print_json(situations, results)
         else:
-            lexicons.print_tables(situations, results)
+            learn_report.print_tables(situations, results)

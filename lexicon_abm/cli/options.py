@@ -77,7 +77,10 @@ def check_figure_format(path: Path | None) -> None:
 
 @contextmanager
 def plain_errors(flags: Collection[str] = ()) -> Iterator[None]:
-    """Show what is read, bad input and warnings in a sentence each, with these names as flags."""
+    """Print errors and warnings as one line each, and exit with status 2 on an error.
+
+    In messages, each name in `flags` is shown as its flag. What readers have read is printed too.
+    """
 
     def say(kind: str, message: object) -> None:
         text = re.sub(r"`(\w+)`", lambda n: flag_of(n[1]) if n[1] in flags else n[0], str(message))

@@ -35,7 +35,11 @@ def print_frame(frame: pd.DataFrame) -> None:
 def print_summary(
     summary: pd.DataFrame, varied: list[str], asked: list[str], *, one_object: bool
 ) -> None:
-    """The interval is that of the first measure that was `asked` for, or of a usual one."""
+    """Print a sweep's summary: the `varied` parameters, counts of runs, and a few measures.
+
+    The first measure has its interval. It is the first of those `asked` for in the study, or else
+    `error`, or `agreement` if there is only `one_object`.
+    """
     unusual = [name for name in INCOMPLETE_RUNS if summary[name].any()]
     # With one object, agents who know any word understand each other: they differ in agreement.
     names = asked or ["agreement" if one_object else "error"]

@@ -82,7 +82,9 @@ def run(
     contacts: Annotated[
         Path | None, typer.Option(help="A file of timed contacts, with rows such as: time i j.")
     ] = None,
-    meetings: Annotated[Path | None, typer.Option(help="A file with a group on each line.")] = None,
+    meetings: Annotated[
+        Path | None, typer.Option(help="A file with a meeting on each line.")
+    ] = None,
     log_episodes: Annotated[
         Path | None,
         typer.Option(
@@ -112,7 +114,7 @@ def run(
             raise LexiconError("--log takes the episodes of one --rule: run each by itself.")
 
         from lexicon_abm._utils.seeds import as_seed
-        from lexicon_abm.cli import report
+        from lexicon_abm.cli import run_report
         from lexicon_abm.experiments.samples import run_samples
         from lexicon_abm.experiments.times import log_times
         from lexicon_abm.networks.formats.meeting_files import read_meetings
@@ -131,14 +133,14 @@ def run(
         }
         results = [run_samples(samples, rule=one, **common, **settings) for one in rules]
         if json:
-            report.print_json(results)
+            run_report.print_json(results)
         else:
-            report.print_table(results)
+            run_report.print_table(results)
         if trajectories:
-            report.write_trajectories(results, trajectories)
+            run_report.write_trajectories(results, trajectories)
         if log_episodes:
-            report.write_episodes(results[0], log_episodes)
+            run_report.write_episodes(results[0], log_episodes)
         if graphml:
-            report.write_final_state(results[0], common["agent_class"], graphml)
+            run_report.write_final_state(results[0], common["agent_class"], graphml)
         if plot:
-            report.draw(results, plot)
+            run_report.draw(results, plot)

@@ -70,7 +70,7 @@ def with_setting_flags(command: Command) -> Command:
 
 
 class GroupedHelp(TyperCommand):
-    """Lists the settings by their groups, and the command's own flags after the first."""
+    """Help that lists settings by section, with the command's own flags after the first."""
 
     def format_options(self, ctx: Any, formatter: Any) -> None:
         records = {one.name: one.get_help_record(ctx) for one in self.get_params(ctx)}

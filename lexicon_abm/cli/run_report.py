@@ -63,6 +63,7 @@ def print_json(results: Sequence[Samples]) -> None:
 
 
 def _with_error(values: pd.Series) -> str:
+    """ "mean ± standard error", with the number of values if some runs have none."""
     mean, error = values.mean(), values.sem()
     digits = ",.0f" if abs(mean) >= 1000 else ".2f" if abs(mean) > 1 else ".4f"
     shown = f"{mean:{digits}} ± {error:{digits}}" if math.isfinite(error) else f"{mean:{digits}}"
@@ -77,7 +78,7 @@ def _sizes(result: Samples) -> str:
 
 
 def _share_sizes(results: Sequence[Samples]) -> bool:
-    """Rules have their own default sizes, so that one command can play several."""
+    """Whether all results have the same N, H, C and M. Rules have their own defaults."""
     return len(set(map(_sizes, results))) == 1
 
 

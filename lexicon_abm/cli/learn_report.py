@@ -85,7 +85,7 @@ def run(learner: Learner, corpus: Corpus, gold: Gold | None, seed: int, tune: bo
     return Result(learned.table(), learned.threshold is not None, scores)
 
 
-def _held(result: Result) -> pd.DataFrame:
+def _accepted_pairs(result: Result) -> pd.DataFrame:
     """The pairs that pass the learner's cut or, if it has none, the best ones."""
     pairs = result.lexicon[result.lexicon["chosen"] & result.lexicon["object"].notna()]
     pairs = pairs[["word", "object", "score"]]
@@ -98,7 +98,7 @@ def _sizes(corpus: Corpus) -> dict[str, int]:
 
 def print_json(corpus: Corpus, results: Mapping[str, Result]) -> None:
     each = [
-        {"learner": name, **result.scores, "lexicon": _held(result).to_dict("records")}
+        {"learner": name, **result.scores, "lexicon": _accepted_pairs(result).to_dict("records")}
         for name, result in results.items()
     ]
     typer.echo(json.dumps(_sizes(corpus) | (each[0] if len(each) == 1 else {"learners": each})))
@@ -106,7 +106,7 @@ def print_json(corpus: Corpus, results: Mapping[str, Result]) -> None:
 
 def _print_pairs(name: str, result: Result) -> None:
     kept = "the pairs above its own cut" if result.has_cut else "its best pairs; it has no cut"
-    pairs = _held(result)
+    pairs = _accepted_pairs(result)
     if pairs.empty:
         kept = "no pair passes its cut, which takes more evidence; these come nearest"
         pairs = result.lexicon.dropna(subset="object")[pairs.columns].head(_SHOWN_WITHOUT_A_CUT)
