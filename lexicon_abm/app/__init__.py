@@ -1,4 +1,12 @@
-"""The browser app and its panels, which also work in Mesa's `SolaraViz`. Needs the extra `viz`."""
+"""The browser app and its panels, which also work in Mesa's `SolaraViz`. Needs the extra `viz`.
+
+Terms that these modules share:
+
+- A page's *value* maps the name of each of its fields to what was typed or uploaded there.
+- A *form* (`*_form.py`) lists a page's fields, and turns its value into a run.
+- A *player* (`player.py`) holds that run, and plays it in a thread.
+- A *frame* is the data that chart.vue needs to draw one chart once.
+"""
 
 from importlib.util import find_spec
 

@@ -1,4 +1,4 @@
-"""Panels that are drawn in the page, anew whenever Mesa says that the model has stepped."""
+"""What all panels are built from: charts, cards, and reading a model after each step."""
 
 import threading
 from collections.abc import Callable, Sequence
@@ -15,30 +15,36 @@ from mesa.visualization.utils import update_counter
 from numpy.typing import ArrayLike
 
 from lexicon_abm._jit.compiling import is_ours
-from lexicon_abm.plots.screen import Screen
+from lexicon_abm.plots.renderer import FrameRenderer
 
 Data = dict[str, Any]
-Seen = TypeVar("Seen")
+Result = TypeVar("Result")
 
 STYLE = (Path(__file__).parent / "style.css").read_text()
 _locks: WeakKeyDictionary[Any, threading.Lock] = WeakKeyDictionary()
 
 
-def packed(numbers: ArrayLike) -> bytes:
+def float32_bytes(numbers: ArrayLike) -> bytes:
+    """Numbers as chart.vue reads them: little-endian 32-bit floats."""
     return np.asarray(numbers, "<f4").tobytes()
 
 
 def stillness_of(model: Any) -> threading.Lock:
-    """Held by whoever plays the model or reads it."""
+    """The model's lock. Hold it to step the model or to read it."""
     return _locks.setdefault(model, threading.Lock())
 
 
-def use_look(model: Any, look: Callable[[], Seen], shown: Sequence[Any] = ()) -> Seen | None:
-    """What `look` finds after each step. Amid one, it is what it found last."""
-    last, wanted = solara.use_ref((None, None)), [model, update_counter.value, *shown]
+def use_model_data(
+    model: Any, read: Callable[[], Result], dependencies: Sequence[Any] = ()
+) -> Result | None:
+    """A Solara hook that calls `read` after each step, or when a dependency changes.
+
+    It does not wait for a step in progress, but returns the last result, or None if there is none.
+    """
+    last, wanted = solara.use_ref((None, None)), [model, update_counter.value, *dependencies]
     if last.current[0] != wanted and (lock := stillness_of(model)).acquire(blocking=False):
         try:
-            last.current = wanted, look()
+            last.current = wanted, read()
         finally:
             lock.release()
     is_this_model = last.current[0] and last.current[0][0] is model
@@ -59,7 +65,11 @@ def _Chart(
 def chart(
     kind: str, fixed: Data, frame: Data | None, pick: Callable[[int], None] | None = None
 ) -> Any:
-    """Of a kind in chart.vue. The page is sent `fixed` and `frame` only when they change."""
+    """A chart of one of the kinds in chart.vue.
+
+    `fixed` is data that seldom changes, and `frame` the present data. Each is sent to the browser
+    only when it changes. `pick` is called with the index of what the user clicks.
+    """
     return _Chart(kind=kind, fixed=fixed, frame=frame, event_pick=pick)
 
 
@@ -85,7 +95,9 @@ def figure_panel(title: str, draw: Callable[[Any, Axes], object]) -> Any:
 
     @solara.component
     def Panel(model: Any) -> Any:
-        screen = solara.use_memo(lambda: Screen((6, 2.7), [(0.12, 0.18, 0.84, 0.78)], 120), [])
+        screen = solara.use_memo(
+            lambda: FrameRenderer((6, 2.7), [(0.12, 0.18, 0.84, 0.78)], 120), []
+        )
 
         def png() -> bytes:
             screen.frame(lambda ax: draw(model, ax)).save(
@@ -93,7 +105,7 @@ def figure_panel(title: str, draw: Callable[[Any, Axes], object]) -> Any:
             )
             return file.getvalue()
 
-        picture = use_look(model, png)
+        picture = use_model_data(model, png)
         return card(
             "lexicon-own", title, [], solara.Image(picture, width="100%") if picture else ""
         )
@@ -102,8 +114,8 @@ def figure_panel(title: str, draw: Callable[[Any, Axes], object]) -> Any:
 
 
 @solara.component
-def _Called(panel: Any, model: Any) -> Any:
-    """Ours follow the run by themselves. Any other is drawn anew after each step."""
+def _CallPanel(panel: Any, model: Any) -> Any:
+    """Render a panel. Ours subscribe to the model's steps; a user's is subscribed here."""
     draw: Any = panel[0] if isinstance(panel, tuple) else panel  # Mesa's come with a page's number
     draw = getattr(draw, "f", draw)  # Solara would skip a component whose model is the same object
     if not is_ours(draw):
@@ -112,13 +124,15 @@ def _Called(panel: Any, model: Any) -> Any:
 
 
 @solara.component
-def Guarded(panel: Any, model: Any) -> Any:
-    """A panel's error takes only its own place, until the next run."""
+def ErrorBoundary(panel: Any, model: Any) -> Any:
+    """Render a panel or, if it raises, its error until the next run. Other panels go on."""
     error, forget = solara.use_exception()
     failed_on = solara.use_ref(None)
     solara.use_effect(lambda: forget() if failed_on.current else None, [model])
     if error is None:
-        return _Called(panel, model).key("drawn")  # or its hooks would be expected of what follows
+        return _CallPanel(panel, model).key(
+            "drawn"
+        )  # or its hooks would be expected of what follows
     failed_on.current = True
     sentence = f"This panel failed with {type(error).__name__}: {error}"
     return solara.Div([sentence], classes=["lexicon-panel", "lexicon-problem"]).key("failed")

@@ -1,4 +1,4 @@
-"""One episode, told a stage at a time."""
+"""Plays one episode, and explains it in five stages with the two agents' tables."""
 
 from collections.abc import Hashable
 from html import escape
@@ -24,20 +24,28 @@ _COUNTS, _SAYING, _GUESSING = (
 )
 
 
-def _written(number: float) -> str:
+def _format(number: float) -> str:
     if np.isnan(number):
         return "?"
     return f"{number:,.0f}" if number.is_integer() else f"{number:.4g}" if number > 0.01 else "≈0"
 
 
-class Side(NamedTuple):
+class Participant(NamedTuple):
+    """The speaker or the hearer of an episode.
+
+    Attributes:
+        unit: What `before` and `after` hold: counts, or probabilities in percent.
+        before: Its table of objects by words before the episode; `after` likewise.
+        state_changed: Whether its counts or its rule's state have changed at all.
+    """
+
     role: str
     node: Hashable
     committed: bool
-    unit: str  # of `before` and `after`, which decide what it says or guesses
+    unit: str
     before: Floats
     after: Floats
-    remembers: bool  # whether anything else that it keeps has changed
+    state_changed: bool
 
     @property
     def moved(self) -> Floats:
@@ -47,30 +55,32 @@ class Side(NamedTuple):
     def describe_changes(self, labels: Labels) -> str:
         if self.committed:
             return f"The {self.role} is committed, and learns nothing."
-        moves, cells = [], sorted(np.argwhere(self.moved).tolist(), key=self._least_moved)
+        moves, cells = [], sorted(np.argwhere(self.moved).tolist(), key=self._largest_change_first)
         for obj, word in cells[:_MAX_MOVES]:
             before, after = self.before[obj, word], self.after[obj, word]
             change = f"{after - before:+,.0f}"
             if self.unit != _COUNTS:
-                change = f"from {_written(before)}% to {_written(after)}%"
+                change = f"from {_format(before)}% to {_format(after)}%"
             moves.append(f"{change} for word {labels.words[word]} and object {labels.objects[obj]}")
         if cells[_MAX_MOVES:]:
             moves.append(f"and {len(cells) - _MAX_MOVES:,} more")
-        still = "its memory changes, but not its table" if self.remembers else "no change"
+        still = "its memory changes, but not its table" if self.state_changed else "no change"
         return f"The {self.role}: {'; '.join(moves) or still}."
 
-    def _least_moved(self, cell: list[int]) -> float:
+    def _largest_change_first(self, cell: list[int]) -> float:
         return -round(abs(float(self.after[*cell] - self.before[*cell])), 9)
 
 
 class Replay(NamedTuple):
+    """The record of one episode, from which it is explained."""
+
     number: int
     episode: Episode
     labels: Labels
-    speaker: Side
-    hearer: Side
+    speaker: Participant
+    hearer: Participant
     is_made_up: bool  # the speaker's word
-    is_in_a_group: bool
+    is_in_a_meeting: bool
 
     @property
     def is_simultaneous(self) -> bool:
@@ -78,7 +88,7 @@ class Replay(NamedTuple):
 
 
 def _unit(agent: LexiconAgent, *, speaks: bool) -> str:
-    """A rule with state may go by that, unless its way of choosing reads the counts."""
+    """What to show of an agent: its counts if it chooses by them, or else its probabilities."""
     rule = agent._rule
     chances = (rule.speak if speaks else rule.interpret).chances
     if rule.keeps_counts and not (rule.state and callable(chances)):
@@ -86,8 +96,8 @@ def _unit(agent: LexiconAgent, *, speaks: bool) -> str:
     return _SAYING if speaks else _GUESSING
 
 
-def _held(agent: LexiconAgent, unit: str) -> Floats:
-    """Object x word."""
+def _strengths(agent: LexiconAgent, unit: str) -> Floats:
+    """The agent's table of objects by words, in this unit."""
     if unit == _COUNTS:
         return agent.counts.astype(float)
     if unit == _SAYING:
@@ -95,7 +105,7 @@ def _held(agent: LexiconAgent, unit: str) -> Floats:
     return 100 * np.array([agent.interpret_chances(word) for word in range(agent.model.n_words)]).T
 
 
-def _memory(agent: LexiconAgent) -> list[bytes]:
+def _state_bytes(agent: LexiconAgent) -> list[bytes]:
     return [array.tobytes() for array in (agent.counts, *vars(agent.rule_state).values())]
 
 
@@ -106,7 +116,9 @@ def play_slowly(model: LexiconModel) -> Replay:
         _unit(pair[0], speaks=True),
         _unit(pair[1], speaks=settings.exchange == "simultaneous"),
     )
-    earlier = [(_held(one, unit), _memory(one)) for one, unit in zip(pair, units, strict=True)]
+    earlier = [
+        (_strengths(one, unit), _state_bytes(one)) for one, unit in zip(pair, units, strict=True)
+    ]
     episode = pair[0].talk_to(pair[1])
 
     def widened(held: Floats) -> Floats:  # since words may have been invented
@@ -115,15 +127,17 @@ def play_slowly(model: LexiconModel) -> Replay:
     for role, agent, unit, (held, memory) in zip(
         ("speaker", "hearer"), pair, units, earlier, strict=True
     ):
-        before, after = widened(held), widened(_held(agent, unit))
-        remembers = memory != _memory(agent)
-        sides.append(Side(role, agent.node, agent.committed, unit, before, after, remembers))
+        before, after = widened(held), widened(_strengths(agent, unit))
+        state_changed = memory != _state_bytes(agent)
+        sides.append(
+            Participant(role, agent.node, agent.committed, unit, before, after, state_changed)
+        )
     speaker, hearer = sides
     invents = pair[0]._rule.makes_up_words
     is_made_up = invents and not speaker.before[episode.topic].any()
-    is_in_a_group = settings.group_size > 2 or settings.meetings is not None
+    is_in_a_meeting = settings.group_size > 2 or settings.meetings is not None
     labels = model.simulation.labels
-    return Replay(model.episodes, episode, labels, speaker, hearer, is_made_up, is_in_a_group)
+    return Replay(model.episodes, episode, labels, speaker, hearer, is_made_up, is_in_a_meeting)
 
 
 def _outcome(replay: Replay) -> str:
@@ -149,8 +163,8 @@ def narrate(replay: Replay) -> list[str]:
     if episode.heard != episode.word:
         said += f", but the hearer hears word {words[episode.heard]}"
     first, second = (f"{side.node}{' (committed)' * side.committed}" for side in (speaker, hearer))
-    if replay.is_in_a_group:
-        second += ", and to any others in their group, who are not shown"
+    if replay.is_in_a_meeting:
+        second += ", and to any others at their meeting, who are not shown"
     who = "Both have" if replay.is_simultaneous else "The speaker has"
     return [
         f"Agent {first} speaks to agent {second}. Objects in view: {in_view}.",
@@ -183,7 +197,7 @@ def _shown(replay: Replay) -> tuple[list[int], list[int], str]:
     return sorted(objects[:_MAX_ROWS]), sorted(words[:_MAX_WORDS]), " ".join(left_out)
 
 
-def _table(replay: Replay, side: Side, stage: int) -> str:
+def _table(replay: Replay, side: Participant, stage: int) -> str:
     episode, labels, (objects, words, _) = replay.episode, replay.labels, _shown(replay)
     notes = {episode.topic: "topic"} if stage >= _TOPIC else {}
     if side is replay.speaker:
@@ -197,10 +211,10 @@ def _table(replay: Replay, side: Side, stage: int) -> str:
 
     def cell(obj: int, word: int) -> str:
         before, after = side.before[obj, word], side.after[obj, word]
-        text = _written(before)
+        text = _format(before)
         if stage >= _LEARNING and moved[obj, word]:
             kind, arrow = ("up", "▲") if after > before else ("down", "▼")
-            text += f"<div class='lexicon-{kind}'>{arrow} to {_written(after)}</div>"
+            text += f"<div class='lexicon-{kind}'>{arrow} to {_format(after)}</div>"
         return f"<td class='{'lexicon-marked' * ((obj, word) in marked)}'>{text}</td>"
 
     def row(obj: int) -> str:

@@ -59,6 +59,7 @@ class Upload:
         return "upload-" + re.sub(r"[^A-Za-z0-9.]", "_", self.name[-60:])
 
     def renamed(self, sentence: str) -> str:
+        """The sentence with the user's file name in place of the temporary path."""
         folder = re.escape(gettempdir()) + r"[/\\]\w+[/\\]"
         return re.sub(f"({folder})?{re.escape(self._name_on_disk)}", lambda _: self.name, sentence)
 
@@ -69,7 +70,7 @@ Value = Mapping[str, Any]
 
 @contextmanager
 def noting_warnings(value: Value) -> Iterator[list[str]]:
-    """A list that has their sentences afterwards."""
+    """Catch warnings. After the block, the list that it yields holds their messages."""
     notes: list[str] = []
     with _catching, warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
@@ -104,7 +105,7 @@ def file_field(name: str, label: str, value: Value, note: str = "") -> Field:
 
 
 def with_entry(value: Value, name: str, entry: Any) -> dict[str, Any]:
-    """An empty entry leaves the choice to the model."""
+    """The value with one entry changed. An empty entry is removed, so the default applies."""
     entry = entry.strip() if isinstance(entry, str) else entry
     return {key: held for key, held in {**value, name: entry}.items() if held}
 
@@ -157,6 +158,7 @@ def with_seed(value: Value) -> dict[str, Any]:
 
 
 def in_page_words(sentence: str, labels: Mapping[str, str]) -> str:
+    """The message with each `setting` replaced by the label of its field."""
     return re.sub(r"`([\w.]+)`", lambda name: f"“{labels.get(name[1], name[1])}”", sentence)
 
 

@@ -1,4 +1,4 @@
-"""Values in the page's address. What comes from there is typed text, and nothing more."""
+"""Pages' values as the query of a URL, and back. A link can hold only text, and no upload."""
 
 from collections.abc import Mapping
 from urllib.parse import parse_qsl, urlencode
@@ -13,7 +13,7 @@ _UPLOADS = "uploads"
 
 
 def query_of(page: str, values: Mapping[str, Value]) -> str:
-    """`values` are under their prefixes. Of files, it holds only that there were some."""
+    """The query for these values, which are keyed by their prefixes. Uploads are only counted."""
     entries = {"page": page}
     for prefix, value in values.items():
         texts = {name: entry for name, entry in value.items() if not isinstance(entry, Upload)}
@@ -47,5 +47,6 @@ def value_of(entries: Mapping[str, str], names: list[str]) -> tuple[Value, str]:
 
 
 def follow(player: Player, entries: Mapping[str, str]) -> None:
+    """Start a player from a link's entries."""
     value, remark = value_of(entries, player.form.typed_names)
     player.enter(value or player.form.first, remark=remark)

@@ -1,4 +1,4 @@
-"""An uploaded network, or list of contacts or of groups."""
+"""Reading an uploaded network, list of contacts or list of meetings."""
 
 import re
 from functools import lru_cache
@@ -16,6 +16,8 @@ _OF_CONTACTS = re.compile(r"(?i)(^|,)\s*(time|i|j|dates|nobody)\s*=")
 
 
 class Read(NamedTuple):
+    """An upload as a keyword of the model, and a sentence on what was read."""
+
     setting: dict[str, Any]
     summary: str
     source: dict[str, Any]  # the same setting, as a study file gives it

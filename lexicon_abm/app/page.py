@@ -8,16 +8,16 @@ from mesa.visualization.utils import update_counter
 
 from lexicon_abm.app import links
 from lexicon_abm.app.charts import STYLE
+from lexicon_abm.app.controls import Controls
 from lexicon_abm.app.fields import Field, Value
-from lexicon_abm.app.frame import Controls
 from lexicon_abm.app.panels import POPULATION_PANELS
 from lexicon_abm.app.player import Player, use_player
-from lexicon_abm.app.population import PopulationView, SlowView
 from lexicon_abm.app.population_form import PopulationForm
+from lexicon_abm.app.population_page import EpisodePage, PopulationPage
 from lexicon_abm.app.study_form import StudyForm
-from lexicon_abm.app.study_page import StudyPlayer, StudyView
+from lexicon_abm.app.study_page import StudyPage, StudyPlayer
 from lexicon_abm.app.word_form import WordForm
-from lexicon_abm.app.word_panels import WordView
+from lexicon_abm.app.word_panels import WordPage
 from lexicon_abm.game.rule import Rule
 from lexicon_abm.learning.learner import Learner
 from lexicon_abm.model import LexiconModel
@@ -32,11 +32,11 @@ _PAGES = {
 
 @solara.component_vue("pulse.vue")
 def _Pulse(frame: int, query: str, event_drawn: Callable[[int], None]) -> None:
-    """Keeps the page's address, and says when the page has drawn a frame."""
+    """Writes `query` to the address bar, and reports each frame that the browser has drawn."""
 
 
 @solara.component
-def _Contact(player: Player, query: str) -> Any:
+def _BrowserSync(player: Player, query: str) -> Any:
     return _Pulse(frame=update_counter.value, query=query, event_drawn=player.note_drawn)
 
 
@@ -94,10 +94,10 @@ def LexiconApp(
 
     solara.use_effect(follow_link, [words_seen.current])
     player, view = {
-        "population": (population, PopulationView(population, panels)),
-        "episode": (population, SlowView(population)),
-        "study": (study, StudyView(study, show_run)),
-        "words": (child, WordView(child)),
+        "population": (population, PopulationPage(population, panels)),
+        "episode": (population, EpisodePage(population)),
+        "study": (study, StudyPage(study, show_run)),
+        "words": (child, WordPage(child)),
     }[page]
     values = {prefix: one.run.value for prefix, one in players.items() if one.run}
     is_followed = population.run and (child.run or not linked[links.WORDS])
@@ -110,7 +110,7 @@ def LexiconApp(
     unseen = [
         solara.Style(STYLE),
         solara.Head(children=[solara.Title("lexicon_abm")]),
-        _Contact(player, links.query_of(page, values) if is_followed else ""),
+        _BrowserSync(player, links.query_of(page, values) if is_followed else ""),
     ]
     name = solara.Div([solara.Text("lexicon_abm"), *unseen], classes=["lexicon-name"])
     controls = Controls(player).key(type(player.form).__name__)

@@ -1,4 +1,4 @@
-"""The four pictures of a population. Each takes a `LexiconModel`, or any subclass."""
+"""The four standard panels of a population. Each takes a `LexiconModel`, or any subclass."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,8 +7,8 @@ import solara
 
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.app import scenes
-from lexicon_abm.app.accuracy_scenes import KEPT_COLOURS, Kept, accuracy_frame
-from lexicon_abm.app.charts import Data, card, chart, packed, stillness_of, use_look
+from lexicon_abm.app.accuracy_chart import KEPT_COLOURS, KeptRun, accuracy_frame
+from lexicon_abm.app.charts import Data, card, chart, float32_bytes, stillness_of, use_model_data
 from lexicon_abm.model import LexiconModel
 
 _OVER_TIME = {"log": True, "titles": ["episodes", "accuracy"]}
@@ -48,13 +48,13 @@ def _use_object(label: str, model: LexiconModel, instead: str, each: str) -> tup
 def _Agents(model: LexiconModel, obj: int | None) -> Any:
     chosen = _chosen_agent(model)
 
-    def look() -> tuple[Data, Data]:
-        edges = packed(scenes.edges_of(model.simulation.network))
+    def read() -> tuple[Data, Data]:
+        edges = float32_bytes(scenes.edges_of(model.simulation.network))
         return scenes.scene_of(model).agents | {"edges": edges}, scenes.agents_frame(
             model, obj, chosen
         )
 
-    fixed, frame = use_look(model, look, [obj, chosen]) or ({}, None)
+    fixed, frame = use_model_data(model, read, [obj, chosen]) or ({}, None)
     return chart("agents", fixed, frame, lambda index: _clicked.set((index >= 0 and model, index)))
 
 
@@ -71,8 +71,8 @@ def NetworkPanel(model: LexiconModel) -> Any:
 
 
 @solara.component
-def _Curves(model: LexiconModel, fixed: Data, look: Callable[..., Data], choice: Any) -> Any:
-    frame = use_look(model, lambda: look(model, choice), [choice])
+def _Curves(model: LexiconModel, fixed: Data, read: Callable[..., Data], choice: Any) -> Any:
+    frame = use_model_data(model, lambda: read(model, choice), [choice])
     return chart("curves", fixed, frame)
 
 
@@ -87,7 +87,7 @@ def AccuracyPanel(model: LexiconModel) -> Any:
 
     def keep() -> None:
         with stillness_of(model):
-            run = Kept.of(model)
+            run = KeptRun.of(model)
         _kept.set((*kept, run))
 
     small, is_full = {"text": True, "small": True}, len(kept) == len(KEPT_COLOURS)
@@ -112,7 +112,7 @@ def WordSharesPanel(model: LexiconModel) -> Any:
 
 @solara.component
 def _Matrices(model: LexiconModel, agents: list[int]) -> Any:
-    frames: Any = use_look(model, lambda: scenes.matrix_frames(model, agents), agents) or [
+    frames: Any = use_model_data(model, lambda: scenes.matrix_frames(model, agents), agents) or [
         None,
         None,
     ]
@@ -132,7 +132,7 @@ def MatricesPanel(model: LexiconModel) -> Any:
         _chosen_agent(model) or 0,
         second if of_model is model and second < model.n_agents else 1,
     ]
-    # A name that is nobody's stands until its side is given another agent or model.
+    # A mistyped name stays in its field until that gets another agent or model.
     mistyped, set_mistyped = solara.use_state([(None, 0, "")] * 2)
     wrong = [
         name if (typed_in, beside) == (model, agent) else None

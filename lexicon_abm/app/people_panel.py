@@ -1,4 +1,4 @@
-"""The laboratory's name game, beside the people who played it."""
+"""A panel that compares agents with the people in Centola and Baronchelli's name game."""
 
 from functools import cache
 from typing import Any
@@ -7,7 +7,7 @@ import pandas as pd
 import solara
 
 from lexicon_abm._utils.errors import LexiconError
-from lexicon_abm.app.charts import Data, card, chart, packed, use_look
+from lexicon_abm.app.charts import Data, card, chart, float32_bytes, use_model_data
 from lexicon_abm.model import LexiconModel
 from lexicon_abm.plots.style import PALETTE
 from lexicon_abm.replay.published import load_games
@@ -33,11 +33,11 @@ def _people() -> pd.DataFrame:
 
 def _curve(rows: pd.DataFrame, **look: str) -> Data:
     means = rows.groupby((rows["round"] - 1) // _ROUNDS_A_POINT)[["round", "success"]].mean()
-    return look | {"x": means["round"].round(1).tolist(), "y": packed(means["success"])}
+    return look | {"x": means["round"].round(1).tolist(), "y": float32_bytes(means["success"])}
 
 
 def peoples_curves(n_agents: int) -> list[Data]:
-    """On each network, of the groups whose size is nearest to the population's."""
+    """People's success on each network, in the populations nearest in size to `n_agents`."""
     rows = _people()
     nearest = min(rows["size"].unique(), key=lambda size: abs(size - n_agents))
     rows, curves = rows[(rows["size"] / nearest - 1).abs() <= _ABOUT_AS_LARGE], []
@@ -69,7 +69,7 @@ def PeoplePanel(model: LexiconModel) -> Any:
             return [], str(error)
 
     fetched = solara.use_thread(fetch, [model], intrusive_cancel=False)
-    curves = use_look(model, lambda: agents_curves(model)) or []
+    curves = use_model_data(model, lambda: agents_curves(model)) or []
     if fetched.error:
         raise fetched.error
     state: list[Any] = ["Fetching people's games."]

@@ -1,4 +1,4 @@
-"""A page's run, and all work on it. That is done in one thread, in the order of asking."""
+"""Starts, plays and pauses a page's run. All work on it is queued for one worker thread."""
 
 import logging
 import threading
@@ -15,13 +15,13 @@ from solara.server import kernel_context
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.progress import watched_by
 from lexicon_abm.app.fields import Field, Upload, Value, check_lengths, in_page_words
-from lexicon_abm.app.questions import Refusal, refusal_of
+from lexicon_abm.app.refusals import Refusal, refusal_of
 
 SPEEDS = (0.05, 0.12, 0.3, 1, 4)
-"""By how much of the time played so far a run goes on in a second."""
+"""For each speed: the episodes to play in a second, as a share of those played so far."""
 
 _SHORTEST_FRAME, _LONGEST_FRAME, _STEP = 1 / 32, 2.0, 0.3  # in seconds
-_PATIENCE_SECONDS = 10
+_DRAW_TIMEOUT_SECONDS = 10
 _SETTING_UP = "Setting up. The first long run of a rule compiles for a few seconds."
 
 
@@ -33,7 +33,11 @@ class Run(Protocol):
 
 
 class Form(Protocol):
-    """What a page's value means."""
+    """A page's fields, and how their value becomes a run.
+
+    `first` is the initial value. `edited` gives the value after one field's edit, and `start` its
+    run, or raises. `fields` lists what to show, including the fields `named` in an error.
+    """
 
     first: Value
     labels: Mapping[str, str]
@@ -63,7 +67,7 @@ class Work(NamedTuple):
 
 
 class _Cancelled(BaseException):
-    """No `except Exception` in a model may stop it."""
+    """Ends a job. It is no `Exception`, so that a model's own handlers cannot catch it."""
 
 
 def _is_connected() -> bool:
@@ -74,12 +78,15 @@ def _is_connected() -> bool:
 
 
 class Player:
-    """One run in one browser tab, and the draft of the next. A draft runs once it is whole.
+    """One page's run in one browser tab.
+
+    The *draft* is the value that the user is editing. A valid draft replaces the run at once.
 
     Attributes:
+        shown: The present run, and why the draft was refused if it was.
         answers: How many edits have been dealt with.
         problem: Why a step failed.
-        remark: What the last edit did besides the obvious.
+        remark: A note on the last edit, such as that it dropped an upload.
         work: What the page is waiting for, if anything.
     """
 
@@ -90,9 +97,9 @@ class Player:
         self.problem, self.remark = solara.reactive(""), solara.reactive("")
         self.work = solara.reactive(None)
         self._page, self._worker = get_render_context(), ThreadPoolExecutor(1)
-        self._news, self._drawn = threading.Condition(), 0
-        # Work is wanted while the number that it was asked under stands.
-        self._turns = {"set-up": 0, "step": 0}
+        self._page_changed, self._drawn = threading.Condition(), 0
+        # A job remembers the generation of its kind. Raising the number cancels all earlier jobs.
+        self._generations = {"set-up": 0, "step": 0}
         self._edits, self._doing = 0, ""
         self._discarded: Run | None = None
 
@@ -108,8 +115,8 @@ class Player:
         return value
 
     @property
-    def is_apart(self) -> bool:
-        """Whether the fields say anything but what runs."""
+    def has_unapplied_edits(self) -> bool:
+        """Whether the fields differ from the value of the present run."""
         return bool(self.run) and self.value != self.run.value
 
     @property
@@ -126,22 +133,25 @@ class Player:
         return f"The model failed with {type(error).__name__}: {error}"
 
     def _submit(self, kind: str, job: Callable[[Callable[[], None]], None], text: str) -> None:
-        """`job` is given a function that ends it if it is no longer wanted."""
-        turn, worker = self._turns[kind], self._worker
+        """Queue a job of the kind "set-up" or "step", and show `text` while it runs.
+
+        `job` is passed a function that raises `_Cancelled` once the job is no longer wanted.
+        """
+        generation, worker = self._generations[kind], self._worker
 
         def check() -> None:
-            if turn != self._turns[kind] or not _is_connected():
+            if generation != self._generations[kind] or not _is_connected():
                 raise _Cancelled
 
         def do() -> None:
-            told = time.perf_counter()
+            last_reported = time.perf_counter()
 
             def report(share: float | None) -> None:
-                nonlocal told
+                nonlocal last_reported
                 check()
-                if time.perf_counter() > told + _STEP:
+                if time.perf_counter() > last_reported + _STEP:
                     self._show_work(text, share)
-                    told = time.perf_counter()
+                    last_reported = time.perf_counter()
 
             try:
                 check()
@@ -205,7 +215,7 @@ class Player:
         remark: str = "",
         then: Callable[[], None] | None = None,
     ) -> None:
-        """Make this the draft, and run it if it is whole."""
+        """Make this value the draft, and start its run if it is valid."""
         self._draft.set(value)
         self.remark.set(remark)
         self.load(edited, anew=then is not None, then=then)
@@ -221,7 +231,7 @@ class Player:
         self.enter(after, name, remark=" ".join(dropped))
 
     def undo(self) -> None:
-        """Give up the draft for what runs."""
+        """Discard the draft, and go back to the present run's value."""
         self.enter(self.run.value if self.run else self.form.first)
 
     def reset(self) -> None:
@@ -229,7 +239,7 @@ class Player:
         self.load(anew=True)
 
     def cancel(self) -> None:
-        self._turns["set-up"] += 1
+        self._generations["set-up"] += 1
         self.pause()
         if self._doing == "set-up":  # compiling cannot be broken off, so it is left to itself
             self._worker.shutdown(wait=False)
@@ -252,9 +262,9 @@ class Player:
         self.advance(self._step(_STEP))
 
     def pause(self) -> None:
-        with self._news:
-            self._turns["step"] += 1
-            self._news.notify()
+        with self._page_changed:
+            self._generations["step"] += 1
+            self._page_changed.notify()
         self.playing.set(False)
 
     def play(self) -> None:
@@ -262,13 +272,17 @@ class Player:
         self._queue_frame(_SHORTEST_FRAME)
 
     def note_drawn(self, frame: int) -> None:
-        with self._news:
+        with self._page_changed:
             self._drawn = frame
-            self._news.notify()
+            self._page_changed.notify()
 
     def _queue_frame(self, seconds: float) -> None:
-        """One at a time, so that other work gets its turn, and only while the page keeps up."""
-        turn = self._turns["step"]
+        """Queue one step of play, worth `seconds` at the chosen speed.
+
+        It waits until the browser has drawn the step before, and then queues the next. Other jobs
+        can therefore run between steps.
+        """
+        generation = self._generations["step"]
 
         def frame(check: Callable[[], None]) -> None:
             started = time.perf_counter()
@@ -277,10 +291,10 @@ class Player:
                 self._advance(self._step(seconds))
             previous = update_counter.value - 1
             time.sleep(max(0, started + _SHORTEST_FRAME - time.perf_counter()))
-            with self._news:
-                keeps_up = self._news.wait_for(
-                    lambda: self._drawn >= previous or turn != self._turns["step"],
-                    _PATIENCE_SECONDS,
+            with self._page_changed:
+                keeps_up = self._page_changed.wait_for(
+                    lambda: self._drawn >= previous or generation != self._generations["step"],
+                    _DRAW_TIMEOUT_SECONDS,
                 )
             if not (keeps_up and self.run.model.running and _is_connected()):
                 self.pause()
@@ -291,7 +305,7 @@ class Player:
         self._submit("step", frame, "")
 
     def read(self, what: Callable[[Any], str]) -> str:
-        """Something of the run's, taken between two steps."""
+        """Call `what` on the run between two steps, for a download."""
 
         def write() -> str:
             self.work.set(Work("Writing the file.", can_cancel=False))
@@ -303,7 +317,7 @@ class Player:
         return self._worker.submit(write).result()
 
     def close(self) -> None:
-        self._turns = dict.fromkeys(self._turns, -1)
+        self._generations = dict.fromkeys(self._generations, -1)
         worker, self._worker = self._worker, ThreadPoolExecutor(1)
         for run in filter(None, (self.run, self._discarded)):
             worker.submit(run.close)

@@ -1,4 +1,4 @@
-"""A population as the data of its charts."""
+"""The data that chart.vue draws for a population: its network, word shares and matrices."""
 
 import math
 from collections.abc import Hashable, Mapping, Sequence
@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.colors import to_hex, to_rgb
 
 from lexicon_abm._utils.arrays import Int64s
-from lexicon_abm.app.charts import Data, packed
+from lexicon_abm.app.charts import Data, float32_bytes
 from lexicon_abm.game.state import NONE, PLAYS
 from lexicon_abm.model import LexiconModel
 from lexicon_abm.networks.layout import disc, has_coordinates, positions
@@ -19,24 +19,26 @@ from lexicon_abm.plots.style import FILLS, PALE, PALETTE
 
 MAX_EDGES_DRAWN = 5000
 _MOST_LISTED, _MOST_ROWS = 500, 40
-_N_MARKS = 4 * len(FILLS)  # chart.vue has four shapes
+_N_MARKERS = 4 * len(FILLS)  # chart.vue has four shapes
 _WORD_COLOURS = [
     to_hex(tuple(1 - (1 - np.array(to_rgb(fill))) * ink)) for ink in (1, 0.6, 0.3) for fill in FILLS
 ]
 
 
 class Scene(History):
-    """What all panels of one model share.
+    """A model's history and its agents' positions, which all its panels share.
 
     Attributes:
-        agents: What is sent to the page only when it changes.
+        agents: Positions, names and colours. They are sent to the page only when they change.
         arguments: Those that the model was built with, where they are known.
-        next_mark: Dialects are numbered after those at the last mark, whatever was seen since.
+        next_mark: The next episode at which the dialects are remembered. Until then, dialects are
+            numbered by matching them to the last remembered ones, so that their colours do not
+            depend on how often the page is drawn.
     """
 
     def __init__(self, model: LexiconModel) -> None:
-        self._noted: object = None
-        self._people: object = None
+        self._last_snapshot: object = None
+        self._last_agents: object = None
         self.arguments: Mapping[str, Any] = {}
         self.next_mark = 0
         super().__init__(model)
@@ -45,7 +47,7 @@ class Scene(History):
         network, words = model.simulation.network, model.word_labels
         is_even = network.is_complete or has_coordinates(network.graph)
         self.agents: Data = {
-            "places": packed(
+            "places": float32_bytes(
                 disc(network.n_agents) if network.is_complete else positions(network.graph)
             ),
             "size": 0.8 if is_even else 0.45,
@@ -53,28 +55,28 @@ class Scene(History):
             if list(network.nodes) == list(range(network.n_agents))
             else list(map(str, network.nodes)),
             "words": None if isinstance(words, range) else list(map(str, words)),
-            "committed": packed(np.flatnonzero(model.simulation.roster.committed)),
+            "committed": float32_bytes(np.flatnonzero(model.simulation.roster.committed)),
             "colours": [*FILLS, PALE],
         }
 
     def note(self, model: LexiconModel) -> None:
-        if (now := model.snapshot()) is not self._noted:
+        if (now := model.snapshot()) is not self._last_snapshot:
             marked = self._typical
             super().note(model)
             if now.episodes < self.next_mark:
                 self._typical = marked
-            self._noted = now
-            people = list(now.network.nodes), now.roster.committed.tobytes()
-            if people != self._people:
+            self._last_snapshot = now
+            agents = list(now.network.nodes), now.roster.committed.tobytes()
+            if agents != self._last_agents:
                 self._place_agents(model)
-                self._people = people
+                self._last_agents = agents
 
 
 _scenes: WeakKeyDictionary[LexiconModel, Scene] = WeakKeyDictionary()
 
 
 def scene_of(model: LexiconModel) -> Scene:
-    """With the model's present state taken in."""
+    """The model's `Scene`, brought up to date."""
     if model not in _scenes:
         _scenes[model] = Scene(model)
     _scenes[model].note(model)
@@ -85,7 +87,7 @@ def named(kind: str, label: Hashable) -> str:
     return label if isinstance(label, str) else f"{kind} {label}"
 
 
-def some(texts: Sequence[Any], total: int) -> str:
+def _abridged(texts: Sequence[Any], total: int) -> str:
     more = f" and {total - _MOST_LISTED:,} more" if total > _MOST_LISTED else ""
     return ", ".join(map(str, texts[:_MOST_LISTED])) + more
 
@@ -106,18 +108,19 @@ def edges_of(network: Network) -> Int64s:
     return pairs[(agents < pairs[:, 1]) | (links is not network.incoming)].ravel()
 
 
-def distinct_marks(labels: Sequence[int]) -> dict[str, int]:
-    """Marks repeat, but those in one legend must not."""
+def distinct_markers(labels: Sequence[int]) -> dict[str, int]:
+    """A marker (a colour and shape) for each label: its usual one, or a spare if that is taken."""
     marks: dict[str, int] = {}
-    usual = {label % _N_MARKS for label in labels}
-    spare = (mark for mark in reversed(range(_N_MARKS)) if mark not in usual)
+    usual = {label % _N_MARKERS for label in labels}
+    spare = (mark for mark in reversed(range(_N_MARKERS)) if mark not in usual)
     for label in labels:
-        is_taken = label % _N_MARKS in marks.values()
-        marks[str(label)] = next(spare) if is_taken else label % _N_MARKS
+        is_taken = label % _N_MARKERS in marks.values()
+        marks[str(label)] = next(spare) if is_taken else label % _N_MARKERS
     return marks
 
 
 def agents_frame(model: LexiconModel, obj: int | None, chosen: int | None) -> Data:
+    """The agents by dialect, or by their word for `obj`, with the details of the `chosen` one."""
     chosen = chosen if chosen is None or chosen < model.n_agents else None  # it may have left
     network, name = model.simulation.network, "dialect" if obj is None else "word"
     labels = scene_of(model).dialects if obj is None else model.snapshot().likeliest_words[:, obj]
@@ -130,12 +133,12 @@ def agents_frame(model: LexiconModel, obj: int | None, chosen: int | None) -> Da
     near: Any = [] if chosen is None or network.is_complete else network.neighbors(chosen)
     return {
         "name": name,
-        "labels": packed(labels),
+        "labels": float32_bytes(labels),
         "listed": listed.tolist(),
-        "marks": distinct_marks(listed[listed != NONE].tolist()),
+        "marks": distinct_markers(listed[listed != NONE].tolist()),
         "notes": notes,
         "chosen": chosen,
-        "near": packed(near),
+        "near": float32_bytes(near),
         "about": [] if chosen is None else describe_agent(model, chosen),
     }
 
@@ -160,31 +163,31 @@ def describe_agent(model: LexiconModel, index: int) -> list[str]:
     lines = [f"Agent {agent.node}" + ", committed" * agent.committed]
     lines += [f"Group {agent.group}"] * (len(model.simulation.roster.group_names) > 1)
     lines += [f"Age {agent.age:,}", f"Understands {agent.accuracy:.1%}"]
-    lines.append(f"Words: {some(words, len(words))}")
+    lines.append(f"Words: {_abridged(words, len(words))}")
     if network.is_complete:
         lines.append("Neighbours: everyone")
     else:
         others = network.neighbors(index)
         names = [network.nodes[other] for other in others[:_MOST_LISTED]]
-        lines.append(f"Neighbours: {some(names, len(others)) or 'none'}")
+        lines.append(f"Neighbours: {_abridged(names, len(others)) or 'none'}")
     for name, state in vars(agent.rule_state).items():
         if np.ndim(state) < 2:
             numbers = [f"{number:.6g}" for number in np.ravel(state)[:_MOST_LISTED]]
-            lines.append(f"{name}: {some(numbers, np.size(state))}")
+            lines.append(f"{name}: {_abridged(numbers, np.size(state))}")
         else:
             lines.append(f"{name}:\n{_as_matrix(state)}")
     return lines
 
 
 def time_axis(model: LexiconModel, episodes: int) -> Data:
-    """It begins about where something has happened, and grows in leaps."""
+    """The ends of a logarithmic axis of episodes. Both are powers of 10, so it seldom moves."""
     plan = model.plan
     first = 10 ** (len(str(min(plan.n_agents * plan.n_objects, plan.last_episode // 100))) - 1)
     return {"from": first, "to": max(100 * first, 10 ** len(str(max(episodes - 1, 0))))}
 
 
 def shares_frame(model: LexiconModel, obj: int | None) -> Data:
-    """The words that have been said most, or are now, and the rest together."""
+    """Word shares over time, for `obj` or all objects. The less used words are pooled."""
     moments, view = scene_of(model).moments, model.plan.n_objects if obj is None else obj
     times, _, _, totals, *cells = zip(*moments, strict=True)
     objects, words, shares = map(np.concatenate, cells)
@@ -205,7 +208,7 @@ def shares_frame(model: LexiconModel, obj: int | None) -> Data:
     if (rest := np.array(totals)[:, view] - sum(layers)).max() > 1e-9:
         layers, looks = [*layers, rest], [*looks, ("others", PALE)]
     curves = [
-        {"name": name, "colour": colour, "x": list(times), "y": packed(layer)}
+        {"name": name, "colour": colour, "x": list(times), "y": float32_bytes(layer)}
         for (name, colour), layer in zip(looks, layers, strict=True)
     ]
     return time_axis(model, times[-1]) | {"curves": curves, "smallest": SMALLEST_SHARE}
@@ -214,12 +217,15 @@ def shares_frame(model: LexiconModel, obj: int | None) -> Data:
 def cells(name: str, colour: str, matrix: Any, *, outlined: bool = False) -> Data:
     """A layer of a grid: the cells above zero."""
     rows, columns = np.nonzero(matrix > 0)
-    filled = packed(np.column_stack([columns, rows, matrix[rows, columns]]))
+    filled = float32_bytes(np.column_stack([columns, rows, matrix[rows, columns]]))
     return {"name": name, "colour": colour, "cells": filled, "outlined": outlined}
 
 
 def matrix_frames(model: LexiconModel, agents: Sequence[int]) -> list[Data]:
-    """On one scale. Where words are invented, the columns are those that these agents hold."""
+    """These agents' verbalization matrices, on one colour scale.
+
+    Where words are invented, the columns are only those that these agents hold.
+    """
     matrices = np.array([model.population[agent].verbalization for agent in agents])
     words = np.flatnonzero(matrices.any(axis=(0, 1)) | (not model.plan.is_sparse))
     common = {

@@ -7,7 +7,7 @@ import numpy as np
 import solara
 
 from lexicon_abm import theory
-from lexicon_abm.app.charts import use_look
+from lexicon_abm.app.charts import use_model_data
 from lexicon_abm.app.scenes import count_isolated, scene_of
 from lexicon_abm.game.state import NONE
 from lexicon_abm.measures.dialects import MAX_DIALECTS
@@ -75,5 +75,5 @@ def StatusLine(model: LexiconModel) -> Any:
     Args:
         model: The population to describe.
     """
-    state, ending = use_look(model, lambda: describe(model)) or ("", "")
+    state, ending = use_model_data(model, lambda: describe(model)) or ("", "")
     return status_line(state, ending)

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import solara
 
-from lexicon_abm.app.charts import Data, card, chart, packed, use_look
+from lexicon_abm.app.charts import Data, card, chart, float32_bytes, use_model_data
 from lexicon_abm.model import LexiconModel
 from lexicon_abm.plots.style import PALETTE
 from lexicon_abm.simulation.plan import Plan
@@ -42,10 +42,10 @@ def language_table(language: pd.DataFrame) -> str:
 def LanguagePanel(model: LexiconModel) -> Any:
     """The youngest agent's word for each meaning."""
 
-    def look() -> str:
+    def read() -> str:
         return language_table(min(model.population, key=lambda agent: agent.age).language)
 
-    table = solara.HTML("table", use_look(model, look) or "")
+    table = solara.HTML("table", use_model_data(model, read) or "")
     key = solara.Div(["A column is a value of the first feature, and a row is the others' values."])
     body = solara.Div([table, key], classes=["lexicon-words"])
     return card("lexicon-language", "The youngest agent's language", [], body)
@@ -55,12 +55,12 @@ def _curve(model: LexiconModel) -> Data:
     data = model.datacollector.model_vars
     values = data["compositionality"]
     curve: Data = {"name": "mean of the agents", "colour": PALETTE[0]}
-    curve |= {"x": list(data["episodes"]), "y": packed(values)}
+    curve |= {"x": list(data["episodes"]), "y": float32_bytes(values)}
     return {"from": 0, "to": max(10, model.episodes), "curves": [curve]}
 
 
 @solara.component
 def CompositionalityPanel(model: LexiconModel) -> Any:
     """The measure `compositionality`, which the model has to collect, over episodes."""
-    body = chart("curves", _OVER_TIME, use_look(model, lambda: _curve(model)))
+    body = chart("curves", _OVER_TIME, use_model_data(model, lambda: _curve(model)))
     return card("lexicon-structure", "How regular it is", [], body)

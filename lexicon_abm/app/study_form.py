@@ -12,7 +12,7 @@ from lexicon_abm._utils.checks import checked_number
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.app.fields import Field, Value, noting_warnings, parse_number, with_entry, without
 from lexicon_abm.app.population_form import NOT_VARIED, OPTION, PopulationForm
-from lexicon_abm.app.swept import OUTCOMES, Axis, Swept
+from lexicon_abm.app.study_run import OUTCOMES, Axis, StudyRun
 from lexicon_abm.experiments.study import Study
 from lexicon_abm.measures import MEASURES
 from lexicon_abm.measures.selection import listed
@@ -30,7 +30,7 @@ _NUMBER = r"(\d{1,15}(?:\.\d{1,15})?)"
 
 
 def listed_values(name: str, text: str) -> list[str]:
-    """Those in "2, 4, 8" or in "0 to 1 by 0.25"."""
+    """The values in a text such as "2, 4, 8" or "0 to 1 by 0.25", each as text."""
     if re.search(r"\d,\d", text):
         raise LexiconError(f"In `{name}`, write a space after each comma, and decimals as 0.5.")
     if not (stepped := re.fullmatch(f"{_NUMBER} +to +{_NUMBER} +by +{_NUMBER}", text)):
@@ -44,7 +44,7 @@ def listed_values(name: str, text: str) -> list[str]:
 
 
 class StudyForm:
-    """`current` gives the population page's value and its fields."""
+    """The study page's `Form`. `current` gives the population page's value and fields."""
 
     def __init__(
         self, population: PopulationForm, current: Callable[[], tuple[Value, list[Field]]]
@@ -93,13 +93,14 @@ class StudyForm:
         return "; ".join(entries) or "the model's defaults"
 
     def _held(self, varied: Collection[object]) -> Value:
+        """The population page's entries that the study holds fixed."""
         held = without(self._current()[0], [*_NOT_IN_A_STUDY, *map(str, varied)])
         return without(held, ["topology", "n_agents"]) if "file" in held else held
 
-    def is_outdated(self, run: Swept) -> bool:
+    def is_outdated(self, run: StudyRun) -> bool:
         return self._held([axis.name for axis in run.axes]) != run.held
 
-    def start(self, value: Value) -> Swept:
+    def start(self, value: Value) -> StudyRun:
         form, given = self._population, {**self.first, **value}
         samples, seed = (parse_number(n, given[n], whole=True) for n in ("samples", "seed"))
         samples = checked_number("samples", samples, int, 1)
@@ -132,9 +133,11 @@ class StudyForm:
         with noting_warnings(held) as notes:
             keys = [recipe.key for recipe in study.listed_recipes()]
         about = self._describe(held)
-        return Swept(study, axes, keys, measure, value, held, about, read, notes)
+        return StudyRun(study, axes, keys, measure, value, held, about, read, notes)
 
-    def fields(self, value: Value, run: Swept | None, named: Collection[str] = ()) -> list[Field]:
+    def fields(
+        self, value: Value, run: StudyRun | None, named: Collection[str] = ()
+    ) -> list[Field]:
         can_vary = self._can_vary()
         names = {"": "(nothing)"} | {name: field.label for name, field in can_vary.items()}
 

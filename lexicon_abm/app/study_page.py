@@ -1,4 +1,4 @@
-"""The page on which a study fills in."""
+"""The study page: its buttons, and a chart that fills in as runs finish."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,15 +7,15 @@ import solara
 
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.app.charts import card, chart
+from lexicon_abm.app.controls import Download, Notices
+from lexicon_abm.app.exports import study_toml
 from lexicon_abm.app.fields import Value
-from lexicon_abm.app.frame import Download, Notices
 from lexicon_abm.app.panels import Choice
 from lexicon_abm.app.player import Player
 from lexicon_abm.app.status import counted, status_line
+from lexicon_abm.app.study_chart import in_words, study_frame
 from lexicon_abm.app.study_form import StudyForm
-from lexicon_abm.app.study_scenes import in_words, study_frame
-from lexicon_abm.app.study_text import study_text
-from lexicon_abm.app.swept import OUTCOMES, Swept
+from lexicon_abm.app.study_run import OUTCOMES, StudyRun
 from lexicon_abm.measures.selection import mean_column, select
 
 _KINDS = ["heat map", "curves"]
@@ -23,11 +23,11 @@ _HINT = "Choose a setting to vary and type its values. Then run the study."
 
 
 class StudyPlayer(Player):
-    """A study takes long, so its draft waits to be asked for, and an edit does not stop it."""
+    """A player whose edits neither start a study nor stop one, since a study takes long."""
 
     def __init__(self, form: StudyForm) -> None:
         super().__init__(form)
-        self.looks, self.is_outdated = solara.reactive(0), form.is_outdated
+        self.refreshes, self.is_outdated = solara.reactive(0), form.is_outdated
 
     def enter(self, value: Value, edited: str = "", **how: Any) -> None:
         self._draft.set(value)
@@ -36,29 +36,29 @@ class StudyPlayer(Player):
         self.answers.set(self._edits)
 
     def begin(self) -> None:
-        self.load(anew=True, then=self.go_on)
+        self.load(anew=True, then=self.resume)
 
-    def go_on(self) -> None:
+    def resume(self) -> None:
         def play(_: Callable[[], None]) -> None:
             try:
                 self.run.play()
             finally:
-                self.looks.value += 1
+                self.refreshes.value += 1
 
         self._submit("step", play, "Playing the study.")
 
     def _show_work(self, text: str, share: float | None) -> None:
         super()._show_work(text, share)
         if self._doing == "step":
-            self.run.look()
-            self.looks.value += 1
+            self.run.refresh_summary()
+            self.refreshes.value += 1
 
 
-def _played(run: Swept) -> int:
+def _played(run: StudyRun) -> int:
     return 0 if run.summary is None else int(run.summary[["runs", "failed"]].to_numpy().sum())
 
 
-def _measures_of(run: Swept) -> list[str]:
+def _measures_of(run: StudyRun) -> list[str]:
     """What can be drawn, first what was asked for. With a `burn_in`, that is its mean."""
     study = run.study
     measures = list(dict.fromkeys([run.measure, *OUTCOMES, *select(study.measures)]))
@@ -69,8 +69,8 @@ def _measures_of(run: Swept) -> list[str]:
 
 
 @solara.component
-def _Results(player: StudyPlayer, run: Swept, show: Callable[[Value, str], None]) -> Any:
-    player.looks.get()
+def _Results(player: StudyPlayer, run: StudyRun, show: Callable[[Value, str], None]) -> Any:
+    player.refreshes.get()
     measures = _measures_of(run)
     names = list(map(in_words, measures))
     (name, choose), (kind, choose_kind) = solara.use_state(names[0]), solara.use_state(_KINDS[0])
@@ -100,23 +100,23 @@ def _Results(player: StudyPlayer, run: Swept, show: Callable[[Value, str], None]
 
 
 @solara.component
-def StudyView(player: StudyPlayer, show: Callable[[Value, str], None]) -> Any:
+def StudyPage(player: StudyPlayer, show: Callable[[Value, str], None]) -> Any:
     """`show` plays a population's value, with a remark."""
-    player.looks.get()
+    player.refreshes.get()
     run, work = player.run, player.work.value
     is_free = not (work and work.can_cancel)  # a download must not take its own button away
     played, total = (_played(run), len(run.points) * run.study.samples) if run else (0, 0)
     why_no_file = ""
     try:
-        run and study_text(run)
+        run and study_toml(run)
     except LexiconError as error:
         why_no_file = str(error)
     buttons = [
         solara.Button("Run the study", player.begin, color="primary", disabled=not is_free),
-        solara.Button("Go on", player.go_on, disabled=not is_free or played == total),
+        solara.Button("Go on", player.resume, disabled=not is_free or played == total),
         solara.Div([], classes=["lexicon-speed"]),
-        Download(player, "Study file", "study.toml", study_text, is_free and not why_no_file),
-        Download(player, "Rows", "study_rows.csv", Swept.rows, is_free and played > 0),
+        Download(player, "Study file", "study.toml", study_toml, is_free and not why_no_file),
+        Download(player, "Rows", "study_rows.csv", StudyRun.rows, is_free and played > 0),
     ]
     children = [solara.Div(buttons, classes=["lexicon-row", "lexicon-toolbar"]), Notices(player)]
     if run:

@@ -15,7 +15,7 @@ from lexicon_abm.app.fields import (
     with_seed,
     without,
 )
-from lexicon_abm.app.listening import Listening
+from lexicon_abm.app.word_run import WordRun
 from lexicon_abm.learning.corpora import rollins
 from lexicon_abm.learning.corpora.corpus import Corpus
 from lexicon_abm.learning.corpora.corpus_files import read_corpus, read_gold
@@ -118,7 +118,7 @@ class WordForm:
         seed = int(value["rng"])
         return *generate_corpus(seed=seed), f"generate_corpus(seed={seed})"
 
-    def start(self, value: Value) -> Listening:
+    def start(self, value: Value) -> WordRun:
         value, name = with_seed({"corpus": "generated", **value}), self._chosen("learner", value)
         learner = self._learners.get(name, name)
         summaries, gold, source = {}, None, ""
@@ -137,16 +137,14 @@ class WordForm:
             model = WordLearningModel(corpus, gold, learner, rng=int(value["rng"]))
         if any(file not in value and value.keys() & set(said) for file, said in _OF_A_FILE.items()):
             notes.append("What you have said of a file's layout waits for that file.")
-        return Listening(model, learner, source, value, notes, summaries)
+        return WordRun(model, learner, source, value, notes, summaries)
 
     def _select(self, name: str, value: Value) -> Field:
         choices = self._choices[name]
         chosen = value.get(name) or self.first.get(name) or choices[0]
         return Field(name, self.labels[name], "select", chosen, choices=choices)
 
-    def fields(
-        self, value: Value, run: Listening | None, named: Collection[str] = ()
-    ) -> list[Field]:
+    def fields(self, value: Value, run: WordRun | None, named: Collection[str] = ()) -> list[Field]:
         corpus = self._select("corpus", value)
         summaries = run.summaries if run and run.value == value else {}
         if "file" in value:

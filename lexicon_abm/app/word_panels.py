@@ -1,4 +1,4 @@
-"""The pictures of a child who learns words. Each panel takes a `WordLearningModel`."""
+"""The word-learning page and its panels. Each panel takes a `WordLearningModel`."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import solara
 
-from lexicon_abm.app.charts import Data, card, chart, packed, use_look
-from lexicon_abm.app.frame import Notices, toolbar
-from lexicon_abm.app.listening import Listening
+from lexicon_abm.app.charts import Data, card, chart, float32_bytes, use_model_data
+from lexicon_abm.app.controls import Notices, toolbar
+from lexicon_abm.app.exports import word_script
 from lexicon_abm.app.player import Player
 from lexicon_abm.app.scenes import cells
-from lexicon_abm.app.script import word_script
 from lexicon_abm.app.status import status_line
+from lexicon_abm.app.word_run import WordRun
 from lexicon_abm.learning.corpora.text import object_name
 from lexicon_abm.learning.learner import Learned
 from lexicon_abm.learning.model import WordLearningModel
@@ -20,8 +20,8 @@ from lexicon_abm.learning.scoring import evaluate
 from lexicon_abm.plots.style import GREY, PALETTE
 
 _DOWNLOADS = {
-    "Data": ("learning_curve.csv", Listening.curve),
-    "Lexicon": ("lexicon.csv", Listening.lexicon),
+    "Data": ("learning_curve.csv", WordRun.curve),
+    "Lexicon": ("lexicon.csv", WordRun.lexicon),
     "Script": ("word_learning.py", word_script),
 }
 _CURVES = {
@@ -43,7 +43,7 @@ def _with_unheard(model: WordLearningModel) -> Learned:
 
 
 def winners_frame(model: WordLearningModel) -> Data:
-    """Every word: the gold ones first, in the order of their objects, or else the best."""
+    """Each word's best objects. Gold words come first, by object; without gold, the best do."""
     learned = _with_unheard(model)
     rows, columns = (
         {name: at for at, name in enumerate(side)} for side in (learned.words, learned.objects)
@@ -73,7 +73,7 @@ def ConfusionPanel(model: WordLearningModel) -> Any:
     Args:
         model: The children and their corpus.
     """
-    frame = use_look(model, lambda: winners_frame(model))
+    frame = use_model_data(model, lambda: winners_frame(model))
     body = chart("cells", {"window": _ROWS_AT_FIRST}, frame)
     return card("lexicon-confusion", "Each word's best object", [], body)
 
@@ -85,7 +85,7 @@ def _curves_frame(model: WordLearningModel) -> Data:
         curves = {label: data[name] for name, label in _CURVES.items()}
         curves[_CURVES["matches"]] = np.divide(data["matches"], len(model.gold))
     drawn = [
-        {"name": name, "colour": colour, "x": list(data["situations"]), "y": packed(values)}
+        {"name": name, "colour": colour, "x": list(data["situations"]), "y": float32_bytes(values)}
         for (name, values), colour in zip(curves.items(), PALETTE, strict=False)
     ]
     return {"from": 0, "to": len(model.corpus), "curves": drawn}
@@ -102,12 +102,12 @@ def LearningCurvePanel(model: WordLearningModel) -> Any:
         "titles": ["utterances heard", "score" if model.gold else "words"],
         "counts": not model.gold,
     }
-    body = chart("curves", fixed, use_look(model, lambda: _curves_frame(model)))
+    body = chart("curves", fixed, use_model_data(model, lambda: _curves_frame(model)))
     return card("lexicon-curve", "The learning curve", [], body)
 
 
 def lexicon_rows(model: WordLearningModel, sought: str = "") -> list[Data]:
-    """A word a row, best first. What is sought is spelled as the corpus was when it was read."""
+    """A row for each word, best first, whose word or object contains the text `sought`."""
     if (learned := model.children[0].learned) is None:
         return []
     rows: dict[str, Data] = {}
@@ -141,7 +141,7 @@ def _LexiconPanel(model: WordLearningModel) -> Any:
         headers=[
             {"value": n, "text": text} for n, text in _COLUMNS.items() if has_cut or n != "verdict"
         ],
-        items=use_look(model, lambda: lexicon_rows(model, sought), [sought]) or [],
+        items=use_model_data(model, lambda: lexicon_rows(model, sought), [sought]) or [],
         item_key="word",
         dense=True,
         items_per_page=5,
@@ -168,12 +168,12 @@ def describe(model: WordLearningModel) -> tuple[str, str]:
 
 @solara.component
 def _Status(model: WordLearningModel) -> Any:
-    state, ending = use_look(model, lambda: describe(model)) or ("", "")
+    state, ending = use_model_data(model, lambda: describe(model)) or ("", "")
     return status_line(state, ending)
 
 
 @solara.component
-def WordView(player: Player) -> Any:
+def WordPage(player: Player) -> Any:
     children = [toolbar(player, _DOWNLOADS), Notices(player)]
     if run := player.run:
         panels = [panel(run.model) for panel in (ConfusionPanel, LearningCurvePanel, _LexiconPanel)]

@@ -18,12 +18,12 @@ from lexicon_abm._utils.progress import progress_bar
 from lexicon_abm.plots.history import History
 from lexicon_abm.plots.network import plot_network
 from lexicon_abm.plots.over_time import plot_theory
-from lexicon_abm.plots.screen import Screen
+from lexicon_abm.plots.renderer import FrameRenderer
 
 if TYPE_CHECKING:
     from lexicon_abm.model import LexiconModel
 
-_PLACES = ((0, 0.02, 0.34, 0.88), (0.53, 0.16, 0.3, 0.74))
+_RECTANGLES = ((0, 0.02, 0.34, 0.88), (0.53, 0.16, 0.3, 0.74))
 _LAST_FRAME_MILLISECONDS = 2000
 
 
@@ -66,7 +66,7 @@ def save_animation(
         obj = checked_number("obj", obj, int, 0, plan.n_objects - 1)
     frames = checked_number("frames", frames, int, 2, 1000)
     milliseconds = 1000 / checked_number("fps", fps, float, 0.1, 50)
-    history, screen = History(model), Screen((10, 3.4), _PLACES, dpi=90)
+    history, screen = History(model), FrameRenderer((10, 3.4), _RECTANGLES, dpi=90)
     scattered = cache(lambda n_agents: nx.freeze(nx.empty_graph(n_agents)))
 
     def draw(network: Axes, over_time: Axes) -> None:

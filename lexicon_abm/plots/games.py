@@ -1,4 +1,4 @@
-"""Rules beside people, over the rounds of their games."""
+"""Success over the rounds of people's games, beside that of fitted rules."""
 
 import math
 from collections.abc import Mapping
@@ -20,12 +20,12 @@ _MOST_PANELS, _COLUMNS = 12, 3
 
 
 def plot_rounds(fits: Mapping[str, "RuleFit"], *, ax: Axes | None = None, **where: str) -> Axes:
-    """Draw success over the rounds: people's, and that of each rule when it is left to run.
+    """Draw success over the rounds: people's, and that of each rule in simulated games.
 
     Args:
         fits: Results of `fit_rule` by name, all to the same games.
         ax: The Axes to draw on; a new figure by default.
-        **where: Draw only the groups with these values, as in `network="ring"`.
+        **where: Draw only the populations with these values, as in `network="ring"`.
     """
     require_same_data(fits)
     curves = {name: one.curves(**where) for name, one in fits.items()}
@@ -46,10 +46,12 @@ def plot_rounds(fits: Mapping[str, "RuleFit"], *, ax: Axes | None = None, **wher
 
 
 def figure_of_rules(fits: Mapping[str, "RuleFit"]) -> Figure:
-    """A panel for each value of the first column that describes groups, where there is one."""
-    groups = next(iter(fits.values())).cases.table
-    columns = [name for name in groups.columns[1:] if 1 < groups[name].nunique() <= _MOST_PANELS]
-    parts = [{columns[0]: value} for value in groups[columns[0]].unique()] if columns else [{}]
+    """A panel for each value of the first column that describes populations, if any does."""
+    populations = next(iter(fits.values())).cases.table
+    columns = [
+        name for name in populations.columns[1:] if 1 < populations[name].nunique() <= _MOST_PANELS
+    ]
+    parts = [{columns[0]: value} for value in populations[columns[0]].unique()] if columns else [{}]
     figure, all_axes = panels(math.ceil(len(parts) / _COLUMNS), min(len(parts), _COLUMNS))
     for ax, where in zip(all_axes, parts, strict=False):
         plot_rounds(fits, ax=ax, **where).legend().remove()

@@ -1,4 +1,4 @@
-"""What a moving picture of a run has to remember."""
+"""The record of a run that the app and GIFs draw: accuracy, word shares and dialects."""
 
 from __future__ import annotations
 
@@ -17,11 +17,16 @@ if TYPE_CHECKING:
     from lexicon_abm.model import LexiconModel
 
 SMALLEST_SHARE = 0.005
-_GAP = 1.05  # between the moments that are kept, since time is drawn by its logarithm
+_MIN_RATIO = 1.05  # between the episodes of stored moments, since time is drawn logarithmically
 
 
-def keep_labels(before: dict[int, Int32s], now: Int32s) -> list[int]:
-    """For each typical lexicon, the number of the earlier one that it mostly is, or a new one."""
+def match_dialects(before: dict[int, Int32s], now: Int32s) -> list[int]:
+    """Number the present dialects so that each keeps the number that it had before.
+
+    A dialect is given as its typical lexicon, a word for each object: `before` has them by number,
+    and `now` in rows. Two can match if they agree on more than half the objects, and the one-to-one
+    matching with the most agreement is chosen. An unmatched dialect gets an unused number.
+    """
     if now.shape[1] == 1:  # a dialect is then a word, and looks like it
         return [int(word) for word in now[:, 0]]
     numbers, earlier = list(before), np.reshape(list(before.values()), (-1, now.shape[1]))
@@ -34,7 +39,11 @@ def keep_labels(before: dict[int, Int32s], now: Int32s) -> list[int]:
 
 
 class Moment(NamedTuple):
-    """The object N stands for the mean over all. Shares under `SMALLEST_SHARE` are left out."""
+    """A run's measures after some number of episodes.
+
+    A share `shares[i]` of speakers say `words[i]` for `objects[i]`. With N objects, the index N
+    stands for the mean over all. Shares under `SMALLEST_SHARE` are left out.
+    """
 
     episodes: int
     accuracy: float
@@ -78,15 +87,16 @@ class History:
         self.note(model)
 
     def note(self, model: LexiconModel) -> None:
+        """Record the model's present state. It replaces the last moment if that is too recent."""
         now, moments = model.snapshot(), self.moments
         labels, typical = find_dialects(now)
-        numbers = keep_labels(self._typical, typical)
+        numbers = match_dialects(self._typical, typical)
         self._typical = dict(zip(numbers, typical, strict=True))
         self.dialects: Int64s = np.array([*numbers, NONE])[labels]
         self.n_dialects = len(numbers)
         if moments and (
             moments[-1].episodes == now.episodes
-            or (len(moments) > 1 and moments[-1].episodes < _GAP * moments[-2].episodes)
+            or (len(moments) > 1 and moments[-1].episodes < _MIN_RATIO * moments[-2].episodes)
         ):
             moments.pop()
         moments.append(Moment.of(now))

@@ -25,7 +25,7 @@ _SHAPES = {
 }
 
 
-def _look(label: int) -> tuple[str, str]:
+def _colour_and_marker(label: int) -> tuple[str, str]:
     """A label's colour and shape. They repeat after 64 labels."""
     if label < 0:
         return PALE, "."
@@ -46,7 +46,7 @@ def _draw_legend(numbers: Int64s, name: str, texts: Sequence[Any], ax: Axes) -> 
     n_listed, n_labels = (np.count_nonzero(some >= 0) for some in (listed, labels))
     handles = [
         Line2D([], [], linestyle="", color=colour, marker=marker, markersize=7)
-        for colour, marker in map(_look, listed)
+        for colour, marker in map(_colour_and_marker, listed)
     ]
     ax.legend(
         handles,
@@ -95,7 +95,7 @@ def plot_network(
     if 0 < graph.number_of_edges() <= _MAX_EDGES_DRAWN:
         _draw_edges(graph, places, ax)
     labelled, of_node = np.unique(numbers, return_inverse=True)
-    colours, markers = zip(*map(_look, labelled), strict=True)
+    colours, markers = zip(*map(_colour_and_marker, labelled), strict=True)
     size, fills = _diameter(graph, ax) ** 2, to_rgba_array(colours)[of_node]
     nodes = ax.scatter(places[:, 0], places[:, 1], s=size, c=fills, linewidths=0)
     nodes.set_paths([_SHAPES[markers[place]] for place in of_node])

@@ -1,4 +1,4 @@
-"""A learner against people."""
+"""Word learners' predicted accuracy against people's, in experiments."""
 
 import math
 from collections.abc import Mapping

@@ -34,7 +34,7 @@ def _words_to_show(learned: Learned, gold: Gold | None) -> list[int]:
 
 
 def _graded(scores: Floats) -> Floats:
-    """Each row from its lowest score to its highest, to the fifth power (Kievit-Kylar et al.)."""
+    """Each row's scores s as ((s - min) / (max - min))^5, after Kievit-Kylar et al."""
     low = np.where(np.isfinite(scores), scores, np.inf).min(axis=1, keepdims=True)
     high = scores.max(axis=1, keepdims=True)
     with np.errstate(invalid="ignore", divide="ignore"):

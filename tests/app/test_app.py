@@ -26,18 +26,18 @@ from PIL import Image
 from lexicon_abm import LexiconError, LexiconModel, Rule
 from lexicon_abm._utils.progress import watched_by
 from lexicon_abm.app import StatusLine, links, scenes
-from lexicon_abm.app.accuracy_scenes import accuracy_curves
+from lexicon_abm.app.accuracy_chart import accuracy_curves
 from lexicon_abm.app.episode import narrate, play_slowly
+from lexicon_abm.app.exports import population_script, word_script
 from lexicon_abm.app.fields import Upload, parse_number
 from lexicon_abm.app.population_form import PopulationForm
 from lexicon_abm.app.presets import PRESETS
-from lexicon_abm.app.questions import with_answer
-from lexicon_abm.app.script import population_script, word_script
+from lexicon_abm.app.refusals import with_answer
 from lexicon_abm.app.status import describe
 from lexicon_abm.app.word_form import WordForm
 from lexicon_abm.networks.layout import positions
 from lexicon_abm.plots import save_animation
-from lexicon_abm.plots.history import keep_labels
+from lexicon_abm.plots.history import match_dialects
 from lexicon_abm.rules import RULES
 from lexicon_abm.simulation.settings import DECLARATIONS
 
@@ -243,7 +243,7 @@ def test_dialects_are_numbered_alike_at_any_speed_and_curves_keep_their_points()
 
 
 def test_no_two_in_a_legend_share_a_mark():
-    marks = scenes.distinct_marks([0, 5, 31, 32, 37, 64])
+    marks = scenes.distinct_markers([0, 5, 31, 32, 37, 64])
     assert len(set(marks.values())) == 6
     assert (marks["0"], marks["5"], marks["31"]) == (0, 5, 31)
 
@@ -404,8 +404,8 @@ def test_both_at_once_are_told_so():
 
 def test_a_dialect_keeps_its_label_while_most_of_its_words_last():
     before = {4: np.array([1, 2, 3]), 0: np.array([5, 6, 7])}
-    assert keep_labels(before, np.array([[5, 6, 0], [1, 8, 9], [1, 2, 3]])) == [0, 1, 4]
-    assert keep_labels(before, np.zeros((0, 3), int)) == []
+    assert match_dialects(before, np.array([[5, 6, 0], [1, 8, 9], [1, 2, 3]])) == [0, 1, 4]
+    assert match_dialects(before, np.zeros((0, 3), int)) == []
 
 
 def test_an_animation_plays_the_same_run(tmp_path):
@@ -457,7 +457,7 @@ import solara
 from beside import HALF
 from lexicon_abm import LexiconModel, Rule
 from lexicon_abm.app.population_form import PopulationForm
-from lexicon_abm.app.script import population_script, word_script
+from lexicon_abm.app.exports import population_script, word_script
 from lexicon_abm.app.word_form import WordForm
 from lexicon_abm.rulekit import move, random_live_word
 

@@ -6,11 +6,11 @@ from helpers import invoke, share_interval
 from scipy import stats
 
 from lexicon_abm import LexiconError, LexiconModel, Study, load_results
+from lexicon_abm.app.exports import study_toml
 from lexicon_abm.app.fields import Upload
 from lexicon_abm.app.population_form import PopulationForm
+from lexicon_abm.app.study_chart import study_frame
 from lexicon_abm.app.study_form import StudyForm, listed_values
-from lexicon_abm.app.study_scenes import study_frame
-from lexicon_abm.app.study_text import study_text
 
 pytestmark = pytest.mark.usefixtures("mostly_python")
 
@@ -101,7 +101,7 @@ def test_the_study_file_sweeps_to_the_same_rows(planned, held, tmp_path):
     run.play()
     if "file" in held:
         (tmp_path / held["file"].name).write_bytes(held["file"].content)
-    (tmp_path / "study.toml").write_text(study_text(run), encoding="utf-8")
+    (tmp_path / "study.toml").write_text(study_toml(run), encoding="utf-8")
     invoke("sweep", tmp_path / "study.toml", "--out", tmp_path / "out", "--jobs", 1)
     rows = load_results(tmp_path / "out")
     pd.testing.assert_frame_equal(rows, pd.concat([run.runs(0), run.runs(1)]))
@@ -112,4 +112,4 @@ def test_the_study_file_sweeps_to_the_same_rows(planned, held, tmp_path):
 def test_no_text_becomes_code_in_a_study_file(planned):
     run = planned(GAME | {"file": Upload("a.py:b", b"x y\n")}, x="n_objects", x_values="1")
     with pytest.raises(LexiconError, match="for code"):
-        study_text(run)
+        study_toml(run)

@@ -1,4 +1,4 @@
-"""A refusal as the page shows it: beside which field, and with the answers that it offers."""
+"""Turns an error into what the page shows: the field at fault, and fixes to click."""
 
 import re
 from collections.abc import Mapping
@@ -19,7 +19,7 @@ class Refusal(NamedTuple):
     """Why a value cannot run.
 
     Attributes:
-        field: Beside which it stands.
+        field: The field beside which it is shown.
         named: All fields that it names.
         answers: Entries that would mend it, each a field's name and a text.
         table: A file's columns, if the user is asked for their roles.
@@ -33,6 +33,7 @@ class Refusal(NamedTuple):
 
 
 def _open_table(error: Exception, field: str) -> dict[str, Any] | None:
+    """If the error asks for the roles of a file's columns, the table in which to choose them."""
     if not (isinstance(error, OpenRolesError) and (table := error.table)):
         return None
     settled = {place: role for role, places in table.roles.items() for place in places}
@@ -54,7 +55,7 @@ def _open_table(error: Exception, field: str) -> dict[str, Any] | None:
 def refusal_of(
     error: Exception, sentence: str, value: Value, edited: str, labels: Mapping[str, str]
 ) -> Refusal:
-    """It stands beside the file that it is about, or else beside a field that it names."""
+    """An error's `Refusal`. It goes beside the file that it is about, or a field that it names."""
     message = str(error)
     named = [name for name in re.findall(r"`(\w+)`", message) if name in labels]
     files = [
@@ -73,7 +74,7 @@ def refusal_of(
 
 
 def with_answer(columns: str, answer: str) -> str:
-    """An answer adds to the columns that are named already, and replaces what it contradicts."""
+    """Add an answer to a text such as "source=a, target=b". It replaces what it contradicts."""
     entries: dict[str, str] = {}
     for part in filter(str.strip, f"{columns},{answer}".split(",")):
         key, _, names = map(str.strip, part.partition("="))

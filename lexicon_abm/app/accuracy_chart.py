@@ -1,4 +1,4 @@
-"""A run's accuracy as the data of its chart, beside that of runs that were kept."""
+"""The data of the accuracy chart: the present run, and earlier ones kept for comparison."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lexicon_abm import theory
 from lexicon_abm._utils.errors import LexiconError
-from lexicon_abm.app.charts import Data, packed
+from lexicon_abm.app.charts import Data, float32_bytes
 from lexicon_abm.app.scenes import scene_of, time_axis
 from lexicon_abm.model import LexiconModel
 from lexicon_abm.plots.style import GREY, PALETTE
@@ -20,14 +20,19 @@ KEPT_COLOURS = PALETTE[2:7]
 def accuracy_curves(model: LexiconModel) -> list[Data]:
     times, overall, nearby = list(zip(*scene_of(model).moments, strict=True))[:3]
     curves = [
-        {"name": "any two agents", "colour": PALETTE[0], "x": list(times), "y": packed(overall)},
-        {"name": "neighbours", "colour": PALETTE[1], "x": list(times), "y": packed(nearby)},
+        {
+            "name": "any two agents",
+            "colour": PALETTE[0],
+            "x": list(times),
+            "y": float32_bytes(overall),
+        },
+        {"name": "neighbours", "colour": PALETTE[1], "x": list(times), "y": float32_bytes(nearby)},
     ]
     return curves[: 1 if model.simulation.network.is_complete else 2]
 
 
 def _columns(plan: Plan) -> dict[str, Cell]:
-    """Without any object of the user's that results could not show either."""
+    """The settings as result columns, without users' objects that have no such form."""
     columns: dict[str, Cell] = {}
     for name, value in plan.settings.as_dict().items():
         with suppress(LexiconError):
@@ -36,13 +41,14 @@ def _columns(plan: Plan) -> dict[str, Cell]:
 
 
 def _levels(plan: Plan) -> dict[str, float]:
+    """The theory's accuracies, which are drawn as horizontal lines."""
     levels = {"optimum": 1 - theory.optimal_error(plan.n_words / plan.n_objects)}
     if plan.n_objects > 1 and not plan.words_never_run_out:
         levels["random assignment"] = 1 - theory.occupancy_error(plan.n_objects, plan.n_words)
     return levels
 
 
-class Kept(NamedTuple):
+class KeptRun(NamedTuple):
     """A run's accuracy, to be compared with later ones."""
 
     curves: list[Data]
@@ -51,7 +57,7 @@ class Kept(NamedTuple):
     levels: dict[str, float]
 
     @classmethod
-    def of(cls, model: LexiconModel) -> "Kept":
+    def of(cls, model: LexiconModel) -> "KeptRun":
         plan, own = model.plan, scene_of(model).arguments
         own = {name: value for name, value in own.items() if name not in (*DECLARATIONS, "rng")}
         settings = plan.cached("columns", lambda: _columns(plan))
@@ -61,8 +67,8 @@ class Kept(NamedTuple):
         )
 
 
-def names_of(runs: Sequence[Kept]) -> list[str]:
-    """By the settings in which they differ."""
+def names_of(runs: Sequence[KeptRun]) -> list[str]:
+    """A name for each run in the legend, made of the settings in which the runs differ."""
     given = set().union(*(run.given for run in runs))
     differing = [
         name
@@ -79,11 +85,11 @@ def names_of(runs: Sequence[Kept]) -> list[str]:
     ]
 
 
-def accuracy_frame(model: LexiconModel, kept: Sequence[Kept]) -> Data:
+def accuracy_frame(model: LexiconModel, kept: Sequence[KeptRun]) -> Data:
     curves = accuracy_curves(model)
     levels = [(name, level, GREY) for name, level in _levels(model.plan).items()]
     if kept:
-        now = Kept.of(model)
+        now = KeptRun.of(model)
         *names, present = names_of([*kept, now])
         curves[0]["name"] = f"now: {present}"
         for number, (run, name) in enumerate(zip(kept, names, strict=True), 1):
@@ -99,7 +105,7 @@ def accuracy_frame(model: LexiconModel, kept: Sequence[Kept]) -> Data:
             levels = [(f"{n}, now" if c == GREY else n, level, c) for n, level, c in levels]
     frame = time_axis(model, max(one["x"][-1] for one in curves))
     for name, level, colour in levels:
-        line = {"x": [0, frame["to"]], "y": packed([level] * 2), "level": True}
+        line = {"x": [0, frame["to"]], "y": float32_bytes([level] * 2), "level": True}
         dashes = "dashed" if "optimum" in name else "dotted"
         curves.append({"name": name, "colour": colour, "dashes": dashes, **line})
     return frame | {"curves": curves}

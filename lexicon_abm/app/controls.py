@@ -1,4 +1,4 @@
-"""What stands around a page's pictures: its fields, its buttons and its notices."""
+"""A page's controls: its fields, its buttons and its messages."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -8,7 +8,7 @@ from mesa.visualization.utils import update_counter
 
 from lexicon_abm.app.fields import Fields, Upload, in_page_words
 from lexicon_abm.app.player import SPEEDS, Player
-from lexicon_abm.app.questions import with_answer
+from lexicon_abm.app.refusals import with_answer
 
 
 @solara.component
@@ -47,8 +47,8 @@ def Notices(player: Player) -> Any:
         notices.append(solara.Div([*parts, bar], classes=["lexicon-waiting"]))
     if player.problem.value:
         notices.append(solara.Div([player.problem.value], classes=["lexicon-problem"]))
-    is_apart = player.is_apart if run else player.shown.value.refusal
-    if is_apart and player.is_answered and not work:
+    has_unapplied_edits = player.has_unapplied_edits if run else player.shown.value.refusal
+    if has_unapplied_edits and player.is_answered and not work:
         said = "What you see is from before your changes." if run else "Nothing runs yet."
         parts = [solara.Text(said), small_button("Undo changes", player.undo)]
         notices.append(solara.Div(parts, classes=["lexicon-apart"]))
@@ -59,7 +59,7 @@ def Notices(player: Player) -> Any:
 
 
 def is_ready(player: Player) -> bool:
-    """Whether there is a run that can go on. A component that asks follows every step."""
+    """Whether there is a run that can go on. The calling component is redrawn after each step."""
     update_counter.get()
     return bool(player.run and player.run.model.running and not player.problem.value)
 

@@ -1,4 +1,4 @@
-"""A study on the page. It is swept into a folder that lasts as long as it is shown."""
+"""The study page's sweep. Its results are in a temporary folder until the study is replaced."""
 
 import itertools
 import time
@@ -21,7 +21,7 @@ from lexicon_abm.experiments.sweeps import sweep
 OUTCOMES = {"finished": "share of runs that finished", "episodes_median": "median episodes"}
 """What can be drawn besides the measures."""
 
-_PLAY_PER_LOOK = 5  # so that summaries take a small share of the time
+_PLAY_TO_SUMMARY_RATIO = 5  # so that summaries take a small share of the time
 
 
 class Axis(NamedTuple):
@@ -37,13 +37,13 @@ class Axis(NamedTuple):
         return all(type(value) in (int, float) for value in self.values)
 
 
-class Swept:
+class StudyRun:
     """A study, and what has been played of it.
 
     Attributes:
         points: For each setting, in the study's order, its place on each axis.
-        held: The population's value without what is varied; `about` says it in words.
-        summary: A row for each of `points`, as last looked at; None before any run.
+        held: The population page's entries that are held fixed; `about` says them in words.
+        summary: A row for each of `points`, as last refreshed; None before any run.
         clicks: How many runs of each point have been asked for.
     """
 
@@ -65,7 +65,7 @@ class Swept:
         self.points = list(itertools.product(*(range(len(axis.texts)) for axis in axes)))
         self.summary: pd.DataFrame | None = None
         self.clicks = Counter[int]()
-        self._keys, self._folder, self._next_look = list(keys), TemporaryDirectory(), 0.0
+        self._keys, self._folder, self._next_refresh = list(keys), TemporaryDirectory(), 0.0
 
     def play(self) -> None:
         """Play the runs that are still to come."""
@@ -74,16 +74,20 @@ class Swept:
             if outcome.failed:
                 self.notes.append(f"{outcome.failed:,} runs failed: {outcome.first_failure}")
         finally:
-            self._next_look = 0
-            self.look()
+            self._next_refresh = 0
+            self.refresh_summary()
 
-    def look(self) -> None:
+    def refresh_summary(self) -> None:
         """Summarise what is stored, unless that was done a moment ago."""
-        if (started := time.monotonic()) < self._next_look or not Store(self._folder.name).exists():
+        if (started := time.monotonic()) < self._next_refresh or not Store(
+            self._folder.name
+        ).exists():
             return
         summary = summarize(self._folder.name).set_index("setting").loc[self._keys]
         self.summary = summary if summary[["runs", "failed"]].any(axis=None) else None
-        self._next_look = time.monotonic() + _PLAY_PER_LOOK * (time.monotonic() - started)
+        self._next_refresh = time.monotonic() + _PLAY_TO_SUMMARY_RATIO * (
+            time.monotonic() - started
+        )
 
     def entries(self, point: int) -> dict[str, str]:
         """What sets a point apart, as it is typed into the population's fields."""

@@ -1,23 +1,32 @@
-"""A page's run as a Python script. Values enter it only as literals, so text stays text."""
+"""Downloads that repeat a page's work: a run as a Python script, or a study as a TOML file.
+
+What the user typed enters them only as literals, so it cannot become code.
+"""
 
 import ast
+import json
+import re
 import sys
 from base64 import b85encode
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pprint import pformat
 from typing import Any
 
 import networkx as nx
 import pandas as pd
 
+from lexicon_abm._io.own_files import names_code
+from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.version import VERSION
-from lexicon_abm.app.listening import Listening
+from lexicon_abm.app.study_run import StudyRun
 from lexicon_abm.app.watched import Watched
+from lexicon_abm.app.word_run import WordRun
 from lexicon_abm.experiments.packing import pickled_with_code
 from lexicon_abm.learning.corpora.corpus import Tokens
 from lexicon_abm.model import LexiconModel
 
-_OWN = """# Your app's own code and objects, packed for Python {version}.
+_NOT_TOML = "A study file cannot hold this app's own code or network: use Study in a script."
+_UNPICKLING = """# Your app's own code and objects, packed for Python {version}.
 # To change them, import them from your own files instead.
 own = pickle.loads(base64.b85decode({packed}))
 """
@@ -52,6 +61,7 @@ if child.learned:
 
 
 def _literal(value: Any) -> str | None:
+    """The value as a Python literal, or None if it has no such form."""
     text = pformat(value, width=96, compact=True, sort_dicts=False)
     try:
         ast.literal_eval(text)
@@ -61,12 +71,15 @@ def _literal(value: Any) -> str | None:
 
 
 class _Script:
+    """A script being written: its imports, its blocks of code, and objects to pickle into it."""
+
     def __init__(self) -> None:
         self.imports: set[str] = set()
         self.parts: list[str] = []
         self._own: dict[str, Any] = {}
 
     def expression(self, name: str, value: Any) -> str:
+        """Source code for a value: a literal, or else a look-up among the pickled objects."""
         if text := _literal(value):
             return text
         self._own[name] = value
@@ -77,13 +90,14 @@ class _Script:
             self.imports |= {"import base64", "import pickle"}
             packed = pformat(b85encode(pickled_with_code(self._own)), width=96)
             version = ".".join(map(str, sys.version_info[:2]))
-            self.parts.insert(0, _OWN.format(version=version, packed=packed))
+            self.parts.insert(0, _UNPICKLING.format(version=version, packed=packed))
         title = f'"""A run from the browser app of lexicon_abm {VERSION}."""\n'
         imports = sorted(self.imports, key=lambda line: (line.startswith("from"), line))
         return "\n".join([title, *imports, "", *self.parts])
 
 
 def _graph(script: _Script, graph: nx.Graph, groups: Any) -> str:
+    """Add code that builds the graph, and return its variable's name."""
     kept = ("x", "y", str(groups).lower())
     nodes = [
         (node, {key: value for key, value in data.items() if str(key).lower() in kept})
@@ -101,6 +115,7 @@ def _graph(script: _Script, graph: nx.Graph, groups: Any) -> str:
 
 
 def _table(script: _Script, name: str, table: pd.DataFrame) -> str:
+    """Add code that builds the table, and return its variable's name."""
     script.imports.add("import pandas as pd")
     script.parts.append(
         f"{name} = pd.DataFrame({script.expression(name, table.to_dict('list'))})\n"
@@ -132,7 +147,7 @@ def _listed(tokens: Tokens) -> Iterable[list[str]]:
     return [[tokens.names[token] for token in ids] for ids in tokens.by_situation()]
 
 
-def word_script(run: Listening) -> str:
+def word_script(run: WordRun) -> str:
     """A script that gives the same lexicon, scores and curve."""
     script, model = _Script(), run.model
     script.imports.add("from lexicon_abm import learning")
@@ -146,3 +161,41 @@ def word_script(run: Listening) -> str:
     learner = script.expression("learner", run.learner)
     script.parts.append(_WORDS.format(learner=learner, seed=model.seed, steps=_literal(run.steps)))
     return script.text()
+
+
+def _toml_pairs(table: Mapping[Any, Any]) -> list[str]:
+    return [
+        f"{key if re.fullmatch('[a-z_]+', str(key)) else _toml(str(key))} = {_toml(value)}"
+        for key, value in table.items()
+        if value is not None
+    ]
+
+
+def _toml(value: Any) -> str:
+    if names_code(value):  # a sweep would run the file that it names
+        raise LexiconError(f"A study file would take {value!r} for code: rename it.")
+    if isinstance(value, str | int | float):
+        return json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_toml, value))}]"
+    if isinstance(value, Mapping):
+        return f"{{ {', '.join(_toml_pairs(value))} }}"
+    raise LexiconError(_NOT_TOML)
+
+
+def study_toml(run: StudyRun) -> str:
+    """A study file for `lexicon-abm sweep`. An uploaded network is named, and not included."""
+    study = run.study
+    if study.model_class:
+        raise LexiconError(_NOT_TOML)
+    lines = [
+        f"# A study from the browser app of lexicon_abm {VERSION}.",
+        "# lexicon-abm sweep study.toml --out results",
+        *_toml_pairs({"samples": study.samples, "seed": study.seed, "measures": study.measures}),
+        "\n[model]",
+        *(["# Put the file that you uploaded beside this one."] if run.read else []),
+        *_toml_pairs({**study.model, **(run.read.source if run.read else {})}),
+        "\n[vary]",
+        *_toml_pairs(study.vary),
+    ]
+    return "\n".join(lines) + "\n"

@@ -1,4 +1,4 @@
-"""A child on the page, who hears a corpus."""
+"""The word-learning page's run: one child, who hears a corpus step by step."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -12,14 +12,17 @@ from lexicon_abm.app.fields import Value
 from lexicon_abm.learning.learner import Learner
 from lexicon_abm.learning.model import WordLearningModel
 
-_GROWTH_A_CORPUS = 6  # so that it lasts about as long as a population's run
+_GROWTH_PER_CORPUS = 6  # so that it lasts about as long as a population's run
 _FEWEST_STEPS = 25  # and so points on its curve
 
 
-class Listening:
-    """`source` is the call that gives the corpus and its gold, unless the corpus was uploaded.
+class WordRun:
+    """A `WordLearningModel`, with what a script needs to repeat its run.
 
-    `summaries` say what was read, by the field of each upload.
+    Attributes:
+        source: The call that gives the corpus and its gold lexicon; empty for an upload.
+        summaries: What was read from each upload, by the name of its field.
+        steps: The number of situations heard in each step so far.
     """
 
     least_growth = 0
@@ -39,10 +42,11 @@ class Listening:
         model.children[0].seed = model.seed  # as `lexicon-abm learn` has it
 
     def step(self, growth: float) -> None:
+        """Hear a share min(growth / _GROWTH_PER_CORPUS, 1 / _FEWEST_STEPS) of the corpus."""
         model, heard = self.model, self.model.situations
         if not model.running:
             return
-        share = min(growth / _GROWTH_A_CORPUS, 1 / _FEWEST_STEPS)
+        share = min(growth / _GROWTH_PER_CORPUS, 1 / _FEWEST_STEPS)
         with stillness_of(model):
             model.situations_per_step = math.ceil(len(model.corpus) * share)
             try:

@@ -1,4 +1,4 @@
-"""A figure that is drawn again and again."""
+"""Rendering one Matplotlib figure to many images, for GIFs and the app."""
 
 import threading
 from collections.abc import Callable, Sequence
@@ -11,25 +11,27 @@ from PIL import Image
 
 from lexicon_abm.plots.style import PALETTE, axes
 
-Place = tuple[float, float, float, float]
+Rectangle = tuple[float, float, float, float]
 """Left, bottom, width and height, as shares of the figure."""
 
 _drawing = threading.Lock()  # Matplotlib's figures share their fonts
 
 
-class Screen:
-    """Has an Axes at each place. Its size is in inches."""
+class FrameRenderer:
+    """An off-screen figure of `size` inches, with an Axes in each rectangle."""
 
-    def __init__(self, size: tuple[float, float], places: Sequence[Place], dpi: int) -> None:
+    def __init__(
+        self, size: tuple[float, float], rectangles: Sequence[Rectangle], dpi: int
+    ) -> None:
         self._canvas: Any = FigureCanvasAgg(Figure(size, dpi))
-        self._places = places
+        self._rectangles = rectangles
 
     def frame(self, draw: Callable[..., object]) -> Image.Image:
-        """Hand empty Axes to `draw`, and take a picture."""
+        """Clear the figure, call `draw` with its empty Axes, and return the image."""
         with _drawing:
             figure = self._canvas.figure
             figure.clear()
-            empty = [axes(figure.add_axes(place)) for place in self._places]
+            empty = [axes(figure.add_axes(rectangle)) for rectangle in self._rectangles]
             for ax in empty:
                 ax.set_prop_cycle(color=PALETTE)
             draw(*empty)

@@ -1,17 +1,17 @@
-"""The two views of a population: its panels, and one episode at a time."""
+"""The pages Population and One episode, which show the same run."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import solara
 
-from lexicon_abm.app.charts import Guarded
+from lexicon_abm.app.charts import ErrorBoundary
+from lexicon_abm.app.controls import Notices, is_ready, toolbar
 from lexicon_abm.app.episode import STAGES, EpisodeView
-from lexicon_abm.app.frame import Notices, is_ready, toolbar
+from lexicon_abm.app.exports import population_script
 from lexicon_abm.app.panels import POPULATION_PANELS
 from lexicon_abm.app.people_panel import PeoplePanel, is_name_game
 from lexicon_abm.app.player import Player
-from lexicon_abm.app.script import population_script
 from lexicon_abm.app.status import StatusLine, status_line
 from lexicon_abm.app.structure_panels import CompositionalityPanel, LanguagePanel, is_structured
 from lexicon_abm.app.watched import Watched
@@ -39,17 +39,17 @@ def _special_panels(model: LexiconModel) -> list[Any]:
 
 
 @solara.component
-def PopulationView(player: Player, panels: Sequence[Any]) -> Any:
+def PopulationPage(player: Player, panels: Sequence[Any]) -> Any:
     children = [toolbar(player, _downloads(player.run)), Notices(player)]
     if run := player.run:
         shown = [*_special_panels(run.model), *panels] if panels is POPULATION_PANELS else panels
-        guarded = [Guarded(one, run.model).key(str(id(one))) for one in shown]
+        guarded = [ErrorBoundary(one, run.model).key(str(id(one))) for one in shown]
         children += [StatusLine(run.model), solara.Div(guarded, classes=["lexicon-panels"])]
     return solara.Div(children, classes=["lexicon-main"])
 
 
 @solara.component
-def SlowView(player: Player) -> Any:
+def EpisodePage(player: Player) -> Any:
     run, ready, last = player.run, is_ready(player), len(STAGES) - 1
     can_play = ready and not run.has_own_step
     is_midway = bool(run and run.replay and run.stage < last)

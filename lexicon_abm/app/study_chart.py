@@ -9,7 +9,7 @@ from matplotlib.colors import to_hex
 from matplotlib.ticker import MaxNLocator
 
 from lexicon_abm.app.charts import Data
-from lexicon_abm.app.swept import OUTCOMES, Swept
+from lexicon_abm.app.study_run import OUTCOMES, StudyRun
 from lexicon_abm.plots.style import FILLS, PALE
 
 _SHADES = colormaps["viridis"]
@@ -31,27 +31,27 @@ def estimates(summary: pd.DataFrame, measure: str) -> pd.DataFrame:
     return columns.astype(float).set_axis(["value", "low", "high"], axis="columns")
 
 
-def _written(number: float) -> str:
+def _format(number: float) -> str:
     if not math.isfinite(number):
         return "unbounded"
     return f"{number:,.0f}" if abs(number) >= 1000 else f"{number:.3g}"
 
 
-def _briefly(number: float) -> str:
-    return _written(round(number, 3) + 0.0)  # and not -0
+def _format_rounded(number: float) -> str:
+    return _format(round(number, 3) + 0.0)  # and not -0
 
 
 def _lacks_values(counts: Any, measure: str) -> bool:
     return bool(counts.get(f"{measure}_n", math.inf) < counts["runs"])
 
 
-def _told(measure: str, counts: Any, value: float, low: float, high: float) -> list[str]:
+def _tooltip_lines(measure: str, counts: Any, value: float, low: float, high: float) -> list[str]:
     lines = [f"{in_words(measure)}: not known"]
     if math.isfinite(value):
-        interval = f"95% interval: {_written(low)} to {_written(high)}"
+        interval = f"95% interval: {_format(low)} to {_format(high)}"
         if low == high:  # which would pass for certainty
             interval = "the same in every run, so there is no interval"
-        lines = [f"{in_words(measure)}: {_written(value)}", interval]
+        lines = [f"{in_words(measure)}: {_format(value)}", interval]
     runs = [f"{counts['runs']:,} runs played"]
     if _lacks_values(counts, measure):
         runs.append(f"{counts[f'{measure}_n']:,} have a value")
@@ -59,8 +59,8 @@ def _told(measure: str, counts: Any, value: float, low: float, high: float) -> l
     return [*lines, ", ".join(runs)]
 
 
-def _points(run: Swept, summary: pd.DataFrame, measure: str) -> list[Data]:
-    """Those of which any run has been played. What is not known is None."""
+def _points(run: StudyRun, summary: pd.DataFrame, measure: str) -> list[Data]:
+    """The data of each point that has any run. What is not known is None."""
     points = []
     rows = zip(summary.to_dict("records"), estimates(summary, measure).to_numpy(), strict=True)
     for number, (counts, figures) in enumerate(rows):
@@ -71,7 +71,7 @@ def _points(run: Swept, summary: pd.DataFrame, measure: str) -> list[Data]:
             points.append(
                 {"number": number, "column": column, "row": row}
                 | {"value": value, "low": low, "high": high, "crossed": crossed}
-                | {"tip": [run.name(number), *_told(measure, counts, *figures)]}
+                | {"tip": [run.name(number), *_tooltip_lines(measure, counts, *figures)]}
             )
     return points
 
@@ -89,17 +89,18 @@ def _shade(points: list[Data], measure: str) -> list[Data]:
         value, bounds = point["value"], (point["low"], point["high"])
         point |= {"colour": PALE, "ink": "black", "label": "?"}
         if value is not None:
-            point |= {"colour": to_hex(_SHADES(share(value))), "label": _briefly(value)}
+            point |= {"colour": to_hex(_SHADES(share(value))), "label": _format_rounded(value)}
             point |= {"ink": "black" if share(value) > 0.6 else "white"}
             if None not in bounds and bounds[0] < bounds[1]:
-                point["interval"] = " to ".join(map(_briefly, bounds))
+                point["interval"] = " to ".join(map(_format_rounded, bounds))
     return [
-        {"text": _written(tick), "mark": "■", "colour": to_hex(_SHADES(share(tick)))}
+        {"text": _format(tick), "mark": "■", "colour": to_hex(_SHADES(share(tick)))}
         for tick in reversed(ticks)
     ]
 
 
-def study_frame(run: Swept, measure: str, *, as_map: bool) -> Data:
+def study_frame(run: StudyRun, measure: str, *, as_map: bool) -> Data:
+    """The chart of a measure: a heat map over two settings, or else points with intervals."""
     across, *others = run.axes
     points = [] if run.summary is None else _points(run, run.summary, measure)
     rows = others[0].texts if others else [""]
