@@ -47,9 +47,10 @@ class Declared(Wrapped):
         return self.given
 
     def __reduce_ex__(self, protocol: Any) -> Any:
-        # Pickle finds a function by its name, under which a decorator has left this value.
+        # Pickle finds a function by its name, under which a decorator has left a `Declared`.
         name = getattr(self.given, "__qualname__", "")
-        if getattr(sys.modules.get(getattr(self.given, "__module__", "")), name, None) is self:
+        found = getattr(sys.modules.get(getattr(self.given, "__module__", "")), name, None)
+        if isinstance(found, Declared) and found.given is self.given:
             self.given.__qualname__ += ".given"
         return super().__reduce_ex__(protocol)
 

@@ -55,7 +55,7 @@ def test_it_goes_on_over_pages_forks_and_words_beyond_a_byte(monkeypatch):
     settings = GAME | {"group_size": 3, "turnover": 1, "log_episodes": True}
     with as_python():
         whole = log_of(LexiconModel(**settings))
-        monkeypatch.setattr(episode_log, "_CELLS_A_PAGE", 50)
+        monkeypatch.setattr(episode_log, "_BUFFER_CELLS", 50)
         pd.testing.assert_frame_equal(log_of(LexiconModel(**settings)), whole)
         (late := LexiconModel(**GAME)).play(5)
         assert log_of(late.fork(log_episodes=True))["episode"].tolist() == list(range(6, 606))
