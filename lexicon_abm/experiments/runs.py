@@ -16,11 +16,13 @@ from lexicon_abm.features.episode_log import episode_log
 from lexicon_abm.features.time_averages import time_averages
 from lexicon_abm.game.rule import Rule
 from lexicon_abm.learning.learner import Learner
-from lexicon_abm.measures import Measure
+from lexicon_abm.measures import STANDARD_MEASURES, Measure
 from lexicon_abm.measures.selection import as_number, mean_column, select
+from lexicon_abm.measures.snapshot import Snapshot
 from lexicon_abm.simulation.describing import Cell
 from lexicon_abm.simulation.endings import require_an_ending
 from lexicon_abm.simulation.plan import Plan
+from lexicon_abm.simulation.restarting import RestartableSimulation, can_restart
 from lexicon_abm.simulation.run import Simulation
 
 Row = dict[str, Any]
@@ -49,7 +51,9 @@ def differences(stored: Mapping[str, Any], again: Mapping[str, Any]) -> str:
             return bool(np.isclose(first, second, rtol=1e-9, atol=1e-12, equal_nan=True))
         return bool(first == second)
 
-    shared = [name for name in again if name in stored and name not in REPORTS]
+    # A part that also holds other settings' runs has NaN for a report that this run lacked.
+    lacked = [name for name in REPORTS if name in stored and math.isnan(stored[name])]
+    shared = [name for name in again if name in stored and name not in lacked]
     changed = [name for name in shared if not is_same(stored[name], again[name])]
     return ", ".join(f"{name} is {again[name]} for {stored[name]}" for name in changed[:3])
 
@@ -96,12 +100,20 @@ class Batch:
 
 
 class _BareRun:
+    """Runs of a plan, one after another, without Mesa."""
+
     def __init__(self, plan: Plan, watch: Watch | None) -> None:
         self._plan, self._watch = plan, watch
         self.simulation: Simulation
+        self._restartable: RestartableSimulation | None = None
 
     def begin(self, seed: int) -> None:
-        self.simulation = Simulation(self._plan, seed)
+        if self._restartable:
+            self._restartable.restart(seed)
+        elif can_restart(self._plan):
+            self.simulation = self._restartable = RestartableSimulation(self._plan, seed)
+        else:
+            self.simulation = Simulation(self._plan, seed)
 
     def play_until(self, episodes: int) -> str | None:
         self.simulation.advance(episodes - self.simulation.episodes, self._watch)
@@ -109,6 +121,8 @@ class _BareRun:
 
 
 class _ModelRun:
+    """Runs of a Mesa model class, one after another."""
+
     def __init__(self, model_class: Any, arguments: Mapping[str, Any], watch: Watch | None):
         self._model_class, self._arguments, self._watch = model_class, arguments, watch
         self._model: Any = None
@@ -137,39 +151,45 @@ class _ModelRun:
 
 
 def _is_as_asked(reason: str | None, until: object) -> bool:
+    """Whether a run that ended for this reason counts as finished."""
     stands_in = (reason, until) in (("frozen", "settled"), ("end-of-contacts", "max-episodes"))
     return stands_in or reason in (until, "until", "stopped")
 
 
+def _measured(now: Snapshot, measures: Mapping[str, Measure]) -> Row:
+    return {name: as_number(name, measure, now) for name, measure in measures.items()}
+
+
 def _play(
     run: _BareRun | _ModelRun, measures: Mapping[str, Measure], times: Sequence[int]
-) -> Iterator[Row]:
-    """The state at each time until the run has ended, and then its final state."""
+) -> tuple[list[Row], Row]:
+    """The state at each of the times until the run has ended, and its final state."""
     simulation = run.simulation
     simulation.measures = {**simulation.measures, **measures}
-    reason = None
+    if isinstance(run, _BareRun):
+        is_standard = len(measures) == len(STANDARD_MEASURES)
+        simulation.needs_founding_words = not is_standard or callable(simulation.settings.until)
     require_an_ending(simulation.plan)
-
-    def state() -> Row:
-        now = simulation.snapshot()
-        return {name: as_number(name, measure, now) for name, measure in measures.items()}
-
+    trajectory, reason = [], None
     for moment in times:
         reason = run.play_until(moment)
-        yield {"time": moment, "episodes": simulation.episodes, **state()}
+        state = _measured(simulation.snapshot(), measures)
+        trajectory.append({"time": moment, "episodes": simulation.episodes, **state})
         if reason:
             break
-    reason = reason or run.play_until(simulation.plan.settings.max_episodes)
-    now, means = simulation.snapshot(), time_averages(simulation)
-    yield {
-        **{name: getattr(now, name) for one in simulation.features for name in one.reports},
-        **state(),
-        **{mean_column(name): means[name] for name in measures if name in means},
-        "episodes": simulation.episodes,
+    reason = reason or run.play_until(simulation.settings.max_episodes)
+    now, episodes = simulation.snapshot(), simulation.episodes
+    final = {name: getattr(now, name) for one in simulation.features for name in one.reports}
+    final |= _measured(now, measures)
+    if simulation.settings.burn_in is not None:
+        means = time_averages(simulation)
+        final |= {mean_column(name): means[name] for name in measures}
+    return trajectory, final | {
+        "episodes": episodes,
         "stop_reason": reason,
-        "finished": _is_as_asked(reason, simulation.plan.settings.until),
-        "freezing_time": float(simulation.episodes) if reason == "frozen" else math.nan,
-        "consensus_time": float(simulation.episodes) if reason == "consensus" else math.nan,
+        "finished": _is_as_asked(reason, simulation.settings.until),
+        "freezing_time": float(episodes) if reason == "frozen" else math.nan,
+        "consensus_time": float(episodes) if reason == "consensus" else math.nan,
         "edges": simulation.network.n_edges,
     }
 
@@ -193,7 +213,7 @@ def play_seed(recipe: Recipe, seed: int) -> Row:
     """The final state of one run."""
     run = _run_of(recipe, None)
     run.begin(seed)
-    return list(_play(run, select(recipe.measures), recipe.times))[-1]
+    return _play(run, select(recipe.measures), recipe.times)[1]
 
 
 def play_samples(recipe: Recipe, samples: Sequence[int], watch: Watch | None = None) -> Batch:
@@ -208,7 +228,7 @@ def play_samples(recipe: Recipe, samples: Sequence[int], watch: Watch | None = N
         started = time.perf_counter()
         try:
             run.begin(name["seed"])
-            *trajectory, final = _play(run, measures, recipe.times)
+            trajectory, final = _play(run, measures, recipe.times)
             if run.simulation.plan.settings.log_episodes and not recipe.records_failures:
                 batch.logs[sample] = episode_log(run.simulation, run.simulation.stop_reason)
         except Exception as error:
@@ -218,5 +238,5 @@ def play_samples(recipe: Recipe, samples: Sequence[int], watch: Watch | None = N
             trajectory, final = [], {"stop_reason": FAILED, "failure": failure}
         batch.seconds += time.perf_counter() - started
         batch.runs.append(name | final)
-        batch.trajectories.extend(name | row for row in trajectory)
+        batch.trajectories += [name | row for row in trajectory]
     return batch

@@ -46,6 +46,7 @@ class _Computed(Generic[Value]):
         return resolve_name(f"{__name__}.{self._module}:{self._name}")
 
     def __call__(self, now: Snapshot) -> Value:
+        now.game  # noqa: B018 (which refuses once the run has gone on)
         if now.is_of_a_group and not self.is_of_a_group:
             raise unknown("measure of a group", self._name, OF_A_GROUP)
         value: Value = self._function(now) if now.n_agents else float("nan")  # type: ignore[assignment]

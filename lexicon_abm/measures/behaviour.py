@@ -82,6 +82,23 @@ def with_all_others(own: Table, theirs: Table, n_cells: int) -> Floats:
     return totals
 
 
+@compiled_when_large(_steps_over)
+def speech_totals(says: Table, pairs: Int64s, n_words: int) -> tuple[Floats, float, int]:
+    """T = Σ_i S_i for each cell; Σ_i S_i · (T - S_i); and the number of words that are said."""
+    speech, matches = np.zeros(len(pairs)), 0.0
+    for entry in range(len(says.cells)):
+        speech[at(says.cells[entry])] += says.chances[entry]
+    for entry in range(len(says.cells)):
+        matches += says.chances[entry] * (speech[at(says.cells[entry])] - says.chances[entry])
+    is_said, n_said = np.zeros(n_words, np.bool_), 0
+    for cell in range(len(pairs)):
+        word = pairs[cell] % (n_words + 1)
+        if speech[cell] > 0 and not is_said[word]:
+            is_said[word] = True
+            n_said += 1
+    return speech, matches, n_said
+
+
 @compiled_when_large(
     lambda own, theirs, links, _: len(links.partners) * _steps_over(theirs) / len(own.starts) / 4
 )

@@ -19,9 +19,8 @@ def ages(now: Snapshot) -> Int64s:
 @needs_speech
 def retention(now: Snapshot) -> float:
     """The probability that an agent now says the word that a founder began with."""
-    founding = now.roster.founding
-    if now.episodes == 0 or founding is None:
-        founding = now.whole.known_words
+    founding = now.roster.founding if now.episodes else now.whole.known_words
+    assert founding is not None  # the run records them before its first episode
     pairs = now.behaviour.pairs
     founded = np.arange(now.game.n_objects) * (now.game.n_words + 1) + founding
     founded = np.sort(founded[founding != NONE])

@@ -18,11 +18,16 @@ from lexicon_abm.game.feature_state import FeatureState
 from lexicon_abm.game.state import EPISODES, NONE, STRONGEST, Game
 from lexicon_abm.game.whole_rows import read_counts
 from lexicon_abm.measures import Measured
-from lexicon_abm.measures.behaviour import Behaviour, likeliest, with_all_others
+from lexicon_abm.measures.behaviour import Behaviour, likeliest, speech_totals, with_all_others
 from lexicon_abm.measures.tabulator import Tabulator
 from lexicon_abm.networks.network import Network
 
 Value = TypeVar("Value")
+
+_HAS_GONE_ON = (
+    "The run has gone on since this snapshot was taken: keep what you read from it, or a `fork` of "
+    "the model, instead."
+)
 
 
 @dataclass
@@ -61,6 +66,7 @@ class Totals(NamedTuple):
     understood: Floats  # for each agent, its mean accuracy as hearer of all the others
     accuracy: float
     agreement: float
+    words_in_use: float
 
 
 def cached(compute: Callable[["Snapshot"], Value]) -> Callable[["Snapshot"], Value]:
@@ -68,10 +74,12 @@ def cached(compute: Callable[["Snapshot"], Value]) -> Callable[["Snapshot"], Val
 
     @wraps(compute)
     def look_up(now: "Snapshot") -> Any:
-        now.require_present()
-        if compute not in now._cache:
-            now._cache[compute] = compute(now)
-        return now._cache[compute]
+        if now._validity.has_ended:
+            raise LexiconError(_HAS_GONE_ON)
+        cache = now._cache
+        if compute not in cache:
+            cache[compute] = compute(now)
+        return cache[compute]
 
     return look_up
 
@@ -105,25 +113,16 @@ class Snapshot(Measured):
     ) -> None:
         self._game, self.network, self.roster = game, network, roster
         self.tabulator, self._feature_state, self._validity = tabulator, feature_state, validity
-        self.members: Any = slice(None)
+        self.members: Any = slice(None)  # as an index into all agents
+        self.n_agents, self.is_of_a_group = game.n_agents, False
         self._of_all: Snapshot | None = None
         self._cache: dict[Any, Any] = {}
 
-    def require_present(self) -> None:
-        if self._validity.has_ended:
-            raise LexiconError(
-                "The run has gone on since this snapshot was taken: keep what you read from it, "
-                "or a `fork` of the model, instead."
-            )
-
     @property
     def game(self) -> Game:
-        self.require_present()
+        if self._validity.has_ended:
+            raise LexiconError(_HAS_GONE_ON)
         return self._game
-
-    @property
-    def is_of_a_group(self) -> bool:
-        return self._of_all is not None
 
     def snapshot(self) -> "Snapshot":
         return self
@@ -133,20 +132,15 @@ class Snapshot(Measured):
         names = [str(known) for known in self.roster.group_names]
         if str(name) not in names:
             raise unknown("group", name, names)
-        self.require_present()
         part = copy.copy(self)
-        part._cache = {}
+        part._game, part._cache = self.game, {}
         part.members = np.flatnonzero(self.roster.groups == names.index(str(name)))
-        part._of_all = self.whole
+        part.n_agents, part.is_of_a_group, part._of_all = len(part.members), True, self.whole
         return part
 
     @property
     def whole(self) -> "Snapshot":
         return self._of_all or self
-
-    @property
-    def n_agents(self) -> int:
-        return len(self.members) if self._of_all else self.game.n_agents
 
     @property
     def episodes(self) -> int:
@@ -227,16 +221,16 @@ class Snapshot(Measured):
     @property
     @cached
     def totals(self) -> Totals:
-        (says, _, pairs), n_agents = self.behaviour, self.n_agents
-        sent, hears, heard_pairs = self.transmission
-        meetings = (n_agents - 1) * self.game.n_objects or math.nan
+        game, n_agents, behaviour = self.game, self.n_agents, self.behaviour
+        says, _, pairs = behaviour
+        sent, hears, heard_pairs = self.transmission if game.config.noise else behaviour
+        n_pairs = (n_agents - 1) * game.n_objects or math.nan  # of another agent and an object
         if sent is None or hears is None:
             understood = np.full(n_agents, np.nan)
         else:
-            understood = with_all_others(hears, sent, len(heard_pairs)) / meetings
+            understood = with_all_others(hears, sent, len(heard_pairs)) / n_pairs
         if says is None:
-            return Totals(np.zeros(0), understood, math.nan, math.nan)
-        speech = np.bincount(says.cells, says.chances, len(pairs)).astype(float, copy=False)
-        matches = float((says.chances * (speech[says.cells] - says.chances)).sum())
-        accuracy = float(understood.sum()) / n_agents
-        return Totals(speech, understood, accuracy, matches / (n_agents * meetings))
+            return Totals(np.zeros(0), understood, math.nan, math.nan, math.nan)
+        speech, matches, n_said = speech_totals(says, pairs, game.n_words)
+        accuracy = float(np.add.reduce(understood)) / n_agents
+        return Totals(speech, understood, accuracy, float(matches) / (n_agents * n_pairs), n_said)

@@ -13,7 +13,8 @@ from lexicon_abm.measures.snapshot import Snapshot, needs_speech
 def _n_live(now: Snapshot) -> Int32s:
     """Agent x object; empty if some agent knows its words by other means than counts."""
     live: Int32s = now.game.lexicons.rows[now.members, :, N_LIVE]
-    return live if now.roster.keeps_counts[now.members].all() else live[:0]
+    keeps_counts = now.roster.keeps_counts[now.members]
+    return live if np.count_nonzero(keeps_counts) == len(keeps_counts) else live[:0]
 
 
 def agreement(now: Snapshot) -> float:
@@ -21,10 +22,9 @@ def agreement(now: Snapshot) -> float:
     return now.totals.agreement
 
 
-@needs_speech
 def words_in_use(now: Snapshot) -> float:
     """How many words somebody would say for something."""
-    return len(set(now.cells[1][now.totals.speech > 0].tolist()))
+    return now.totals.words_in_use
 
 
 def frozen_share(now: Snapshot) -> float:

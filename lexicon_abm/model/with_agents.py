@@ -87,7 +87,7 @@ class ModelWithAgents(compat.Model):
         until = self.simulation.plan.settings.until
         if self.simulation.game.counters[CONDITION_MET] and callable(until):
             self._admit_overrides()
-            self.simulation.ask(until)
+            self.simulation.test_until(until)
 
     def add_agent(
         self, node: Hashable, *, neighbors: Iterable[Any] | None = None, group: Hashable = None

@@ -3,19 +3,34 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple, cast
 
-from lexicon_abm._jit.compiling import Engine
+from lexicon_abm._jit.compiling import Compiled, Engine
+from lexicon_abm._jit.user_code import is_all_ours
 from lexicon_abm._utils.named_tuples import named_tuple
 from lexicon_abm.features.feature import Feature, Hooks, Slot
 from lexicon_abm.game import SCHEDULERS
 from lexicon_abm.game.engine import on_engine
 from lexicon_abm.game.episode import AfterEpisode, Event, Meet, meet_as_a_pair
-from lexicon_abm.game.loop import no_event, nothing_after, then_after, then_event
+from lexicon_abm.game.loop import (
+    Ending,
+    by_speech,
+    by_strongest_words,
+    loop_for,
+    no_event,
+    nothing_after,
+    special_cases_of,
+    then_after,
+    then_event,
+)
 from lexicon_abm.game.rule import Turns
 from lexicon_abm.game.schedulers import Contacts, Scheduler, alternate, built_in
+from lexicon_abm.game.speech import new_distribution
+from lexicon_abm.game.state import Game, static_flag
+from lexicon_abm.measures.tabulator import Tabulator
 from lexicon_abm.networks.network import Network
 from lexicon_abm.rules.settling import SETTLING
 from lexicon_abm.simulation.plan import Plan
 
+_NO_SPACE = new_distribution(0)
 _PLACES = {name: place for place, name in enumerate(SCHEDULERS)}
 _SLOTS = {"scheduler": Slot.SCHEDULER, "meet": Slot.MEETING, "choose_topic": Slot.TOPIC}
 
@@ -80,3 +95,37 @@ def loop_parts(plan: Plan, network: Network, of_features: Iterable[Hooks]) -> Lo
     contacts = Contacts(network.outgoing, network.incoming, named, scheduler_data, meeting_data)
     turns = plan.turns._replace(choose_topic=choose_topic)
     return LoopParts(turns, contacts, births, scheduler, meet, after, event, named_tuple(data))
+
+
+class Loop(NamedTuple):
+    """The loop of one run: `function(*arguments, last)` plays up to that episode.
+
+    Attributes:
+        users_code: The settings that hold a user's functions, in words. Empty if there are none.
+    """
+
+    function: Compiled
+    arguments: tuple[Any, ...]
+    users_code: str
+
+
+def _users_code(plan: Plan, parts: LoopParts) -> str:
+    functions = {
+        f"`rule` {plan.name}": parts.turns[:-1],
+        "`topic`": [parts.turns.choose_topic],
+        "`scheduler`": [parts.scheduler],
+    }
+    return " or the ".join(name for name, of in functions.items() if not all(map(is_all_ours, of)))
+
+
+def loop_of(plan: Plan, game: Game, parts: LoopParts, tabulator: Tabulator) -> Loop:
+    ending: Ending = by_strongest_words
+    space = _NO_SPACE
+    if game.config.stops_at_consensus and not tabulator.speech_is_strongest_word:
+        ending, space = by_speech(tabulator.production), new_distribution(game.n_words)
+    users_code = plan.cached("user's code", lambda: _users_code(plan, parts))
+    game = game._replace(checked=static_flag(bool(users_code)))
+    functions = (parts.births, parts.scheduler, parts.meet, parts.after, parts.event, ending)
+    key = (*functions, *parts.turns, special_cases_of(game))
+    function = plan.cached(key, lambda: loop_for(game, *functions, *parts.turns))
+    return Loop(function, (game, parts.contacts, parts.data, space), users_code)

@@ -85,6 +85,11 @@ class Plan:
         return " + ".join(dict.fromkeys(rule.name for rule in self.rules))
 
     @cached_property
+    def starts_empty(self) -> bool:
+        """Whether all agents are born without words."""
+        return all(rule.starts_empty for rule in self.rules)
+
+    @cached_property
     def is_sparse(self) -> bool:
         return all(rule.makes_up_words for rule in self.rules)
 
@@ -148,7 +153,7 @@ class Plan:
             del whole["n_words"]
         return FeatureState(declared, whole | self.lengths)
 
-    @property
+    @cached_property
     def n_bytes(self) -> int:
         """About what one run takes in memory."""
         edges = self.n_agents * (self.settings.degree or 4) // 2
@@ -178,7 +183,7 @@ class Plan:
         return step
 
     @cached_property
-    def _draws_network(self) -> bool:
+    def draws_network(self) -> bool:
         name = self.settings.topology
         return name is not None and "seed" in inspect.signature(TOPOLOGIES[name]).parameters
 
@@ -197,6 +202,6 @@ class Plan:
 
     def network(self, seed: int) -> Network:
         """The network of the run with this seed; the same object for all, unless it is random."""
-        if self._draws_network:
+        if self.draws_network:
             return Network(self.n_agents, self._generate(derive_seed(seed, "network")))
         return self._fixed_network

@@ -30,12 +30,19 @@ from lexicon_abm.measures.snapshot import Roster, Snapshot, Validity
 from lexicon_abm.measures.tabulator import Overrides, Tabulator
 from lexicon_abm.networks.network import Network
 from lexicon_abm.simulation import endings
-from lexicon_abm.simulation.loop_parts import LoopParts, loop_parts, require_declared_slots
+from lexicon_abm.simulation.loop_parts import (
+    Loop,
+    LoopParts,
+    loop_of,
+    loop_parts,
+    require_declared_slots,
+)
 from lexicon_abm.simulation.new_game import empty_game
 from lexicon_abm.simulation.plan import Plan
 from lexicon_abm.simulation.settings import Settings
 
 _LEARNING_METHODS = {"learn_as_speaker", "learn_as_hearer", "talk_to"}
+_DERIVED = ("tabulator", "loop_parts", "loop")
 _STANDARD_MEASURES = select(())
 
 
@@ -47,7 +54,11 @@ class RunState:
         overridden: The methods of the agents or the model that a user has overridden.
         may_be_changed: Whether a user's own step or events may yet change agents or edges.
         edits: How often rows were changed outside an episode.
+        needs_founding_words: False spares the time if the run is not saved, and takes only the
+            standard measures.
     """
+
+    needs_founding_words = True
 
     def __init__(self, plan: Plan, seed: int, saved: Saved | None = None) -> None:
         """Begin a run, or go on from a saved one."""
@@ -72,6 +83,7 @@ class RunState:
         if saved:
             self._restore_game(saved)
         else:
+            self.grow_buffers()
             self._create_founders()
         for feature in self.features:
             feature.start(self, saved)
@@ -79,9 +91,8 @@ class RunState:
 
     def _create_founders(self) -> None:
         self.game.stream[0] = derive_seed(self.seed, "game", n_bytes=8)
-        if not all(rule.starts_empty for rule in self.plan.rules):
+        if not self.plan.starts_empty:
             fill_rows(self.game)
-        self.grow_buffers()
         self.set_up_agents(self.plan.turns.at_birth, np.arange(self.plan.n_agents))
 
     def founders_game(self, seed: int) -> state.Game:
@@ -127,7 +138,7 @@ class RunState:
 
     def __getstate__(self) -> dict[str, Any]:
         """Without what holds closures or views of the arrays, which is made again on demand."""
-        kept = {n: v for n, v in vars(self).items() if n not in ("tabulator", "loop_parts")}
+        kept = {name: value for name, value in vars(self).items() if name not in _DERIVED}
         return kept | {"_snapshot": None}
 
     def __setstate__(self, values: dict[str, Any]) -> None:
@@ -183,6 +194,10 @@ class RunState:
     def loop_parts(self) -> LoopParts:
         return loop_parts(self.plan, self.network, map(self._hooks_of, self.features))
 
+    @cached_property
+    def loop(self) -> Loop:
+        return loop_of(self.plan, self.game, self.loop_parts, self.tabulator)
+
     def snapshot(self) -> Snapshot:
         """The same one until something changes, unless a user's Python may change unseen."""
         if self._snapshot is None or self.tabulator.has_overrides or self.is_in_episode:
@@ -200,7 +215,7 @@ class RunState:
 
     def record_founding_words(self) -> None:
         """For `retention`. Users may edit the founders until the first episode."""
-        if self.episodes == 0:
+        if self.needs_founding_words and self.episodes == 0:
             self.roster.founding = self.snapshot().known_words
 
     # Keeping what is derived up to date
@@ -214,6 +229,7 @@ class RunState:
     def invalidate_loop_parts(self) -> None:
         """After a change to the network's arrays, the features' state or their hooks."""
         vars(self).pop("loop_parts", None)
+        vars(self).pop("loop", None)
         self.invalidate_snapshots()
 
     def grow_buffers(self) -> None:
@@ -259,7 +275,9 @@ class RunState:
     # Changing
 
     def set_game(self, game: state.Game) -> None:
-        self.game = game
+        if game is not self.game:
+            self.game = game
+            vars(self).pop("loop", None)
         self.invalidate_snapshots()
 
     def configure(self, **changes: Any) -> None:

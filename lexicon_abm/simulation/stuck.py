@@ -22,17 +22,17 @@ _EARLIEST_TEST = 2**12
 _LEARNING = [(rule.learn_as_speaker, rule.learn_as_hearer) for rule in (UNSUPERVISED, SUPERVISED)]
 
 
-def can_be_told(plan: Plan) -> bool:
-    """Whether the rules learn as those two do, and speak and interpret in one of our ways."""
-    return all(
-        (rule.learn_as_speaker, rule.learn_as_hearer) in _LEARNING and not is_users(rule)
-        for rule in plan.rules
-    )
-
-
 def first_test(units: int) -> int:
-    """The first power of two from 4 P N M, by when most runs have frozen. The later ones follow."""
+    """The first power of two from 4 P N M episodes, by when most runs have frozen."""
     return min(max(_EARLIEST_TEST, 1 << (4 * units - 1).bit_length()), NEVER)
+
+
+def first_test_of(plan: Plan) -> int:
+    """NEVER, unless the rules learn as those two do, and speak and interpret in one of our ways."""
+    for rule in plan.rules:
+        if (rule.learn_as_speaker, rule.learn_as_hearer) not in _LEARNING or is_users(rule):
+            return NEVER
+    return first_test(plan.n_agents * plan.n_objects * plan.resolution)
 
 
 def _possible_topics(now: Snapshot, plan: Plan, counts: Int32s) -> Bools:

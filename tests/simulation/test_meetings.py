@@ -161,7 +161,10 @@ def test_contacts_can_be_directed_from_python():
     ("settings", "cause"),
     [
         ({"group_size": 3}, "raise `n_agents`"),
-        ({"group_size": 3, "n_agents": 4, "exchange": "simultaneous"}, "both say how an episode is played"),
+        (
+            {"group_size": 3, "n_agents": 4, "exchange": "simultaneous"},
+            "both say how an episode is played",
+        ),
         ({"group_size": 3, "n_agents": 4, "scheduler": "rounds"}, "`scheduler` does not combine"),
         ({"group_size": 3, "n_agents": 5, "topology": "ring", "relinking": 1}, "`relinking` does"),
         ({"exchange": "simultaneous", "until": "settled"}, "undisturbed"),
