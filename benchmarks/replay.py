@@ -13,7 +13,7 @@ from common import command, report, seconds
 
 from lexicon_abm import load_games
 from lexicon_abm._jit.compiling import compiling_at_once
-from lexicon_abm.replay.players import Players
+from lexicon_abm.replay.rule_replay import RuleReplay
 from lexicon_abm.rules import RECENCY
 
 LAPSE = 0.1
@@ -87,10 +87,11 @@ def in_plain_python(kind, turns):
 
 
 def one_pass(rule, kind, both):
-    players, turns = [Players(rule, {"lapse": LAPSE}, one) for one in both], [*map(turns_of, both)]
+    replays = [RuleReplay(rule, {"lapse": LAPSE}, games) for games in both]
+    turns = [turns_of(games) for games in both]
 
     def ours():
-        return [-np.log(own.chances({}, 0)).mean() for own in players]
+        return [-np.log(replay.likelihoods({}, 0)).mean() for replay in replays]
 
     def plain():
         return [in_plain_python(kind, own) for own in turns]

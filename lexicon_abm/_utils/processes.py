@@ -5,8 +5,10 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor
+from concurrent.futures import Executor, Future
 from contextlib import contextmanager, suppress
+from functools import partial
+from typing import Any
 
 import loky
 import psutil
@@ -45,3 +47,25 @@ def process_pool(count: int, prepare: Callable[[], object]) -> Iterator[Executor
         yield pool
     finally:
         pool.shutdown(kill_workers=True)
+
+
+_shared: Any = None  # set only in a worker
+
+
+def _keep_shared(value: Any) -> None:
+    global _shared
+    _shared = value
+
+
+def _call_with_shared(function: Callable[..., Any], *arguments: Any) -> Any:
+    return function(_shared, *arguments)
+
+
+@contextmanager
+def pool_sharing(count: int, shared: Any) -> Iterator[Callable[..., Future[Any]]]:
+    """Yields `submit(function, *arguments)`, which has a worker call `function(shared, ...)`.
+
+    Each worker receives `shared` only once, and so keeps whatever it compiles or caches for it.
+    """
+    with process_pool(count, partial(_keep_shared, shared)) as pool:
+        yield lambda *task: pool.submit(_call_with_shared, *task)

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 _FLAGS = ("learner", "rule", "objective", "folds", "resamples", "words", "block")
 _FLAGS_OF_ANY_COMMAND = ("seed", "jobs", "plot", "columns")
-_OWN_COLUMNS = ("group", "condition", "participant", "word", "answer", "alternatives")
+_COLUMNS_WITH_ROLES = ("group", "condition", "participant", "word", "answer", "alternatives")
 
 
 def _help(what: str, known: Any, default: str, example: str) -> str:
@@ -37,7 +37,7 @@ def _help(what: str, known: Any, default: str, example: str) -> str:
     )
 
 
-def _text(help: str, metavar: str) -> Any:
+def _option(help: str, metavar: str) -> Any:
     return typer.Option(help=help, metavar=metavar)
 
 
@@ -51,7 +51,10 @@ def _number_or_name(text: str | None) -> Any:
 def _load(
     sources: list[str], published: Mapping[str, Any], read: Any, flags: Mapping[str, Any]
 ) -> list[Any]:
-    """The data and the test data. `flags` describe whichever of them are files."""
+    """Load the data and any test data, each a published set or a file.
+
+    `read(path, has_folds)` reads a file. `flags` are the options that only apply to files.
+    """
     is_file = [source.lower() not in published for source in sources]
     given = [name for name, value in flags.items() if value is not None]
     if given and not any(is_file):
@@ -63,9 +66,9 @@ def _load(
 
 
 def _columns(columns: list[str] | None, folds: Any) -> str:
-    """A column that the folds go by is kept, unless it has a role."""
+    """The reader's `columns`, with `keep=` added for a column that `--folds` names."""
     entries = list(columns or ())
-    if isinstance(folds, str) and folds not in _OWN_COLUMNS:
+    if isinstance(folds, str) and folds not in _COLUMNS_WITH_ROLES:
         entries.append(f"keep={folds}")
     return ",".join(entries)
 
@@ -80,7 +83,7 @@ def _fit_learners(
     from lexicon_abm import learning
     from lexicon_abm._io.own_files import OwnFiles
     from lexicon_abm.learning.notation import build, with_brackets
-    from lexicon_abm.learning.people.fitting import as_it_is
+    from lexicon_abm.learning.people.fitting import score_unfitted
 
     def read(path: str, has_folds: bool) -> Any:
         folds = options["folds"] if has_folds else None
@@ -103,7 +106,7 @@ def _fit_learners(
             raise LexiconError(f"--{flag} needs a column 'accuracy' in {sources[0]}.")
     # This heads the results, so that they are not saved without it.
     typer.echo("With no accuracy, nothing is fitted: these are predictions.", err=json)
-    return {name: as_it_is(one, experiment, options["seed"]) for name, one in made.items()}
+    return {name: score_unfitted(one, experiment, options["seed"]) for name, one in made.items()}
 
 
 def _fit_rules(
@@ -115,9 +118,9 @@ def _fit_rules(
 ) -> "dict[str, RuleFit]":
     from lexicon_abm._io.own_files import OwnFiles
     from lexicon_abm.replay.games import read_games
-    from lexicon_abm.replay.players import Players
     from lexicon_abm.replay.published import GAMES
     from lexicon_abm.replay.rule_fits import fit_rule, rule_and_brackets
+    from lexicon_abm.replay.rule_replay import RuleReplay
 
     def read(path: str, has_folds: bool) -> Any:
         columns = _columns(flags["columns"], options["folds"] if has_folds else None)
@@ -129,7 +132,7 @@ def _fit_rules(
     if has_plot and games.unrepeatable:
         raise LexiconError(f"--plot has no curves to draw, since {games.unrepeatable}.")
     for rule, fixed in rules.values():
-        Players(rule, fixed, games)  # refuses bad values now
+        RuleReplay(rule, fixed, games)  # refuses bad values now
     return {
         name: fit_rule(rule, games, fixed=fixed, test=tests[0] if tests else None, **options)
         for name, (rule, fixed) in rules.items()
@@ -161,38 +164,44 @@ def _write(fits: Mapping[str, Any], out: Path | None, plot: Path | None) -> None
 
 def fit(
     games: Annotated[
-        str | None, _text("A log of episodes; or centola-2015, centola-2018 or hawkins.", "FILE")
+        str | None, _option("A log of episodes; or centola-2015, centola-2018 or hawkins.", "FILE")
     ] = None,
     rule: Annotated[
         list[str] | None,
-        _text(_help("Options", RULES, DEFAULT_RULE_OF_PEOPLE, "threshold(memory=12)"), "NAME"),
+        _option(_help("Options", RULES, DEFAULT_RULE_OF_PEOPLE, "threshold(memory=12)"), "NAME"),
     ] = None,
     words: Annotated[
-        str | None, _text("The number of words that players were given, or free.", "N")
+        str | None, _option("The number of words that players were given, or free.", "N")
     ] = None,
-    block: Annotated[int | None, _text("The number of rounds that match_rmse pools.", "N")] = None,
+    block: Annotated[
+        int | None, _option("The number of rounds that match_rmse pools.", "N")
+    ] = None,
     experiments: Annotated[
-        str | None, _text("A CSV or a bare list of trials; or xsl.", "FILE")
+        str | None, _option("A CSV or a bare list of trials; or xsl.", "FILE")
     ] = None,
     learner: Annotated[
         list[str] | None,
-        _text(_help("Parameters", LEARNERS, DEFAULT_MODEL_OF_PEOPLE, "kachergis(alpha=1)"), "NAME"),
+        _option(
+            _help("Parameters", LEARNERS, DEFAULT_MODEL_OF_PEOPLE, "kachergis(alpha=1)"), "NAME"
+        ),
     ] = None,
     columns: ColumnsFlag = None,
     objective: Annotated[
         str | None,
-        _text(
+        _option(
             "For rules likelihood, curves or both; for learners likelihood or squares. By default "
             "likelihood, where there is one.",
             "NAME",
         ),
     ] = None,
-    test: Annotated[str | None, _text("Other data, scored with nothing refitted.", "FILE")] = None,
+    test: Annotated[
+        str | None, _option("Other data, scored with nothing refitted.", "FILE")
+    ] = None,
     folds: Annotated[
-        str | None, _text("Cross-validate in K folds, or by this column.", "K|COLUMN")
+        str | None, _option("Cross-validate in K folds, or by this column.", "K|COLUMN")
     ] = None,
     resamples: Annotated[
-        int | None, _text("Give 95% intervals from N bootstrap refits.", "N")
+        int | None, _option("Give 95% intervals from N bootstrap refits.", "N")
     ] = None,
     seed: Annotated[int, typer.Option(help="The seed of all random numbers.")] = 0,
     jobs: Jobs = None,
@@ -207,8 +216,8 @@ def fit(
         if (games is None) == (experiments is None):
             raise LexiconError("Give either --games, for rules, or --experiments, for learners.")
         of_games = {"words": _number_or_name(words), "block": block}
-        idle = {"learner": learner or None} if games else of_games | {"rule": rule or None}
-        if given := [flag for flag, value in idle.items() if value is not None]:
+        misplaced = {"learner": learner or None} if games else of_games | {"rule": rule or None}
+        if given := [flag for flag, value in misplaced.items() if value is not None]:
             raise LexiconError(f"--{given[0]} goes with --{'experiments' if games else 'games'}.")
         sources = [source for source in (games, experiments, test) if source is not None]
         check_outputs({"--out": out, "--plot": plot}, map(Path, sources))

@@ -14,12 +14,12 @@ from lexicon_abm.learning.people.fitting import Fit
 _FEW_CONDITIONS = 12
 
 
-def _means(fit: Fit, column: str = "predicted") -> pd.Series:
+def _condition_means(fit: Fit, column: str = "predicted") -> pd.Series:
     return fit.items.groupby("condition", sort=False)[column].mean()
 
 
 def _finite(value: Any) -> Any:
-    """JSON has no infinity."""
+    """The value with None for each infinity or NaN, which JSON lacks."""
     if isinstance(value, dict):
         return {key: _finite(member) for key, member in value.items()}
     if isinstance(value, list):
@@ -31,7 +31,7 @@ def as_json(fits: Mapping[str, Fitted], seed: int) -> Any:
     first = next(iter(fits.values()))
     each = [
         {first.kind: name, **one.summary()}
-        | ({"predicted": _means(one).to_dict()} if isinstance(one, Fit) else {})
+        | ({"predicted": _condition_means(one).to_dict()} if isinstance(one, Fit) else {})
         for name, one in fits.items()
     ]
     if len(fits) == 1:
@@ -59,8 +59,8 @@ def print_fits(fits: Mapping[str, Fitted], seed: int) -> None:
     first = next(iter(fits.values()))
     _print_scores(fits)
     if isinstance(first, Fit):
-        people = _means(first, "accuracy").to_frame("people")
-        means = {name: _means(one) for name, one in fits.items() if isinstance(one, Fit)}
+        people = _condition_means(first, "accuracy").to_frame("people")
+        means = {name: _condition_means(one) for name, one in fits.items() if isinstance(one, Fit)}
         if len(people) <= _FEW_CONDITIONS or not first.scores:
             print_frame(people.assign(**means).dropna(axis="columns", how="all").reset_index())
     ends = {"low": "95% from", "high": "to"}

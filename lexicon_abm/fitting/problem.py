@@ -1,4 +1,4 @@
-"""What is to be fitted: free parameters, and the scores whose sum is to be least."""
+"""What is to be fitted: free parameters, and the scores whose sum is the loss to minimise."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -19,27 +19,33 @@ class Range(NamedTuple):
     low: float
     high: float
     allowed: tuple[float, float]
-    is_whole: bool = False
+    is_integer: bool = False
 
     def value(self, share: float) -> float:
+        """The value that is `share`, from 0 to 1, of the way from `low` to `high`."""
         low, high = self.low, self.high
-        is_wide = 0 < 100 * low <= high and not self.is_whole
-        value = low * (high / low) ** share if is_wide else low + share * (high - low)
+        is_log_scale = 0 < 100 * low <= high and not self.is_integer
+        value = low * (high / low) ** share if is_log_scale else low + share * (high - low)
         value = min(max(value, low), high)
-        return round(value) if self.is_whole else value
+        return round(value) if self.is_integer else value
 
 
 class Term(NamedTuple):
-    """A score, and how the model predicts its rows from parameters' values and a seed."""
+    """One term of the loss: a score, and `predict(values, seed)`, which gives its predictions."""
 
     score: Score
     predict: Callable[[Values, int], Floats]
-    is_random: bool
+    is_random: bool  # whether the predictions are simulated, and so depend on the seed
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """A *point* has a number from 1 to 2 for each free parameter, so that steps are alike."""
+    """A loss to minimise over free parameters.
+
+    The search works on *points*, in which each parameter's range is rescaled to [1, 2], so that one
+    step size suits them all. `weights` say how often each case counts; see `Score`. Every
+    evaluation has the same `seed`, so a simulated loss is a fixed function of the point.
+    """
 
     ranges: Mapping[str, Range]
     terms: Sequence[Term]
@@ -50,36 +56,39 @@ class Problem:
         return any(term.is_random for term in self.terms)
 
     @property
-    def whole(self) -> Bools:
-        return np.array([within.is_whole for within in self.ranges.values()], bool)
+    def is_integer(self) -> Bools:
+        return np.array([bounds.is_integer for bounds in self.ranges.values()], bool)
 
     def exact_part(self) -> "Problem":
         """The terms that need no simulation; all of them if there are none such."""
         return replace(self, terms=[t for t in self.terms if not t.is_random] or self.terms)
 
     def values(self, point: Floats) -> dict[str, float]:
-        ranges = zip(self.ranges.items(), point.tolist(), strict=True)
-        return {name: within.value(place - 1) for (name, within), place in ranges}
+        """The parameters' values at a point, by name."""
+        pairs = zip(self.ranges.items(), point.tolist(), strict=True)
+        return {name: bounds.value(coordinate - 1) for (name, bounds), coordinate in pairs}
 
     def predict(self, point: Floats) -> list[Floats]:
         return [term.predict(self.values(point), self.seed) for term in self.terms]
 
     def loss_of(self, predictions: Sequence[Floats], weights: Floats) -> float:
-        terms = zip(self.terms, predictions, strict=True)
-        return float(np.nansum([term.score.for_search(own, weights) for term, own in terms]))
+        pairs = zip(self.terms, predictions, strict=True)
+        scores = [term.score.for_search(predicted, weights) for term, predicted in pairs]
+        return float(np.nansum(scores))
 
     def loss(self, point: Floats, weights: Floats) -> float:
         return self.loss_of(self.predict(point), weights)
 
 
-def moved(point: Floats, place: int, to: float) -> Floats:
+def with_coordinate(point: Floats, index: int, coordinate: float) -> Floats:
+    """A copy of the point with one coordinate replaced, and clipped to [1, 2]."""
     other = point.copy()
-    other[place] = min(max(to, 1), 2)
+    other[index] = min(max(coordinate, 1), 2)
     return other
 
 
 def with_fixed(in_brackets: Mapping[str, Any], fixed: Mapping[str, Any] | None) -> dict[str, Any]:
-    """The values that a fit keeps. One that is given both ways must be the same."""
+    """All the fixed values. One that is given both ways must be the same."""
     for name, value in (fixed or {}).items():
         if in_brackets.get(name, value) != value:
             raise LexiconError(f"{name} has one value in brackets and another in `fixed`.")

@@ -1,4 +1,4 @@
-"""Folds, and intervals from resampling whole participants or groups."""
+"""Cross-validation folds and bootstrap intervals, over whole participants or populations."""
 
 import math
 from typing import NamedTuple, Self
@@ -15,37 +15,40 @@ from lexicon_abm.fitting.scores import Score
 
 
 class Cases(NamedTuple):
-    """What folds and resamples are made of.
+    """The smallest parts of the data that can be left out: test items, or populations.
 
     Attributes:
         table: A case a row, with the columns by which folds can be made.
-        unit: The column whose values are independent of each other.
-        known: Whether a case has data.
+        unit: The column that names the independent units, such as participants. Each has one or
+            more cases, which are held out or resampled together.
+        has_data: Whether a case has data.
     """
 
     table: pd.DataFrame
     unit: str
-    known: Bools
+    has_data: Bools
 
     @property
     def n_units(self) -> int:
-        return int(self.table[self.unit][self.known].nunique())
+        return int(self.table[self.unit][self.has_data].nunique())
 
     @property
     def weights(self) -> Floats:
-        return self.known.astype(float)
+        return self.has_data.astype(float)
 
     def counted_in(self, *scores: Score) -> Self:
-        """A group too small for a cell, say, is no evidence about `match_rmse`."""
+        """The same cases, of which only those that enter one of the scores have data."""
         counted = np.concatenate([score.cases for score in scores])
-        return self._replace(known=self.known & np.isin(np.arange(len(self.known)), counted))
+        return self._replace(
+            has_data=self.has_data & np.isin(np.arange(len(self.has_data)), counted)
+        )
 
     def folds(self, folds: int | str) -> Int64s:
         """Each case's fold: the i-th unit's is i mod `folds`, or each value of a column is one."""
         if isinstance(folds, str):
             if folds not in self.table:
                 raise unknown("column for `folds`", folds, self.table.columns)
-            of_cases = pd.factorize(self.table[folds], use_na_sentinel=False)[0]
+            case_folds = pd.factorize(self.table[folds], use_na_sentinel=False)[0]
         else:
             units, names = pd.factorize(self.table[self.unit])
             if checked_number("folds", folds, int, 2, math.inf) > len(names):
@@ -53,24 +56,27 @@ class Cases(NamedTuple):
                     f"`folds` is {folds}, but a fold is made of whole {self.unit}s, and there "
                     f"{'is only one' if len(names) == 1 else f'are only {len(names)}'}."
                 )
-            of_cases = units % int(folds)
-        if len(set(of_cases[self.known])) < 2:
+            case_folds = units % int(folds)
+        if len(set(case_folds[self.has_data])) < 2:
             raise LexiconError("`folds` needs people's data in at least two of them.")
-        return np.asarray(of_cases, np.int64)
+        return np.asarray(case_folds, np.int64)
 
     def resampled(self, count: int, seed: int) -> Floats:
-        """Resample x case: how often its unit was drawn, of as many as there are."""
-        units, names = pd.factorize(self.table[self.unit].where(self.known))
+        """Bootstrap sample x case: how often its unit is among n draws from the n units."""
+        units, names = pd.factorize(self.table[self.unit].where(self.has_data))
         rng = np.random.default_rng(derive_seed(seed, "resamples"))
         n_units = len(names)
         drawn = rng.multinomial(n_units, np.full(n_units, 1 / n_units), count)
-        return np.asarray(drawn[:, units] * self.known, float)
+        return np.asarray(drawn[:, units] * self.has_data, float)
 
 
 def interval(estimate: Floats, resampled: Floats, n_units: int) -> Floats:
-    """The ends of 95% intervals: percentiles, widened as Student's t is for few units.
+    """The lower and upper ends of 95% percentile intervals, widened for few units.
 
-    Without that, ten groups would give intervals that miss one time in ten.
+    With n units, each percentile's distance from the estimate is multiplied by
+    sqrt(n / (n - 1)) t / z, where t and z are the 97.5% quantiles of Student's t with n - 1 degrees
+    of freedom and of the normal. Without that, ten units would give intervals that miss one time in
+    ten. An interval always contains the estimate.
     """
     widening = stats.t.ppf(0.975, n_units - 1) / stats.norm.ppf(0.975)
     widening *= math.sqrt(n_units / (n_units - 1))

@@ -1,4 +1,4 @@
-"""A model at its best parameters, and several side by side."""
+"""The result of a fit, and comparisons between fits."""
 
 import math
 from collections.abc import Mapping
@@ -21,17 +21,18 @@ _RESAMPLES_OF_A_DIFFERENCE = 1000
 
 
 class Scored(NamedTuple):
-    """A score's rows as the model predicts them, as guessing would, and from without their fold."""
+    """A score, and three sets of predictions for its observations."""
 
     score: Score
-    predicted: Floats
-    guessed: Floats
-    held_out: Floats | None
+    predicted: Floats  # by the model, fitted to all the data
+    guessed: Floats  # by the baseline, which chooses at random
+    held_out: Floats | None  # by the model, fitted without the observation's fold
 
 
 def scored(
     term: Term, predicted: Floats, guessed: Floats, estimates: Estimates, seed: int
 ) -> Scored:
+    """Add the held-out predictions, if the fit has folds."""
     if estimates.folds is None:
         return Scored(term.score, predicted, guessed, None)
     held_out = predicted.copy()
@@ -44,7 +45,7 @@ def scored(
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Fitted:
-    """What the fits of rules and of learners have in common. A score that cannot be had is None.
+    """What the fits of rules and of learners have in common. An unavailable score is None.
 
     Attributes:
         parameters: All of them, free or fixed.
@@ -78,10 +79,11 @@ class Fitted:
         return self.estimates.intervals
 
     def score(self, name: str, of: str = "predicted") -> float | None:
-        own = self.scores.get(name)
-        if own is None or getattr(own, of) is None:
+        """A score by name, of the `predicted`, `guessed` or `held_out` predictions."""
+        found = self.scores.get(name)
+        if found is None or getattr(found, of) is None:
             return None
-        return own.score.of(getattr(own, of), self.cases.weights)
+        return found.score.of(getattr(found, of), self.cases.weights)
 
     @property
     def baseline(self) -> dict[str, float | None]:
@@ -90,7 +92,7 @@ class Fitted:
 
     @property
     def log_loss(self) -> float | None:
-        """Infinite if the model rules out something that a person did."""
+        """The mean of -ln P(choice). It is infinite if a person's choice has probability 0."""
         return self.score("log_loss")
 
     @property
@@ -98,6 +100,10 @@ class Fitted:
         return self.score("log_loss", "held_out")
 
     def _criterion(self, *, is_bayesian: bool) -> float | None:
+        """AIC = 2 k - 2 ln L, or BIC = k ln n - 2 ln L, for k free parameters and n answers.
+
+        None unless the parameters maximise the likelihood L.
+        """
         is_maximal = self.objective == "likelihood" or (self.objective and not self.free)
         if self.log_loss is None or not is_maximal:
             return None
@@ -119,10 +125,11 @@ class Fitted:
         raise NotImplementedError
 
     def sizes(self) -> dict[str, int]:
+        """How much data there is, as in {"conditions": 3, "items": 54}."""
         raise NotImplementedError
 
     def notes(self) -> list[str]:
-        """A sentence on each score that is not an ordinary number."""
+        """A sentence on each score that is infinite or absent."""
         return [
             f"{name} is infinite, since something that a person did has a chance of 0."
             for name in ("log_loss", "cv_log_loss")
@@ -155,7 +162,7 @@ class Fitted:
 
     def __repr__(self) -> str:
         scores = (f"{name} {v:.4g}" for name, v in self.figures().items() if v is not None)
-        parts = [_described(self), ", ".join(scores)]
+        parts = [_describe_estimates(self), ", ".join(scores)]
         return f"<{self.name}: {'; '.join(part for part in parts if part)}>"
 
     def _repr_html_(self) -> str:
@@ -178,10 +185,10 @@ def require_same_data(fits: Mapping[str, Fitted]) -> None:
 
 
 def _ranked(fits: Mapping[str, Fitted]) -> tuple[list[str], str]:
-    """The names, the best first, and the predictions that this goes by."""
+    """The names, the best first; and which predictions were ranked, `held_out` or `predicted`."""
     require_same_data(fits)
     folds = [one.estimates.folds for one in fits.values() if one.estimates.folds is not None]
-    if not all(np.array_equal(own, folds[0]) for own in folds):
+    if not all(np.array_equal(other, folds[0]) for other in folds):
         raise LexiconError("These fits held out different data: give them the same `folds`.")
     of = "held_out" if len(folds) == len(fits) else "predicted"
     first = next(iter(fits.values()))
@@ -191,10 +198,29 @@ def _ranked(fits: Mapping[str, Fitted]) -> tuple[list[str], str]:
     return sorted(fits, key=lambda name: sum(fits[name].score(s, of) or 0 for s in ranked_by)), of
 
 
+def _difference(
+    first: Scored, second: Scored, of: str, cases: Cases, seed: int
+) -> tuple[float, float, float]:
+    """The first's score less the second's, and the ends of its bootstrap interval."""
+
+    def difference(weights: Floats) -> float:
+        score = first.score
+        return score.of(getattr(first, of), weights) - score.of(getattr(second, of), weights)
+
+    cases = cases.counted_in(first.score)
+    found = difference(cases.weights)
+    if cases.n_units < 2:
+        return found, np.nan, np.nan
+    samples = cases.resampled(_RESAMPLES_OF_A_DIFFERENCE, seed)
+    resampled = np.array([difference(weights) for weights in samples])
+    low, high = interval(np.array(found), resampled, cases.n_units).tolist()
+    return found, low, high
+
+
 def differences(fits: Mapping[str, Fitted], seed: int = 0) -> pd.DataFrame:
     """By how much each model's scores exceed the best model's, with 95% intervals.
 
-    Participants or groups are resampled 1,000 times, the same for both models, and nothing is
+    This is a paired bootstrap of 1,000 samples of participants or populations, in which nothing is
     refitted. So give all the fits folds, which makes these the scores of held-out predictions, or
     the model with more parameters is favoured.
 
@@ -205,27 +231,18 @@ def differences(fits: Mapping[str, Fitted], seed: int = 0) -> pd.DataFrame:
     (best, *others), of = _ranked(fits)
     rows = []
     for name, score in product(others, fits[best].scores):
-        if not all(math.isfinite(fits[one].score(score, of) or 0) for one in (name, best)):
-            continue
-        if score in fits[name].scores:
-            own, other = (fits[one].scores[score] for one in (name, best))
-            cases = fits[best].cases.counted_in(own.score)
-            drawn = cases.resampled(_RESAMPLES_OF_A_DIFFERENCE, seed)
-            found, *resampled = (
-                own.score.of(getattr(own, of), weights) - own.score.of(getattr(other, of), weights)
-                for weights in (cases.weights, *drawn)
-            )
-            ends = [np.nan, np.nan]
-            if cases.n_units > 1:
-                ends = interval(np.array(found), np.array(resampled), cases.n_units).tolist()
-            rows.append((name, best, f"cv_{score}" if of == "held_out" else score, found, *ends))
+        is_finite = all(math.isfinite(fits[one].score(score, of) or 0) for one in (name, best))
+        if is_finite and score in fits[name].scores:
+            pair = fits[name].scores[score], fits[best].scores[score]
+            label = f"cv_{score}" if of == "held_out" else score
+            rows.append((name, best, label, *_difference(*pair, of, fits[best].cases, seed)))
     return pd.DataFrame(
         rows, columns=[fits[best].kind, "minus", "score", "difference", "low", "high"]
     )
 
 
-def _described(one: Fitted) -> str:
-    marks = {name: f" ({', '.join(own)})" for name, own in one.marks.items()}
+def _describe_estimates(one: Fitted) -> str:
+    marks = {name: f" ({', '.join(found)})" for name, found in one.marks.items()}
     return ", ".join(f"{name}={one.parameters[name]:.3g}{marks.get(name, '')}" for name in one.free)
 
 
@@ -241,4 +258,4 @@ def compare(fits: Mapping[str, Fitted]) -> pd.DataFrame:
         one = fits[name]
         baseline = {f"baseline_{score}": value for score, value in one.baseline.items()}
         rows.append({one.kind: name, "free": len(one.free), **one.figures(), **baseline})
-    return pd.DataFrame(rows).assign(fitted=[_described(fits[name]) for name in names])
+    return pd.DataFrame(rows).assign(fitted=[_describe_estimates(fits[name]) for name in names])

@@ -13,28 +13,33 @@ _FLOOR = 1e-12
 
 @dataclass(frozen=True, eq=False)
 class Score(ABC):
-    """It takes a prediction for each of its rows, and a weight for each *case*.
+    """A loss, computed from a prediction for each observation and a weight for each *case*.
 
-    A case is the least that a fold or a resample can leave out: an item, or a group of players.
+    A case is the smallest part of the data that can be left out: a test item, or a population. Its
+    weight is 1, or 0 if it is held out, or the number of times that a bootstrap sample drew it. In
+    the formulas below, observation i has the prediction p[i], and its case has the weight w[i].
     """
 
-    cases: Int64s  # of each row
+    cases: Int64s  # each observation's
 
     @abstractmethod
     def of(self, predicted: Floats, weights: Floats) -> float:
-        """NaN if no row has a weight."""
+        """The score. One that is a mean is NaN if no observation has a weight."""
 
     def for_search(self, predicted: Floats, weights: Floats) -> float:
+        """The score as the search minimises it."""
         return self.of(predicted, weights)
 
 
 @dataclass(frozen=True, eq=False)
 class Squares(Score):
+    """The sum of squared errors: sum(w (p - observed)^2)."""
+
     observed: Floats
 
     def residuals(self, predicted: Floats, weights: Floats) -> Floats:
-        own = weights[self.cases]
-        return np.asarray((np.sqrt(own) * (predicted - self.observed))[own > 0])
+        w = weights[self.cases]
+        return np.asarray((np.sqrt(w) * (predicted - self.observed))[w > 0])
 
     def of(self, predicted: Floats, weights: Floats) -> float:
         return float(np.square(self.residuals(predicted, weights)).sum())
@@ -42,7 +47,12 @@ class Squares(Score):
 
 @dataclass(frozen=True, eq=False)
 class LogLoss(Score):
-    """A row's prediction is the chance of an outcome, which was seen `hits` times."""
+    """The mean negative log likelihood of an answer.
+
+    p is the probability of an outcome that occurred `hits` times and failed to `misses` times:
+
+        -sum(w (hits ln p + misses ln(1 - p))) / sum(w (hits + misses))
+    """
 
     hits: Floats
     misses: Floats
@@ -62,26 +72,34 @@ class LogLoss(Score):
         return float(-total / n_answers) + 0.0  # which turns -0.0 into 0.0
 
     def for_search(self, predicted: Floats, weights: Floats) -> float:
-        """Finite, so that a search finds its way back from a point that rules an answer out."""
+        """With p clipped, so that the loss is finite even where an answer has probability 0."""
         return self.of(predicted.clip(_FLOOR, 1 - _FLOOR), weights)
 
 
 @dataclass(frozen=True, eq=False)
 class MatchRmse(Score):
-    """A row is a case's part of a cell, with its `observed` share of successes in `sizes` tries."""
+    """The root mean square, over cells, of the predicted less the observed success rate.
 
-    cells: Int64s
+    A *cell* is a block of rounds in a population, or in a condition that pools several. An
+    observation is one population's `observed` success rate in one cell, over `sizes` rows of the
+    log. A cell's error is
+
+        sum(w sizes (p - observed)) / sum(w sizes)
+
+    over its observations, and its weight in the mean of squares is their mean w.
+    """
+
+    cells: Int64s  # each observation's
     observed: Floats
     sizes: Floats
 
     def of(self, predicted: Floats, weights: Floats) -> float:
-        own = weights[self.cases]
-        tries = np.bincount(self.cells, own * self.sizes)
-        excess = np.bincount(self.cells, own * self.sizes * (predicted - self.observed))
-        # A cell counts as often as its cases do, on average.
-        counted = np.bincount(self.cells, own) / np.bincount(self.cells)
-        tried = tries > 0
-        if not tried.any():
+        w = weights[self.cases]
+        n_rows = np.bincount(self.cells, w * self.sizes)
+        excess = np.bincount(self.cells, w * self.sizes * (predicted - self.observed))
+        cell_weights = np.bincount(self.cells, w) / np.bincount(self.cells)
+        has_rows = n_rows > 0
+        if not has_rows.any():
             return np.nan
-        squares = np.square(excess[tried] / tries[tried])
-        return float(np.sqrt(np.average(squares, weights=counted[tried])))
+        squares = np.square(excess[has_rows] / n_rows[has_rows])
+        return float(np.sqrt(np.average(squares, weights=cell_weights[has_rows])))

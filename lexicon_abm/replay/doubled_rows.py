@@ -1,4 +1,4 @@
-"""Logs with a row for each player, in which every meeting would be played twice.
+"""Refusing a log that has each meeting twice, once from each player's side.
 
 Partners who agree repeat themselves, so only failures count as evidence.
 """

@@ -1,4 +1,4 @@
-"""People's games, and the rows on which every rule is scored."""
+"""`Games`: a checked log of episodes, and which of its choices and rows are scored."""
 
 import hashlib
 from functools import cached_property
@@ -12,25 +12,30 @@ from lexicon_abm._io.text_files import tell
 from lexicon_abm._utils.arrays import Bools, Int64s
 from lexicon_abm._utils.checks import checked_number
 from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm.replay.episode_arrays import batches_of, names_in
 from lexicon_abm.replay.logs import WORD_COLUMNS, read_log
 from lexicon_abm.replay.model_logs import sizes_of, why_unrepeatable
-from lexicon_abm.replay.scripts import batches_of, names_in
 
-_USUAL_BLOCK = 5  # rounds
-_BLOCKS = 8  # later ones are in no cell
-_FEWEST_ROWS = 20  # of a cell
+_DEFAULT_BLOCK = 5  # rounds
+_MAX_BLOCKS = 8  # later ones are in no cell
+_MIN_ROWS = 20  # of a cell
 
 
 class Games:
     """A log of episodes, ready for rules to be scored on it. `read_games` makes one.
+
+    A *group* is an independent population of players. `match_rmse` compares success rates in
+    *cells*: a cell is one block of rounds in one group, or in one `condition` if the log has them.
 
     Attributes:
         log: The episodes, with every column filled in.
         groups: A group a row, with the columns that describe it.
         n_words: How many words were given; None where names are free or invented.
         may_abstain: Whether making no guess is one of a hearer's outcomes.
-        unrepeatable: Why no rule can be left to run on these games, or None.
+        unrepeatable: Why these games cannot be simulated, or None.
         block: The rounds in a cell of `match_rmse`.
+        outcomes: For each row's speaker and hearer, how many alternatives the choice has; 0 if it
+            is not scored.
     """
 
     def __init__(
@@ -39,20 +44,20 @@ class Games:
         self.log = log
         self.is_simultaneous = "reply" in log
         self.groups = log.drop_duplicates("group")[["group", *labels]].reset_index(drop=True)
-        self.group_of_rows: Int64s = pd.factorize(log["group"])[0]
+        self.population_of_rows: Int64s = pd.factorize(log["group"])[0]
         self.n_words = self._given_words(words)
         self.may_abstain = not self.is_simultaneous and bool(log["abstained"].any())
         self.unrepeatable = why_unrepeatable(log)
         self.batches = batches_of(log, self.n_words, self.may_abstain)
         self.outcomes: Int64s = np.zeros((len(log), 2), np.int64)
         for batch in self.batches:
-            self.outcomes[batch.rows] = batch.script.outcomes
+            self.outcomes[batch.rows] = batch.data.n_outcomes
         if not self.outcomes.any():
             raise LexiconError(
                 "The log has no choice to score: all are missing, scripted or first."
             )
         self.block = (
-            self._usual_block() if block is None else checked_number("block", block, int, 1)
+            self._default_block() if block is None else checked_number("block", block, int, 1)
         )
 
     def _given_words(self, words: int | str | None) -> int | None:
@@ -62,7 +67,7 @@ class Games:
             return self._words_of_models(words)
         if words is None and self.is_simultaneous:
             return None
-        used = max(len(names_in(own, WORD_COLUMNS)) for _, own in self.log.groupby("group"))
+        used = max(len(names_in(rows, WORD_COLUMNS)) for _, rows in self.log.groupby("group"))
         if words is None:
             return max(used, 1)
         if isinstance(words, str):
@@ -72,16 +77,18 @@ class Games:
         return int(words)
 
     def _words_of_models(self, words: int | str | None) -> int | None:
-        told = [sizes for _, own in self.log.groupby("sizes") if (sizes := sizes_of(own))]
-        for sizes in told:
+        logged = [sizes for _, rows in self.log.groupby("sizes") if (sizes := sizes_of(rows))]
+        for sizes in logged:
             if words not in (None, sizes.n_words):
                 raise LexiconError(
                     f"`words` is {words!r}, but the log is of a model with {sizes}: leave it out."
                 )
-        return max((one.n_words or 0) * (not one.words_are_invented) for one in told) or None
+        given = [one.n_words for one in logged if one.n_words and not one.words_are_invented]
+        return max(given, default=None)
 
     @cached_property
     def both_answered(self) -> Bools:
+        """For each row, whether neither side's answer is missing."""
         log = self.log
         if self.is_simultaneous:
             return np.asarray((log["word"] != "") & (log["reply"] != ""))
@@ -91,16 +98,16 @@ class Games:
 
     def _cells_in(self, block: int) -> Int64s:
         blocks = (self.log["round"] - 1) // block
-        counted = blocks[self.both_answered & (blocks < _BLOCKS)]
+        counted = blocks[self.both_answered & (blocks < _MAX_BLOCKS)]
         keys = [self.log.get("condition", self.log["group"]), counted]
-        large = counted[counted.groupby(keys).transform("size") >= _FEWEST_ROWS]
+        large = counted[counted.groupby(keys).transform("size") >= _MIN_ROWS]
         cells = large.groupby(keys, sort=False).ngroup()
         return np.asarray(cells.reindex(self.log.index, fill_value=-1), np.int64)
 
-    def _usual_block(self) -> int:
+    def _default_block(self) -> int:
         """Five rounds, or for small groups as many times five as it takes to fill a cell."""
-        blocks = range(_USUAL_BLOCK, _FEWEST_ROWS + 1, _USUAL_BLOCK)
-        return next((block for block in blocks if self._cells_in(block).max() >= 0), _USUAL_BLOCK)
+        blocks = range(_DEFAULT_BLOCK, _MIN_ROWS + 1, _DEFAULT_BLOCK)
+        return next((block for block in blocks if self._cells_in(block).max() >= 0), _DEFAULT_BLOCK)
 
     @cached_property
     def cells(self) -> Int64s:
@@ -109,6 +116,7 @@ class Games:
 
     @cached_property
     def digest(self) -> str:
+        """A hash of the data, by which `compare` checks that fits are to the same."""
         played = self.log.drop(columns=self.groups.columns[1:]).to_csv()
         return hashlib.blake2b(
             repr((played, self.n_words, self.cells.tolist())).encode()
@@ -116,9 +124,10 @@ class Games:
 
     def describe(self) -> str:
         words = "names are free" if self.n_words is None else f"{self.n_words:,} words are given"
-        if self.batches[0].script.words_are_invented:
+        if self.batches[0].data.words_are_invented:
             words = "words are invented"
-        words += "; a hearer may abstain" * self.may_abstain
+        if self.may_abstain:
+            words += "; a hearer may abstain"
         return f"{'both name at once' if self.is_simultaneous else 'speaker and hearer'}; {words}"
 
     def __repr__(self) -> str:
@@ -167,7 +176,7 @@ def read_games(
         columns: What the headings do not say, as in "speaker=sender, ignore=time, keep=lab".
         words: How many words the players were given, or "free". A model's log says how many.
             In any other, names are by default free where both name at once, and otherwise there
-            are as many as the richest group used.
+            are as many as the most that any one group used.
         block: The rounds in a cell of `match_rmse`: five, or up to 20 if small groups need that.
     """
     source = log if isinstance(log, pd.DataFrame) else Path(log)

@@ -1,4 +1,4 @@
-"""A log of episodes, checked: from a file, or from a table in Python."""
+"""Reading and checking a log of episodes, from a file or a DataFrame."""
 
 import io
 from collections.abc import Callable
@@ -35,7 +35,7 @@ LAYOUT = Layout(
     {role: (role,) for role in (*_OPTIONAL, "success", *_SCRIPTED, *MODEL_COLUMNS)} | {"keep": ()},
     several=["context", "group", "keep"],
 )
-WORD_COLUMNS = ["word", "reply", "heard", "heard_back"]  # in the order of a script's moves
+WORD_COLUMNS = ["word", "reply", "heard", "heard_back"]  # in the order of `EpisodeArrays.moves`
 _ONLY_OBJECT = "object"
 _IN_ORDER = "put the rows in playing order, and tell populations apart in a column group"
 _MAYBE_NO_ANSWER = r"na|Na|[-\u2013\u2014?]"
@@ -163,7 +163,7 @@ def _add_heard(log: pd.DataFrame, heard: str, said: str, refuse: Refuse) -> None
 
 
 def _add_abstentions(
-    table: Table, log: pd.DataFrame, told: pd.Series | None, refuse: Refuse
+    table: Table, log: pd.DataFrame, success: pd.Series | None, refuse: Refuse
 ) -> None:
     """An empty guess is a missing answer, unless the log says that the hearer abstained."""
     if "abstained" in table.roles:
@@ -174,17 +174,17 @@ def _add_abstentions(
     has_guess, has_word = log["guess"] != "", log["word"] != ""
     refuse(log["abstained"] & has_guess, "abstained is TRUE, but there is a guess")
     refuse((has_guess | log["abstained"]) & ~has_word, "the hearer answers, but there is no word")
-    if told is not None:
+    if success is not None:
         has_choice = (log["context"].map(len) > 1) | log["abstained"].any()
         refuse(
-            has_word & ~has_guess & has_choice & told.isin([False]) & flags.isna(),
+            has_word & ~has_guess & has_choice & success.isin([False]) & flags.isna(),
             "a failure with no guess may be a choice or a missing answer: in a column abstained, "
             "write TRUE if the hearer chose to make none, and FALSE if the answer is missing",
         )
 
 
 def _add_answers(table: Table, log: pd.DataFrame, refuse: Refuse) -> None:
-    told = _flags(table, "success", refuse) if "success" in table.roles else None
+    success = _flags(table, "success", refuse) if "success" in table.roles else None
     for role in log.columns.intersection(WORD_COLUMNS):
         refuse(
             log[role].str.fullmatch(_MAYBE_NO_ANSWER),
@@ -197,16 +197,16 @@ def _add_answers(table: Table, log: pd.DataFrame, refuse: Refuse) -> None:
         log["success"] = is_match & (log["word"] != "") & (log["reply"] != "")
     else:
         if "guess" not in table.roles or "topic" not in table.roles:
-            if told is None:
+            if success is None:
                 raise file_error(table.path, None, "with one object, it needs a column success")
-            refuse(told.isna() & (log["word"] != ""), "success is empty: write TRUE or FALSE")
-            log["guess"] = log["topic"].where(told.isin([True]), "")
-        _add_abstentions(table, log, told, refuse)
+            refuse(success.isna() & (log["word"] != ""), "success is empty: write TRUE or FALSE")
+            log["guess"] = log["topic"].where(success.isin([True]), "")
+        _add_abstentions(table, log, success, refuse)
         log["success"] = log["guess"] == log["topic"]
-    if told is not None:
+    if success is not None:
         by = "the word and the reply" if "reply" in log else "the topic and the guess"
         refuse(
-            told.notna() & (told != log["success"]),
+            success.notna() & (success != log["success"]),
             lambda at: f"success is {table['success'][at]}, which {by} contradict",
         )
 
@@ -261,7 +261,7 @@ def _refuse_sorting_by_speaker(log: pd.DataFrame, refuse: Refuse) -> None:
 
 
 def read_log(source: pd.DataFrame | Path, columns: Columns) -> tuple[pd.DataFrame, list[str], str]:
-    """The log with all its columns filled in, those that describe groups, and what was read."""
+    """The completed log, its columns that describe populations, and how it was read."""
     path = source if isinstance(source, Path) else Path("The log")
     given = checked_columns(columns, LAYOUT.keys)
     table = _with_known_roles(parse_table(path, _text_of(source), LAYOUT, given))

@@ -1,4 +1,4 @@
-"""The columns in which a model's log says what its rows cannot."""
+"""The columns `sizes`, `unlogged` and `unrepeatable`, which only a model's log has."""
 
 from collections.abc import Callable
 from typing import Any
@@ -30,7 +30,7 @@ def refuse_unlogged(log: pd.DataFrame, refuse: Refuse) -> None:
 
 
 def check_sizes(log: pd.DataFrame, word_columns: list[str], refuse: Refuse) -> None:
-    """Each group must be one run of a model, whole from its first episode."""
+    """Each population must be one run of a model, whole from its first episode."""
     if "sizes" not in log:
         return
     texts, groups = log["sizes"], log["group"]
@@ -58,8 +58,9 @@ def check_sizes(log: pd.DataFrame, word_columns: list[str], refuse: Refuse) -> N
     )
 
 
-def sizes_of(group: pd.DataFrame) -> LogSizes | None:
-    return LogSizes.parse(group["sizes"].iloc[0]) if "sizes" in group else None
+def sizes_of(population: pd.DataFrame) -> LogSizes | None:
+    """The sizes of the model that wrote these rows; None in a log of people."""
+    return LogSizes.parse(population["sizes"].iloc[0]) if "sizes" in population else None
 
 
 def why_unrepeatable(log: pd.DataFrame) -> str | None:

@@ -44,13 +44,13 @@ _TRIALS, _WORDS, _TRIALS_A_BLOCK = 96, 16, 12
 
 
 def _table(path: Path) -> pd.DataFrame:
-    """These files are known by their hashes, so nothing about them has to be found out."""
+    """A tab-separated file, as text. Its hash was checked, so its format needs no checks."""
     return pd.read_csv(path, sep="\t", dtype=str, keep_default_na=False, quoting=csv.QUOTE_NONE)
 
 
-def _network(group: pd.DataFrame) -> str:
-    """The file does not say, but who met whom does."""
-    graph = nx.from_pandas_edgelist(group, "speaker", "hearer")
+def _network(population: pd.DataFrame) -> str:
+    """The kind of network, inferred from who met whom, since the file does not give it."""
+    graph = nx.from_pandas_edgelist(population, "speaker", "hearer")
     if len(graph.edges) > _NEIGHBOURS * len(graph):
         return "mixed"
     return "ring" if nx.average_clustering(graph) > _CLUSTERED else "random"

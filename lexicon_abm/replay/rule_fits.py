@@ -1,4 +1,4 @@
-"""A rule's two scores against people, and the options that make them least."""
+"""`fit_rule`: fitting a rule's options to a log, by likelihood or by simulated success."""
 
 import math
 from collections.abc import Mapping
@@ -24,7 +24,7 @@ from lexicon_abm.fitting.results import Fitted, scored
 from lexicon_abm.fitting.scores import LogLoss, MatchRmse
 from lexicon_abm.game.rule import Rule
 from lexicon_abm.replay.games import Games
-from lexicon_abm.replay.players import Players
+from lexicon_abm.replay.rule_replay import RuleReplay
 
 _SHARE_OF_RUNS_IN_A_SEARCH = 0.25
 _SEEDS_THAT_MUST_AGREE = 4
@@ -35,9 +35,10 @@ class RuleFit(Fitted):
     """A rule at its best options.
 
     Attributes:
-        absent: For each score that cannot be had, why.
+        players: What computes the rule's likelihoods and simulations on these games.
+        absent: For each score that is unavailable, why.
         episodes: The log with `simulated`, the share of runs in which the row succeeded, and
-            `speaker_chance` and `hearer_chance`, the rule's chances of the choices that are scored.
+            `speaker_chance` and `hearer_chance`, the rule's probabilities of the scored choices.
     """
 
     kind = "rule"
@@ -47,7 +48,7 @@ class RuleFit(Fitted):
         "both": ("log_loss", "match_rmse"),
     }
 
-    players: Players
+    players: RuleReplay
     absent: dict[str, str]
     episodes: pd.DataFrame
 
@@ -103,66 +104,81 @@ class RuleFit(Fitted):
         ).reset_index(drop=True)
 
 
-def _in_parts(players: Players, parts: Int64s, runs: int, values: Values, seed: int) -> Floats:
-    return _means(players.rerun(values, seed, runs)[0], players.games, parts)
+def _population_cells(games: Games) -> tuple[Int64s, Int64s]:
+    """The observations of `match_rmse`, which are the distinct pairs (population, cell).
+
+    Returns the pairs, and for each row of the log that is in a cell, the index of its pair.
+    """
+    of_rows = np.column_stack([games.population_of_rows, games.cells])[games.cells >= 0]
+    return np.unique(of_rows, axis=0, return_inverse=True)
 
 
-def _means(of_rows: Floats, games: Games, parts: Int64s) -> Floats:
-    return np.bincount(parts, of_rows[games.cells >= 0]) / np.bincount(parts)
+def _success_rates(success: Floats, games: Games, pair_of_rows: Int64s) -> Floats:
+    """The mean of the rows' `success` in each pair of `_population_cells`."""
+    return np.bincount(pair_of_rows, success[games.cells >= 0]) / np.bincount(pair_of_rows)
 
 
-def _why_no_likelihood(players: Players, values: Values) -> str | None:
-    name = players.rule.name
-    if turn := players.undeclared:
-        return f"the rule {name} does not declare the chances with which it {turn}s"
+def _simulated_rates(
+    replay: RuleReplay, pair_of_rows: Int64s, runs: int, values: Values, seed: int
+) -> Floats:
+    success, _ = replay.simulate(values, seed, runs)
+    return _success_rates(success, replay.games, pair_of_rows)
+
+
+def _why_no_likelihood(replay: RuleReplay, values: Values) -> str | None:
+    """None if the rule declares its probabilities, and they are the same for every seed."""
+    name = replay.rule.name
+    if function := replay.undeclared:
+        return f"the rule {name} does not declare the chances with which it {function}s"
     first, *others = (
-        players.chances({**values, "lapse": 0}, seed) for seed in range(_SEEDS_THAT_MUST_AGREE)
+        replay.likelihoods({**values, "lapse": 0}, seed) for seed in range(_SEEDS_THAT_MUST_AGREE)
     )
     if not all(np.array_equal(first, other) for other in others):
         return f"the rule {name} draws random numbers at birth or as it learns"
     return None
 
 
-def _terms(players: Players, values: Values, runs: int) -> tuple[dict[str, Term], dict[str, str]]:
-    """Those that can be had, and why the others cannot."""
-    games = players.games
+def _terms(replay: RuleReplay, values: Values, runs: int) -> tuple[dict[str, Term], dict[str, str]]:
+    """By name: the scores that this rule has on these games, and why it lacks the others."""
+    games = replay.games
     terms, absent = {}, {}
-    if why := _why_no_likelihood(players, values):
+    if why := _why_no_likelihood(replay, values):
         absent["log_loss"] = why
     else:
-        groups = games.group_of_rows[np.nonzero(games.outcomes)[0]]
-        log_loss = LogLoss(groups, np.ones(len(groups)), np.zeros(len(groups)))
-        terms["log_loss"] = Term(log_loss, players.chances, is_random=False)
+        populations = games.population_of_rows[np.nonzero(games.outcomes)[0]]  # of each choice
+        n_choices = len(populations)
+        log_loss = LogLoss(populations, hits=np.ones(n_choices), misses=np.zeros(n_choices))
+        terms["log_loss"] = Term(log_loss, replay.likelihoods, is_random=False)
     if games.unrepeatable:
         absent["match_rmse"] = games.unrepeatable
     elif games.cells.max() < 0:
         absent["match_rmse"] = "no block of rounds has 20 rows in which both answered"
     else:
-        pairs, parts = _parts(games)
-        observed = _means(games.log["success"].to_numpy(float), games, parts)
-        rmse = MatchRmse(pairs[:, 0], pairs[:, 1], observed, np.bincount(parts).astype(float))
-        terms["match_rmse"] = Term(rmse, partial(_in_parts, players, parts, runs), is_random=True)
+        pairs, pair_of_rows = _population_cells(games)
+        rmse = MatchRmse(
+            cases=pairs[:, 0],
+            cells=pairs[:, 1],
+            observed=_success_rates(games.log["success"].to_numpy(float), games, pair_of_rows),
+            sizes=np.bincount(pair_of_rows).astype(float),
+        )
+        predict = partial(_simulated_rates, replay, pair_of_rows, runs)
+        terms["match_rmse"] = Term(rmse, predict, is_random=True)
     return terms, absent
 
 
-def _parts(games: Games) -> tuple[Int64s, Int64s]:
-    """Each group's parts of cells, as group and cell; and the part of each row that counts."""
-    both = np.column_stack([games.group_of_rows, games.cells])[games.cells >= 0]
-    return np.unique(both, axis=0, return_inverse=True)
-
-
 def _cases(games: Games) -> Cases:
-    return Cases(games.groups, "group", np.ones(len(games.groups), bool))
+    return Cases(games.groups, unit="group", has_data=np.ones(len(games.groups), bool))
 
 
-def _assess(
-    players: Players, estimates: Estimates, objective: str | None, runs: int, seed: int
+def _evaluate(
+    replay: RuleReplay, estimates: Estimates, objective: str | None, runs: int, seed: int
 ) -> RuleFit:
-    games = players.games
+    """Predict and score at the estimated values."""
+    games = replay.games
     values = estimates.values
     scores = {}
-    terms, absent = _terms(players, values, runs)
-    simulated = np.nan if games.unrepeatable else players.rerun(values, seed, runs)[0]
+    terms, absent = _terms(replay, values, runs)
+    simulated = np.nan if games.unrepeatable else replay.simulate(values, seed, runs)[0]
     episodes = games.log.assign(simulated=simulated)
     if term := terms.get("log_loss"):
         is_scored = games.outcomes > 0
@@ -172,24 +188,26 @@ def _assess(
         episodes[["speaker_chance", "hearer_chance"]] = chances
         scores["log_loss"] = scored(term, predicted, 1 / games.outcomes[is_scored], estimates, seed)
     if term := terms.get("match_rmse"):
-        predicted = _means(episodes["simulated"].to_numpy(), games, _parts(games)[1])
+        _, pair_of_rows = _population_cells(games)
+        predicted = _success_rates(episodes["simulated"].to_numpy(), games, pair_of_rows)
         guessed = term.predict({**values, "lapse": 1}, seed)
         scores["match_rmse"] = scored(term, predicted, guessed, estimates, seed)
     return RuleFit(
-        name=players.rule.name,
-        parameters=players.parameters(values),
+        name=replay.rule.name,
+        parameters=replay.parameters(values),
         objective=objective,
         estimates=estimates,
         cases=_cases(games),
         scores=scores,
         data_digest=games.digest,
-        players=players,
+        players=replay,
         absent=absent,
         episodes=episodes,
     )
 
 
 def rule_and_brackets(rule: Any, own_files: OwnFiles | None = None) -> tuple[Any, dict[str, Any]]:
+    """Split "threshold(memory=12)" into the rule and {"memory": 12}."""
     if not isinstance(rule, str):
         return rule, {}
     name, given = split_brackets("rule", rule)
@@ -211,7 +229,12 @@ def fit_rule(
 ) -> RuleFit:
     """Fit `lapse`, and the options that a rule declares with `fit`, to people's games.
 
-    For `log_loss`, each agent goes through its person's history:
+    Each person is replaced by an agent who follows the rule. A *group* is an independent population
+    of people, and `lapse` is the lapse rate: the probability of a uniformly random choice.
+
+    `log_loss` is the mean over people's choices of -ln((1 - lapse) p + lapse / k). Here k is the
+    number of outcomes, and p is the rule's probability of the chosen one, after the agent has
+    learned from all that its person said and heard before:
 
     - Where words are given, the outcomes are those words, or for a hearer the objects in view.
     - Where names are free, they are each name that the person has said or heard, and "a new name".
@@ -223,16 +246,18 @@ def fit_rule(
       nothing to go on then abstains or guesses, as it does in a model.
     - A choice is not scored if it is missing or scripted, or if the person knows no free name yet.
       Somebody who gave no answer still hears the partner's.
-    - With probability `lapse`, or if the rule otherwise has nothing to go on, all outcomes are
-      equally likely. A rule that invents holds any word that its person says.
+    - If the rule otherwise has nothing to go on, p = 1 / k. A rule that invents holds any word that
+      its person says.
 
-    For `match_rmse`, agents play the same pairings, topics and contexts, and learn from each other:
+    `match_rmse` is the root mean square, over cells, of the simulated less the observed success
+    rate. In the simulations, agents play the log's pairings, topics and contexts, but make their
+    own choices and learn from each other:
 
     - An agent is silent where its person was, and says its person's name while it knows none.
       Confederates say what they said, and a word that was misheard arrives as it did. An agent who
       says that very word is heard to say its person's.
     - A new name is one that the agent does not know, drawn from those that the group's people
-      brought in, as often as they did. With one object in view, understanding is up to the rule.
+      coined, as often as they did. With one object in view, understanding is up to the rule.
     - A cell is a group, or a `condition`, in one of the first eight blocks of rounds, with at least
       20 rows in which both answered. A block is five rounds, or twelve for `hawkins`.
 
@@ -261,24 +286,24 @@ def fit_rule(
     seed = checked_number("seed", seed, int, 0)
     if games.is_simultaneous and "hearer" in fixed:
         raise LexiconError("`hearer` has no effect where both name at once: leave it out.")
-    players = Players(rule, fixed, games)
+    replay = RuleReplay(rule, fixed, games)
     runs = checked_number("runs", runs, int, 1, MAX_REPEATS)
-    middle = {name: within.value(0.5) for name, within in players.ranges.items()}
-    terms, absent = _terms(players, middle, math.ceil(_SHARE_OF_RUNS_IN_A_SEARCH * runs))
-    usual = "curves" if "log_loss" in absent else "likelihood"
-    objective = spell("`objective`", objective or usual, RuleFit.objectives)
+    middle = {name: bounds.value(0.5) for name, bounds in replay.ranges.items()}
+    terms, absent = _terms(replay, middle, math.ceil(_SHARE_OF_RUNS_IN_A_SEARCH * runs))
+    default = "curves" if "log_loss" in absent else "likelihood"
+    objective = spell("`objective`", objective or default, RuleFit.objectives)
     for name in RuleFit.objectives[objective]:
         if name in absent:
             raise LexiconError(f"The `objective` {objective} needs {name}, but {absent[name]}.")
-    # The search has runs of its own, so that the score is not of the luck that it has found.
     wanted = [terms[name] for name in RuleFit.objectives[objective]]
-    problem = Problem(players.ranges, wanted, derive_seed(seed, "search"))
-    label = players.rule.name
+    # A search also fits the noise of its runs, so it has another seed than the reported score.
+    problem = Problem(replay.ranges, wanted, derive_seed(seed, "search"))
+    label = replay.rule.name
     estimates = estimate(
         problem, _cases(games), folds=folds, resamples=resamples, jobs=jobs, label=label
     )
-    found = _assess(players, estimates, objective, runs, seed)
+    found = _evaluate(replay, estimates, objective, runs, seed)
     if test is None:
         return found
-    unfitted = Players(rule, found.parameters, test)
-    return replace(found, test=_assess(unfitted, Estimates(), None, runs, seed))
+    on_test = RuleReplay(rule, found.parameters, test)
+    return replace(found, test=_evaluate(on_test, Estimates(), None, runs, seed))

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from lexicon_abm import LexiconError, compare, differences
-from lexicon_abm.fitting import descent
+from lexicon_abm.fitting import local_search
 from lexicon_abm.fitting.resampling import interval
 from lexicon_abm.learning import (
     Experiment,
@@ -113,7 +113,7 @@ def test_a_doubtful_estimate_is_marked(learner, rights, marks, objective):
 
 
 def test_a_search_that_is_cut_short_is_marked(monkeypatch):
-    monkeypatch.setattr(descent, "_MOST_CALLS_A_PARAMETER", 2)
+    monkeypatch.setattr(local_search, "_MAX_CALLS_PER_PARAMETER", 2)
     assert "not converged" in fit(Level, people(6, 8), jobs=1).marks["level"]
 
 

@@ -12,7 +12,7 @@ from helpers import as_python, assert_near
 from lexicon_abm import LexiconError, LexiconModel, fit_rule, read_games, run_samples
 from lexicon_abm._io.log_writer import write_log
 from lexicon_abm.model.population import Population
-from lexicon_abm.replay.players import Players
+from lexicon_abm.replay.rule_replay import RuleReplay
 
 RULES = [
     {"rule": "naming-game"},
@@ -146,7 +146,7 @@ def test_the_true_rule_has_the_likelihood_of_the_draws(seed, tmp_path, monkeypat
 def gaps_in_success(settings, samples, seed):
     """For each run, its success less that of the true rule when it replays the run's meetings."""
     log = run_samples(samples, **settings, seed=seed, jobs=1, progress=False).episode_log
-    simulated = Players(**true_rule(settings), games=read_games(log)).rerun({}, seed, 2)[0]
+    simulated = RuleReplay(**true_rule(settings), games=read_games(log)).simulate({}, seed, 2)[0]
     return (log["success"] - simulated).groupby(log["group"]).mean()
 
 

@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from lexicon_abm import LexiconError, LexiconModel, fit_rule, load_games, read_games
-from lexicon_abm.game.script import REPLY, WORD
-from lexicon_abm.replay.players import Players
+from lexicon_abm.replay.episode_arrays import REPLY, WORD
+from lexicon_abm.replay.rule_replay import RuleReplay
 from lexicon_abm.reproductions.people_in_games import has_tipped
 from lexicon_abm.rulekit import Rule, random_live_word, speak_by
 from lexicon_abm.rules import BEST_RESPONSE, RULES
@@ -33,7 +33,7 @@ def at_once(*rows, **columns):
 
 
 def chances(rule, games, **fixed):
-    return Players(rule, fixed, games).chances({}, 0).tolist()
+    return RuleReplay(rule, fixed, games).likelihoods({}, 0).tolist()
 
 
 def test_best_response_by_hand():
@@ -129,19 +129,19 @@ def test_a_group_tips_when_most_of_the_others_end_on_the_confederates_name():
     for converts, tips in ((26, True), (25, False)):
         log = at_once(*["z,a,x,x"] * 99, *["z,a,y,x"] * 50, *["z,a,y,y"] * converts, "z,a,y,")
         (batch,) = read_games(log.assign(speaker_scripted=log["speaker"] == "z")).batches
-        assert has_tipped(batch.script, slice(None), batch.script.moves) is tips
+        assert has_tipped(batch.data, slice(None), batch.data.moves) is tips
 
 
 @settings(max_examples=5)
 @given(st.integers(0))
 def test_left_to_run_agents_keep_to_what_was_given(seed):
     games = read_games(random_log(seed))
-    players = Players("best-response", {"lapse": 0.5}, games)
-    moves = players.rerun({}, seed, 1)[1][:, [WORD, REPLY]]
-    assert np.array_equal(moves, players.rerun({}, seed, 1)[1][:, [WORD, REPLY]])
+    replay = RuleReplay("best-response", {"lapse": 0.5}, games)
+    moves = replay.simulate({}, seed, 1)[1][:, [WORD, REPLY]]
+    assert np.array_equal(moves, replay.simulate({}, seed, 1)[1][:, [WORD, REPLY]])
     for batch in games.batches:
-        people, own = batch.script.moves[:, [WORD, REPLY]], moves[batch.rows]
-        is_given = batch.script.outcomes == 0
+        people, own = batch.data.moves[:, [WORD, REPLY]], moves[batch.rows]
+        is_given = batch.data.n_outcomes == 0
         assert np.array_equal(own == -1, people == -1)
         assert np.array_equal(own[is_given], people[is_given])
 
@@ -151,7 +151,7 @@ def test_new_names_are_drawn_as_often_as_people_brought_them_in():
     rows = ["a,b,x,", "c,d,y,y", "e,f,y,z", "g,h,w,w", "a,i,x,y"]
     flags = [False, False, False, True, False]
     games = read_games(at_once(*rows, speaker_scripted=flags, hearer_scripted=[*flags[:4], True]))
-    share = Players("best-response", {"lapse": 1}, games).rerun({}, 1, 1000)[0][-1]
+    share = RuleReplay("best-response", {"lapse": 1}, games).simulate({}, 1, 1000)[0][-1]
     assert abs(share - 3 / 8) < 4 * math.sqrt(3 / 8 * 5 / 8 / 1000)
 
 
@@ -189,8 +189,8 @@ def simulated_log(groups, episodes, **setting):
 def test_left_to_run_a_rule_does_as_it_does_in_a_model(group_size):
     sizes = {"n_agents": 3, "n_objects": 3, "n_words": 3, "context_size": 2, "resolution": 4}
     log = simulated_log(60, 30, rule="supervised", **sizes, group_size=group_size)
-    players = Players("supervised", {"resolution": 4, "lapse": 0}, read_games(log, words=3))
-    gaps = log["success"] - players.rerun({}, 1, 2)[0]
+    replay = RuleReplay("supervised", {"resolution": 4, "lapse": 0}, read_games(log, words=3))
+    gaps = log["success"] - replay.simulate({}, 1, 2)[0]
     assert_near(gaps.groupby(log["group"]).mean(), 0)
     assert log["success"].mean() > 0.6  # so that guessing would not pass
 
@@ -243,17 +243,17 @@ def test_bad_brackets_say_why(rule, cause):
 def test_every_rule_can_be_left_to_run_in_both_games(name):
     guessing = pd.DataFrame({"speaker": "a", "hearer": "b", "word": list("xyx"), "guess": "cup"})
     for log in (random_log(1), guessing.assign(topic=["cup", "dog", "cup"])):
-        success = Players(name, {"lapse": 0.1}, read_games(log)).rerun({}, 0, 3)[0]
+        success = RuleReplay(name, {"lapse": 0.1}, read_games(log)).simulate({}, 0, 3)[0]
         assert 0 < success.mean() < 1
 
 
 @pytest.mark.slow
 @pytest.mark.compiled
 def test_compiled_and_in_python_are_the_same():
-    players = Players("threshold", {"memory": 4, "lapse": 0.2}, read_games(random_log(2)))
-    compiled = players.chances({}, 0), *players.rerun({}, 0, 5)
+    replay = RuleReplay("threshold", {"memory": 4, "lapse": 0.2}, read_games(random_log(2)))
+    compiled = replay.likelihoods({}, 0), *replay.simulate({}, 0, 5)
     with as_python():
-        np.testing.assert_equal((players.chances({}, 0), *players.rerun({}, 0, 5)), compiled)
+        np.testing.assert_equal((replay.likelihoods({}, 0), *replay.simulate({}, 0, 5)), compiled)
 
 
 @pytest.mark.full

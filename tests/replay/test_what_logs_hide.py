@@ -9,7 +9,7 @@ from helpers import InPython, as_python, invoke
 
 from lexicon_abm import LexiconError, LexiconModel, fit_rule, read_games, run_samples
 from lexicon_abm.features.episode_log import Log
-from lexicon_abm.replay.players import Players
+from lexicon_abm.replay.rule_replay import RuleReplay
 from lexicon_abm.rulekit import Rule, speak_by
 from lexicon_abm.rules import BEST_RESPONSE
 
@@ -53,7 +53,7 @@ def test_no_guess_is_a_choice_and_a_time_out_is_not():
 
 def test_a_hearer_who_lapses_abstains_as_often_as_it_picks_each_object():
     games = read_games(guessing(abstained=[True, False, False, False]))
-    share = Players("observational", {"lapse": 1}, games).rerun({}, 1, 400)[0][1]
+    share = RuleReplay("observational", {"lapse": 1}, games).simulate({}, 1, 400)[0][1]
     assert abs(share - 1 / 3) < 4 * np.sqrt(2 / 9 / 400)
 
 
@@ -289,10 +289,10 @@ def test_threshold_is_searched_just_where_it_is_not_best_response():
         """The commonest word of an unequal memory is weakest where it fills two places."""
         games = remembering(["x", "x", *(f"w{n}" for n in range(memory - 2))])
         own, best = (
-            Players(rule, {"memory": memory, "lapse": 0}, games).chances({}, 0)
+            RuleReplay(rule, {"memory": memory, "lapse": 0}, games).likelihoods({}, 0)
             for rule in ("threshold", "best-response")
         )
         return not np.array_equal(own, best)
 
-    lowest = Players("threshold", {}, remembering("xx")).ranges["memory"].low
+    lowest = RuleReplay("threshold", {}, remembering("xx")).ranges["memory"].low
     assert [memory for memory in range(2, 9) if differs(memory)] == list(range(int(lowest), 9))

@@ -1,4 +1,4 @@
-"""A word learner's accuracy against people's."""
+"""Fitting a word learner to people's accuracy in a cross-situational experiment."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -24,7 +24,7 @@ from lexicon_abm.learning.notation import LearnerLike, build, parameter_names, w
 from lexicon_abm.learning.people.experiment import Experiment
 from lexicon_abm.learning.people.prediction import chances
 
-_SEEDS_FOR_AN_ERROR = 5
+_SEEDS_FOR_SE = 5
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -33,7 +33,7 @@ class Fit(Fitted):
 
     Attributes:
         items: The experiment's table with `predicted` and, given folds, `fold` and `cv_predicted`.
-        log_loss_se: For a random learner, how much `log_loss` varies between seeds.
+        log_loss_se: For a random learner, the standard deviation of `log_loss` over five seeds.
     """
 
     kind = "learner"
@@ -84,6 +84,7 @@ class Fit(Fitted):
 
 
 def free_ranges(kind: Any, fixed: Mapping[str, Any]) -> dict[str, Range]:
+    """Where to search for each parameter that is declared with `fit`, and is not fixed."""
     return {
         field.name: Range(*within, field.metadata["bounds"], isinstance(field.default, int))  # type: ignore[call-arg]
         for field in declared_fields(kind)
@@ -92,10 +93,10 @@ def free_ranges(kind: Any, fixed: Mapping[str, Any]) -> dict[str, Range]:
 
 
 @dataclass(frozen=True, eq=False)
-class _Sitting:
-    """A learner, but for its free parameters, in an experiment."""
+class _Predictor:
+    """A learner's predictions for an experiment, as a function of its free parameters."""
 
-    kind: Any
+    kind: Any  # the learner's class, or a learner with nothing to fit
     fixed: Mapping[str, Any]
     experiment: Experiment
 
@@ -103,10 +104,14 @@ class _Sitting:
         return build(self.kind, {**self.fixed, **values})
 
     def predict(self, values: Values, seed: int, shown: bool = False) -> Floats:
+        """Each test item's probability of a right answer. `shown` is for a progress bar."""
         return chances(self.learner(values), self.experiment, seed, shown=shown)
 
     def smoothed(self, predicted: Floats, guessed: Floats) -> Floats:
-        """With one more participant, who guesses: what no sample has shown is not impossible."""
+        """For a random learner, (n predicted + guessed) / (n + 1), with n simulated participants.
+
+        So an answer that none of them gave still has a probability above 0.
+        """
         learner = self.learner({})
         share = 1 / (learner.participants + 1) if learner.is_random else 0
         return np.asarray(predicted.clip(0, 1) * (1 - share) + guessed * share)
@@ -119,8 +124,10 @@ class _Sitting:
         is_random = self.learner({}).is_random
         terms = {"sse": Term(Squares(rows, accuracy), self.predict, is_random)}
         if "n" in items:
-            shares = np.nan_to_num([accuracy, 1 - accuracy])
-            log_loss = LogLoss(rows, *shares * items["n"].fillna(0).to_numpy())
+            n = items["n"].fillna(0).to_numpy()
+            log_loss = LogLoss(
+                rows, hits=np.nan_to_num(accuracy) * n, misses=np.nan_to_num(1 - accuracy) * n
+            )
             guessed = 1 / items["alternatives"].to_numpy()
             terms["log_loss"] = Term(log_loss, partial(self.likelihoods, guessed), is_random)
         return terms
@@ -131,26 +138,27 @@ def _cases(items: pd.DataFrame) -> Cases:
     return Cases(items.drop(columns="accuracy"), unit, items["accuracy"].notna().to_numpy())
 
 
-def _assess(sitting: _Sitting, estimates: Estimates, objective: str | None, seed: int) -> Fit:
-    items = sitting.experiment.table()
-    learner = sitting.learner(estimates.values)
-    check_is_random_as_declared(learner, sitting.experiment.conditions[0].training)
+def _evaluate(predictor: _Predictor, estimates: Estimates, objective: str | None, seed: int) -> Fit:
+    """Predict and score at the estimated values."""
+    items = predictor.experiment.table()
+    learner = predictor.learner(estimates.values)
+    check_is_random_as_declared(learner, predictor.experiment.conditions[0].training)
     cases = _cases(items)
-    terms = sitting.terms(items)
+    terms = predictor.terms(items)
     guessed = 1 / items["alternatives"].to_numpy()
-    predicted = sitting.predict(estimates.values, seed, shown=True)
+    predicted = predictor.predict(estimates.values, seed, shown=True)
     scores = {"sse": scored(terms["sse"], predicted, guessed, estimates, seed)}
     items["predicted"] = predicted
     held_out = scores["sse"].held_out
     if held_out is not None:
         items["fold"], items["cv_predicted"] = estimates.folds, held_out
-        held_out = sitting.smoothed(held_out, guessed)
+        held_out = predictor.smoothed(held_out, guessed)
     error = None
     if term := terms.get("log_loss"):
-        predicted = sitting.smoothed(predicted, guessed)
+        predicted = predictor.smoothed(predicted, guessed)
         scores["log_loss"] = Scored(term.score, predicted, guessed, held_out)
         if term.is_random:
-            again = (term.predict(estimates.values, seed + n) for n in range(_SEEDS_FOR_AN_ERROR))
+            again = (term.predict(estimates.values, seed + n) for n in range(_SEEDS_FOR_SE))
             error = float(np.std([term.score.of(p, cases.weights) for p in again], ddof=1))
     values = {field.name: getattr(learner, field.name) for field in declared_fields(learner)}
     return Fit(
@@ -159,18 +167,18 @@ def _assess(sitting: _Sitting, estimates: Estimates, objective: str | None, seed
         objective=objective,
         estimates=estimates,
         cases=cases,
-        scores=scores if cases.known.any() else {},
-        data_digest=sitting.experiment.digest(),
+        scores=scores if cases.has_data.any() else {},
+        data_digest=predictor.experiment.digest(),
         learner=learner,
         items=items,
         log_loss_se=error,
     )
 
 
-def as_it_is(learner: Learner, experiment: Experiment, seed: int) -> Fit:
+def score_unfitted(learner: Learner, experiment: Experiment, seed: int) -> Fit:
     """The learner's predictions, and its scores if there are any, with nothing fitted."""
     seed = checked_number("seed", seed, int, 0)
-    return _assess(_Sitting(learner, {}, experiment), Estimates(), None, seed)
+    return _evaluate(_Predictor(learner, {}, experiment), Estimates(), None, seed)
 
 
 def fit(
@@ -215,24 +223,25 @@ def fit(
         )
     if given:  # a made learner has none, and no `__name__`
         require_known(f"parameter of {kind.__name__}", given, parameter_names(kind))
-    sitting = _Sitting(kind, given, experiment)
+    predictor = _Predictor(kind, given, experiment)
     items = experiment.table()
-    terms = sitting.terms(items)
-    unfitted = sitting.learner({})
-    usual = "likelihood" if "log_loss" in terms else "squares"
-    objective = spell("`objective`", objective or usual, Fit.objectives)
+    terms = predictor.terms(items)
+    unfitted = predictor.learner({})
+    default = "likelihood" if "log_loss" in terms else "squares"
+    objective = spell("`objective`", objective or default, Fit.objectives)
     if objective == "likelihood" and "log_loss" not in terms:
         raise LexiconError(
             "A likelihood needs to know how many answers are behind each accuracy: add a column "
             "n, or give each participant's answers as 0 or 1."
         )
     check_is_random_as_declared(unfitted, experiment.conditions[0].training)
-    # A likelihood's search has participants of its own, or AIC would be of the luck that it found.
-    searched = derive_seed(seed, "search") if objective == "likelihood" else seed
-    problem = Problem(free_ranges(kind, given), [terms[Fit.objectives[objective][0]]], searched)
+    # A search also fits the noise of its simulated participants, which would bias AIC. So for a
+    # likelihood it has another seed than the reported score.
+    search_seed = derive_seed(seed, "search") if objective == "likelihood" else seed
+    problem = Problem(free_ranges(kind, given), [terms[Fit.objectives[objective][0]]], search_seed)
     label = type(unfitted).__name__
     estimates = estimate(
         problem, _cases(items), folds=folds, resamples=resamples, jobs=jobs, label=label
     )
-    found = _assess(sitting, estimates, objective, seed)
-    return replace(found, test=as_it_is(found.learner, test, seed)) if test else found
+    found = _evaluate(predictor, estimates, objective, seed)
+    return replace(found, test=score_unfitted(found.learner, test, seed)) if test else found
