@@ -5,8 +5,9 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
+from typing import Any
 
 import loky
 import psutil
@@ -32,16 +33,28 @@ def _watch_parent(parent_id: int) -> None:
     os._exit(1)
 
 
-def _start(parent_id: int, prepare: Callable[[], object]) -> None:
+_shared: Any = None  # set only in a worker
+
+
+def _start(parent_id: int, shared: Any) -> None:
+    global _shared
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     threading.Thread(target=_watch_parent, args=[parent_id], daemon=True).start()
-    prepare()
+    _shared = shared
+
+
+def _call_with_shared(function: Callable[..., Any], *arguments: Any) -> Any:
+    return function(_shared, *arguments)
 
 
 @contextmanager
-def process_pool(count: int, prepare: Callable[[], object]) -> Iterator[Executor]:
-    pool = loky.ProcessPoolExecutor(count, initializer=_start, initargs=(os.getpid(), prepare))
+def pool_sharing(count: int, shared: Any) -> Iterator[Callable[..., Future[Any]]]:
+    """Yields `submit(function, *arguments)`, which has a worker call `function(shared, ...)`.
+
+    Each worker receives `shared` only once, and so keeps whatever it compiles or caches for it.
+    """
+    pool = loky.ProcessPoolExecutor(count, initializer=_start, initargs=(os.getpid(), shared))
     try:
-        yield pool
+        yield lambda *task: pool.submit(_call_with_shared, *task)
     finally:
         pool.shutdown(kill_workers=True)

@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import partial
 
 from loky.process_executor import TerminatedWorkerError
 
 from lexicon_abm._utils.errors import LexiconError
-from lexicon_abm._utils.processes import process_pool
+from lexicon_abm._utils.processes import pool_sharing
 from lexicon_abm.experiments import packing
 from lexicon_abm.experiments.runs import Batch, Recipe, play_samples
 
@@ -64,33 +63,21 @@ def threads(recipes: Sequence[Recipe], count: int) -> Iterator[Workers]:
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-_payload_of_this_process = b""
-
-
-def _keep_payload(payload: bytes) -> None:
-    global _payload_of_this_process
-    _payload_of_this_process = payload
-
-
-def _play_in_process(index: int, samples: Sequence[int]) -> Batch:
-    return packing.play(_payload_of_this_process, index, samples)
-
-
 @contextmanager
 def processes(recipes: Sequence[Recipe], count: int) -> Iterator[Workers]:
     """Local processes, which also parallelise Python: tiny runs, graphs, users' classes."""
-    prepare = partial(_keep_payload, packing.pack(recipes))
+    payload = packing.pack(recipes)
     with ExitStack() as stack:
-        pool = stack.enter_context(process_pool(count, prepare))
+        send = stack.enter_context(pool_sharing(count, payload))
 
         def submit(index: int, samples: Sequence[int]) -> Future[Batch]:
-            nonlocal pool
+            nonlocal send
             try:
-                return pool.submit(_play_in_process, index, samples)
+                return send(packing.play, index, samples)
             except TerminatedWorkerError:  # one death ends the whole pool
                 stack.close()
-                pool = stack.enter_context(process_pool(count, prepare))
-                return pool.submit(_play_in_process, index, samples)
+                send = stack.enter_context(pool_sharing(count, payload))
+                return send(packing.play, index, samples)
 
         try:
             yield Workers(recipes, submit, lambda: count, crash_errors=(TerminatedWorkerError,))

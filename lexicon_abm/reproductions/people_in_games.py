@@ -10,14 +10,14 @@ from lexicon_abm._utils.arrays import Int64s
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.seeds import derive_seed
 from lexicon_abm.fitting.results import compare
-from lexicon_abm.game.script import REPLY, WORD, Script
 from lexicon_abm.game.state import NONE
 from lexicon_abm.plots.games import figure_of_rules
 from lexicon_abm.plots.style import panels
 from lexicon_abm.replay import published
+from lexicon_abm.replay.episode_arrays import REPLY, WORD, EpisodeArrays
 from lexicon_abm.replay.games import Games
-from lexicon_abm.replay.players import Players
 from lexicon_abm.replay.rule_fits import RuleFit, fit_rule
+from lexicon_abm.replay.rule_replay import RuleReplay
 from lexicon_abm.reproductions.bench import Bench, Comparison, Findings, Reproduction
 from lexicon_abm.rules import DEFAULT_RULE_OF_PEOPLE, RULES
 
@@ -70,9 +70,9 @@ def _name_games(bench: Bench) -> Findings:
     return Findings(figure_of_rules(fits), data, comparisons)
 
 
-def has_tipped(script: Script, rows: slice, moves: Int64s) -> bool:
+def has_tipped(data: EpisodeArrays, rows: slice, moves: Int64s) -> bool:
     """Whether most of the others' last answers are the name on which the confederates end."""
-    words, is_scripted = moves[rows][:, [WORD, REPLY]], script.is_scripted[rows]
+    words, is_scripted = moves[rows][:, [WORD, REPLY]], data.is_scripted[rows]
     pressed, others = (
         words[own & (words != NONE)][-_LAST_ANSWERS:] for own in (is_scripted, ~is_scripted)
     )
@@ -82,16 +82,16 @@ def has_tipped(script: Script, rows: slice, moves: Int64s) -> bool:
 def _tipped(games: Games, moves: Int64s | None = None) -> pd.Series:
     """By group, after these moves or else after people's own."""
     tipped = {}
-    for _, rows, script in games.batches:
-        own = script.moves if moves is None else moves[rows]
-        for first, end in zip(script.starts[:-1], script.starts[1:], strict=True):
-            tipped[games.log["group"][rows[first]]] = has_tipped(script, slice(first, end), own)
+    for _, rows, data in games.batches:
+        own = data.moves if moves is None else moves[rows]
+        for first, end in zip(data.starts[:-1], data.starts[1:], strict=True):
+            tipped[games.log["group"][rows[first]]] = has_tipped(data, slice(first, end), own)
     return pd.Series(tipped)
 
 
-def _share_tipped(bench: Bench, players: Players) -> pd.Series:
-    runs = (players.rerun({}, derive_seed(bench.seed, run), 1)[1] for run in range(bench.samples))
-    return pd.DataFrame(_tipped(players.games, moves) for moves in runs).mean()
+def _share_tipped(bench: Bench, replay: RuleReplay) -> pd.Series:
+    runs = (replay.simulate({}, derive_seed(bench.seed, run), 1)[1] for run in range(bench.samples))
+    return pd.DataFrame(_tipped(replay.games, moves) for moves in runs).mean()
 
 
 def _who_tips(bench: Bench) -> Findings:
