@@ -3,11 +3,18 @@
 import json
 import re
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from lexicon_abm._utils.errors import LexiconError
 
 _COMMA_OUTSIDE_ARRAYS = re.compile(r",(?![^=]*\])")  # inside one, ] comes before the next =
+
+
+class Bracketed(NamedTuple):
+    """What "file.py:NAME(key=value)" stands for."""
+
+    named: Any
+    values: dict[str, Any]
 
 
 def listed_values(name: str, listed: str | None) -> dict[str, str]:

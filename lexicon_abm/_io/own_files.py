@@ -8,6 +8,7 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any
 
+from lexicon_abm._io.brackets import Bracketed, split_brackets
 from lexicon_abm._utils.errors import LexiconError, unknown
 
 
@@ -62,6 +63,9 @@ class OwnFiles:
             return {key: self.look_up(member) for key, member in value.items()}
         if not names_code(value):
             return value
+        if value.rstrip().endswith(")"):
+            name, values = split_brackets("rule", value)
+            return Bracketed(self.look_up(name), values)
         file, name = value.rsplit(":", 1)
         if file not in self._members:
             self._members[file] = _run(self._folder / file)

@@ -6,6 +6,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
+
 from lexicon_abm._utils.catalog import spell
 from lexicon_abm._utils.checks import checked_number
 from lexicon_abm._utils.errors import LexiconError
@@ -24,6 +26,7 @@ from lexicon_abm.app.network_upload import DIRECTIONS, KINDS, Read, read_upload
 from lexicon_abm.app.presets import PRESETS
 from lexicon_abm.app.structure_panels import is_structured
 from lexicon_abm.app.watched import Watched
+from lexicon_abm.game.options import ChoiceOption
 from lexicon_abm.game.rule import Rule
 from lexicon_abm.learning.learners import LEARNERS
 from lexicon_abm.measures.selection import listed
@@ -32,7 +35,13 @@ from lexicon_abm.model.keywords import ModelKeywords
 from lexicon_abm.rules import RULES
 from lexicon_abm.simulation.plan import Plan
 from lexicon_abm.simulation.resolving import resolve
-from lexicon_abm.simulation.settings import DECLARATIONS, DEFAULTS, GROUPS, Settings
+from lexicon_abm.simulation.settings import (
+    DECLARATIONS,
+    DEFAULTS,
+    GROUPS,
+    Settings,
+    without_brackets,
+)
 
 LABELS = {
     # The others come from a file, or have a field for each entry.
@@ -71,10 +80,16 @@ def _as_text(value: Any) -> str:
     return str(value.name if isinstance(value, Rule) else getattr(value, "__name__", "your own"))
 
 
+def _option_as_text(value: Any) -> str:
+    if np.ndim(value):
+        return json.dumps(np.asarray(value).tolist())
+    return value if isinstance(value, str) else _as_text(float(value))
+
+
 def _texts(arguments: Mapping[str, Any], names: Collection[str] = LABELS) -> dict[str, str]:
     options = (arguments.get("rule_options") or {}).items()
     texts = {name: _as_text(value) for name, value in arguments.items() if name in names}
-    texts |= {OPTION + name: _as_text(float(number)) for name, number in options}
+    texts |= {OPTION + name: _option_as_text(value) for name, value in options}
     return {name: text for name, text in texts.items() if text}
 
 
@@ -133,6 +148,7 @@ class PopulationForm:
     ) -> None:
         if model_class is LexiconModel and not arguments:
             arguments = next(iter(PRESETS.values())).settings
+        arguments = without_brackets(arguments)
         self.model_class, self._parameters = model_class, inspect.signature(model_class).parameters
         self._of_the_class = _own_parameters(model_class, arguments)
         self.labels: Mapping[str, str] = LABELS | {
@@ -198,6 +214,8 @@ class PopulationForm:
             return spell(f"`{name}`", text, ("yes", "no")) == "yes"
         if kind is list:
             return parse_list(name, text)
+        if name.startswith(OPTION) and text[0] not in "+-.0123456789":
+            return parse_json(name.removeprefix(OPTION), text) if text[0] == "[" else text
         if kind is Mapping or (name == "groups" and text.startswith("{")):
             return parse_json(name, text)
         if kind is str or (kind is type(None) and text[0] not in "+-.0123456789"):
@@ -266,18 +284,25 @@ class PopulationForm:
         choices = self._choices(name)
         return field._replace(kind="select", choices=["", *choices]) if choices else field
 
+    def _option_fields(self, value: Value, plan: Plan | None) -> Iterator[Field]:
+        named = self._own.get(("rule", value.get("rule", ""))) or value.get("rule")
+        rule = RULES[named] if named in list(RULES) else named
+        options = (plan.settings.rule_options or {}) if plan else getattr(rule, "options", {})
+        hints = {OPTION + option: _option_as_text(one) for option, one in options.items()}
+        for key in dict.fromkeys([*hints, *(name for name in value if name.startswith(OPTION))]):
+            option = key.removeprefix(OPTION)
+            field = Field(key, option, "text", value.get(key, ""), hints.get(key, ""))
+            declared = rule.option(option) if isinstance(rule, Rule) else None
+            if isinstance(declared, ChoiceOption):
+                field = field._replace(kind="select", choices=["", *declared.names])
+            yield field
+
     def _fields_for(self, name: str, value: Value, run: Watched | None) -> Iterator[Field]:
         plan = run.model.plan if run and run.value == value else None
         if name in self.typed_names and name not in _OF_A_FILE:
             yield self._field(name, value, plan)
         elif name == "rule_options" and self.offers(name):
-            rule = self._own.get(("rule", value.get("rule", ""))) or value.get("rule")
-            options = getattr(RULES[rule] if rule in list(RULES) else rule, "options", {})
-            options = (plan.settings.rule_options or {}) if plan else options
-            hints = {OPTION + option: _as_text(float(one)) for option, one in options.items()}
-            for key in dict.fromkeys([*hints, *(n for n in value if n.startswith(OPTION))]):
-                label = key.removeprefix(OPTION)
-                yield Field(key, label, "text", value.get(key, ""), hints.get(key, ""))
+            yield from self._option_fields(value, plan)
         elif name == "graph" and self.offers(name):
             yield file_field("file", _FILE, value, run.summary if run and plan else "")
             if value.keys() & {"file", *_OF_A_FILE}:

@@ -26,6 +26,20 @@ def _measured(result: Samples) -> list[str]:
     return [*(name for name in numbers if name not in RESULT_COLUMNS), "episodes"]
 
 
+def _names(results: Sequence[Samples]) -> list[str]:
+    """The rules' names, with the settings in which like-named ones differ in brackets."""
+    names = []
+    for result in results:
+        alike = [other.parameters for other in results if other.plan.name == result.plan.name]
+        differing = [
+            f"{name.removeprefix('rule_options.')}={str(value).removesuffix('.0')}"
+            for name, value in result.parameters.items()
+            if any(other.get(name) != value for other in alike)
+        ]
+        names.append(result.plan.name + (f"({', '.join(differing)})" if differing else ""))
+    return names
+
+
 def _theory(result: Samples) -> dict[str, float]:
     n_objects, n_words = result.plan.n_objects, result.plan.n_words
     return {
@@ -63,7 +77,7 @@ def print_json(results: Sequence[Samples]) -> None:
 
 
 def _with_error(values: pd.Series) -> str:
-    """ "mean ± standard error", with the number of values if some runs have none."""
+    """The mean ± its standard error, with the number of values if some runs have none."""
     mean, error = values.mean(), values.sem()
     digits = ",.0f" if abs(mean) >= 1000 else ".2f" if abs(mean) > 1 else ".4f"
     shown = f"{mean:{digits}} ± {error:{digits}}" if math.isfinite(error) else f"{mean:{digits}}"
@@ -93,8 +107,8 @@ def print_table(results: Sequence[Samples]) -> None:
     console = Console(markup=False, highlight=False)
     first = results[0]
     table = Table("mean ± standard error", box=box.SIMPLE_HEAD)
-    for result in results:
-        table.add_column(result.plan.name, justify="right")
+    for name in _names(results):
+        table.add_column(name, justify="right")
     if not _share_sizes(results):
         table.add_row("sizes", *map(_sizes, results))
     for name in _measured(first):
@@ -126,7 +140,7 @@ def print_table(results: Sequence[Samples]) -> None:
 
 
 def write_trajectories(results: Sequence[Samples], path: Path) -> None:
-    tables = {result.plan.name: result.trajectories for result in results}
+    tables = {name: one.trajectories for name, one in zip(_names(results), results, strict=True)}
     write_csv(pd.concat(tables, names=["rule"]).reset_index("rule"), path)
     say_written(path)
 
@@ -157,8 +171,7 @@ def draw(results: Sequence[Samples], path: Path) -> None:
     from lexicon_abm.plots import plot_over_time, plot_theory
 
     figure, ax = plt.subplots(figsize=(6.4, 4.2), layout="constrained")
-    for result in results:
-        label = result.plan.name
+    for label, result in zip(_names(results), results, strict=True):
         if not _share_sizes(results):
             label += f" ({_sizes(result)})"
         plot_over_time(result.trajectories, label=label, ax=ax)

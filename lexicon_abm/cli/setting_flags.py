@@ -9,6 +9,7 @@ from typing import Annotated, Any, TypeVar
 import typer
 from typer.core import TyperCommand
 
+from lexicon_abm._io.brackets import option_value
 from lexicon_abm._io.own_files import OwnFiles
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.cli.options import as_flag, flag_of
@@ -37,7 +38,7 @@ def _parameter(name: str) -> inspect.Parameter:
     if declared.kind is int:
         details.update(parser=number, metavar="INTEGER")
     elif declared.kind is dict:
-        details["metavar"] = "NAME=NUMBER"
+        details["metavar"] = "NAME=VALUE"
     elif declared.kind is list:
         text += " Repeat the flag for each."
         details["metavar"] = "VALUE"
@@ -86,14 +87,13 @@ class GroupedHelp(TyperCommand):
                 formatter.write_dl(rows)
 
 
-def _named_numbers(name: str, pairs: list[str]) -> dict[str, float]:
-    try:
-        numbers = {key: float(value) for key, value in (pair.split("=") for pair in pairs)}
-    except ValueError:
-        raise LexiconError(f"`{name}` takes NAME=NUMBER, not {' '.join(pairs)}.") from None
-    if len(numbers) < len(pairs):
+def _named_values(name: str, pairs: list[str]) -> dict[str, Any]:
+    if not all("=" in pair for pair in pairs):
+        raise LexiconError(f"`{name}` takes NAME=VALUE, not {' '.join(pairs)}.")
+    values = {key: option_value(text) for key, text in (pair.split("=", 1) for pair in pairs)}
+    if len(values) < len(pairs):
         raise LexiconError(f"`{name}` has a name twice in {' '.join(pairs)}: give each once.")
-    return numbers
+    return values
 
 
 def _member(name: str, text: str) -> Any:
@@ -108,7 +108,7 @@ def setting_value(name: str, typed: Any, own_files: OwnFiles) -> Any:
     """A setting as Python would be given it, from what its flag held."""
     kind = DECLARATIONS[name].kind
     if kind is dict:
-        return _named_numbers(name, typed or []) or None
+        return _named_values(name, typed or []) or None
     if kind is list:
         return [_member(name, text) for text in typed or []] or None
     return own_files.look_up(_member(name, typed) if kind is Mapping and typed else typed)

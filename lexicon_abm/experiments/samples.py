@@ -25,7 +25,7 @@ from lexicon_abm.measures.selection import listed, select
 from lexicon_abm.simulation.describing import Cell, columns_of
 from lexicon_abm.simulation.plan import Plan
 from lexicon_abm.simulation.resolving import resolve
-from lexicon_abm.simulation.settings import Settings
+from lexicon_abm.simulation.settings import Settings, without_brackets
 
 _BYTES_PER_ROW = 1500
 _UNLOGGED = {"log_episodes": False}  # a log changes no seed
@@ -101,6 +101,7 @@ def run_samples(
         progress: Whether to show a progress bar.
         **settings: The fields of `Settings`.
     """
+    settings = without_brackets(settings)
     plan = resolve(Settings.of(settings))
     samples = checked_number("samples", samples, int, 1)
     seed = as_seed(seed, "seed")

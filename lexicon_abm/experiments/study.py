@@ -14,6 +14,7 @@ from typing import Any
 import networkx as nx
 import pandas as pd
 
+from lexicon_abm._io.brackets import Bracketed
 from lexicon_abm._jit.compiling import is_switched_off
 from lexicon_abm._utils.checks import checked_number, without_iterators
 from lexicon_abm._utils.errors import LexiconError, unknown
@@ -26,7 +27,7 @@ from lexicon_abm.rules import RULES
 from lexicon_abm.simulation.describing import Cell, columns_of, describe
 from lexicon_abm.simulation.resolving import resolve
 from lexicon_abm.simulation.run import check_population
-from lexicon_abm.simulation.settings import DECLARATIONS, Settings
+from lexicon_abm.simulation.settings import DECLARATIONS, Settings, without_brackets
 
 MAX_SETTINGS = 100_000
 MAX_RUNS = 10**9
@@ -129,6 +130,10 @@ def _check_distinct(name: str, values: Iterable[Any]) -> None:
             raise LexiconError(f"`vary` lists {value} twice for {name}: write decimals as 0.5.")
 
 
+def _has_brackets(rule: Any) -> bool:
+    return isinstance(rule, Bracketed) or (isinstance(rule, str) and "(" in rule)
+
+
 def _normalized(model_class: type, arguments: Mapping[str, Any]) -> dict[str, Any]:
     """A subclass's arguments, with each setting's value converted as `Settings` converts it.
 
@@ -137,6 +142,8 @@ def _normalized(model_class: type, arguments: Mapping[str, Any]) -> dict[str, An
     """
     plain, own = dict(arguments), inspect.signature(model_class).parameters
     for name in arguments.keys() & DECLARATIONS.keys():
+        if name == "rule" and _has_brackets(arguments[name]):
+            continue  # whose values tell the settings apart
         try:
             plain[name] = getattr(Settings.of({name: arguments[name]}), name)
         except LexiconError:
@@ -291,6 +298,7 @@ class Study:
             if is_switched_off():  # which chooses the engine of any model that it builds
                 columns.setdefault("engine", "python")
         else:
+            arguments, given = without_brackets(arguments), without_brackets(given)
             plan = resolve(Settings.of(given))
             check_population(replace(plan))
             columns = columns_of(arguments | plan.settings.as_dict())

@@ -12,7 +12,7 @@ from lexicon_abm.measures import Measure
 from lexicon_abm.model.agent import LexiconAgent
 from lexicon_abm.simulation.describing import describe
 from lexicon_abm.simulation.plan import Plan
-from lexicon_abm.simulation.settings import DECLARATIONS, Settings
+from lexicon_abm.simulation.settings import DECLARATIONS, Settings, without_brackets
 
 Keywords = ParamSpec("Keywords")
 
@@ -46,6 +46,11 @@ def takes_keywords_of(
 
 def _require_same(plan: Plan, name: str, value: Any) -> None:
     """A model may keep a copy of a setting, but only a fork would bring a new value to the game."""
+    for setting, plain in without_brackets({name: value}).items():
+        _require_same_value(plan, setting, plain)
+
+
+def _require_same_value(plan: Plan, name: str, value: Any) -> None:
     given, chosen = getattr(plan.given, name), getattr(plan.settings, name)
     if value is given:
         return

@@ -139,10 +139,8 @@ class RuleReplay:
 
     def _setups_with(self, values: Values, seed: int) -> Iterator[_BatchSetup]:
         """The setups, with these values as the rule's options and with seeded random streams."""
-        options = {
-            name: self.rule.option(name).in_game(values.get(name, self._defaults[name]))
-            for name in self.rule.options
-        }
+        given: dict[str, Any] = {**self._defaults, **values}
+        options = {name: self.rule.option(name).in_game(given[name]) for name in self.rule.options}
         named, table = named_tuple(options), option_table([options.values()])
         is_resized = any(options[name] != self.rule.options[name] for name in self._size_options)
         for index, (batch, plan, game, work) in enumerate(self._setups):

@@ -47,8 +47,7 @@ def _with_other_kinds(old: Mapping[Any, Any] | None, new: Any) -> Any:
     for group, entry in new.items():
         was = before[str(group)]
         was = without_brackets(was if isinstance(was, Mapping) else {"rule": was})
-        if isinstance(entry, str | Mapping):
-            entry = without_brackets(entry if isinstance(entry, Mapping) else {"rule": entry})
+        entry = without_brackets(entry if isinstance(entry, Mapping) else {"rule": entry})
         is_partial = isinstance(entry, Mapping) and entry and "rule" not in entry
         after[str(group)] = _with_other_options(was, {**was, **entry} if is_partial else entry)
     return dict(zip(old, after.values(), strict=True))

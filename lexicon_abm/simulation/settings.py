@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
 
 from lexicon_abm import features
-from lexicon_abm._io.brackets import split_brackets
+from lexicon_abm._io.brackets import Bracketed, split_brackets
 from lexicon_abm._utils.errors import LexiconError, require_known
 from lexicon_abm.features.draft import is_default
 from lexicon_abm.features.section import Declaration, Section, setting
@@ -33,24 +33,22 @@ SETTINGS_IN_BRACKETS = ("speaker", "hearer", "resolution", "engine")
 
 def without_brackets(values: Mapping[str, Any]) -> dict[str, Any]:
     """Settings in which rule="threshold(memory=6)" has become `rule` and `rule_options`."""
-    plain = dict(values)
-    if not (isinstance(plain.get("rule"), str) and "(" in plain["rule"]):
-        return plain
-    plain["rule"], in_brackets = split_brackets("rule", plain["rule"])
-    rule = RULES[plain["rule"]]
-    require_known(f"option of {rule.name}", in_brackets, [*rule.options, *SETTINGS_IN_BRACKETS])
-    return with_values_in_brackets(plain, in_brackets)
-
-
-def with_values_in_brackets(
-    values: Mapping[str, Any], in_brackets: Mapping[str, Any]
-) -> dict[str, Any]:
-    settings, options = dict(values), values.get("rule_options") or {}
+    settings, written = dict(values), values.get("rule")
+    if isinstance(written, str) and "(" in written:
+        written = Bracketed(*split_brackets("rule", written))
+    if not isinstance(written, Bracketed):
+        return settings
+    settings["rule"] = named = written.named
+    known = getattr(RULES[named] if isinstance(named, str) else named, "options", ())
+    require_known(
+        "option in the brackets of `rule`", written.values, [*known, *SETTINGS_IN_BRACKETS]
+    )
+    options = settings.get("rule_options") or {}
     if not isinstance(options, Mapping):
         raise LexiconError(f"`rule_options` must map names to values, not be {options!r}.")
     options = dict(options)
-    for name, value in in_brackets.items():
-        given = settings if name in SETTINGS_IN_BRACKETS else options
+    for name, value in written.values.items():
+        given = options if name in known else settings
         if given.get(name) is not None:
             raise LexiconError(f"{name} is given in the brackets of `rule` and beside them too.")
         given[name] = value
