@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NoReturn
 
-from lexicon_abm._jit.compiling import CompileError, rehearsing
+from lexicon_abm._jit.compiling import CompileError, forcing_python
 from lexicon_abm._jit.intrinsics import NO_GUESS, NO_INDEX
 from lexicon_abm._utils.errors import LexiconError
 
@@ -43,7 +43,7 @@ def _named_in(text: str) -> str:
 
 def _why_it_does_not_compile(error: CompileError, in_python: Callable[[], object]) -> str:
     try:
-        with rehearsing():
+        with forcing_python():
             in_python()  # most mistakes show here too, in plainer words
     except LexiconError as again:
         raise again from None

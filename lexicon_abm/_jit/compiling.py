@@ -1,8 +1,8 @@
-"""When a function runs as machine code, and when as the plain Python that it is.
+"""Deciding whether a function runs as machine code or as plain Python.
 
-Our own functions are tested to give the same result either way. They stay Python until that has
-cost about as much as a user would notice, so a short job never waits for the compiler, or even
-imports it. A user's have no such test, so whatever contains one always runs on its `engine`.
+Our own functions are tested to give the same result either way. Each runs as Python until that has
+taken about as long as a user would notice, so a short job never waits for Numba, or even imports
+it. Users' functions have no such test, so whatever contains one always runs on the run's `engine`.
 """
 
 import logging
@@ -23,20 +23,24 @@ from lexicon_abm._utils.errors import LexiconError
 Function = TypeVar("Function", bound=Callable[..., Any])
 Engine = Literal["compiled", "python"]
 
-_WORTH_LOADING = 0.01  # seconds in Python
+STOCK_NUMBA = "LEXICON_ABM_STOCK_NUMBA"  # the environment variable that turns off the shortcuts
+
+# The seconds in Python after which a function is loaded from the disk cache, or else compiled.
+_WORTH_LOADING = 0.01
 _WORTH_COMPILING = 0.3
-_SECONDS_A_STEP = 2e-6
+_SECONDS_PER_STEP = 2e-6  # in Python
 _SECONDS_BETWEEN_NOTICES = 60
-_patience = ContextVar("patience", default=0.0)
-_is_rehearsing = ContextVar("is_rehearsing", default=False)
+# A call that would take less than this many seconds in Python does not wait for the compiler.
+_background_limit = ContextVar("background_limit", default=0.0)
+_is_python_forced = ContextVar("is_python_forced", default=False)
 
 
 class CompileError(Exception):
-    """Numba cannot compile a function. The message is its own account."""
+    """Numba cannot compile a function. The message is Numba's."""
 
 
 class Wrapped:
-    """A value that Python and compiled code can both call, as they would its `function`."""
+    """A wrapper around `function`. Compiled code that calls it calls the function directly."""
 
     @property
     def function(self) -> Any:
@@ -47,6 +51,7 @@ class Wrapped:
 
 
 def plain_function(function: Callable[..., Any]) -> FunctionType:
+    """The Python function inside any wrappers, ours or Numba's."""
     while isinstance(function, Wrapped):
         function = function.function
     function = getattr(function, "py_func", function)  # what Numba's own decorator wraps
@@ -56,7 +61,7 @@ def plain_function(function: Callable[..., Any]) -> FunctionType:
 
 
 class _Failure(threading.local):
-    """Machine code has no traceback, so a user's function writes its line here as it fails."""
+    """The file and line at which a user's compiled function raised. It has no traceback."""
 
     place = ""
 
@@ -64,15 +69,18 @@ class _Failure(threading.local):
 failure = _Failure()
 
 
-class _Compiler:
+class _State:
+    """What all compiled functions of this process share."""
+
     is_eager = False
-    importing = threading.Lock()
-    beside = ThreadPoolExecutor(1)
+    import_lock = threading.Lock()
+    background = ThreadPoolExecutor(1)
     seconds = 0.0  # spent on loading and compiling
     last_notice = -float("inf")
 
 
 def is_ours(code: Any) -> bool:
+    """Whether a function or class was written in this package."""
     return home_of(code).startswith("lexicon_abm.")
 
 
@@ -90,114 +98,130 @@ def is_compilable(function: Any) -> bool:
     return hasattr(function, "compilable")
 
 
+def _is_set(variable: str) -> bool:
+    return os.environ.get(variable, "0") not in ("", "0")
+
+
 def is_switched_off() -> bool:
-    return os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0")
+    """Whether the environment says to compile nothing."""
+    return _is_set("NUMBA_DISABLE_JIT")
+
+
+def wants_stock_numba() -> bool:
+    return _is_set(STOCK_NUMBA)
 
 
 @contextmanager
 def compiling_at_once(is_eager: bool = True) -> Iterator[None]:
     """Run none of our functions as Python first: for checks and benchmarks of the compiled code."""
-    before, _Compiler.is_eager = _Compiler.is_eager, is_eager
+    before, _State.is_eager = _State.is_eager, is_eager
     try:
         yield
     finally:
-        _Compiler.is_eager = before
+        _State.is_eager = before
 
 
 @contextmanager
-def rehearsing() -> Iterator[None]:
-    """Run everything as Python, on a copy, for its account of code that cannot be compiled."""
-    token = _is_rehearsing.set(True)
+def forcing_python() -> Iterator[None]:
+    """Run everything as Python, whatever its engine, to get Python's error for faulty code."""
+    token = _is_python_forced.set(True)
     try:
         yield
     finally:
-        _is_rehearsing.reset(token)
+        _is_python_forced.reset(token)
 
 
 def is_rehearsing() -> bool:
-    return _is_rehearsing.get()
+    """Whether we are inside `forcing_python`."""
+    return _is_python_forced.get()
 
 
 @contextmanager
 def compiling_beside(seconds: float) -> Iterator[None]:
-    """Wait for the compiler only if a call would take this long in Python.
+    """Compile in a background thread, and go on in Python meanwhile, so that the app responds.
 
-    Others go on in Python while another thread compiles them, for a run that somebody watches.
+    A call that would take at least this many seconds in Python still waits for the compiler.
     """
-    token = _patience.set(seconds)
+    token = _background_limit.set(seconds)
     try:
         yield
     finally:
-        _patience.reset(token)
+        _background_limit.reset(token)
 
 
 def compiler_seconds() -> float:
     """The time that this process has waited for machine code."""
-    return _Compiler.seconds
+    return _State.seconds
 
 
 @contextmanager
-def compiler_at_work() -> Iterator[Callable[[], None]]:
-    """Count the time. It yields a function that tells the user why there is a wait."""
-
-    def announce() -> None:
-        if started > _Compiler.last_notice + _SECONDS_BETWEEN_NOTICES:
-            _Compiler.last_notice = started
-            logging.getLogger("lexicon_abm").warning(
-                "Compiling, for a few seconds. The next start will load the result."
-            )
-
+def timing_the_compiler() -> Iterator[None]:
+    """Add the time spent inside to `compiler_seconds`."""
     started = time.perf_counter()
     try:
-        yield announce
+        yield
     finally:
-        _Compiler.seconds += time.perf_counter() - started
+        _State.seconds += time.perf_counter() - started
+
+
+def announce_compiling() -> None:
+    """Tell the user why there is a wait, unless they have just been told."""
+    if (now := time.perf_counter()) > _State.last_notice + _SECONDS_BETWEEN_NOTICES:
+        _State.last_notice = now
+        logging.getLogger("lexicon_abm").warning(
+            "Compiling, for a few seconds. The next start will load the result."
+        )
 
 
 class Compiled(Wrapped):
-    """A function that runs without the GIL once it is compiled.
+    """A function that each call runs as Python or as machine code, which releases the GIL.
 
     Args:
         function: One of ours.
-        parts: What tells a closure from its siblings; None if nothing does, so that it is not kept.
+        cache_key: What tells this closure from others of the same function. With None, its machine
+            code is not cached on disk.
         steps: From the arguments, about how many steps a call takes. Without it, every call is
             worth machine code.
-        guard: Raises, before any call, if `parts` no longer describes the function.
-        engine: That of the user's functions in it. With None, time decides.
+        guard: Called before each call, to raise if `cache_key` no longer describes the function.
+        engine: That of the users' functions in it. With None, the time spent in Python decides.
     """
 
     def __init__(
         self,
         function: Callable[..., Any],
-        parts: str | None = "",
+        cache_key: str | None = "",
         steps: Callable[..., float] | None = None,
         guard: Callable[[], None] = lambda: None,
         engine: Engine | None = None,
     ) -> None:
         self.engine = engine
-        self._function, self._parts, self._steps, self._guard = function, parts, steps, guard
+        self._function, self._cache_key = function, cache_key
+        self._steps, self._guard = steps, guard
         self._machine_code: Any = None
         self._seconds_in_python = 0.0
-        self._is_ordered = self._has_switched = False
+        self._is_queued = self._has_switched = False
 
     @property
     def function(self) -> Any:
         return self._function
 
     @property
-    def _kept_as(self) -> str | None:
-        return None if self._parts is None else cache.name_for(self.function, self._parts)
+    def _cache_name(self) -> str | None:
+        return None if self._cache_key is None else cache.name_for(self.function, self._cache_key)
 
     def _is_worth_compiling(self, seconds_ahead: float) -> bool:
         seconds = self._seconds_in_python + seconds_ahead
         if seconds > _WORTH_COMPILING:
             return True
-        if seconds < _WORTH_LOADING:
+        if seconds < _WORTH_LOADING or wants_stock_numba():
             return False
-        return bool((name := self._kept_as) and cache.holds(name))
+        return bool((name := self._cache_name) and cache.holds(name))
 
     def runs_compiled(self, steps_ahead: float, *arguments: Any) -> bool:
-        """Whether a call with these arguments should be `as_machine_code`."""
+        """Whether a call with these arguments should be `as_machine_code`.
+
+        Inside `compiling_beside`, it may start to compile the function and answer False.
+        """
         if self.engine == "python" or is_rehearsing():
             return False
         if self.engine == "compiled":
@@ -209,23 +233,23 @@ class Compiled(Wrapped):
             return True
         if is_switched_off():
             return False
-        if self._has_switched or _Compiler.is_eager:
+        if self._has_switched or _State.is_eager:
             return True
-        if not self._is_worth_compiling(seconds := steps_ahead * _SECONDS_A_STEP):
+        if not self._is_worth_compiling(seconds := steps_ahead * _SECONDS_PER_STEP):
             return False
-        if seconds >= _patience.get():
+        if seconds >= _background_limit.get():
             return True
-        if not self._is_ordered:
-            self._is_ordered = True
-            _Compiler.beside.submit(self._compile_for, arguments)
+        if not self._is_queued:
+            self._is_queued = True
+            _State.background.submit(self._compile_for, arguments)
         return False
 
     def _prepare(self) -> None:
-        with _Compiler.importing, compiler_at_work():
-            from lexicon_abm._jit.backend import machine_code_of
+        with _State.import_lock, timing_the_compiler():
+            from lexicon_abm._jit.backend import COMPILER
 
             if self._machine_code is None:  # another thread may have been quicker
-                self._machine_code = machine_code_of(self.function, self._kept_as)
+                self._machine_code = COMPILER.entry(self.function, self._cache_name)
 
     def _compile_for(self, arguments: tuple[Any, ...]) -> None:
         try:

@@ -108,7 +108,7 @@ def test_a_watched_run_goes_on_while_its_loop_is_compiled_and_is_the_same_run(mo
         (expected := LexiconModel(**settings)).play(2000)
         model = LexiconModel(**settings)
     orders = []
-    monkeypatch.setattr(compiling._Compiler.beside, "submit", lambda *order: orders.append(order))
+    monkeypatch.setattr(compiling._State.background, "submit", lambda *order: orders.append(order))
     monkeypatch.setattr(compiling, "_WORTH_COMPILING", 0.0)
     with compiling_at_once(False), compiling.compiling_beside(60):
         before = compiler_seconds()

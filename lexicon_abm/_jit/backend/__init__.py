@@ -1,6 +1,12 @@
-"""All that touches Numba, its private parts included. `setup.cfg` admits only tested versions."""
+"""All that imports Numba.
 
-from lexicon_abm._jit.backend import lowering, references  # noqa: F401 (they register with Numba)
-from lexicon_abm._jit.backend.entries import machine_code_of
+An *entry* is a compiled function that Python calls, such as the loop. A *helper* is one that
+compiled code calls. Both are compiled either by `shortcuts/`, which is quick and uses Numba's
+private parts, or by `stock.py`, which does not. The results are the same.
+"""
 
-__all__ = ["machine_code_of"]
+# Importing these registers their types and instructions with Numba.
+from lexicon_abm._jit.backend import helpers, lowering, references  # noqa: F401
+from lexicon_abm._jit.backend.choice import COMPILER
+
+__all__ = ["COMPILER"]

@@ -1,4 +1,4 @@
-"""Where a processor's whole numbers are not Python's, and would be wrong in silence."""
+"""Where 64-bit integer arithmetic differs from Python's, as conditions in LLVM's instructions."""
 
 import math
 import operator
@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 
-INVERTED_TRUTH = "~ means one thing for Python's truth values and another for NumPy's: write `not`."
+INVERTED_BOOL = "~ means one thing for Python's truth values and another for NumPy's: write `not`."
 NOT_WHOLE = "NaN, infinity or a number beyond 64 bits cannot become a whole number."
 POWERS = (pow, operator.pow, np.power)
 ROUNDINGS = (int, round, math.floor, math.ceil, math.trunc)
 _SHIFT = "a shift is by 0 to 63 bits."
-_SUM_OF_TRUTHS = "True + True is 2 for Python and True for NumPy: write int(...) around one."
+_SUM_OF_BOOLS = "True + True is 2 for Python and True for NumPy: write int(...) around one."
 _TOO_LARGE = "a whole number outgrows 64 bits: write float(...) around a part of it."
 _FRACTION = "a whole number has a negative power: write float(...) around the base."
-_CHECKED = {
+_WITH_OVERFLOW_FLAG = {
     operator.add: ir.IRBuilder.sadd_with_overflow,
     operator.sub: ir.IRBuilder.ssub_with_overflow,
     operator.mul: ir.IRBuilder.smul_with_overflow,
@@ -35,14 +35,17 @@ def _power_is_too_large(builder: Any, base: Any, exponent: Any) -> Any:
     return fits_no_int64(builder, real)
 
 
-def doubts(
-    builder: Any, operation: Any, left: Any, right: Any, are_truths: bool
+def errors(
+    builder: Any, operation: Any, left: Any, right: Any, are_bools: bool
 ) -> Iterator[tuple[Any, str]]:
-    """The conditions under which an operation on two int64 is not Python's, each with its mend."""
-    if are_truths and operation is operator.add:
-        yield builder.icmp_signed("!=", builder.and_(left, right), left.type(0)), _SUM_OF_TRUTHS
-    elif operation in _CHECKED:
-        yield builder.extract_value(_CHECKED[operation](builder, left, right), 1), _TOO_LARGE
+    """The conditions under which an operation on two int64 is not Python's, and their messages."""
+    if are_bools and operation is operator.add:
+        yield builder.icmp_signed("!=", builder.and_(left, right), left.type(0)), _SUM_OF_BOOLS
+    elif operation in _WITH_OVERFLOW_FLAG:
+        yield (
+            builder.extract_value(_WITH_OVERFLOW_FLAG[operation](builder, left, right), 1),
+            _TOO_LARGE,
+        )
     elif operation is operator.pow:
         yield builder.icmp_signed("<", right, right.type(0)), _FRACTION
         yield _power_is_too_large(builder, left, right), _TOO_LARGE

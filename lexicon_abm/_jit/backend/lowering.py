@@ -92,7 +92,10 @@ def _lower_prefix(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 
 def define(function: Any, typer: Any, lower: Any) -> None:
-    """Lower it directly. Numba's own inlining is followed by a pass that drops writes to a row."""
+    """Give Numba a function's return type, by `typer`, and its instructions, by `lower`.
+
+    An inlined `overload` would not do: the pass that follows Numba's inlining drops writes to rows.
+    """
     type_callable(function)(lambda _: typer)
     lower_builtin(function, types.VarArg(types.Any))(lower)
 

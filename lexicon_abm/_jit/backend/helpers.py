@@ -1,57 +1,38 @@
-"""Functions that only run inside others. Ours are kept on disk, as LLVM's bitcode.
+"""Letting compiled code call plain Python functions, which are compiled when Numba meets a call.
 
-Numba would type each again in every process, optimise it fully, and make machine code that nobody
-calls. That is most of the time that a loop takes to compile.
+A function is a helper if it is marked `compilable`. `dependencies.py` marks those of a user.
 """
 
 import inspect
-import pickle
 import threading
 from collections.abc import Callable
 from functools import cache
 from types import FunctionType
 from typing import Any
 
-import llvmlite.binding as llvm
 import numba
-import numpy as np
-from numba.core import compiler, types
+from numba.core import config, types
 from numba.core.errors import TypingError
-from numba.core.registry import cpu_target
 from numba.core.typing import fold_arguments, signature
 from numba.extending import models, register_model, typeof_impl
 
 from lexicon_abm._jit import cache as disk
-from lexicon_abm._jit.backend.pipeline import Library, Pipeline
+from lexicon_abm._jit.backend.choice import COMPILER
+from lexicon_abm._jit.backend.interface import CompiledHelper, HelperRequest
+from lexicon_abm._jit.backend.private_api import TESTED_VERSIONS
 from lexicon_abm._jit.backend.references import Reference
 from lexicon_abm._jit.compiling import Wrapped, is_compilable, is_ours, plain_function
+from lexicon_abm._utils.errors import LexiconError
 
-_INLINED = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-_CHECKED = {"boundscheck": True, "error_model": "python"}  # or it would take its caller's model
-
-
-class _Fragment(Library):
-    """A library for others to link, which is never loaded itself."""
-
-    _final_module: Any
-    is_kept = False  # if not, optimising it is left to the whole
-
-    def _optimize_final_module(self) -> None:
-        if not self.is_kept:
-            return
-        passes, builder = self._codegen._module_pass_manager(
-            loop_vectorize=False, slp_vectorize=False, opt=1, cost="cheap"
-        )
-        passes.run(self._final_module, builder)
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
-
-
-def variant_for(arguments: Any) -> str:
-    """What, besides its source, a function's code depends on."""
-    processor = cpu_target.target_context.codegen().magic_tuple()
-    return repr((arguments, processor, numba.__version__, np.__version__))
+_INLINED = {
+    "nopython": True,
+    "forceinline": True,
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+}
+# Each names its error model, or it would take its caller's. Python's raises on division by zero.
+_OUR_OPTIONS = {**_INLINED, "error_model": "numpy"}
+_USERS_OPTIONS = {**_INLINED, "error_model": "python", "boundscheck": True}
 
 
 def _holds_a_function(kind: Any) -> bool:
@@ -60,75 +41,84 @@ def _holds_a_function(kind: Any) -> bool:
     return isinstance(kind, types.Callable)
 
 
-def _is_kept(function: FunctionType, arguments: Any) -> bool:
-    """Whether it is ours, and calls nothing that it is given."""
+def _is_self_contained(function: FunctionType, arguments: Any) -> bool:
+    """Whether it is ours and calls no function that it is given, so that all runs can share it."""
     return is_ours(function) and not (
         function.__closure__ or any(map(_holds_a_function, arguments))
     )
 
 
-def _general(function: FunctionType, arguments: Any) -> Any:
+def _common_types(function: FunctionType, arguments: Any) -> Any:
     """Types that other callers have too, so that they share one compiled version."""
     arguments = tuple(map(types.unliteral, arguments))
-    if not _is_kept(function, arguments):
+    if not _is_self_contained(function, arguments):
         return arguments
-    general, of_a_rule = [], function.__module__.startswith("lexicon_abm.rules.")
+    common, of_a_rule = [], function.__module__.startswith("lexicon_abm.rules.")
     for name, kind in zip(inspect.signature(function).parameters, arguments, strict=True):
         if isinstance(kind, Reference) and not of_a_rule:
             kind = kind.without_rule()
         elif isinstance(kind, types.Integer) and function.__annotations__[name] in (int, "int"):
             kind = types.int64
-        general.append(kind)
-    return tuple(general)
+        common.append(kind)
+    return tuple(common)
 
 
-def _bare(function: FunctionType) -> FunctionType:
-    """A copy without what `functools.wraps` adds, which Numba would take for its own signature."""
+def _bare_copy(function: FunctionType) -> FunctionType:
+    """A copy without annotations, or what `functools.wraps` adds.
+
+    Numba would take the wrapped function's signature for its own. From Python 3.14, reading a
+    signature also evaluates the annotations, which may name what was never imported.
+    """
     parts = function.__code__, function.__globals__, None, function.__defaults__
     copy = FunctionType(*parts, function.__closure__)
     copy.__kwdefaults__ = function.__kwdefaults__
     return copy
 
 
-def _compile(function: FunctionType, arguments: Any, library: _Fragment) -> Any:
-    care = {"error_model": "numpy"} if is_ours(function) else _CHECKED
-    flags = compiler.Flags()
-    cpu_target.options.parse_as_flags(flags, {"nopython": True, **_INLINED, **care})
-    flags.no_compile = True
-    contexts = cpu_target.typing_context, cpu_target.target_context
-    return compiler.compile_extra(
-        *contexts, _bare(function), arguments, None, flags, {}, library, pipeline_class=Pipeline
-    )
+def _compile_with_checks(function: FunctionType, arguments: Any) -> CompiledHelper:
+    """Compile a user's function, or refuse to if Numba would leave out a check."""
+
+    def refusal(reason: object) -> LexiconError:
+        return LexiconError(
+            f"{function.__name__} cannot be compiled with the checks that stop a wrong index or "
+            f"number ({reason}): set `engine` to python, or install '{TESTED_VERSIONS}'."
+        )
+
+    if config.BOUNDSCHECK == 0:  # it overrules the option
+        raise LexiconError(
+            f"NUMBA_BOUNDSCHECK is 0, so a wrong index in {function.__name__} would go unnoticed: "
+            "unset it, or set `engine` to python."
+        )
+    try:
+        from lexicon_abm._jit.backend.checked_lowering import CheckedPipeline, was_checked
+    except (ImportError, AttributeError) as error:
+        raise refusal(error) from error
+    copy = _bare_copy(function)
+    helper = COMPILER.helper(HelperRequest(copy, arguments, _USERS_OPTIONS, CheckedPipeline, None))
+    if not was_checked(helper.result):
+        raise refusal(f"Numba {numba.__version__} did not apply them")
+    return helper
 
 
 @cache
-def _fragment(function: FunctionType, arguments: Any) -> tuple[Any, Any]:
-    """The function's description for its callers, and its environment, which must stay alive."""
+def _compile(function: FunctionType, arguments: Any) -> CompiledHelper:
     if not threading.main_thread().is_alive():  # after Ctrl-C, Python waits for this thread
         raise KeyboardInterrupt
-    context, environment = cpu_target.target_context, None
-    library = _Fragment(context.codegen(), function.__name__)
-    name = disk.name_for(function, "fragment") if _is_kept(function, arguments) else None
-    library.is_kept, variant = name is not None, variant_for(arguments)
-    if name and (kept := disk.load(name, variant)):
-        description, bitcode = pickle.loads(kept)
-        library._shared_module, library._finalized = llvm.parse_bitcode(bitcode), True
-    else:
-        result = _compile(function, arguments, library)
-        description, environment = result.fndesc, result.environment
-        description.typemap = description.calltypes = None
-        if name:
-            bitcode = library._get_module_for_linking().as_bitcode()
-            disk.save(name, variant, pickle.dumps((description, bitcode)))
-    context.insert_user_function(description, description, [library])
-    return description, environment
+    if not is_ours(function):
+        return _compile_with_checks(function, arguments)
+    name = disk.name_for(function, "helper") if _is_self_contained(function, arguments) else None
+    return COMPILER.helper(HelperRequest(_bare_copy(function), arguments, _OUR_OPTIONS, None, name))
 
 
 def _without_keyword_only(
     function: FunctionType, arguments: Any, keywords: Any
 ) -> inspect.Signature:
-    """Its signature. Numba would fill keyword-only parameters from the last positional values."""
-    declared = inspect.signature(function, follow_wrapped=False)
+    """Its signature, with keyword-only parameters made ordinary ones.
+
+    Numba would fill them from the last positional values. It gets a signature that has none, so
+    nothing depends on how it treats them.
+    """
+    declared = inspect.signature(_bare_copy(function))
     parameters = declared.parameters.values()
     if not function.__code__.co_kwonlyargcount:
         return declared
@@ -166,9 +156,9 @@ class _Helper(types.Callable, types.Dummy):  # type: ignore[misc]
             lambda place, parameter, default: types.Omitted(default),
             lambda place, parameter, rest: types.StarArgTuple(rest),
         )
-        arguments, self._is_being_typed = _general(self.function, arguments), True
+        arguments, self._is_being_typed = _common_types(self.function, arguments), True
         try:
-            returned = _fragment(self.function, arguments)[0].restype
+            returned = _compile(self.function, arguments).return_type
         finally:
             self._is_being_typed = False
         return signature(returned, *arguments).replace(pysig=declared)
@@ -177,7 +167,7 @@ class _Helper(types.Callable, types.Dummy):  # type: ignore[misc]
         return (), True
 
     def get_impl_key(self, called: Any) -> Any:
-        return _fragment(self.function, called.args)[0]
+        return _compile(self.function, called.args).key
 
 
 register_model(_Helper)(models.OpaqueModel)
