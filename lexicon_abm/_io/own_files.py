@@ -12,6 +12,7 @@ from lexicon_abm._utils.errors import LexiconError, unknown
 
 
 def names_code(value: object) -> bool:
+    """Whether it has the form "file.py:NAME"."""
     return isinstance(value, str) and ".py:" in value
 
 

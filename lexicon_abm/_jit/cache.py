@@ -1,7 +1,7 @@
 """Compiled code on disk. A cache that is damaged, or cannot be written, only costs time.
 
-An entry is one file, named after all that its code depends on, the processor included. It appears
-whole or not at all, so processes and unlike machines can share the folder without a lock.
+Each piece of code is one file, named after all that its code depends on, the processor included.
+It is written atomically, so processes and different machines can share the folder without a lock.
 """
 
 import hashlib
@@ -38,9 +38,9 @@ def folder() -> Path:
     return platformdirs.user_cache_path("lexicon_abm") / "compiled"
 
 
-def name_for(function: Callable[..., Any], parts: str = "") -> str:
-    """The subfolder of a function of ours. `parts` tells the closures of one function apart."""
-    identity = (function.__module__, function.__code__.co_qualname, parts, sys.version)
+def name_for(function: Callable[..., Any], key: str = "") -> str:
+    """The subfolder of a function of ours. `key` tells the closures of one function apart."""
+    identity = (function.__module__, function.__code__.co_qualname, key, sys.version)
     return f"{function.__name__}-{_digest(repr(identity).encode() + _our_sources()).hex()}"
 
 
@@ -53,6 +53,7 @@ def holds(name: str) -> bool:
 
 
 def load(name: str, variant: str) -> bytes | None:
+    """What `save` stored, unless it is missing or damaged. A variant is one compiled version."""
     path = _path(name, variant)
     try:
         stored = path.read_bytes()
@@ -74,7 +75,7 @@ def save(name: str, variant: str, content: bytes) -> None:
 
 
 def trim() -> None:
-    """Delete what was used longest ago, down to `MAX_BYTES`."""
+    """Delete the least recently used files, down to `MAX_BYTES`."""
     files, total = {}, 0
     with suppress(OSError):  # as when another process is trimming
         files = {path: path.stat() for path in folder().glob("*/*")}

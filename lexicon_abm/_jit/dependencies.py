@@ -38,27 +38,28 @@ class _Read(NamedTuple):
     attributes: list[str]
 
 
-def _codes(code: CodeType) -> Iterator[CodeType]:
+def _nested_code(code: CodeType) -> Iterator[CodeType]:
     """The code, and that of the comprehensions and functions inside it."""
     yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _codes(constant)
+            yield from _nested_code(constant)
 
 
 @lru_cache(maxsize=1024)
 def _reads_in(code: CodeType) -> list[_Read]:
+    """The globals and closure variables that its bytecode loads."""
     reads: list[_Read] = []
-    is_in_a_chain = False
-    for step in dis.get_instructions(code):
-        is_in_a_chain &= not step.is_jump_target  # as in (a if c else b).rate
-        if step.opname in ("LOAD_GLOBAL", "LOAD_DEREF"):
-            reads.append(_Read(step.opname == "LOAD_GLOBAL", step.argval, []))
-            is_in_a_chain = True
-        elif is_in_a_chain and step.opname in ("LOAD_ATTR", "LOAD_METHOD"):
-            reads[-1].attributes.append(step.argval)
-        elif step.opname != "EXTENDED_ARG":
-            is_in_a_chain = False
+    follows_a_read = False
+    for instruction in dis.get_instructions(code):
+        follows_a_read &= not instruction.is_jump_target  # as in (a if c else b).rate
+        if instruction.opname in ("LOAD_GLOBAL", "LOAD_DEREF"):
+            reads.append(_Read(instruction.opname == "LOAD_GLOBAL", instruction.argval, []))
+            follows_a_read = True
+        elif follows_a_read and instruction.opname in ("LOAD_ATTR", "LOAD_METHOD"):
+            reads[-1].attributes.append(instruction.argval)
+        elif instruction.opname != "EXTENDED_ARG":
+            follows_a_read = False
     return reads
 
 
@@ -70,10 +71,11 @@ def _content(cell: CellType) -> Any:
 
 
 def enclosed(function: FunctionType) -> Iterator[Any]:
+    """The values in its closure."""
     return map(_content, function.__closure__ or ())
 
 
-def _is_other_randomness(value: Any) -> bool:
+def _is_unseeded_randomness(value: Any) -> bool:
     generators = (random.Random, np.random.RandomState, np.random.Generator)
     owner = getattr(value, "__self__", value)
     return value is np.random or isinstance(owner, generators) or value is np.random.default_rng
@@ -90,10 +92,11 @@ def _digest(parts: Iterator[Any]) -> str:
 
 
 class Dependencies:
-    """Those of one function. Its helpers are made compilable on the way.
+    """What one function's machine code depends on. It also marks the helpers as compilable.
 
     Attributes:
-        are_all_known: Whether the digest covers them all, so that machine code may be kept on disk.
+        digest: Changes when the function, a helper or a value that they read changes.
+        are_all_known: Whether the digest covers them all, so that machine code may be cached.
         engine: That of the user's functions among them, or None if there are none.
         users_functions: Those functions, helpers before their callers.
         read_indirectly: Digests of what may be read from modules that are passed on as values.
@@ -104,7 +107,7 @@ class Dependencies:
         self.engine: Engine | None = None
         self.users_functions: list[FunctionType] = []
         self.read_indirectly: dict[tuple[ModuleType, str], str] = {}
-        self._met: dict[FunctionType, int] = {}
+        self._seen: dict[FunctionType, int] = {}
         self._reads: list[tuple[Callable[[], Any], Any]] = []
         self._arrays: list[tuple[Any, bytes]] = []
         self._names: set[str] = set()  # of any attribute, and any text that getattr might be given
@@ -116,17 +119,22 @@ class Dependencies:
             self.engine = "compiled"
 
     @property
-    def are_untouched(self) -> bool:
-        """Much quicker to tell than the digest, which may be the same even if this is False."""
+    def are_unchanged(self) -> bool:
+        """Whether each value read is still the same object, with the same content.
+
+        This is much quicker than a new digest, which may be the same even if this is False.
+        """
         return all(read() is value for read, value in self._reads) and all(
             array.tobytes() == content for array, content in self._arrays
         )
 
     def _read(self, how: Callable[..., Any], *where: Any) -> Any:
+        """Return `how(*where)`, and remember it for `are_unchanged`."""
         self._reads.append((partial(how, *where), value := how(*where)))
         return value
 
     def _read_passed_modules(self, reader: FunctionType) -> None:
+        """We cannot tell what is read from such a module, so take every name that the code has."""
         while unread := [
             (module, name)
             for module in self._passed_modules
@@ -156,10 +164,10 @@ class Dependencies:
             yield value
 
     def _of_function(self, function: FunctionType) -> Iterator[Any]:
-        if function in self._met:
-            yield "again", self._met[function]  # not its name, which closures and lambdas share
+        if function in self._seen:
+            yield "again", self._seen[function]  # not its name, which closures and lambdas share
             return
-        self._met[function] = len(self._met)
+        self._seen[function] = len(self._seen)
         if is_ours(function):
             yield function.__module__, function.__code__.co_qualname
             for value in enclosed(function):
@@ -168,7 +176,7 @@ class Dependencies:
         values = [self._read(getattr, function, "__defaults__")]
         keyword_defaults = self._read(getattr, function, "__kwdefaults__") or {}
         values += [(name, self._read(keyword_defaults.get, name)) for name in keyword_defaults]
-        for code in _codes(self._read(getattr, function, "__code__")):
+        for code in _nested_code(self._read(getattr, function, "__code__")):
             constants = [value for value in code.co_consts if not isinstance(value, CodeType)]
             yield code.co_code, code.co_exceptiontable, code.co_names, constants
             yield code.co_varnames, code.co_argcount, code.co_kwonlyargcount, code.co_flags
@@ -180,7 +188,7 @@ class Dependencies:
         self.users_functions.append(function)
 
     def _of_value(self, value: Any, reader: FunctionType) -> Iterator[Any]:
-        if _is_other_randomness(value):
+        if _is_unseeded_randomness(value):
             raise LexiconError(
                 f"{reader.__name__} draws random numbers that would not follow the run's seed: "
                 "use rulekit's uniform(game.stream) or below(game.stream, n)."
@@ -205,7 +213,9 @@ class Dependencies:
         elif hasattr(value, "py_func"):
             self.are_all_known = False  # Numba may have compiled it earlier, with other values
             yield from self._of_function(plain_function(value))
-        elif isinstance(value, FunctionType) and (is_compilable(value) or _is_own(value, reader)):
+        elif isinstance(value, FunctionType) and (
+            is_compilable(value) or _is_helper(value, reader)
+        ):
             yield from self._of_function(compilable(value))
         elif callable(value) and _is_of_a_known_package(value):
             yield getattr(value, "__module__", None), getattr(value, "__name__", None)
@@ -213,6 +223,6 @@ class Dependencies:
             self.are_all_known = False
 
 
-def _is_own(function: FunctionType, reader: FunctionType) -> bool:
+def _is_helper(function: FunctionType, reader: FunctionType) -> bool:
     """Whether it is a helper to compile, unlike a library's function that Numba knows."""
     return is_ours(reader) or is_local(home_of(function))

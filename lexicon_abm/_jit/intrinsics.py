@@ -1,6 +1,6 @@
-"""Machine instructions and hints to the compiler, as Python does them.
+"""Intrinsics: functions that compile to particular machine instructions, or to compiler hints.
 
-`backend/` says what each is once compiled.
+These are their Python versions. `backend/lowering.py` and `references.py` have the compiled ones.
 """
 
 from typing import Any, TypeVar
@@ -9,7 +9,7 @@ from lexicon_abm._utils.errors import LexiconError
 
 Value = TypeVar("Value")
 
-LANES = 32
+LANES = 32  # the cells that `first_match` compares, with vector instructions
 _ALL_BITS = 2**64 - 1
 
 
@@ -29,7 +29,7 @@ def bit_count(bits: Any) -> int:
 
 
 def at(index: Any) -> int:
-    """An index that is not negative, which spares the test for counting from the end."""
+    """An index that is not negative. Compiled, it is unsigned, which spares a test."""
     return int(index)
 
 
@@ -39,12 +39,12 @@ def signed(number: Any) -> int:
 
 
 def rarely(condition: Any) -> bool:
-    """The condition itself, with a hint to spend no registers on what follows from it."""
+    """The condition itself, with a hint to the compiler that it is usually false."""
     return bool(condition)
 
 
 def choose(condition: Any, if_so: int, if_not: int) -> int:
-    """A choice too hard to predict to be worth a branch."""
+    """`if_so if condition else if_not` without a branch, for a condition that is hard to predict."""
     return if_so if condition else if_not
 
 
@@ -65,15 +65,16 @@ def first_match(array: Any, start: int, value: int) -> int:
 
 
 def out_of_line() -> None:
-    """Keep the calling function out of the loop's machine code, which stays small."""
+    """Stop the function that calls this from being inlined, so that the loop stays small."""
 
 
 def is_compiled() -> bool:
+    """True in machine code."""
     return False
 
 
 def borrowed(value: Value) -> Value:
-    """A named tuple by reference, with no counting. The caller has to keep it alive."""
+    """A pointer to a named tuple, without reference counting. The caller must keep it alive."""
     return value
 
 
@@ -99,7 +100,7 @@ def whole_number(answer: Any, turn: str) -> int:
 
 
 class _NoGuess(float):
-    """Equal to -1, but no index, which would mean the last object."""
+    """Equal to -1, but refused as an index, where -1 would mean the last object."""
 
     def __repr__(self) -> str:
         return "-1"

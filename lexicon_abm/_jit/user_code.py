@@ -1,4 +1,8 @@
-"""Putting compiled functions together from parts, some of which may be a user's."""
+"""Building a compiled closure, such as the loop, from functions of which some may be a user's.
+
+Numba makes constants of the globals that a function reads. So we refuse to go on if one of them
+changes after the function was first compiled.
+"""
 
 import sys
 import threading
@@ -31,7 +35,10 @@ def _require_unchanged(key: Hashable, digest: str, what: str, or_else: str = "")
 
 
 def _checked_dependencies(function: Any) -> Dependencies:
-    """Each helper is checked too: a process compiles it once, whichever function calls it."""
+    """Its dependencies. Raises if any has changed since this process first saw it.
+
+    Each helper is checked too: a process compiles it once, whichever function calls it.
+    """
     found = Dependencies(function)
     if found.engine == "compiled":
         for own in found.users_functions:
@@ -45,19 +52,19 @@ def _checked_dependencies(function: Any) -> Dependencies:
 
 
 def _guard(functions: Iterable[Any]) -> Callable[[], None]:
-    """What refuses a change between two calls, which machine code would not heed."""
+    """A check that raises if a value that the functions read has changed since the last call."""
     known = {f: _checked_dependencies(f) for f in functions if not is_all_ours(f)}
 
     def require_no_change() -> None:
         for function, dependencies in known.items():
-            if not dependencies.are_untouched:
+            if not dependencies.are_unchanged:
                 known[function] = _checked_dependencies(function)
 
     return require_no_change
 
 
 def _identity(function: Any) -> tuple[Engine | None, str | None]:
-    """Its engine, and a digest of all that it depends on unless some of that cannot be told."""
+    """Its engine, and a digest of all that it depends on, or None if that is not fully known."""
     found = _checked_dependencies(function)
     return found.engine, found.digest if found.are_all_known else None
 
@@ -68,13 +75,20 @@ _identity_of_ours = cache(_identity)  # they never change
 @lru_cache(maxsize=256)
 def _build(make: Any, facts: Any, functions: Any, identities: Any, steps: Any) -> Compiled:
     engines, digests = zip(*identities, strict=True)
-    parts = None if None in digests else repr((facts, digests))
+    cache_key = None if None in digests else repr((facts, digests))
     whole = make(*functions) if facts is None else make(facts, *functions)
-    return Compiled(whole, parts, steps, _guard(functions), next(filter(None, engines), None))
+    return Compiled(whole, cache_key, steps, _guard(functions), next(filter(None, engines), None))
 
 
 def assemble(make: Any, *parts: Any, facts: Any = None, steps: Any = None) -> Compiled:
-    """The closure `make(*parts)`, or `make(facts, *parts)`, on the engine of any user's part."""
+    """The closure `make(*parts)`, or `make(facts, *parts)`, on the engine of any user's part.
+
+    Args:
+        make: Returns the closure.
+        parts: The functions that the closure calls.
+        facts: Hashable constants that it is specialised for. Each value is compiled separately.
+        steps: As for `Compiled`.
+    """
     if "numba" in sys.modules:  # a user's own Numba function may call ours before we compile any
         import lexicon_abm._jit.backend  # noqa: F401
     with _building:

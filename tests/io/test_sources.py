@@ -34,6 +34,8 @@ EDITS = {  # $ is 1, and then 2
     "a parameter": "class C:\n  def __init__(self, k): self.k = k\nmine = C($)",
     "a first value": "class mine:\n  k = $\n  def step(self): self.k += 1",
     "code with no source": "exec('def mine(now): return $')",
+    "a later number with no source": "exec('def mine(now): return 7 * now + $')",
+    "a slice with no source": "exec('def mine(now): return 7 * now[$:]')",
     **{
         value: f"K = {value}{READS_K}"
         for value in (
@@ -120,3 +122,20 @@ class C:
 def mine(now, *, made=C(2)): return made.get(), np.mean(now)
 """
     assert digest_of(source, tmp_path) == "9e4660f4f07fd910"
+
+
+RELEASED = {  # Python 3.14 compiles each otherwise
+    "class mine:\n  k: T = 1": "49378c858d04a38d",
+    "def mine(x: T, y: np.ndarray = None) -> T: return x": "4e10ddee6f3b30f1",
+    "def mine(x):\n  y: T = x\n  return y": "64472ee906ea7064",
+    "def mine(x):\n  def g(y: T): return y\n  return g": "5d08e0189fb72ee2",
+    "U = int | None\ndef mine(x): return isinstance(x, U)": "cee3af2c0fe0c3cc",
+    "mine = [lambda n: n * 2 + 300 - 0.5, lambda n: max(0, 1 - n)]": "4eb2e4e5f5f81edd",
+    "mine = [lambda n: n[1:3] + n[:, 0], lambda n: n[-1] + n[::2]]": "f94affb9ddf242e5",
+    "exec('def mine(n):\\n \"Why.\"\\n return 5 * n + 1')": "f2a0ba8a392d1279",
+}
+
+
+@pytest.mark.parametrize(("source", "digest"), RELEASED.items())
+def test_annotations_and_constants_have_their_released_digests(source, digest, tmp_path):
+    assert digest_of("T = float\n" + source, tmp_path) == digest

@@ -8,6 +8,13 @@ import sys
 import pytest
 
 from lexicon_abm._jit import cache
+from lexicon_abm._jit.compiling import STOCK_NUMBA
+
+
+@pytest.fixture(autouse=True)
+def with_shortcuts(monkeypatch):
+    monkeypatch.delenv(STOCK_NUMBA, raising=False)  # which caches nothing
+
 
 SCRIPT = """
 import sys, types, numba

@@ -32,7 +32,7 @@ from lexicon_abm import (
     run_samples,
     sweep,
 )
-from lexicon_abm._jit.compiling import compiling_at_once
+from lexicon_abm._jit.compiling import STOCK_NUMBA, compiling_at_once
 from lexicon_abm.rulekit import speak_by
 from lexicon_abm.rules import SUPERVISED
 
@@ -97,7 +97,7 @@ def test_one_result_however_the_run_is_played(chosen, seed, steps):
 def test_one_result_on_a_cold_cache_and_a_warm_one(tmp_path):
     choices = [1, 6, 24, EVERY_IDIOM]
     line = [sys.executable, idioms.__file__, *map(str, choices)]
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), STOCK_NUMBA: "0"}
     cold, warm = (
         subprocess.run(line, env=environment, capture_output=True, text=True, check=True)
         for _ in range(2)
@@ -186,6 +186,16 @@ def test_keyword_only_arguments_reach_their_parameters():
     model = LexiconModel(rule=rule, until="max-episodes")
     model.play(2)
     assert model.population[0].rule_state.x.tolist() == [8, 11, 110]
+
+
+@pytest.mark.skipif(sys.version_info < (3, 14), reason="annotations are evaluated at once")
+def test_an_annotation_may_name_what_was_not_imported():
+    def learn(game: Game, episode: Episode):  # noqa: F821
+        game.state.x[episode.hearer] = 4
+
+    model = LexiconModel(**TINY | {"rule": replace(REMEMBERING, learn_as_hearer=learn)})
+    model.play(2)
+    assert model.population[0].rule_state.x == 4
 
 
 def unstable(game, episode):

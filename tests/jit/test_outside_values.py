@@ -97,9 +97,9 @@ def test_a_modules_value_is_seen_however_it_is_read(expression, is_kept):
     if is_kept:
         assert found.digest != Dependencies(reader_of(expression, 7.0)["value"]).digest
     names["config"].unrelated = 2
-    assert found.are_untouched
+    assert found.are_unchanged
     names["config"].RATE = 7.0
-    assert not found.are_untouched
+    assert not found.are_unchanged
 
 
 def test_a_helper_that_is_handed_a_module_is_not_stale():
@@ -118,6 +118,11 @@ def test_a_helper_that_is_handed_a_module_is_not_stale():
     ("before", "after"),
     [
         ("def f(*, rate=1): return rate", "def f(*, rate=2): return rate"),
+        ("def f(a): return 7 * a + 1", "def f(a): return 7 * a + 2"),  # no constant from 3.14
+        ("def f(a): return a[1:, 0]", "def f(a): return a[2:, 0]"),
+        ("K = 1\ndef f(a): return [K for _ in a]", "K = 2\ndef f(a): return [K for _ in a]"),
+        ("K = 1\ndef f(a): return any(K for _ in a)", "K = 2\ndef f(a): return any(K for _ in a)"),
+        ("def f(a): return any(x for x in a)", "def f(a): return all(x for x in a)"),
         ("def f(a, *, b): return a", "def f(a, b): return a"),
         ("def f(): return 1", "\ndef f(): return 1"),  # errors name the line
         ("K = np.float32(1)\ndef f(): return K", "K = 1.0\ndef f(): return K"),
