@@ -5,7 +5,7 @@ BIN = $(VENV)/bin
 PIP = $(BIN)/pip install --quiet --no-compile
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run viz test test-all test-wheel lint
+.PHONY: run viz test test-all test-stock test-wheel lint
 
 run: $(VENV)/.installed
 	$(BIN)/lexicon-abm run --rule unsupervised --rule supervised --samples 200 --seed 1 --plot accuracy.png
@@ -19,12 +19,21 @@ test: $(VENV)/.installed-test
 test-all: $(VENV)/.installed-test
 	$(BIN)/pytest -q -n auto --dist loadgroup --compiled
 
+# Without the compiler's shortcuts: the released runs of two rules, one on sparse rows, and the
+# checks of users' code. For every test, set the variable and run `make test-all`.
+ON_STOCK_NUMBA = 'tests/released/test_release_1.py::test_a_seed_gives_the_same_run[supervised]' \
+  'tests/released/test_release_1.py::test_a_seed_gives_the_same_run[naming-game]' \
+  tests/jit/test_arithmetic.py::test_what_fits_is_right \
+  tests/jit/test_arithmetic.py::test_what_would_differ_is_refused
+test-stock: $(VENV)/.installed-test
+	LEXICON_ABM_STOCK_NUMBA=1 $(BIN)/pytest -q --compiled $(ON_STOCK_NUMBA)
+
 # What depends on Mesa, Python or packaging, on a wheel that is built from the sdist and tested
 # away from the package's sources.
 ON_THE_WHEEL = tests/model/test_mesa.py tests/model/test_collector.py tests/model/test_edits.py \
   tests/model/test_coming_and_going.py tests/simulation/test_stuck.py tests/released tests/jit \
-  tests/learning/test_word_learning.py tests/app/test_browser.py tests/app/test_page_and_run.py \
-  tests/app/test_using_the_pages.py
+  tests/io/test_sources.py tests/learning/test_word_learning.py tests/app/test_browser.py \
+  tests/app/test_page_and_run.py tests/app/test_using_the_pages.py
 test-wheel: | $(BIN)/python
 	$(PIP) build
 	rm -rf dist && $(BIN)/python -m build >/dev/null

@@ -29,7 +29,7 @@ def bit_count(bits: Any) -> int:
 
 
 def at(index: Any) -> int:
-    """An index that is not negative. Compiled, it is unsigned, which spares a test."""
+    """An index that is not negative. Compiled, it is unsigned, and so needs no wraparound."""
     return int(index)
 
 

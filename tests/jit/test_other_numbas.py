@@ -125,7 +125,7 @@ def test_every_private_name_of_numbas_that_we_use_is_required():
 def test_the_versions_that_messages_name_are_those_that_we_ask_for():
     setup = Path(__file__).parents[2] / "setup.cfg"
     asked = setup.read_text().split() if setup.exists() else requires("lexicon-abm")
-    (numba,) = (one for one in asked if one.startswith("numba"))
+    (numba,) = (one for one in asked if one.startswith("numba") and ";" not in one)
     assert set(re.findall("[<>]=?[0-9.]+", numba)) == set(TESTED_VERSIONS[5:].split(","))
 
 
