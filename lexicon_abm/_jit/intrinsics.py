@@ -44,7 +44,7 @@ def rarely(condition: Any) -> bool:
 
 
 def choose(condition: Any, if_so: int, if_not: int) -> int:
-    """`if_so if condition else if_not` without a branch, for a condition that is hard to predict."""
+    """`if_so if condition else if_not` without a branch, where that is hard to predict."""
     return if_so if condition else if_not
 
 

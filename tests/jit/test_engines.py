@@ -193,7 +193,7 @@ def test_an_annotation_may_name_what_was_not_imported():
     def learn(game: Game, episode: Episode):  # noqa: F821
         game.state.x[episode.hearer] = 4
 
-    model = LexiconModel(**TINY | {"rule": replace(REMEMBERING, learn_as_hearer=learn)})
+    model = LexiconModel(rule=replace(REMEMBERING, learn_as_hearer=learn), until="max-episodes")
     model.play(2)
     assert model.population[0].rule_state.x == 4
 

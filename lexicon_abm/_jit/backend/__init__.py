@@ -5,8 +5,8 @@ compiled code calls. Both are compiled either by `shortcuts/`, which is quick an
 private parts, or by `stock.py`, which does not. The results are the same.
 """
 
-# Importing these registers their types and instructions with Numba.
-from lexicon_abm._jit.backend import helpers, lowering, references  # noqa: F401
+# Importing these registers their types, instructions and symbols with Numba.
+from lexicon_abm._jit.backend import failures, helpers, lowering, references  # noqa: F401
 from lexicon_abm._jit.backend.choice import COMPILER
 
 __all__ = ["COMPILER"]

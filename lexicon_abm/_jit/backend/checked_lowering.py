@@ -10,21 +10,19 @@ statement we add instructions that raise an error, and record the user's line, i
 The checks need private parts of Numba. `was_checked` tells whether they were really applied.
 """
 
-import ctypes
 import dis
 import operator
 from functools import cached_property
 from typing import Any
 
-import llvmlite.binding as llvm
 from llvmlite import ir as llvm_ir
 from numba.core import cgutils, compiler, ir, ir_utils, lowering, typed_passes, types
 from numba.core.compiler_machinery import register_pass
 
 from lexicon_abm._io.own_files import home_of, is_local
 from lexicon_abm._jit.backend import arithmetic
+from lexicon_abm._jit.backend.failures import NOTE_FAILURE
 from lexicon_abm._jit.backend.private_api import require
-from lexicon_abm._jit.compiling import failure
 from lexicon_abm._jit.intrinsics import NO_INDEX
 
 require(compiler.Compiler, "define_pipelines(self)")
@@ -41,15 +39,6 @@ require(ir.Expr, "binop", "inplace_binop", "unary", "call", "getitem", "getattr"
 require(ir.Var, "unversioned_name")
 
 _UNCHECKED = "lexicon_abm_unchecked_statements"  # a key in the metadata of a compilation
-_NOTE_FAILURE = "lexicon_abm_note_failure"
-
-
-def _note_failure(place: bytes) -> None:
-    failure.place = place.decode()
-
-
-_callback = ctypes.CFUNCTYPE(None, ctypes.c_char_p)(_note_failure)
-llvm.add_symbol(_NOTE_FAILURE, ctypes.cast(_callback, ctypes.c_void_p).value)
 
 
 def _only_merges_versions(statement: Any) -> bool:
@@ -81,6 +70,7 @@ class _CheckedLower(lowering.Lower):  # type: ignore[misc]
         self._count_as_checked()
 
     def _count_as_checked(self) -> None:
+        """Count down from the number of statements, unless Numba ignores our options."""
         if _UNCHECKED not in self.metadata:
             self.metadata[_UNCHECKED] = sum(len(block.body) for block in self.blocks.values())
         context = self.context
@@ -119,7 +109,7 @@ class _CheckedLower(lowering.Lower):  # type: ignore[misc]
         builder = llvm_ir.IRBuilder(block)
         builder.position_before(block.terminator)
         kind = llvm_ir.FunctionType(llvm_ir.VoidType(), [cgutils.voidptr_t])
-        note = cgutils.get_or_insert_function(self.module, kind, _NOTE_FAILURE)
+        note = cgutils.get_or_insert_function(self.module, kind, NOTE_FAILURE)
         note.attributes.add("cold")
         place = f'File "{self.loc.filename}", line {self.loc.line}'
         builder.call(note, [self.context.insert_const_string(self.module, place)])
