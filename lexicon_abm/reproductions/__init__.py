@@ -1,4 +1,4 @@
-"""Published results, a file each. A new one is a file here and a line in `REPRODUCTIONS`."""
+"""Reproductions of published results. To add one, write a file here and list it below."""
 
 from typing import TYPE_CHECKING
 

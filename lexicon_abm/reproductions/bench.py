@@ -1,4 +1,4 @@
-"""What every reproduction shares: resumable sweeps, and the files that it ends in."""
+"""`reproduce`, and the types and number formats that all reproductions use."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -14,7 +14,7 @@ from lexicon_abm._utils.catalog import spell
 from lexicon_abm._utils.checks import checked_number
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.limits import MAX_REPEATS
-from lexicon_abm.experiments.results import load_results
+from lexicon_abm.experiments.results import load_results, load_trajectories
 from lexicon_abm.experiments.study import Study
 from lexicon_abm.experiments.summary import summarize
 from lexicon_abm.experiments.sweeps import sweep
@@ -22,13 +22,17 @@ from lexicon_abm.reproductions import REPRODUCTIONS
 
 
 class Comparison(NamedTuple):
+    """A row of the table of published beside measured values."""
+
     quantity: str
     published: str
     measured: str
 
 
 @dataclass(frozen=True)
-class Findings:
+class Result:
+    """What `reproduce` writes: NAME.png, NAME.csv, NAME-comparison.csv and NAME-KEY.png."""
+
     figure: Figure
     data: pd.DataFrame
     comparisons: list[Comparison]
@@ -36,8 +40,8 @@ class Findings:
 
 
 @dataclass(frozen=True)
-class Bench:
-    """Where and how a reproduction's runs are played."""
+class Runner:
+    """Runs a reproduction's studies with the arguments of `reproduce`, each in a subfolder."""
 
     folder: Path
     samples: int
@@ -45,8 +49,8 @@ class Bench:
     jobs: int | None
     cluster: str | None
 
-    def summary(self, name: str, **study: Any) -> pd.DataFrame:
-        """Run a study, or what is left of it, and return a row a setting, with alpha = H / N."""
+    def run_study(self, name: str, **study: Any) -> pd.DataFrame:
+        """Run or resume a study. Return its summary, with the added column alpha = H / N."""
         planned = Study(samples=self.samples, seed=self.seed, **study)
         outcome = sweep(planned, self.folder / name, jobs=self.jobs, cluster=self.cluster)
         if outcome.failed:
@@ -54,16 +58,22 @@ class Bench:
         summary = summarize(self.folder / name)
         return summary.assign(alpha=summary["n_words"] / summary["n_objects"])
 
-    def runs(self, name: str) -> pd.DataFrame:
-        """The runs behind an earlier `summary`."""
+    def load_runs(self, name: str) -> pd.DataFrame:
+        """A row for each run of the study with this name."""
         return load_results(self.folder / name)
+
+    def load_trajectories(self, name: str) -> pd.DataFrame:
+        """A row for each run and recorded time of the study with this name."""
+        return load_trajectories(self.folder / name)
 
 
 @dataclass(frozen=True)
 class Reproduction:
+    """An entry of `REPRODUCTIONS`. Its default number of samples takes about a minute."""
+
     title: str
-    quick_samples: int
-    find: Callable[[Bench], Findings]
+    default_samples: int
+    run: Callable[[Runner], Result]
 
 
 def estimate(value: float, standard_error: float, digits: int = 4) -> str:
@@ -71,7 +81,7 @@ def estimate(value: float, standard_error: float, digits: int = 4) -> str:
 
 
 def mean_of(row: Any, measure: str, digits: int = 4) -> str:
-    """From a row of a summary, with the number of runs behind it if that leaves some out."""
+    """Mean ± standard error from a summary's row, and the number of runs if some had no value."""
     mean, error, n = (getattr(row, measure + suffix) for suffix in ("", "_se", "_n"))
     left_out = f" ({n:,.0f} of {row.runs:,.0f} runs)" if n < row.runs else ""
     return estimate(mean, error, digits) + left_out
@@ -101,20 +111,20 @@ def reproduce(
     """
     name, out = spell("result", name, REPRODUCTIONS), Path(out)
     reproduction = REPRODUCTIONS[name]
-    samples = reproduction.quick_samples if samples is None else samples
+    samples = reproduction.default_samples if samples is None else samples
     samples = int(checked_number("samples", samples, int, 2, MAX_REPEATS))
-    findings = reproduction.find(Bench(out / f"{name}-runs", samples, seed, jobs, cluster))
-    comparisons = findings.comparisons
-    if "unfinished" in findings.data and (unfinished := int(findings.data["unfinished"].sum())):
-        of_all = f"{unfinished:,} of {findings.data['runs'].sum():,}"
+    result = reproduction.run(Runner(out / f"{name}-runs", samples, seed, jobs, cluster))
+    comparisons = result.comparisons
+    if "unfinished" in result.data and (unfinished := int(result.data["unfinished"].sum())):
+        of_all = f"{unfinished:,} of {result.data['runs'].sum():,}"
         comparisons = [*comparisons, Comparison("runs measured at the episode cap", "", of_all)]
     table = pd.DataFrame(comparisons)
     out.mkdir(parents=True, exist_ok=True)
     files = [out / f"{name}.csv", out / f"{name}-comparison.csv"]
-    write_csv(findings.data, files[0])
+    write_csv(result.data, files[0])
     write_csv(table, files[1])
-    more = {f"{name}-{what}": figure for what, figure in findings.more_figures.items()}
-    for stem, figure in {name: findings.figure, **more}.items():
+    more = {f"{name}-{what}": figure for what, figure in result.more_figures.items()}
+    for stem, figure in {name: result.figure, **more}.items():
         for picture in (out / f"{stem}.png", out / f"{stem}.pdf"):
             figure.savefig(picture, dpi=200)
             files.append(picture)

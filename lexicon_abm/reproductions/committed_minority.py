@@ -10,14 +10,21 @@ import numpy as np
 
 from lexicon_abm.plots import plot_summary
 from lexicon_abm.plots.style import GREY, panels
-from lexicon_abm.reproductions.bench import Bench, Comparison, Findings, Reproduction
+from lexicon_abm.reproductions.bench import Comparison, Reproduction, Result, Runner
 
 
-def find(
-    bench: Bench, *, rule: str, agents: int, rounds: int, shares: Sequence[float], published: float
-) -> Findings:
+def run(
+    runner: Runner,
+    *,
+    rule: str,
+    agents: int,
+    rounds: int,
+    shares: Sequence[float],
+    published: float,
+) -> Result:
+    """A run is overturned if it reaches consensus within `rounds` x `agents` episodes."""
     model = {"rule": rule, "n_agents": agents, "n_words": 2, "lexicons": "settled"}
-    summary = bench.summary(
+    summary = runner.run_study(
         "shares",
         model=model | {"max_episodes": rounds * agents},
         vary={"committed": shares},
@@ -31,7 +38,7 @@ def find(
     ax.set(xlabel="committed share", ylabel="share of the others converted")
     ax.set_title(f"{rule}, P = {agents:,}, after {rounds:,} P episodes")
     quantity = f"share at which half the runs are overturned in {rounds:,} P episodes"
-    return Findings(figure, summary, [Comparison(quantity, f"{published}", f"{threshold:.4f}")])
+    return Result(figure, summary, [Comparison(quantity, f"{published}", f"{threshold:.4f}")])
 
 
 _NEAR_A_TENTH = (0.04, 0.06, 0.08, 0.085, 0.09, 0.095, 0.1, 0.105, 0.11, 0.12, 0.14)
@@ -41,13 +48,13 @@ REPRODUCTION = Reproduction(
     "Xie et al.: the tipping point of a committed minority",
     200,
     partial(
-        find, rule="naming-game", agents=2000, rounds=500, shares=_NEAR_A_TENTH, published=0.0979
+        run, rule="naming-game", agents=2000, rounds=500, shares=_NEAR_A_TENTH, published=0.0979
     ),
 )
 TIPPING_POINT = Reproduction(
     "Centola et al.: the tipping point under best response",
     100,
     partial(
-        find, rule="best-response", agents=1000, rounds=1000, shares=_NEAR_A_QUARTER, published=0.25
+        run, rule="best-response", agents=1000, rounds=1000, shares=_NEAR_A_QUARTER, published=0.25
     ),
 )

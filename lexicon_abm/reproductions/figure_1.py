@@ -3,12 +3,12 @@
 from lexicon_abm import theory
 from lexicon_abm.plots import plot_bounds, plot_summary
 from lexicon_abm.plots.style import panels
-from lexicon_abm.reproductions.bench import Bench, Comparison, Findings, Reproduction
+from lexicon_abm.reproductions.bench import Comparison, Reproduction, Result, Runner
 from lexicon_abm.reproductions.pairs import PAPER_RULES, by_size, excess_over_equation_3, sizes
 
 
-def find(bench: Bench) -> Findings:
-    summary = bench.summary(
+def run(runner: Runner) -> Result:
+    summary = runner.run_study(
         "errors",
         model={"context_size": 2, "resolution": 10_000, "until": "settled"},
         settings=sizes((16, 24, 96), (0.25, 0.5, 0.75, 1, 1.5, 2, 2.5)),
@@ -31,7 +31,7 @@ def find(bench: Bench) -> Findings:
     comparisons.append(
         Comparison("excess over the optimum at alpha = 1/4", "hardly any", f"at most {excess:.4f}")
     )
-    return Findings(figure, summary, comparisons)
+    return Result(figure, summary, comparisons)
 
 
-REPRODUCTION = Reproduction("Fontanari and Cangelosi: error against alpha, both rules", 1000, find)
+REPRODUCTION = Reproduction("Fontanari and Cangelosi: error against alpha, both rules", 1000, run)

@@ -8,7 +8,7 @@ from lexicon_abm.experiments.intervals import mean_interval
 from lexicon_abm.measures import range_of
 from lexicon_abm.plots import plot_summary
 from lexicon_abm.plots.style import GREY, PALETTE, panels
-from lexicon_abm.reproductions.bench import Bench, Comparison, Findings, Reproduction, estimate
+from lexicon_abm.reproductions.bench import Comparison, Reproduction, Result, Runner, estimate
 from lexicon_abm.reproductions.fits import fit_line
 from lexicon_abm.reproductions.pairs import PAPER_RULES, sizes
 
@@ -18,6 +18,7 @@ FITTED_FROM = {"unsupervised": 96, "supervised": 192}  # where the curves have b
 
 
 def _random_assignment(n_objects: int, samples: int, rng: np.random.Generator) -> dict[str, object]:
+    """A summary row for N objects that each get one of N / 2 words at random."""
     words = (rng.integers(n_objects // 2, size=n_objects) for _ in range(samples))
     errors = pd.Series([1 - np.count_nonzero(np.bincount(used)) / n_objects for used in words])
     low, high = mean_interval(errors.mean(), errors.sem(), samples, range_of("error"))
@@ -32,15 +33,15 @@ def _random_assignment(n_objects: int, samples: int, rng: np.random.Generator) -
     }
 
 
-def find(bench: Bench) -> Findings:
-    games = bench.summary(
+def run(runner: Runner) -> Result:
+    games = runner.run_study(
         "errors",
         model={"context_size": 2, "resolution": 30_000, "until": "settled"},
         settings=sizes(OBJECTS, [0.5]),
         vary={"rule": PAPER_RULES},
     )
-    rng = np.random.default_rng(bench.seed)
-    chance = pd.DataFrame(_random_assignment(n, bench.samples, rng) for n in OBJECTS)
+    rng = np.random.default_rng(runner.seed)
+    chance = pd.DataFrame(_random_assignment(n, runner.samples, rng) for n in OBJECTS)
     data = pd.concat([games, chance], ignore_index=True)
     data["1/N"] = 1 / data["n_objects"]
 
@@ -50,8 +51,8 @@ def find(bench: Bench) -> Findings:
     for rule, colour in zip(PAPER_RULES, PALETTE, strict=False):
         fitted = data[(data["rule"] == rule) & (data["n_objects"] >= FITTED_FROM[rule])]
         slope, intercept, _, error = fit_line(fitted["1/N"], fitted["error"], fitted["error_se"])
-        reach = np.array([0, 1.5 / FITTED_FROM[rule]])
-        ax.plot(reach, intercept + slope * reach, color=colour, linewidth=1)
+        x = np.array([0, 1.5 / FITTED_FROM[rule]])
+        ax.plot(x, intercept + slope * x, color=colour, linewidth=1)
         quantity = f"{rule}: intercept, N from {FITTED_FROM[rule]} to {OBJECTS[-1]}"
         comparisons.append(
             Comparison(quantity, estimate(*PUBLISHED[rule]), estimate(intercept, error))
@@ -65,7 +66,7 @@ def find(bench: Bench) -> Findings:
     comparisons.append(
         Comparison(f"random assignment at N = {OBJECTS[-1]}", "tends to 0.5677", measured)
     )
-    return Findings(figure, data, comparisons)
+    return Result(figure, data, comparisons)
 
 
-REPRODUCTION = Reproduction("Fontanari and Cangelosi: error against 1/N, and its limit", 400, find)
+REPRODUCTION = Reproduction("Fontanari and Cangelosi: error against 1/N, and its limit", 400, run)

@@ -2,12 +2,12 @@
 
 from lexicon_abm.plots import plot_bounds, plot_summary
 from lexicon_abm.plots.style import panels
-from lexicon_abm.reproductions.bench import Bench, Comparison, Findings, Reproduction
+from lexicon_abm.reproductions.bench import Comparison, Reproduction, Result, Runner
 from lexicon_abm.reproductions.pairs import by_size, excess_over_equation_3, sizes
 
 
-def find(bench: Bench) -> Findings:
-    summary = bench.summary(
+def run(runner: Runner) -> Result:
+    summary = runner.run_study(
         "errors",
         model={"rule": "unsupervised", "context_size": 4, "resolution": 10_000, "until": "settled"},
         settings=sizes((24, 36, 48, 96), (0.25, 0.5, 0.75, 1, 1.5, 2, 2.5)),
@@ -24,7 +24,7 @@ def find(bench: Bench) -> Findings:
         )
         for alpha, published in ((0.5, "large at small N, tends to 0"), (2, "tends to 0"))
     ]
-    return Findings(figure, summary, comparisons)
+    return Result(figure, summary, comparisons)
 
 
-REPRODUCTION = Reproduction("Fontanari and Cangelosi: a context of four, unsupervised", 800, find)
+REPRODUCTION = Reproduction("Fontanari and Cangelosi: a context of four, unsupervised", 800, run)

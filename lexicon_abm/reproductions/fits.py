@@ -14,7 +14,7 @@ class Line(NamedTuple):
 
 
 def fit_line(x: pd.Series, y: pd.Series, standard_errors: pd.Series) -> Line:
-    """Ordinary least squares, with the points' own standard errors carried through."""
+    """Ordinary least squares. With coefficients W y, their variances are W² standard_errors²."""
     weights = np.linalg.pinv(np.vander(x, 2))
-    spread = np.linalg.norm(weights * standard_errors.to_numpy(), axis=1)
-    return Line(*(weights @ y.to_numpy()), *spread)
+    errors = np.linalg.norm(weights * standard_errors.to_numpy(), axis=1)
+    return Line(*(weights @ y.to_numpy()), *errors)

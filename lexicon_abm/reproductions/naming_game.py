@@ -4,14 +4,14 @@ import numpy as np
 
 from lexicon_abm.plots import plot_summary
 from lexicon_abm.plots.style import GREY, panels
-from lexicon_abm.reproductions.bench import Bench, Comparison, Findings, Reproduction, estimate
+from lexicon_abm.reproductions.bench import Comparison, Reproduction, Result, Runner, estimate
 from lexicon_abm.reproductions.fits import fit_line
 
 AGENTS = (100, 300, 1000, 3000, 5000)
 
 
-def find(bench: Bench) -> Findings:
-    summary = bench.summary(
+def run(runner: Runner) -> Result:
+    summary = runner.run_study(
         "scaling",
         model={"rule": "naming-game"},
         vary={"n_agents": AGENTS},
@@ -31,7 +31,7 @@ def find(bench: Bench) -> Findings:
         comparisons.append(Comparison(quantity, exponent, estimate(line.slope, line.slope_se, 3)))
     invented = summary.iloc[-1][["words_invented", "words_invented_se"]] / AGENTS[-1]
     comparisons.append(Comparison("words invented, per agent", "1/2", estimate(*invented)))
-    return Findings(figure, summary, comparisons)
+    return Result(figure, summary, comparisons)
 
 
-REPRODUCTION = Reproduction("Baronchelli et al.: the naming game's scaling", 200, find)
+REPRODUCTION = Reproduction("Baronchelli et al.: the naming game's scaling", 200, run)

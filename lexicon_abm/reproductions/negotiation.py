@@ -3,14 +3,14 @@
 import numpy as np
 
 from lexicon_abm.plots.style import GREY, PALETTE, panels
-from lexicon_abm.reproductions.bench import Bench, Comparison, Findings, Reproduction
+from lexicon_abm.reproductions.bench import Comparison, Reproduction, Result, Runner
 
 AGENTS, ROUNDS = (300, 1000), 2000
 BETAS = (0.28, 0.3, 0.31, 0.32, 0.33, 0.34, 0.36, 0.4, 0.5, 0.7, 1.0)
 
 
-def find(bench: Bench) -> Findings:
-    summary = bench.summary(
+def run(runner: Runner) -> Result:
+    summary = runner.run_study(
         "betas",
         model={"rule": "naming-game"},
         settings=[{"n_agents": size, "max_episodes": ROUNDS * size} for size in AGENTS],
@@ -34,7 +34,7 @@ def find(bench: Bench) -> Findings:
     left.set(xlim=(0.27, 0.41), ylabel=f"share of runs that agree in {ROUNDS:,} P episodes")
     right.set(yscale="log", ylabel="median episodes to consensus / P")
     right.legend()
-    return Findings(figure, summary, comparisons)
+    return Result(figure, summary, comparisons)
 
 
-REPRODUCTION = Reproduction("Baronchelli et al.: the transition at beta = 1/3", 50, find)
+REPRODUCTION = Reproduction("Baronchelli et al.: the transition at beta = 1/3", 50, run)

@@ -5,20 +5,19 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from lexicon_abm.experiments.results import load_trajectories
 from lexicon_abm.experiments.times import log_times
 from lexicon_abm.measures.snapshot import Snapshot
 from lexicon_abm.plots import plot_over_time
 from lexicon_abm.plots.style import panels
-from lexicon_abm.reproductions.bench import Bench, Comparison, Findings, Reproduction, mean_of
+from lexicon_abm.reproductions.bench import Comparison, Reproduction, Result, Runner, mean_of
 
 NETWORKS = ("lattice", "small-world", "scale-free")
-OPEN_PROBLEM: dict[str, dict[str, Any]] = {
+OPEN_PROBLEM_RULES: dict[str, dict[str, Any]] = {
     "unsupervised": {"rule": "unsupervised", "resolution": 100},
     "exclusive": {"speaker": "exclusive", "resolution": 100},
     "annealed": {"rule": "annealed"},
 }
-FIELD: dict[str, dict[str, Any]] = {
+ALL_RULES: dict[str, dict[str, Any]] = {
     "unsupervised": {"resolution": 100},
     "supervised": {"rule": "supervised", "resolution": 100},
     "unsupervised, exclusive": {"speaker": "exclusive", "resolution": 100},
@@ -27,20 +26,21 @@ FIELD: dict[str, dict[str, Any]] = {
     "observational, obverter": {"rule": "observational", "speaker": "obverter"},
     **{name: {"rule": name, "n_words": None} for name in ("naming-game", "lateral-inhibition")},
 }
-EPISODES, EPISODES_ON_THE_MAP, OPTIMAL = 5 * 10**7, 3 * 10**6, 0.99
+OPEN_PROBLEM_EPISODES, ALL_RULES_EPISODES = 5 * 10**7, 3 * 10**6
+OPTIMAL = 0.99  # the accuracy that counts as optimal
 
 
-def open_problem(bench: Bench) -> Findings:
-    model = {"n_agents": 100, "n_objects": 16, "n_words": 16, "max_episodes": EPISODES}
-    summary = bench.summary(
+def open_problem(runner: Runner) -> Result:
+    model = {"n_agents": 100, "n_objects": 16, "n_words": 16, "max_episodes": OPEN_PROBLEM_EPISODES}
+    summary = runner.run_study(
         "networks",
         model=model,
-        settings=list(OPEN_PROBLEM.values()),
+        settings=list(OPEN_PROBLEM_RULES.values()),
         vary={"topology": NETWORKS},
-        times=log_times(EPISODES, 20)[60:],
+        times=log_times(OPEN_PROBLEM_EPISODES, 20)[60:],  # from a few thousand episodes on
     )
-    summary["series"] = np.repeat(list(OPEN_PROBLEM), len(NETWORKS))
-    over_time, comparisons = load_trajectories(bench.folder / "networks"), []
+    summary["series"] = np.repeat(list(OPEN_PROBLEM_RULES), len(NETWORKS))
+    over_time, comparisons = runner.load_trajectories("networks"), []
     figure, axes = panels(1, len(NETWORKS), sharey=True)
     for row in summary.itertuples():
         ax = axes[NETWORKS.index(row.topology)]
@@ -50,28 +50,28 @@ def open_problem(bench: Bench) -> Findings:
         ax.set_title(f"{row.topology}, P = 100, N = H = 16")
         measured = mean_of(row, "error", 3)
         comparisons.append(Comparison(f"error, {row.series}, {row.topology}", "", measured))
-    return Findings(figure, summary, comparisons)
+    return Result(figure, summary, comparisons)
 
 
 def is_optimal(now: Snapshot) -> bool:
     return bool(now.accuracy >= OPTIMAL)
 
 
-def _draw_grid(
+def _draw_heatmap(
     ax: Axes, values: Any, texts: Any, networks: tuple[str, ...], title: str, **colors: Any
 ) -> None:
     ax.imshow(values, aspect="auto", **colors)
     for (row, column), text in np.ndenumerate(texts):
         ax.text(column, row, text, ha="center", va="center")
     ax.set_xticks(range(len(networks)), networks, rotation=20)
-    ax.set_yticks(range(len(FIELD)), list(FIELD))
+    ax.set_yticks(range(len(ALL_RULES)), list(ALL_RULES))
     ax.set_title(title)
     ax.grid(False)
 
 
-def map_of_the_field(bench: Bench) -> Findings:
-    networks, cap = ("complete", *NETWORKS), EPISODES_ON_THE_MAP
-    summary = bench.summary(
+def all_rules(runner: Runner) -> Result:
+    networks, cap = ("complete", *NETWORKS), ALL_RULES_EPISODES
+    summary = runner.run_study(
         "field",
         model={
             "n_agents": 36,
@@ -80,18 +80,19 @@ def map_of_the_field(bench: Bench) -> Findings:
             "until": is_optimal,
             "max_episodes": cap,
         },
-        settings=list(FIELD.values()),
+        settings=list(ALL_RULES.values()),
         vary={"topology": networks},
     )
-    summary["series"] = np.repeat(list(FIELD), len(networks))
+    summary["series"] = np.repeat(list(ALL_RULES), len(networks))
     summary["optimal"] = 1 - summary.pop("unfinished") / summary["runs"]
     share, time = (
-        summary[name].to_numpy().reshape(len(FIELD), -1) for name in ("optimal", "episodes_median")
+        summary[name].to_numpy().reshape(len(ALL_RULES), -1)
+        for name in ("optimal", "episodes_median")
     )
     figure, (left, right) = panels(1, 2, sharey=True)
     figure.set_size_inches(10, 4.6)
     percent = np.vectorize("{:.0%}".format)(share)
-    _draw_grid(
+    _draw_heatmap(
         left,
         share,
         percent,
@@ -102,7 +103,7 @@ def map_of_the_field(bench: Bench) -> Findings:
         vmax=1.8,
     )
     texts = np.where(np.isnan(time), "", np.vectorize("{:,.0f}".format)(time / 1000))
-    _draw_grid(
+    _draw_heatmap(
         right,
         np.log10(time),
         texts,
@@ -116,12 +117,12 @@ def map_of_the_field(bench: Bench) -> Findings:
     quantity = "runs that reach the optimum, {}: " + ", ".join(networks)
     comparisons = [
         Comparison(quantity.format(name), "", ", ".join(row))
-        for name, row in zip(FIELD, percent, strict=True)
+        for name, row in zip(ALL_RULES, percent, strict=True)
     ]
-    return Findings(figure, summary, comparisons)
+    return Result(figure, summary, comparisons)
 
 
 ON_NETWORKS = Reproduction(
     "The open problem on networks: cooling against dialects", 4, open_problem
 )
-FIELD_MAP = Reproduction("Every rule on the same networks", 10, map_of_the_field)
+FIELD_MAP = Reproduction("Every rule on the same networks", 10, all_rules)

@@ -1,4 +1,4 @@
-"""Rules against people's games. Samples are the runs that each rule is left to play."""
+"""Rules fitted to people's games. `samples` is the number of simulations of each group."""
 
 from collections.abc import Iterable
 from typing import Any, cast
@@ -18,29 +18,29 @@ from lexicon_abm.replay import published
 from lexicon_abm.replay.games import Games
 from lexicon_abm.replay.players import Players
 from lexicon_abm.replay.rule_fits import RuleFit, fit_rule
-from lexicon_abm.reproductions.bench import Bench, Comparison, Findings, Reproduction
+from lexicon_abm.reproductions.bench import Comparison, Reproduction, Result, Runner
 from lexicon_abm.rules import DEFAULT_RULE_OF_PEOPLE, RULES
 
 NAME_RULES = (DEFAULT_RULE_OF_PEOPLE, "best-response", "threshold", "naming-game(beta=1)")
 EXACT_MATRIX_RULES = ("observational", "lateral-inhibition", "roth-erev")
 RANDOM_MATRIX_RULES = ("supervised", "unsupervised")
 _LAST_ANSWERS = 50  # about three rounds
-RESOLUTIONS = (4, 8, 16, 32, 64, 128)  # the paper's 10,000 balls would hardly move in 96 trials
+RESOLUTIONS = (4, 8, 16, 32, 64, 128)  # at the paper's M = 10,000, 96 trials teach nothing
 
 
-def _fit(bench: Bench, rule: str, games: Games, objective: str, **more: Any) -> RuleFit:
-    if bench.cluster is not None:
+def _fit(runner: Runner, rule: str, games: Games, objective: str, **more: Any) -> RuleFit:
+    if runner.cluster is not None:
         raise LexiconError("Rules are fitted on this machine: leave out `cluster`.")
-    options: dict[str, Any] = {"runs": bench.samples, "seed": bench.seed, "jobs": bench.jobs}
+    options: dict[str, Any] = {"runs": runner.samples, "seed": runner.seed, "jobs": runner.jobs}
     return fit_rule(rule, games, objective=objective, **options, **more)
 
 
-def _fitted_on_2015(bench: Bench) -> dict[str, RuleFit]:
+def _fitted_on_2015(runner: Runner) -> dict[str, RuleFit]:
     games, test = map(published.load_games, ("centola-2015", "centola-2018"))
-    # The default's own options are this fit already, which would take minutes.
+    # The default rule's default options came from this fit, which would take minutes to repeat.
     fixed = {DEFAULT_RULE_OF_PEOPLE: {**RULES[DEFAULT_RULE_OF_PEOPLE].options, "lapse": 0}}
     return {
-        rule: _fit(bench, rule, games, "both", fixed=fixed.get(rule), test=test)
+        rule: _fit(runner, rule, games, "both", fixed=fixed.get(rule), test=test)
         for rule in NAME_RULES
     }
 
@@ -58,8 +58,8 @@ def _table(fits: dict[str, RuleFit]) -> pd.DataFrame:
     return compare(fits).drop(columns=["free", "aic", "bic"], errors="ignore")
 
 
-def _name_games(bench: Bench) -> Findings:
-    fits = _fitted_on_2015(bench)
+def _name_games(runner: Runner) -> Result:
+    fits = _fitted_on_2015(runner)
     tests = {rule: one.test for rule, one in fits.items() if one.test}
     tables = {"centola-2015": _table(fits), "centola-2018": _table(tests)}
     comparisons = [
@@ -67,20 +67,20 @@ def _name_games(bench: Bench) -> Findings:
         for rule, one in fits.items()
     ]
     data = pd.concat(tables, names=["games"]).reset_index("games")
-    return Findings(figure_of_rules(fits), data, comparisons)
+    return Result(figure_of_rules(fits), data, comparisons)
 
 
 def has_tipped(script: Script, rows: slice, moves: Int64s) -> bool:
-    """Whether most of the others' last answers are the name on which the confederates end."""
+    """Whether most of the participants' last answers are the confederates' commonest last name."""
     words, is_scripted = moves[rows][:, [WORD, REPLY]], script.is_scripted[rows]
-    pressed, others = (
+    confederates, participants = (
         words[own & (words != NONE)][-_LAST_ANSWERS:] for own in (is_scripted, ~is_scripted)
     )
-    return bool(np.mean(others == np.bincount(pressed).argmax()) > 0.5)
+    return bool(np.mean(participants == np.bincount(confederates).argmax()) > 0.5)
 
 
 def _tipped(games: Games, moves: Int64s | None = None) -> pd.Series:
-    """By group, after these moves or else after people's own."""
+    """Whether each group tipped: in a simulation's `moves`, or by default in the experiment."""
     tipped = {}
     for _, rows, script in games.batches:
         own = script.moves if moves is None else moves[rows]
@@ -89,21 +89,21 @@ def _tipped(games: Games, moves: Int64s | None = None) -> pd.Series:
     return pd.Series(tipped)
 
 
-def _share_tipped(bench: Bench, players: Players) -> pd.Series:
-    runs = (players.rerun({}, derive_seed(bench.seed, run), 1)[1] for run in range(bench.samples))
+def _share_tipped(runner: Runner, players: Players) -> pd.Series:
+    runs = (players.rerun({}, derive_seed(runner.seed, run), 1)[1] for run in range(runner.samples))
     return pd.DataFrame(_tipped(players.games, moves) for moves in runs).mean()
 
 
-def _who_tips(bench: Bench) -> Findings:
-    players = {rule: one.test.players for rule, one in _fitted_on_2015(bench).items() if one.test}
+def _who_tips(runner: Runner) -> Result:
+    players = {rule: one.test.players for rule, one in _fitted_on_2015(runner).items() if one.test}
     games = players[DEFAULT_RULE_OF_PEOPLE].games
     flags = games.log[["speaker_scripted", "hearer_scripted"]]
-    shares = {rule: _share_tipped(bench, own) for rule, own in players.items()}
+    shares = {rule: _share_tipped(runner, own) for rule, own in players.items()}
     table = pd.DataFrame({"people": _tipped(games).astype(float), **shares})
     table.insert(0, "scripted", flags.mean(axis=1).groupby(games.log["group"]).mean())
     table = table.sort_values("scripted")
     did_tip = table["people"] == 1
-    told = published.load_tipping().set_index("group")["tipped"]
+    reported = published.load_tipping().set_index("group")["tipped"]
 
     figure, (ax,) = panels(1, 1)
     figure.set_size_inches(8.5, 3.4)
@@ -120,26 +120,26 @@ def _who_tips(bench: Bench) -> Findings:
     comparisons = [
         Comparison(
             "groups that people tipped",
-            *(", ".join(sorted(t.index[t])) or "0" for t in (told, did_tip)),
+            *(", ".join(sorted(t.index[t])) or "0" for t in (reported, did_tip)),
         )
     ]
     for rule in players:
         n_right = ((table[rule] > 0.5) == did_tip).sum()
         measured = f"{table[rule].sum():.1f} on average; most runs end as people did in {n_right}"
-        comparisons.append(Comparison(f"groups that tip: {rule}", f"{told.sum()}", measured))
-    return Findings(figure, table.rename_axis("group").reset_index(), comparisons)
+        comparisons.append(Comparison(f"groups that tip: {rule}", f"{reported.sum()}", measured))
+    return Result(figure, table.rename_axis("group").reset_index(), comparisons)
 
 
-def _speaker_and_hearer(bench: Bench) -> Findings:
+def _speaker_and_hearer(runner: Runner) -> Result:
     games = published.load_games("hawkins")
-    fits = {rule: _fit(bench, rule, games, "both") for rule in EXACT_MATRIX_RULES}
+    fits = {rule: _fit(runner, rule, games, "both") for rule in EXACT_MATRIX_RULES}
     for rule in RANDOM_MATRIX_RULES:
         tried = (f"{rule}(resolution={resolution}, lapse=0)" for resolution in RESOLUTIONS)
-        each = {name: _fit(bench, name, games, "curves") for name in tried}
+        each = {name: _fit(runner, name, games, "curves") for name in tried}
         best = min(each, key=lambda name: cast("float", each[name].match_rmse))
         fits[best] = each[best]
     comparisons = [Comparison(rule, "", _scores([one])) for rule, one in fits.items()]
-    return Findings(figure_of_rules(fits), _table(fits), comparisons)
+    return Result(figure_of_rules(fits), _table(fits), comparisons)
 
 
 NAME_GAMES = Reproduction(

@@ -1,17 +1,17 @@
-"""Past the paper: its two rules against the population's size and network."""
+"""Fontanari and Cangelosi's two rules in populations of several sizes and topologies."""
 
 from lexicon_abm import theory
 from lexicon_abm.plots import plot_summary
 from lexicon_abm.plots.style import GREY, panels
-from lexicon_abm.reproductions.bench import Bench, Comparison, Findings, Reproduction, mean_of
+from lexicon_abm.reproductions.bench import Comparison, Reproduction, Result, Runner, mean_of
 from lexicon_abm.reproductions.pairs import PAPER_RULES
 
 AGENTS, CAP = (9, 25, 49, 100), 5 * 10**6
 TOPOLOGIES = ("complete", "ring", "lattice", "small-world", "scale-free")
 
 
-def find(bench: Bench) -> Findings:
-    summary = bench.summary(
+def run(runner: Runner) -> Result:
+    summary = runner.run_study(
         "errors",
         model={"n_objects": 16, "n_words": 8, "resolution": 1000, "max_episodes": CAP},
         vary={"rule": PAPER_RULES, "topology": TOPOLOGIES, "n_agents": AGENTS},
@@ -36,7 +36,7 @@ def find(bench: Bench) -> Findings:
         )
         for row in summary[summary["n_agents"] == AGENTS[-1]].itertuples()
     ]
-    return Findings(figure, summary, comparisons)
+    return Result(figure, summary, comparisons)
 
 
-REPRODUCTION = Reproduction("The paper's rules against population size and topology", 20, find)
+REPRODUCTION = Reproduction("The paper's rules against population size and topology", 20, run)

@@ -2,35 +2,35 @@
 
 import pandas as pd
 
-from lexicon_abm.experiments.results import load_trajectories
 from lexicon_abm.experiments.times import linear_times
 from lexicon_abm.plots import plot_summary
 from lexicon_abm.plots.style import MARKERS, PALETTE, panels
-from lexicon_abm.reproductions.bench import Bench, Comparison, Findings, Reproduction, mean_of
+from lexicon_abm.reproductions.bench import Comparison, Reproduction, Result, Runner, mean_of
 
-GENERATIONS, TALK = 100, 10  # the episodes that an agent hears in a generation
+GENERATIONS = 100
+EPISODES_PER_AGENT = 10  # in a generation, as hearer
 CLASSES = ("degenerate", "holistic", "compositional")
 SHARES = [f"{name}_share" for name in CLASSES]
 HOLISTIC = {"rule": "bayesian", "lexicons": ["aa", "ab", "bb", "ba"]}
-TAUGHT = {"replaced": "all", "lessons": 20}
-BOTH = TAUGHT | {"turnover": 1 / TALK}
+LEARNING = {"replaced": "all", "lessons": 20}
+LEARNING_AND_USE = LEARNING | {"turnover": 1 / EPISODES_PER_AGENT}
 
 
-def three_regimes(bench: Bench) -> Findings:
+def three_regimes(runner: Runner) -> Result:
     no_talk = {"turnover": 2, "learning_age": 0, "rule_options": {"pragmatic": 0}}
-    regimes = {
-        "learning alone": ("degenerate", 1, TAUGHT | no_talk),
-        "use alone": ("holistic", 2 * TALK, {}),
-        "learning and use": ("compositional", 2 * TALK, BOTH),
+    regimes = {  # the class published as the commonest, episodes in a generation, settings
+        "learning alone": ("degenerate", 1, LEARNING | no_talk),
+        "use alone": ("holistic", 2 * EPISODES_PER_AGENT, {}),
+        "learning and use": ("compositional", 2 * EPISODES_PER_AGENT, LEARNING_AND_USE),
     }
     figure, axes = panels(1, 3, sharey=True)
     summaries, comparisons = [], []
     for ax, (regime, (published, episodes, own)) in zip(axes, regimes.items(), strict=True):
         last, folder = GENERATIONS * episodes, regime.replace(" ", "-")
         model, times = HOLISTIC | own | {"max_episodes": last}, linear_times(last, last // 10)
-        summary = bench.summary(folder, model=model, measures=SHARES, times=times)
+        summary = runner.run_study(folder, model=model, measures=SHARES, times=times)
         summaries.append(summary.assign(regime=regime))
-        means = load_trajectories(bench.folder / folder).groupby("time")[SHARES].mean()
+        means = runner.load_trajectories(folder).groupby("time")[SHARES].mean()
         for name, share, colour, marker in zip(CLASSES, SHARES, PALETTE, MARKERS, strict=False):
             ax.plot(means[share], color=colour, marker=marker, markerfacecolor="none", label=name)
             measured = mean_of(summary.iloc[0], share, 3)
@@ -39,15 +39,15 @@ def three_regimes(bench: Bench) -> Findings:
         ax.set(title=regime, xlabel="generations" if episodes == 1 else "episodes")
     axes[0].set(ylabel="share of the posterior")
     axes[1].legend(frameon=False)
-    return Findings(figure, pd.concat(summaries, ignore_index=True), comparisons)
+    return Result(figure, pd.concat(summaries, ignore_index=True), comparisons)
 
 
-def bottleneck(bench: Bench) -> Findings:
+def bottleneck(runner: Runner) -> Result:
     model = {"rule": "components", "lexicons": "random", "max_episodes": GENERATIONS}
     model |= {"turnover": 1, "replaced": "oldest", "learning_age": 0}
     measures = ["compositionality", "transmission_error"]
     lessons = [3, 5, 10, 14, 27, 108, 270, 540]
-    summary = bench.summary("chains", model=model, vary={"lessons": lessons}, measures=measures)
+    summary = runner.run_study("chains", model=model, vary={"lessons": lessons}, measures=measures)
     figure, axes = panels(1, 2)
     for ax, measure in zip(axes, measures, strict=True):
         plot_summary(summary, "lessons", measure, ax=ax).set(xscale="log")
@@ -61,14 +61,21 @@ def bottleneck(bench: Bench) -> Findings:
         )
         for row in summary.sort_values("lessons").itertuples()
     ]
-    return Findings(figure, summary, comparisons)
+    return Result(figure, summary, comparisons)
 
 
-def communities(bench: Bench) -> Findings:
-    sizes = [{"n_agents": n, "max_episodes": GENERATIONS * TALK * n} for n in (2, 4, 8, 16, 32)]
+def communities(runner: Runner) -> Result:
+    sizes = [
+        {"n_agents": n, "max_episodes": GENERATIONS * EPISODES_PER_AGENT * n}
+        for n in (2, 4, 8, 16, 32)
+    ]
     networks = {"topology": ["complete", "ring"]}
-    summary = bench.summary(
-        "communities", model=HOLISTIC | BOTH, settings=sizes, vary=networks, measures=SHARES
+    summary = runner.run_study(
+        "communities",
+        model=HOLISTIC | LEARNING_AND_USE,
+        settings=sizes,
+        vary=networks,
+        measures=SHARES,
     )
     figure, axes = panels(1, 2)
     for ax, measure in zip(axes, ("compositional_share", "agreement"), strict=True):
@@ -86,7 +93,7 @@ def communities(bench: Bench) -> Findings:
         )
         for row in summary.sort_values(["topology", "n_agents"]).itertuples()
     ]
-    return Findings(figure, summary, comparisons)
+    return Result(figure, summary, comparisons)
 
 
 THREE_REGIMES = Reproduction("After Kirby et al.: learning, use, and both", 300, three_regimes)

@@ -15,7 +15,7 @@ from lexicon_abm.learning.scoring import Gold, Scores, evaluate, precision_recal
 from lexicon_abm.learning.spaces import Space
 from lexicon_abm.learning.tuning import Tuned, pair_table, tune
 from lexicon_abm.plots.style import panels
-from lexicon_abm.reproductions.bench import Bench, Comparison, Findings, Reproduction
+from lexicon_abm.reproductions.bench import Comparison, Reproduction, Result, Runner
 
 HYBRID, PREDICATED = "hybrid, tuned", "{}, predication tuned"
 IN_THE_PAPER = ("cooc", "pmi", "beagle", "esa", "fdtri", "hal", "lsa", "isa", "kachergis")
@@ -28,17 +28,19 @@ def _row(tuned: Tuned) -> dict[str, float | None]:
     }
 
 
-def _learn_all(corpus: Corpus, gold: Gold, bench: Bench) -> tuple[dict[str, Learned], pd.DataFrame]:
+def _learn_all(
+    corpus: Corpus, gold: Gold, runner: Runner
+) -> tuple[dict[str, Learned], pd.DataFrame]:
     learned, rows, hybrids = {}, {}, []
-    with progress_bar(len(list(LEARNERS)) + bench.samples, "learner", shown=True) as bar:
+    with progress_bar(len(list(LEARNERS)) + runner.samples, "learner", shown=True) as bar:
         for name in LEARNERS:
             learner = LEARNERS[name]()
-            learned[name] = learner.learn(corpus, bench.seed)
+            learned[name] = learner.learn(corpus, runner.seed)
             rows[name] = evaluate(learned[name], gold)._asdict()
             if isinstance(learner, Space):
-                rows[PREDICATED.format(name)] = _row(tune(learner, corpus, gold, seed=bench.seed))
+                rows[PREDICATED.format(name)] = _row(tune(learner, corpus, gold, seed=runner.seed))
             bar.update()
-        for seed in range(bench.seed, bench.seed + bench.samples):
+        for seed in range(runner.seed, runner.seed + runner.samples):
             hybrids.append(
                 tune(LEARNERS["beagle"](), corpus, gold, first=LEARNERS["cooc"](), seed=seed)
             )
@@ -48,8 +50,8 @@ def _learn_all(corpus: Corpus, gold: Gold, bench: Bench) -> tuple[dict[str, Lear
     return learned, pd.DataFrame.from_dict(rows, orient="index", dtype=float)
 
 
-def _comparisons(table: pd.DataFrame, seeds: int, on_his_gold: Scores) -> list[Comparison]:
-    def both(name: str) -> str:
+def _comparisons(table: pd.DataFrame, seeds: int, frank_scores: Scores) -> list[Comparison]:
+    def f_scores(name: str) -> str:
         row = table.loc[name]
         return f"{row['f_gold_words']:.3f} on gold words, {row['f_all_words']:.3f} on all words"
 
@@ -69,9 +71,12 @@ def _comparisons(table: pd.DataFrame, seeds: int, on_his_gold: Scores) -> list[C
         f"{hybrid['cv_matches']:.1f} matches, F {hybrid['cv_f_gold_words']:.3f} on gold words"
     )
     return [
-        *(Comparison(f"best F: {name}", value, both(name)) for name, value in published.items()),
-        Comparison("F: frank, on his own 34 pairs", ".54", f"{on_his_gold.f:.3f} at its own cut"),
-        Comparison(f"best F: {DEFAULT_LEARNER}, our default", "", both(DEFAULT_LEARNER)),
+        *(
+            Comparison(f"best F: {name}", value, f_scores(name))
+            for name, value in published.items()
+        ),
+        Comparison("F: frank, on his own 34 pairs", ".54", f"{frank_scores.f:.3f} at its own cut"),
+        Comparison(f"best F: {DEFAULT_LEARNER}, our default", "", f_scores(DEFAULT_LEARNER)),
         Comparison(
             f"matches: {HYBRID}", "30", f"{hybrid['matches']:.1f}, the mean of {seeds} seeds"
         ),
@@ -85,7 +90,7 @@ def _comparisons(table: pd.DataFrame, seeds: int, on_his_gold: Scores) -> list[C
     ]
 
 
-def _tall(columns: int) -> tuple[Figure, list[Axes]]:
+def _tall_panels(columns: int) -> tuple[Figure, list[Axes]]:
     figure, axes = panels(1, columns)
     figure.set_figheight(7)
     return figure, axes
@@ -93,7 +98,7 @@ def _tall(columns: int) -> tuple[Figure, list[Axes]]:
 
 def _figures(learned: dict[str, Learned], gold: Gold) -> dict[str, Figure]:
     figures = {}
-    figures["confusion"], axes = _tall(4)
+    figures["confusion"], axes = _tall_panels(4)
     cut = (
         precision_recall(learned[HYBRID], gold, gold_words_only=True)
         .nlargest(1, "f")["score"]
@@ -109,9 +114,9 @@ def _figures(learned: dict[str, Learned], gold: Gold) -> dict[str, Figure]:
         plots.plot_confusion(learned[name], gold, style, threshold=threshold, ax=ax).set_title(
             f"{name}: {style}"
         )
-    figures["words"], (ax,) = _tall(1)
+    figures["words"], (ax,) = _tall_panels(1)
     plots.plot_word_grid(learned, gold, ax=ax)
-    figures["networks"], axes = _tall(3)
+    figures["networks"], axes = _tall_panels(3)
     for ax, name in zip(axes, ("beagle", HYBRID, DEFAULT_LEARNER), strict=True):
         plots.plot_word_network(learned[name], gold, ax=ax).set_title(
             f"{name}; dashed links are wrong"
@@ -122,13 +127,13 @@ def _figures(learned: dict[str, Learned], gold: Gold) -> dict[str, Figure]:
     return figures
 
 
-def find(bench: Bench) -> Findings:
-    if bench.cluster is not None or bench.jobs not in (None, 1):
+def run(runner: Runner) -> Result:
+    if runner.cluster is not None or runner.jobs not in (None, 1):
         raise LexiconError(
             "This result is computed in one process: leave out `jobs` and `cluster`."
         )
     corpus, gold = rollins.load_rollins()
-    learned, table = _learn_all(corpus, gold, bench)
+    learned, table = _learn_all(corpus, gold, runner)
     figure, axes = panels(1, 2, sharey=True)
     for ax, title in zip(axes, ("ranking the gold words only", "ranking all words"), strict=True):
         plots.plot_precision_recall(learned, gold, gold_words_only=ax is axes[0], ax=ax).set_title(
@@ -136,9 +141,9 @@ def find(bench: Bench) -> Findings:
         )
     axes[0].legend().remove()
     data = table.rename_axis("learner").reset_index()
-    on_his_gold = evaluate(learned["frank"], rollins.gold_of("frank", gold))
-    comparisons = _comparisons(table, bench.samples, on_his_gold)
-    return Findings(figure, data, comparisons, _figures(learned, gold))
+    frank_scores = evaluate(learned["frank"], rollins.gold_of("frank", gold))
+    comparisons = _comparisons(table, runner.samples, frank_scores)
+    return Result(figure, data, comparisons, _figures(learned, gold))
 
 
-REPRODUCTION = Reproduction("Kievit-Kylar et al.: words from child-directed speech", 10, find)
+REPRODUCTION = Reproduction("Kievit-Kylar et al.: words from child-directed speech", 10, run)
