@@ -1,19 +1,57 @@
-"""Every measure from its definition, over all pairs, with nothing but agents' counts and state."""
+"""Every measure from its definition, over all pairs, with nothing but agents' counts and state.
+
+Under `components`, the agents must be `Remembering`: the weights come from what they have heard.
+"""
 
 import itertools
 import math
+from collections import Counter, defaultdict
 
 import networkx as nx
 import numpy as np
 import structure_by_hand
 
+from lexicon_abm import LexiconAgent
+
 INVENTORS = ("naming-game", "lateral-inhibition")
+
+
+class Remembering(LexiconAgent):
+    """Plays as any agent, and lists the (object, word) pairs that it was given and has heard."""
+
+    def at_birth(self):
+        self.given, self.heard = [], []
+
+    def adopt_counts(self):
+        """Right only for a lexicon of one word for each object, which counts as M hearings."""
+        self.given, self.heard = [*enumerate(self.lexicon)] * self.model.resolution, []
+
+    def learn_as_hearer(self, episode):
+        self.heard.append((episode.topic, episode.heard))
+        super().learn_as_hearer(episode)
+
+
+def _best_by_components(model, agent, axis):
+    objects, words = model.object_labels, model.word_labels
+    heard, given = ([(objects[o], words[w]) for o, w in one] for one in (agent.heard, agent.given))
+    scores = structure_by_hand.component_scores(objects, words, heard, given)
+    return scores == scores.max(axis, keepdims=True)
 
 
 def _kind_of(model, agent):
     if model.kinds:
         return model.kinds[agent.group]
     return {name: getattr(model, name) for name in ("rule", "speaker", "hearer", "rule_options")}
+
+
+def invents(model, agent):
+    return _kind_of(model, agent)["rule"] in INVENTORS
+
+
+def agent_class_for(settings):
+    """The class whose agents keep enough for `measures`."""
+    rules = [settings.get("rule"), *settings.get("kinds", {}).values()]
+    return Remembering if "components" in rules else LexiconAgent
 
 
 def _shares(weights, axis):
@@ -47,8 +85,8 @@ def speech(model, agent):
         weights = agent.rule_state.send
     elif kind["rule"] == "bayesian":
         weights = structure_by_hand.bayesian_speech(counts, **kind["rule_options"])
-    elif kind["rule"] == "components":  # test_structure.py holds its chances to the definition
-        weights = [agent.speak_chances(obj) for obj in range(model.n_objects)]
+    elif kind["rule"] == "components":
+        weights = _best_by_components(model, agent, 1)
     elif kind["rule"] == "recency":
         weights = _recency(counts, agent.rule_state, **kind["rule_options"])
     elif kind["rule"] == "threshold":
@@ -67,7 +105,7 @@ def speech(model, agent):
     else:
         weights = _highest(counts, 1)
     game, says = model.simulation.game, _shares(weights, 1)
-    if kind["rule"] not in INVENTORS or (game.words_run_out and game.ever_held.all()):
+    if not invents(model, agent) or (game.words_run_out and game.ever_held.all()):
         says[~says.any(1)] = 1 / model.n_words
     return says
 
@@ -80,7 +118,7 @@ def hearing(model, agent):
     if kind["rule"] == "bayesian":
         return structure_by_hand.bayesian_hearing(agent.counts, kind["rule_options"]["slips"])
     if kind["rule"] == "components":
-        return np.transpose([agent.interpret_chances(word) for word in range(model.n_words)])
+        return _shares(_best_by_components(model, agent, 0), 0)
     return _shares(agent.counts if kind["hearer"] == "matching" else _highest(agent.counts, 0), 0)
 
 
@@ -165,3 +203,30 @@ def measures(model, founders):
         live = np.array([np.count_nonzero(agent.counts, axis=1) for agent in agents])
         expected |= {"words_held": live.sum(), "frozen_share": (live == 1).mean()}
     return expected
+
+
+def cooccurrences(corpus):
+    """By word and then by object, the times that they occur together."""
+    counts = defaultdict(Counter)
+    for said, seen in zip(corpus.words.by_situation(), corpus.objects.by_situation(), strict=True):
+        for word, obj in itertools.product(said, seen):
+            counts[corpus.words.names[word]][corpus.objects.names[obj]] += 1
+    return counts
+
+
+def cooccurrence_scores(corpus, gold):
+    """The scores of the learner `cooc`. Tied objects share a word's credit."""
+    best, credit = {}, {}
+    for word, counts in cooccurrences(corpus).items():
+        best[word] = max(counts.values())
+        credit[word] = np.mean([(word, obj) in gold for obj in counts if counts[obj] == best[word]])
+
+    def best_f(words):
+        cuts = ([word for word in words if best[word] >= best[last]] for last in words)
+        return max(2 * sum(map(credit.get, cut)) / (len(cut) + len(gold)) for cut in cuts)
+
+    return {
+        "matches": sum(credit.values()),
+        "f_gold_words": best_f({word for word, _ in gold}),
+        "f_all_words": best_f(best),
+    }

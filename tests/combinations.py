@@ -1,4 +1,7 @@
-"""Random settings of every feature. A new feature adds its values to one of the lists here."""
+"""Random settings of every feature. A new feature adds its values to one of the lists here.
+
+If it cannot be combined with some others, say so in `fit_together`.
+"""
 
 import random
 
@@ -100,22 +103,57 @@ STRUCTURED = [  # in place of a rule and the sizes
     | {"features": [2, 2], "symbols": 2, "length": 2},
     {"rule": "supervised", "features": [3, 2], "symbols": 3, "length": 2, "resolution": 9},
 ]
+LISTS = (SIZES, RULES, NETWORKS, BIRTHS, TOPICS, NOISE, PEOPLE, ENDINGS, MEETINGS, LOGS)
 
 
-def structured_settings_of(seed):
-    """Without payoffs at every birth, which take minutes in Python, or topics that need counts."""
-    replaced = {name for one in (*SIZES, *RULES) for name in one} | {"selection", "topic"}
-    settings = {name: value for name, value in settings_of(seed).items() if name not in replaced}
-    crowd = {"n_agents": 6} if settings.get("n_agents", 0) > 100 else {}
-    return settings | crowd | STRUCTURED[seed % len(STRUCTURED)]
+def fit_together(settings):
+    """Whether a model has to accept them. This does not ask the package."""
+    size, n_agents = settings.get("group_size"), settings.get("n_agents", 0)
+    for_pairs = "relinking" in settings or settings.get("scheduler") == "rounds"
+    neighbours = 2 if "topology" in settings else n_agents - 1  # what most speakers are sure of
+    conflicts = (
+        size and (for_pairs or size - 1 > neighbours),
+        "exchange" in settings and "meetings" in settings,
+        "kinds" in settings and settings.get("topology") == "communities",  # which names groups
+        "topic" in settings and settings.get("rule") == "roth-erev",  # which keeps no counts
+    )
+    return not any(conflicts)
 
 
-def settings_of(seed):
-    """They need not fit together."""
-    rng = random.Random(seed)
-    lists = (SIZES, RULES, NETWORKS, BIRTHS, TOPICS, NOISE, PEOPLE, ENDINGS, MEETINGS, LOGS)
-    settings = {name: value for one in lists for name, value in rng.choice(one).items()}
-    settings = ALWAYS.get(seed, settings)
+def merged(entries):
+    settings = {name: value for entry in entries for name, value in entry.items()}
     return {name: value for name, value in settings.items() if value is not None} | {
         "max_episodes": 60
     }
+
+
+def draws(seed):
+    """An entry from each list, again and again. They need not fit together."""
+    rng = random.Random(seed)
+    while True:
+        yield [rng.choice(one) for one in LISTS]
+
+
+def entries_of(seed):
+    if seed in ALWAYS:
+        return [ALWAYS[seed]]
+    return next(entries for entries in draws(seed) if fit_together(merged(entries)))
+
+
+def settings_of(seed):
+    return merged(entries_of(seed))
+
+
+def structured_entries_of(seed):
+    """Without payoffs at every birth, which take minutes in Python, or topics that need counts.
+
+    Nor a `learner`, whose lexicon `brute_force.Remembering` cannot see.
+    """
+    left_out = {"selection", "topic", "learner"}
+    drawn = ([*rest, STRUCTURED[seed % len(STRUCTURED)]] for _, _, *rest in draws(seed))
+    quick = (entries for entries in drawn if not merged(entries).keys() & left_out)
+    return next(entries for entries in quick if fit_together(merged(entries)))
+
+
+def structured_settings_of(seed):
+    return merged(structured_entries_of(seed))

@@ -67,6 +67,7 @@ def _blanked(text, kept):
     return "".join(symbol if place in kept else "*" for place, symbol in enumerate(text))
 
 
+@cache
 def _components(text):
     sizes, places = range(1, len(text) + 1), range(len(text))
     return {_blanked(text, kept) for size in sizes for kept in combinations(places, size)}
@@ -82,21 +83,48 @@ def _partitions(places):
             yield [[places[0], *other] if other is one else other for other in sets]
 
 
-def component_scores(meanings, words, heard):
-    """Meaning x word, after hearing these pairs of a meaning and a word."""
+@cache
+def _splits(meaning, word):
+    """Each is a list of (component of the meaning, component of the word, features in it)."""
+    return [
+        [
+            (_blanked(meaning, one), _blanked(word, stretch), len(one))
+            for one, stretch in zip(sets, stretches, strict=True)
+        ]
+        for sets in _partitions(range(len(meaning)))
+        for cuts in combinations(range(1, len(word)), len(sets) - 1)
+        for stretches in permutations(map(range, (0, *cuts), (*cuts, len(word))))
+    ]
+
+
+def component_scores(meanings, words, heard, given=()):
+    """Meaning x word: the best split's score, times the number of features to keep ties exact.
+
+    The agent was `given` a starting lexicon, and has since `heard` more. Both are lists of
+    (meaning, word), with a pair repeated as often as it counts.
+    """
     weights, everything = Counter(), [set().union(*map(_components, s)) for s in (meanings, words)]
-    for meaning, word in heard:
-        for own, said in product(*everything):
-            parts = (own in _components(meaning)) + (said in _components(word))
-            weights[own, said] += (0, -1, 1)[parts]
 
-    def scores(meaning, word):
-        for sets in _partitions(range(len(meaning))):
-            for cuts in combinations(range(1, len(word)), len(sets) - 1):
-                for stretches in permutations(map(range, (0, *cuts), (*cuts, len(word)))):
-                    yield sum(
-                        weights[_blanked(meaning, one), _blanked(word, stretch)] * len(one)
-                        for one, stretch in zip(sets, stretches, strict=True)
-                    )
+    def hear(pairs):
+        for (meaning, word), times in Counter(map(tuple, pairs)).items():
+            for own, said in product(*everything):
+                observed = (own in _components(meaning)) + (said in _components(word))
+                weights[own, said] += times * (0, -1, 1)[observed]
 
-    return np.array([[max(scores(meaning, word)) for word in words] for meaning in meanings])
+    def score(meaning, word):
+        return max(
+            sum(weights[own, said] * size for own, said, size in split)
+            for split in _splits(meaning, word)
+        )
+
+    hear(given)
+    for meaning in meanings:  # a whole pair's weight is raised until the agent says its given word
+        for word in _single(statistics.multimode(w for m, w in given if m == meaning)):
+            while any(score(meaning, w) >= score(meaning, word) for w in words if w != word):
+                weights[meaning, word] += 1
+    hear(heard)
+    return np.array([[score(meaning, word) for word in words] for meaning in meanings])
+
+
+def _single(values):
+    return values if len(values) == 1 else []

@@ -204,13 +204,32 @@ def test_a_given_lexicon_has_been_heard_five_times():
     np.testing.assert_equal(counts, 5 * np.eye(4)[[0, 1, 3, 2]])
 
 
-@pytest.mark.parametrize(("features", "length"), [([2, 2, 2], 3), ([2, 3], 4), ([2, 2, 2], 2)])
-def test_a_components_agents_chances(features, length):
-    sizes = {"features": features, "symbols": 2, "length": length}
-    model = LexiconModel(rule="components", **sizes, noise=0.3, log_episodes=True, rng=1)
+def test_component_scores_by_hand():
+    # Hearing ab for 02 gives 1 to pairs of their parts, and -1 to pairs with just one such part.
+    # 02 with ab scores 1 + 1 by halves. With aa, its a* gives 1 and its *a gives -1.
+    # 03 with aa has 0* with a* at 1, and *3 with *a at 0. 13 shares no part: bb takes 0 as a whole.
+    scores = by_hand.component_scores(by_hand.OBJECTS, by_hand.WORDS, [("02", "ab")])
+    assert scores.tolist() == [[0, 2, -2, 0], [1, 0, 0, 1], [1, 0, 0, 1], [0, -2, 0, 0]]
+
+
+@pytest.mark.parametrize(
+    ("features", "length", "lexicon"),
+    [
+        ([2, 2, 2], 3, None),
+        ([2, 3], 4, None),
+        ([2, 2, 2], 2, None),
+        ([2, 3], 2, ["aa", "aa", "bb", "aa", "ab", "ba"]),
+    ],
+)
+def test_a_components_agents_chances(features, length, lexicon):
+    sizes = {"features": features, "symbols": 2, "length": length, "lexicons": lexicon}
+    model = LexiconModel(
+        rule="components", **sizes, noise=0.3, until="max-episodes", log_episodes=True, rng=1
+    )
     model.play(14)
     heard = model.episode_log.query("hearer == 0")[["topic", "heard"]].to_numpy()
-    scores = by_hand.component_scores(model.object_labels, model.word_labels, heard)
+    given = list(zip(model.object_labels, lexicon, strict=True)) if lexicon else []
+    scores = by_hand.component_scores(model.object_labels, model.word_labels, heard, given)
     agent = model.population[0]
     for chances, rows in ((agent.speak_chances, scores), (agent.interpret_chances, scores.T)):
         for place, row in enumerate(rows):

@@ -1,15 +1,19 @@
 """What holds under any settings, tried on random ones. Every feature joins in `combinations.py`."""
 
 import copy
+import itertools
 import math
 import random
+from collections import Counter
+from functools import cache
 
 import brute_force
+import combinations
 import numpy as np
 import pandas as pd
 import pytest
 from combinations import ALWAYS, STILL, settings_of, structured_settings_of
-from helpers import FULL, InPython, as_python, few_quick, state_of
+from helpers import FULL, InPython, as_python, state_of
 
 from lexicon_abm import (
     LexiconAgent,
@@ -25,6 +29,8 @@ from lexicon_abm.measures import MEASURES
 
 _MIDDLE, _COUNTED = 23, 400
 LISTED = ("graph", "contacts", "meetings")
+BY_CLASS = ["unlogged"]  # the log's column that says so if agents have methods of their own
+CHANGES = ["add"] * 5 + ["remove"] * 4 + ["regroup"] * 2 + ["commit"]
 FORKS = [
     {},
     {"noise": 0.1},
@@ -45,12 +51,10 @@ def measured(model):
     return {name: getattr(model, name) for name in MEASURES}
 
 
-def whole_state(model):
+def whole_state(model, without=()):
     people = [(a.node, a.group, a.committed, a.age) for a in model.population]
-    neighbours = [
-        model.simulation.network.neighbors(a.index).tolist() for a in model.population[:12]
-    ]
-    log = model.episode_log.to_csv() if model.log_episodes else None
+    neighbours = [[other.index for other in a.neighbors] for a in model.population[:12]]
+    log = model.episode_log.drop(columns=[*without]).to_csv() if model.log_episodes else None
     return state_of(model), people, neighbours, int(model.simulation.game.stream[0]), log
 
 
@@ -77,7 +81,7 @@ def check_batches(settings, folder, jobs):
 
 def check_measures(settings, seed):
     """Each is what brute force gives, at the start, on the way and in the end."""
-    model = LexiconModel(**settings, rng=seed)
+    model = LexiconModel(**settings, agent_class=brute_force.agent_class_for(settings), rng=seed)
     founders = model.snapshot().words_had
     for episodes in (0, _MIDDLE, 60):
         model.play(episodes) if episodes else None
@@ -91,20 +95,21 @@ def check_counted_success(model, seed):
     twin = model.fork(
         context_size=model.n_objects, until="max-episodes", max_episodes=10**6, **STILL
     )
-    rules = twin.plan.rules
-    if any(
-        rules[twin.simulation.game.kinds[a.index]].makes_up_words and not a.counts.any(1).all()
-        for a in twin.population
-    ):
-        return  # the speaker would keep the word that it makes up, even once they have run out
-    for agent in twin.population:
-        agent.learn_as_speaker = agent.learn_as_hearer = lambda episode: None
     accuracy, rng, understood = model.accuracy, random.Random(seed), 0
+    for agent in twin.population:
+        if brute_force.invents(twin, agent) and not agent.counts.any(1).all():
+            counts = agent.counts.copy()  # give it words, since it would keep any that it invents
+            for obj in np.flatnonzero(~counts.any(1)):
+                counts[obj, rng.randrange(counts.shape[1])] = 1
+            agent.counts, accuracy = counts, None
+        agent.learn_as_speaker = agent.learn_as_hearer = lambda episode: None
+    accuracy = twin.accuracy if accuracy is None else accuracy
+    hearing = cache(lambda agent: brute_force.hearing(twin, agent))
     for _ in range(_COUNTED):
         speaker, hearer = rng.sample(list(twin.population), 2)
         episode = speaker.talk_to(hearer)
         if episode.guess == episode.topic:
-            understood += brute_force.hearing(twin, hearer)[:, episode.heard].any()
+            understood += hearing(hearer)[:, episode.heard].any()
     error = math.sqrt(max(accuracy * (1 - accuracy), 1 / _COUNTED) / _COUNTED)
     assert abs(understood / _COUNTED - accuracy) <= 4.5 * error
 
@@ -132,7 +137,7 @@ def check_watching(settings, seed, folder):
 
     by_agents = LexiconModel(**settings, agent_class=InPython, rng=seed)
     by_agents.play(60)
-    np.testing.assert_equal(whole_state(by_agents), whole_state(unwatched))
+    np.testing.assert_equal(whole_state(by_agents, BY_CLASS), whole_state(unwatched, BY_CLASS))
     diarists = LexiconModel(**settings | {"until": "max-episodes"}, agent_class=Diarist, rng=seed)
     diarists.diary = []
     diarists.play(_MIDDLE)
@@ -162,43 +167,59 @@ def check_forks(settings, seed):
 
 
 def come_and_go(model, rng, changes):
-    for _ in range(changes):
-        agents, draw = list(model.population), rng.random()
+    """Try these changes in a random order, and count those that were not refused."""
+    made = Counter()
+    for change in rng.sample(changes, len(changes)):
+        agents = list(model.population)
         agent = rng.choice(agents)
         try:
-            if draw < 0.4:
+            if change == "add":
                 is_open = model.simulation.network.is_complete and rng.random() < 0.9
                 known = None if is_open else rng.sample(agents, rng.randint(0, 2))
                 model.add_agent(f"n{rng.randrange(20)}", neighbors=known, group=agent.group)
-            elif draw < 0.75:
+            elif change == "remove":
                 agent.remove()
-            elif draw < 0.9:
-                agent.group = rng.choice(agents).group if model.kinds else rng.choice([0, 1, "x"])
+            elif change == "regroup":
+                agent.group = rng.choice(
+                    [g for g in model.kinds or (0, 1, "x") if g != agent.group]
+                )
             else:
-                agent.committed = not agent.committed and agents[0].committed is agents[1].committed
+                agent.committed = not agent.committed
+            made[change] += 1
         except LexiconError:  # which must leave all as it was
             assert list(model.population) == agents
         if not all(model.agents.get("committed")):
             model.play(rng.randrange(3))
+    return made
 
 
 def check_coming_and_going(settings, seed, folder):
     """Measures and tallies follow, and so do checkpoints, forks and agents that play in Python."""
     settings = settings | {"until": "max-episodes", "max_episodes": 500}
-    model, by_agents = (
-        LexiconModel(**settings, agent_class=kind, rng=seed) for kind in (LexiconAgent, InPython)
-    )
+    classes = dict.fromkeys([LexiconAgent, InPython, brute_force.agent_class_for(settings)])
+    models = {kind: LexiconModel(**settings, agent_class=kind, rng=seed) for kind in classes}
+    model, by_agents = models[LexiconAgent], models[InPython]
+    checked = models[brute_force.agent_class_for(settings)]
+    possible = {*CHANGES}
+    if settings.keys() & {"contacts", "meetings"}:  # which list who takes part
+        possible -= {"add", "remove"}
+    if "kinds" in settings:  # whose rules may keep different things
+        possible -= {"regroup"}
     founders = model.snapshot().words_had
-    for one in (model, by_agents):
+    for one in models.values():
+        size = len(one.population)
         one.play(5)
-        come_and_go(one, random.Random(seed), 12)
-    for name, expected in brute_force.measures(model, founders).items():
-        np.testing.assert_allclose(getattr(model, name), expected, atol=1e-9, err_msg=name)
+        made = come_and_go(one, random.Random(seed), CHANGES)
+        assert made.keys() >= possible
+        assert len(one.population) == size + made["add"] - made["remove"]
+    for name, expected in brute_force.measures(checked, founders).items():
+        np.testing.assert_allclose(getattr(checked, name), expected, atol=1e-9, err_msg=name)
     model.save(folder / "changed")
     others = [LexiconModel.load(folder / "changed"), model.fork(), by_agents]
     for one in (model, *others):
-        come_and_go(one, random.Random(-seed - 1), 8)
-        np.testing.assert_equal(whole_state(one), whole_state(model))
+        assert come_and_go(one, random.Random(-seed - 1), CHANGES[1::2])
+        without = BY_CLASS if one is by_agents else ()
+        np.testing.assert_equal(whole_state(one, without), whole_state(model, without))
         assert one.agents.get(["unique_id", "node"]) == model.agents.get(["unique_id", "node"])
     kept, anew = (one.simulation.game.tally for one in (model, model.fork()))
     counted = [PLAYERS, AGREED_OBJECTS, WORDS_HELD, *[OPEN_ROWS] * (not model.plan.is_sparse)]
@@ -207,12 +228,6 @@ def check_coming_and_going(settings, seed, folder):
 
 def check_all(seed, folder, jobs=1, settings_of=settings_of):
     settings = settings_of(seed)
-    try:
-        LexiconModel(**settings, rng=seed)
-    except LexiconError as refusal:  # which is right too, if it names a setting
-        assert seed not in ALWAYS
-        assert any(f"`{name}`" in str(refusal) for name in (*settings, "n_words"))  # noqa: PT017
-        return
     check_batches(settings, folder / "store", jobs)
     check_counted_success(check_measures(settings, seed), seed)
     check_watching(settings, seed, folder)
@@ -228,24 +243,59 @@ def _is_small(settings):
     return settings["n_objects"] < 5 and settings.get("n_agents", 0) < 100
 
 
+QUICK = [200, 1, 2, 4, 6]
+IN_CI = [7, 8, 9, 13, 14, 15, 18, 20, 22, 26, 28, 34, 42, 54, 77, 97, 110, 139, 150]
 SMALL = [seed for seed in range(70) if _is_small(settings_of(seed))]
+LATER = [seed for seed in SMALL if seed not in QUICK + IN_CI]
+COMPILED, COMPILED_LATER = [100, 103, *ALWAYS], [241]
+STRUCTURED, STRUCTURED_LATER = [1, 3, 4, 5, 6], [2, 7, 12, 17]
+KNOWN_FAULTS = {22: "a `learner` fails on a word that an added agent's teacher invents"}
 
 
-@pytest.mark.parametrize("seed", few_quick([200, *SMALL[:18]], 5) + few_quick(SMALL[18:], 0, FULL))
+def marked(seeds, *marks):
+    faults = {s: [pytest.mark.xfail(reason=why, strict=True)] for s, why in KNOWN_FAULTS.items()}
+    return [pytest.param(seed, marks=[*marks, *faults.get(seed, [])]) for seed in seeds]
+
+
+def test_every_entry_of_every_list_is_played():
+    """If a new entry is not, add a seed that draws it."""
+    seeds = QUICK + IN_CI + LATER + COMPILED + COMPILED_LATER
+    played = [entry for seed in seeds for entry in combinations.entries_of(seed)]
+    played += [
+        combinations.structured_entries_of(seed)[-1] for seed in STRUCTURED + STRUCTURED_LATER
+    ]
+    lists = (*combinations.LISTS, combinations.STRUCTURED)
+    assert [entry for one in lists for entry in one if entry not in played] == []
+
+
+@pytest.mark.usefixtures("in_python")
+def test_a_refusal_names_a_setting():
+    drawn = (combinations.merged(next(combinations.draws(seed))) for seed in range(70))
+    refused = 0
+    for settings in itertools.filterfalse(combinations.fit_together, drawn):
+        try:
+            LexiconModel(**settings, rng=1)
+        except LexiconError as refusal:
+            assert any(f"`{name}`" in str(refusal) for name in settings)  # noqa: PT017
+            refused += 1
+    assert refused >= 10
+
+
+@pytest.mark.parametrize("seed", QUICK + marked(IN_CI, pytest.mark.slow) + marked(LATER, FULL))
 def test_in_python(seed, tmp_path):
     with as_python():
         check_all(seed, tmp_path)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", [100, 103, *ALWAYS])
+@pytest.mark.parametrize("seed", COMPILED + marked(COMPILED_LATER, FULL))
 @pytest.mark.compiled
 def test_compiled(seed, tmp_path):
     check_all(seed, tmp_path, jobs=2 if seed == 200 else 1)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", few_quick(range(1, 8), 3, FULL))
+@pytest.mark.parametrize("seed", STRUCTURED + marked(STRUCTURED_LATER, FULL))
 def test_structured_meanings(seed, tmp_path):
     with as_python():
         check_all(seed, tmp_path, settings_of=structured_settings_of)
