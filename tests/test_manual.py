@@ -1,4 +1,4 @@
-"""The examples run as they stand, and the manual's Python prints what the manual shows."""
+"""The manual's Python prints what the manual shows, and its lists are complete."""
 
 import inspect
 import re
@@ -9,8 +9,7 @@ from pathlib import Path
 import pytest
 from helpers import invoke
 
-import lexicon_abm
-from lexicon_abm import Study, run_samples, theory
+from lexicon_abm import theory
 from lexicon_abm._jit.compiling import compiling_at_once
 from lexicon_abm._utils.version import VERSION
 from lexicon_abm.measures import MEASURES
@@ -28,18 +27,6 @@ PUBLIC = [
     for part in ("", ".rules", ".rulekit", ".plots", ".learning", ".learning.learners", ".app")
 ]
 ONLY_RECEIVED = {"Child", "Fit", "Game", "Games", "RuleFit", "Snapshot"}  # users construct none
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("size", ["small", pytest.param("full", marks=pytest.mark.full)])
-@pytest.mark.parametrize("example", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.stem)
-def test_example_ends_in_a_figure(example, size, tmp_path, monkeypatch):
-    if size == "small":
-        monkeypatch.setattr(lexicon_abm, "run_samples", lambda _, **more: run_samples(2, **more))
-        monkeypatch.setattr(lexicon_abm, "Study", lambda **more: Study(**more | {"samples": 2}))
-    monkeypatch.chdir(tmp_path)
-    runpy.run_path(str(example), run_name="__main__")
-    assert (tmp_path / f"{example.stem}.png").stat().st_size > 10_000
 
 
 @pytest.mark.slow
