@@ -90,7 +90,9 @@ def _tipped(games: Games, moves: Int64s | None = None) -> pd.Series:
 
 
 def _share_tipped(runner: Runner, replay: RuleReplay) -> pd.Series:
-    runs = (replay.simulate({}, derive_seed(runner.seed, run), 1)[1] for run in range(runner.samples))
+    runs = (
+        replay.simulate({}, derive_seed(runner.seed, run), 1)[1] for run in range(runner.samples)
+    )
     return pd.DataFrame(_tipped(replay.games, moves) for moves in runs).mean()
 
 
