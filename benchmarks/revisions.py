@@ -1,7 +1,7 @@
 """This code's CPU time beside that of an earlier revision, on the same games.
 
 python benchmarks/revisions.py tiny 46fad0b
-python benchmarks/revisions.py long bf6414e
+python benchmarks/revisions.py long bf6414e [a part of a game's name ...]
 
 Each has a process of its own, and they take turns. Tiny runs are timed whole, in `run_samples`.
 Long ones are timed in `LexiconModel.play`.
@@ -18,7 +18,7 @@ from statistics import median
 from common import report
 
 ROOT = Path(__file__).parents[1]
-ROUNDS = 15
+ROUNDS = 11
 TO_THE_CAP = {"until": "max-episodes"}
 SHORT = {"max_episodes": 100}
 NAMING = {"rule": "naming-game"}
@@ -44,6 +44,9 @@ LONG = {  # settings, and episodes
     "naming-game, P=100,000": (NAMING | {"n_agents": 100_000}, 2 * 10**6),
     "roth-erev, N=8": ({"rule": "roth-erev", "n_objects": 8}, 4 * 10**6),
     "best-response, P=1,000": ({"rule": "best-response", "n_agents": 1000, "n_words": 2}, 10**7),
+    "best-response, P=24": ({"rule": "best-response", "n_agents": 24}, 10**7),
+    "bayesian": ({"rule": "bayesian"}, 10**5),
+    "components": ({"rule": "components"}, 10**4),
     "groups of 5": ({"n_agents": 100, "group_size": 5}, 10**6),
     "rounds on a ring": ({"n_agents": 100, "topology": "ring", "scheduler": "rounds"}, 2 * 10**6),
     "a log": ({"n_agents": 100, "log_episodes": True}, 2 * 10**6),
@@ -51,14 +54,13 @@ LONG = {  # settings, and episodes
     "relinking": ({"n_agents": 1000, "topology": "ring", "degree": 4, "relinking": 1}, 10**6),
 }
 WORKER = """
-import gc, json, sys, time
+import json, sys, time
 from lexicon_abm import LexiconModel, run_samples
 for line in sys.stdin:
     settings, episodes = json.loads(line)
     if episodes:
         model = LexiconModel(**settings, until="max-episodes", max_episodes=episodes, rng=1)
         model.play(0)
-    gc.collect()
     started = time.process_time()
     if episodes:
         model.play(episodes)
@@ -83,8 +85,8 @@ def compare(cases, revision, limit, unit, per_second):
     with tempfile.TemporaryDirectory() as earlier:
         archive = subprocess.check_output(["git", "archive", revision, "lexicon_abm"], cwd=ROOT)
         subprocess.run(["tar", "-x", "-C", earlier], input=archive, check=True)
-        with worker(ROOT) as ours, worker(earlier) as theirs:
-            for what, case in cases.items():
+        for what, case in cases.items():
+            with worker(ROOT) as ours, worker(earlier) as theirs:
                 rounds = [(timed(ours, case), timed(theirs, case)) for _ in range(2 + ROUNDS)]
                 del rounds[:2]  # which may compile
                 now, then = (per_second * median(side) for side in zip(*rounds, strict=True))
@@ -94,8 +96,7 @@ def compare(cases, revision, limit, unit, per_second):
 
 
 if __name__ == "__main__":
-    size, revision = sys.argv[1:]
-    if size == "tiny":
-        compare({what: (one, 0) for what, one in TINY.items()}, revision, 1.0, "µs", 1e6)
-    else:
-        compare(LONG, revision, 1.05, "ns", 1e9)
+    size, revision, *parts = sys.argv[1:]
+    cases = {what: (one, 0) for what, one in TINY.items()} if size == "tiny" else LONG
+    chosen = {what: cases[what] for what in cases if any(part in what for part in parts or [""])}
+    compare(chosen, revision, *((1.0, "µs", 1e6) if size == "tiny" else (1.05, "ns", 1e9)))

@@ -27,43 +27,68 @@ Some code has one meaning compiled and another in Python. `check_rule` reports i
 """
 
 from lexicon_abm._jit.compiling import compilable
+from lexicon_abm._jit.intrinsics import at
+from lexicon_abm._utils.arrays import Floats, Int64s
 from lexicon_abm._utils.checks import parameter
+from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm._utils.progress import progress_bar
 from lexicon_abm.game.by_counts import (
     known_object,
     random_live_word,
     strongest_object,
     strongest_word,
 )
-from lexicon_abm.game.chances import interpret_by, speak_by, with_chances
+from lexicon_abm.game.chances import (
+    Chooser,
+    draw_index,
+    draw_object,
+    interpret_by,
+    speak_by,
+    total_weight,
+    with_chances,
+)
 from lexicon_abm.game.declared_state import State
 from lexicon_abm.game.exclusive import exclusive_word
 from lexicon_abm.game.links import random_member, random_partner
 from lexicon_abm.game.rows import (
+    add_word,
     age,
     count,
+    holds_word,
     invent,
     keep_only,
     live_word,
     move,
     n_live,
     set_count,
+    swap,
     transfer,
 )
-from lexicon_abm.game.rule import Episode, Rule
+from lexicon_abm.game.rule import Episode, IgnoringTheGuess, Rule
 from lexicon_abm.game.state import NONE, Game
 from lexicon_abm.game.stream import below, shared_uniform, uniform
 
 __all__ = [
     "NONE",
+    "Chooser",
     "Episode",
+    "Floats",
     "Game",
+    "IgnoringTheGuess",
+    "Int64s",
+    "LexiconError",
     "Rule",
     "State",
+    "add_word",
     "age",
+    "at",
     "below",
     "compilable",
     "count",
+    "draw_index",
+    "draw_object",
     "exclusive_word",
+    "holds_word",
     "interpret_by",
     "invent",
     "keep_only",
@@ -72,6 +97,7 @@ __all__ = [
     "move",
     "n_live",
     "parameter",
+    "progress_bar",
     "random_live_word",
     "random_member",
     "random_partner",
@@ -80,6 +106,8 @@ __all__ = [
     "speak_by",
     "strongest_object",
     "strongest_word",
+    "swap",
+    "total_weight",
     "transfer",
     "uniform",
     "with_chances",

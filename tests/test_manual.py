@@ -10,7 +10,7 @@ import pytest
 from helpers import invoke
 
 from lexicon_abm import theory
-from lexicon_abm._jit.compiling import compiling_at_once
+from lexicon_abm._jit.compiling import Wrapped, compiling_at_once
 from lexicon_abm._utils.version import VERSION
 from lexicon_abm.measures import MEASURES
 from lexicon_abm.reproductions import REPRODUCTIONS
@@ -26,7 +26,15 @@ PUBLIC = [
     f"lexicon_abm{part}"
     for part in ("", ".rules", ".rulekit", ".plots", ".learning", ".learning.learners", ".app")
 ]
-ONLY_RECEIVED = {"Child", "Fit", "Game", "Games", "RuleFit", "Snapshot"}  # users construct none
+ONLY_RECEIVED = {
+    "Child",
+    "Chooser",
+    "Fit",
+    "Game",
+    "Games",
+    "RuleFit",
+    "Snapshot",
+}  # users construct none
 
 
 @pytest.mark.slow
@@ -115,12 +123,13 @@ def exported_callables():
         for name, value in values.items()
         if callable(value)
         and not name.startswith("_")
+        and name not in ("Floats", "Int64s")
         and not (inspect.isclass(value) and issubclass(value, Exception))
     }
 
 
 def fault_of_docstring(name, value):
-    value = getattr(value, "function", value)  # a speaker or hearer wraps its function
+    value = value.function if isinstance(value, Wrapped) else value  # as speakers are
     text = inspect.getdoc(value) or ""
     sections = re.findall(r"^(?:Args|Attributes):\n((?: .*\n?)+)", text, re.MULTILINE)
     described = set(re.findall(r"^    \**(\w+): \S", "".join(sections), re.MULTILINE))

@@ -29,7 +29,15 @@ def bit_count(bits: Any) -> int:
 
 
 def at(index: Any) -> int:
-    """An index that is not negative. Compiled, it is unsigned, and so needs no wraparound."""
+    """An index that is not negative, as in `weights[at(word)]`. It is only for speed.
+
+    Compiled, it is unsigned, which saves the test for an index that counts from the end.
+
+    Args:
+        index: A whole number from 0.
+    """
+    if index < 0:
+        raise IndexError("`at` takes no negative index.")
     return int(index)
 
 

@@ -33,7 +33,15 @@ class _Reported(tqdm):  # type: ignore[misc]
 
 
 def progress_bar(total: int, unit: str, *, shown: bool, done: int = 0, label: str = "") -> tqdm:
-    """A bar that appears once work has lasted a moment. A log file gets it only now and then."""
+    """A tqdm bar that appears once work has lasted a moment, in the terminal or in the app.
+
+    Args:
+        total: The number of steps.
+        unit: What a step is called.
+        shown: False hides it from the terminal. A log file gets it only now and then.
+        done: The steps that are done already.
+        label: What stands before the bar.
+    """
     if _watcher.get():
         return _Reported(total=total, initial=done, disable=True)
     return tqdm(

@@ -92,8 +92,13 @@ def with_chances(chances: Chances | Pattern, **facts: bool) -> Callable[[Any], C
 
 
 @compilable
-def checked_total(weights: Floats, length: int) -> float:
-    """The sum of the weights, if they are so many, finite and not negative."""
+def total_weight(weights: Floats, length: int) -> float:
+    """The sum of the weights, added in the same order compiled and in Python.
+
+    Args:
+        weights: Finite numbers of at least 0.
+        length: How many there must be.
+    """
     if len(weights) != length:
         raise ValueError("A speaker's chances are one for each word, a hearer's for each object.")
     total, lowest = 0.0, 0.0
@@ -105,8 +110,14 @@ def checked_total(weights: Floats, length: int) -> float:
 
 
 @compilable
-def draw_place(game: Game, weights: Floats, total: float) -> int:
-    """An index drawn in proportion to its weight, given the weights' sum."""
+def draw_index(game: Game, weights: Floats, total: float) -> int:
+    """An index, drawn in proportion to its weight.
+
+    Args:
+        game: The game being played.
+        weights: Numbers of at least 0.
+        total: Their sum, which is above 0.
+    """
     mark, drawn = uniform(game.stream) * total, 0
     for place in range(len(weights) - 1):  # counted, since a search's end cannot be predicted
         mark -= weights[at(place)]
@@ -117,15 +128,21 @@ def draw_place(game: Game, weights: Floats, total: float) -> int:
 @compilable
 def draw_word(game: Game, weights: Floats) -> int:
     """A word in proportion to its weight; any word if none has one."""
-    total = checked_total(weights, game.n_words)
-    return draw_place(game, weights, total) if total else below(game.stream, game.n_words)
+    total = total_weight(weights, game.n_words)
+    return draw_index(game, weights, total) if total else below(game.stream, game.n_words)
 
 
 @compilable
 def draw_object(game: Game, weights: Floats, context: Int64s) -> int:
-    """An object in view in proportion to its weight; NONE if none has one."""
+    """An object in view, drawn in proportion to its weight; `NONE` if none has one.
+
+    Args:
+        game: The game being played.
+        weights: One for each object, whether it is in view or not.
+        context: The objects in view.
+    """
     if game.checked:
-        checked_total(weights, game.n_objects)
+        total_weight(weights, game.n_objects)
     total = 0.0
     for place in range(len(context)):
         total += weights[at(context[place])]

@@ -3,6 +3,10 @@
 Compiled code has no bounds checks, so these functions check the indices that users' code gives.
 """
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import at, out_of_line, rarely
 from lexicon_abm._utils.arrays import Int32s
@@ -28,6 +32,9 @@ from lexicon_abm.game.state import (
     Game,
 )
 from lexicon_abm.game.stream import below
+
+if TYPE_CHECKING:
+    from lexicon_abm.game.rule import Episode
 
 
 @compilable
@@ -143,8 +150,8 @@ def _shift_in_block(game: Game, agent: int, obj: int, source: int, target: int) 
 
 
 @compilable
-def shift(game: Game, agent: int, obj: int, source: int, target: int, revives: bool) -> None:
-    """`move`, with `revives` in place of the game's `relearning`: may the target's count be 0?"""
+def _shift(game: Game, agent: int, obj: int, source: int, target: int, revives: bool) -> None:
+    """Move one unit of count. `revives` says whether the target's count may be 0."""
     check_word(game, source)
     check_word(game, target)
     row = row_of(game, agent, obj)
@@ -178,7 +185,34 @@ def move(game: Game, agent: int, obj: int, source: int, target: int) -> None:
         source: The word that loses a unit.
         target: The word that gains it. Under `relearning` its count may be zero.
     """
-    shift(game, agent, obj, source, target, game.config.relearning)
+    _shift(game, agent, obj, source, target, game.config.relearning)
+
+
+@compilable
+def _count_one_more(game: Game, agent: int, obj: int, word: int) -> None:
+    out_of_line()
+    set_count(game, agent, obj, word, count(game, agent, obj, word) + 1)
+
+
+@compilable
+def swap(game: Game, agent: int, obj: int, old: int, new: int) -> None:
+    """Count one word once less and another once more, as a memory of fixed size does.
+
+    Unlike `move`, it can revive a word, so it needs `Rule(freezes=False)`.
+
+    Args:
+        game: The game being played.
+        agent: The agent's index.
+        obj: The object's index.
+        old: The word that is forgotten, or `NONE` while the memory has room. If its count is
+            zero, nothing changes.
+        new: The word that takes its place. Its count may be zero.
+    """
+    _check_new_count(game, agent, obj, 1)
+    if rarely(old == NONE):
+        _count_one_more(game, agent, obj, new)
+    else:
+        _shift(game, agent, obj, old, new, True)
 
 
 @compilable
@@ -244,16 +278,42 @@ def set_count(game: Game, agent: int, obj: int, word: int, value: int) -> None:
 
 @compilable
 def needs_no_search(game: Game) -> bool:
-    """Whether the turns are all ours: a speaker holds its word, and a hearer has just looked."""
+    """Whether this is our own naming game with one object, in which rows need not be searched.
+
+    There every count is 1, a speaker holds the word that it said, and a hearer who holds the word
+    has guessed the topic.
+    """
     if game.checked or not game.sparse:
         return False
     return holds_sets(game) and game.n_objects == 1
 
 
 @compilable
+def holds_word(game: Game, episode: Episode) -> bool:
+    """Whether the word that was heard is live in the hearer's row for the topic.
+
+    Args:
+        game: The game being played.
+        episode: The episode from which the agents are learning.
+    """
+    if needs_no_search(game) and episode.reply == NONE:
+        return episode.guess == episode.topic
+    return count(game, episode.hearer, episode.topic, episode.heard) > 0
+
+
+@compilable
 def add_word(game: Game, agent: int, obj: int, word: int) -> None:
-    """`set_count` to 1, without its search, for a word that the row is known to lack."""
+    """Give a word that is not live the count 1. It needs `Rule(freezes=False)`.
+
+    Args:
+        game: The game being played.
+        agent: The agent's index.
+        obj: The object's index.
+        word: The word's index.
+    """
     if game.checked:
+        if count(game, agent, obj, word):
+            raise ValueError("`add_word` takes a word that is not live: use `set_count`.")
         set_count(game, agent, obj, word, 1)
     else:
         _change(game, agent, obj, word, 0, 1)
@@ -269,12 +329,7 @@ def keep_only(game: Game, agent: int, obj: int, word: int) -> None:
         obj: The object's index.
         word: The word that keeps its count.
     """
-    keep_only_as(game, agent, obj, word, count(game, agent, obj, word))
-
-
-@compilable
-def keep_only_as(game: Game, agent: int, obj: int, word: int, kept: int) -> None:
-    """The same without its search, for a word whose count is known."""
+    kept = 1 if needs_no_search(game) else count(game, agent, obj, word)
     _check_new_count(game, agent, obj, kept)
     row = row_of(game, agent, obj)
     if row[N_LIVE] > int(kept > 0) and not (game.checked and _is_committed(game, agent)):

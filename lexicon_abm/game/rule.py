@@ -62,7 +62,13 @@ class Turns(NamedTuple):
 
 
 class IgnoringTheGuess(Declared):
-    """A hearer's learning that never reads `episode.guess`, so that lessons need not make one."""
+    """A decorator for a `learn_as_hearer` that never reads `episode.guess`.
+
+    A newborn then makes no guesses in its lessons, which saves time.
+
+    Attributes:
+        given: The function.
+    """
 
 
 @compilable

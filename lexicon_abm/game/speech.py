@@ -14,7 +14,7 @@ import numpy as np
 from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import at
 from lexicon_abm._utils.arrays import Floats, Int64s
-from lexicon_abm.game.chances import Chances, Chooser, Pattern, checked_total
+from lexicon_abm.game.chances import Chances, Chooser, Pattern, total_weight
 from lexicon_abm.game.layout import count_at, word_at
 from lexicon_abm.game.rows import first_unused_word
 from lexicon_abm.game.state import (
@@ -78,7 +78,7 @@ def _list_live_words(game: Game, agent: int, topic: int, into: Distribution) -> 
 
 @compilable
 def list_weighted_words(game: Game, weights: Floats, into: Distribution) -> int:
-    total, found = checked_total(weights, game.n_words), 0
+    total, found = total_weight(weights, game.n_words), 0
     if total:
         for word in range(game.n_words):  # with no branch to mispredict
             into.items[at(found)], into.chances[at(found)] = (

@@ -29,9 +29,11 @@ from .people.fitting import fit as fit
 from .people.prediction import predict as predict
 from .people.xsl import load_xsl as load_xsl
 from .predication import Predication as Predication
+from .scoring import Scores as Scores
 from .scoring import UnmatchedGoldWarning as UnmatchedGoldWarning
 from .scoring import evaluate as evaluate
 from .scoring import precision_recall as precision_recall
 from .spaces import Space as Space
+from .tuning import Tuned as Tuned
 from .tuning import pair_table as pair_table
 from .tuning import tune as tune

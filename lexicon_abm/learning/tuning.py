@@ -33,6 +33,8 @@ class Tuned:
     """The best learner of a search.
 
     Attributes:
+        learner: With the parameters that were chosen.
+        learned: What it learned from the corpus.
         scores: Its scores on the gold that chose it, which are optimistic.
         cv_matches: The matches when each gold word is judged by parameters chosen on the others.
         cv_f_gold_words: The F over gold words when the threshold, too, is chosen on the others.

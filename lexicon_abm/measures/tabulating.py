@@ -14,7 +14,7 @@ import numpy as np
 from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import at, borrowed, signed, wide_product
 from lexicon_abm._utils.arrays import Floats, Int32s, Int64s
-from lexicon_abm.game.chances import Chances, Pattern, checked_total
+from lexicon_abm.game.chances import Chances, Pattern, total_weight
 from lexicon_abm.game.layout import count_at, word_at
 from lexicon_abm.game.speech import Distribution, Production, new_distribution
 from lexicon_abm.game.state import N_LIVE, NONE, SETTLED, STRONGEST, WORDS_HELD, Game
@@ -94,7 +94,7 @@ def list_nothing(game: Game, agent: int, heard: WordsHeard, space: Distribution)
 @compilable
 def list_weights(game: Game, word: int, weights: Floats, space: Distribution, found: int) -> int:
     """Add a hearer's weights for one word to those that were found."""
-    total = checked_total(weights, game.n_objects)
+    total = total_weight(weights, game.n_objects)
     if total:
         for obj in range(game.n_objects):  # with no branch to mispredict
             space.items[at(found)] = pair_of(game, obj, word)

@@ -11,7 +11,7 @@ from functools import cache
 from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import at, whole_number
 from lexicon_abm._utils.arrays import Floats, Int64s
-from lexicon_abm.game.chances import Chances, Chooser, Pattern, Speak, checked_total
+from lexicon_abm.game.chances import Chances, Chooser, Pattern, Speak, total_weight
 from lexicon_abm.game.layout import word_at
 from lexicon_abm.game.rows import check_word, count, first_unused_word, row_of
 from lexicon_abm.game.speech import production_of
@@ -126,7 +126,7 @@ def _objects_by_function(chances: Chances) -> ObjectWeights:
         game: Game, agent: int, word: int, context: Int64s, work: Workspace
     ) -> Floats:
         of_all_objects = chances(game, agent, word)
-        checked_total(of_all_objects, game.n_objects)
+        total_weight(of_all_objects, game.n_objects)
         weights = work.weights[: len(context)]
         for index in range(len(context)):
             weights[index] = of_all_objects[at(context[index])]

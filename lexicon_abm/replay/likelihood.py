@@ -15,7 +15,7 @@ from typing import Any
 from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import at, borrowed
 from lexicon_abm._utils.arrays import Bools, Floats
-from lexicon_abm.game.chances import checked_total
+from lexicon_abm.game.chances import total_weight
 from lexicon_abm.game.episode import guess_of
 from lexicon_abm.game.rule import Turns
 from lexicon_abm.game.state import NONE, Game
@@ -42,11 +42,11 @@ def _weight_of_new_words(weights: Floats, is_known: Bools) -> float:
 def _probability_of_word(
     game: Game, data: EpisodeArrays, work: Workspace, weights: Floats, row: int, side: int
 ) -> float:
-    word, total = at(data.moves[row, side]), checked_total(weights, game.n_words)
+    word, total = at(data.moves[row, side]), total_weight(weights, game.n_words)
     if data.words_are_invented:
         if total == 0:
             weights = fallback_weights(game, work)
-            total = checked_total(weights, game.n_words)
+            total = total_weight(weights, game.n_words)
         if not work.is_used[word]:
             return _weight_of_new_words(weights, work.is_used) / total
     elif total == 0:
@@ -60,7 +60,7 @@ def _probability_of_word(
 def _probability_of_guess(
     game: Game, turns: Turns, data: EpisodeArrays, weights: Floats, row: int
 ) -> float:
-    total, guess = checked_total(weights, len(weights)), data.moves[row, GUESS]
+    total, guess = total_weight(weights, len(weights)), data.moves[row, GUESS]
     if total == 0 and data.may_abstain:
         # Weights do not say whether a hearer with none abstains or guesses, so the rule is asked.
         hearer, heard = int(data.agents[row, HEARER]), int(data.moves[row, HEARD])

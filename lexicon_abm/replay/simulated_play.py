@@ -13,7 +13,7 @@ import numpy as np
 from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import at, borrowed, prefix
 from lexicon_abm._utils.arrays import Bools, Floats, Int64s
-from lexicon_abm.game.chances import checked_total, draw_place, draw_word
+from lexicon_abm.game.chances import draw_index, draw_word, total_weight
 from lexicon_abm.game.episode import guess_of
 from lexicon_abm.game.rule import Turns
 from lexicon_abm.game.state import NONE, Game
@@ -68,9 +68,9 @@ def _draw_new_name(game: Game, work: Workspace, agent: int, coinages: Floats) ->
     knows, weights = work.knows[at(agent)], work.weights[: game.n_words]
     for word in range(game.n_words):
         weights[word] = 0.0 if knows[word] else coinages[word]
-    total = checked_total(weights, game.n_words)
+    total = total_weight(weights, game.n_words)
     if total:
-        return draw_place(game, weights, total)
+        return draw_index(game, weights, total)
     n_unknown = game.n_words - int(work.n_known[at(agent)])
     if n_unknown:
         return _nth_word(knows, 0, below(game.stream, n_unknown))
@@ -90,9 +90,9 @@ def _draw_used_or_new_word(game: Game, work: Workspace) -> int:
 @compilable
 def _draw_by_rule(game: Game, data: EpisodeArrays, work: Workspace, weights: Floats) -> int:
     """A word in proportion to its weight, or NONE if the rule has no preference."""
-    total = checked_total(weights, game.n_words)
+    total = total_weight(weights, game.n_words)
     if total:
-        return draw_place(game, weights, total)
+        return draw_index(game, weights, total)
     if data.words_are_invented:
         return draw_word(game, fallback_weights(game, work))
     return NONE

@@ -1,15 +1,15 @@
 """The published rules, a file each. A new one is a file here and a line in `RULES`.
 
 Each can be imported by its name in capitals, such as `NAMING_GAME`, to mix it or to vary it.
+Each is written with `rulekit` alone, so a copy of its file runs as a rule of your own.
 """
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from lexicon_abm._utils.catalog import Catalog
 
 if TYPE_CHECKING:
-    from lexicon_abm.game.rule import Rule
+    from lexicon_abm.rulekit import Rule
 
 RULES: "Catalog[Rule]" = Catalog(
     "`rule`",
@@ -31,23 +31,6 @@ RULES: "Catalog[Rule]" = Catalog(
 )
 
 DEFAULT_RULE_OF_PEOPLE = "recency"
-
-SPEAKERS: "Catalog[Callable[[Rule], Rule]]" = Catalog(
-    "`speaker`",
-    __name__,
-    {
-        "strongest": "speakers:with_strongest_speaker",
-        "exclusive": "speakers:with_exclusive_speaker",
-        "matching": "speakers:with_matching_speaker",
-        "obverter": "speakers:with_obverter",
-    },
-)
-
-HEARERS: "Catalog[Callable[[Rule], Rule]]" = Catalog(
-    "`hearer`",
-    __name__,
-    {"strongest": "speakers:with_strongest_hearer", "matching": "speakers:with_matching_hearer"},
-)
 
 __all__ = list(RULES.by_attribute())
 

@@ -8,29 +8,31 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from enum import IntEnum
+from itertools import product
+from string import ascii_lowercase
 from typing import Any
 
 import numpy as np
 
-from lexicon_abm._jit.intrinsics import at
-from lexicon_abm._utils.arrays import Floats, Int64s
-from lexicon_abm._utils.errors import LexiconError
-from lexicon_abm._utils.progress import progress_bar
-from lexicon_abm.game.chances import checked_total, draw_object
-from lexicon_abm.game.stream import weighted
-from lexicon_abm.game.structure import combinations_of, spelled, value_names
 from lexicon_abm.rulekit import (
     NONE,
+    Floats,
     Game,
+    Int64s,
+    LexiconError,
     Rule,
+    at,
     below,
     compilable,
     count,
+    draw_object,
     parameter,
+    progress_bar,
+    total_weight,
     uniform,
     with_chances,
 )
-from lexicon_abm.rules.observational import learn_as_hearer
+from lexicon_abm.rules import OBSERVATIONAL
 
 _MOST_LANGUAGES = 100_000
 _FAINTEST = -150.0  # the logarithm of a likelihood that counts as 0, before arithmetic gets slow
@@ -91,10 +93,10 @@ def list_languages(features: Int64s, symbols: Int64s) -> dict[str, Any]:
             "The rule bayesian has no grammar for words with more letters than there are "
             f"`features`: set `length` to {features.shape[1]}, and raise `symbols` for more words."
         )
-    languages = combinations_of([n_words] * n_objects)
-    names = value_names(features[-1] + 1)
-    meanings = [[names[place][value] for place, value in enumerate(own)] for own in features]
-    said = np.array(spelled(symbols))[languages].tolist()
+    languages = np.array(list(product(range(n_words), repeat=n_objects)))
+    meanings = [[f"{place}:{value}" for place, value in enumerate(own)] for own in features]
+    spellings = ["".join(ascii_lowercase[symbol] for symbol in word) for word in symbols]
+    said = np.array(spellings)[languages].tolist()
     classes, bits = np.empty(len(said), int), np.empty(len(said))
     with progress_bar(len(said), "language", shown=True) as bar:
         for language, words in enumerate(said):
@@ -135,7 +137,7 @@ def _weights(game: Game, agent: int) -> Floats:
 @compilable
 def posterior(game: Game, agent: int) -> Floats:
     weights = _weights(game, agent)
-    total = checked_total(weights, len(weights))
+    total = total_weight(weights, len(weights))
     for language in range(len(weights)):
         weights[at(language)] /= total
     return weights
@@ -146,7 +148,8 @@ def _draw_language(game: Game, agent: int) -> int:
     running, total = _weights(game, agent), 0.0
     for language in range(len(running)):
         running[at(language)] = total = total + running[at(language)]
-    return weighted(game.stream, running, 0, len(running))
+    drawn = np.searchsorted(running, uniform(game.stream) * total, side="right")
+    return min(int(drawn), len(running) - 1)
 
 
 @compilable
@@ -200,7 +203,7 @@ BAYESIAN = Rule(
     name="bayesian",
     speak=speak,
     interpret=interpret,
-    learn_as_hearer=learn_as_hearer,
+    learn_as_hearer=OBSERVATIONAL.learn_as_hearer,
     derive=list_languages,
     starts_empty=True,
     invents=False,

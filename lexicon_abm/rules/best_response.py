@@ -4,38 +4,28 @@ An agent says the commonest of the last `memory` words that it heard for the obj
 them, and its state keeps their order.
 """
 
-from lexicon_abm._jit.intrinsics import at, choose, out_of_line, rarely
-from lexicon_abm.game.rows import shift
 from lexicon_abm.rulekit import (
     NONE,
     Episode,
     Game,
     Rule,
     State,
+    at,
     compilable,
     count,
     parameter,
     set_count,
+    swap,
 )
 
 
 @compilable
-def _count_one_more(game: Game, agent: int, obj: int, word: int) -> None:
-    out_of_line()
-    set_count(game, agent, obj, word, count(game, agent, obj, word) + 1)
-
-
-@compilable
 def learn_as_hearer(game: Game, episode: Episode) -> None:
-    hearer, topic, word = episode.hearer, episode.topic, episode.heard
-    memory = game.state.heard[at(hearer), at(topic)]
-    place = int(game.state.oldest[at(hearer), at(topic)])
-    game.state.oldest[at(hearer), at(topic)] = choose(place + 1 < game.options.memory, place + 1, 0)
-    forgotten, memory[at(place)] = int(memory[at(place)]), word
-    if rarely(forgotten == NONE):
-        _count_one_more(game, hearer, topic, word)
-    else:
-        shift(game, hearer, topic, forgotten, word, True)
+    row = at(episode.hearer), at(episode.topic)
+    memory, place = game.state.heard[row], int(game.state.oldest[row])
+    game.state.oldest[row] = place + 1 if place + 1 < game.options.memory else 0
+    forgotten, memory[at(place)] = int(memory[at(place)]), episode.heard
+    swap(game, episode.hearer, episode.topic, forgotten, episode.heard)
 
 
 @compilable

@@ -10,26 +10,26 @@ from typing import Any
 
 import numpy as np
 
-from lexicon_abm._jit.intrinsics import at
-from lexicon_abm._utils.arrays import Floats, Int64s
-from lexicon_abm._utils.errors import LexiconError
-from lexicon_abm._utils.limits import require_memory
-from lexicon_abm.game.chances import draw_object
-from lexicon_abm.game.rule import IgnoringTheGuess
-from lexicon_abm.game.state import STRONGEST
 from lexicon_abm.rulekit import (
     NONE,
     Episode,
+    Floats,
     Game,
+    IgnoringTheGuess,
+    Int64s,
+    LexiconError,
     Rule,
     State,
+    at,
     compilable,
     count,
+    draw_object,
     speak_by,
     with_chances,
 )
 
 _MOST_SPLITS = 10_000
+_MOST_COMPONENTS = 10**8
 _LOWEST = -(2**62)
 
 Places = tuple[int, ...]
@@ -48,7 +48,11 @@ def _splits(n_features: int, length: int) -> Iterator[list[tuple[Places, Places]
 
 def _numbered(things: Int64s, parts: Sequence[Places]) -> Int64s:
     """Thing x part: a number for what the thing has in those places. No two parts share one."""
-    require_memory(8 * len(things) * len(parts), "Their components", "lower `features` or `length`")
+    if len(things) * len(parts) > _MOST_COMPONENTS:
+        raise LexiconError(
+            f"The rule components lists every part of every meaning and word, up to "
+            f"{_MOST_COMPONENTS:,}, and these have more: lower `features` or `length`."
+        )
     numbers = np.empty((len(things), len(parts)), np.int64)
     sizes = things[-1] + 1
     first = 0
@@ -148,6 +152,16 @@ def learn_as_hearer(game: Game, episode: Episode) -> None:
 
 
 @compilable
+def _given_word(game: Game, agent: int, obj: int) -> int:
+    """The word with the highest count; NONE if there is a tie."""
+    best, top = NONE, 0
+    for word in range(game.n_words):
+        if (own := count(game, agent, obj, word)) >= top:
+            best, top = word if own > top else NONE, own
+    return best
+
+
+@compilable
 def adopt(game: Game, agent: int) -> None:
     """Hear the given pairs. Where parts then outscore an object's own word, learn it by rote."""
     weights, structure = game.state.weights[agent], game.structure
@@ -157,7 +171,7 @@ def adopt(game: Game, agent: int) -> None:
             if count(game, agent, obj, word):
                 _observe(game, agent, obj, word, count(game, agent, obj, word))
     for obj in range(game.n_objects):
-        word, rival = game.lexicons.rows[agent, obj, STRONGEST], _LOWEST
+        word, rival = _given_word(game, agent, obj), _LOWEST
         for other in range(game.n_words):
             rival = rival if other == word else max(rival, _score(game, agent, obj, other))
         if word != NONE and _score(game, agent, obj, word) <= rival:

@@ -5,14 +5,13 @@ Barrat and Loreto 2007). In a group all hearers must hold the word, and partners
 must say the same.
 """
 
-from lexicon_abm.game.rows import add_word, keep_only_as, needs_no_search
 from lexicon_abm.rulekit import (
-    NONE,
     Episode,
     Game,
     Rule,
+    add_word,
     compilable,
-    count,
+    holds_word,
     invent,
     keep_only,
     known_object,
@@ -32,21 +31,6 @@ def speak(game: Game, speaker: int, topic: int) -> int:
 
 
 @compilable
-def _keep(game: Game, agent: int, obj: int, word: int) -> None:
-    if needs_no_search(game):
-        keep_only_as(game, agent, obj, word, 1)
-    else:
-        keep_only(game, agent, obj, word)
-
-
-@compilable
-def _hearer_has_the_word(game: Game, episode: Episode) -> bool:
-    if needs_no_search(game) and episode.reply == NONE:
-        return episode.guess == episode.topic
-    return count(game, episode.hearer, episode.topic, episode.heard) > 0
-
-
-@compilable
 def _all_commit(game: Game, episode: Episode) -> bool:
     beta = game.options.beta
     return bool(episode.others_agree and (beta >= 1 or shared_uniform(game.stream) < beta))
@@ -54,16 +38,16 @@ def _all_commit(game: Game, episode: Episode) -> bool:
 
 @compilable
 def learn_as_speaker(game: Game, episode: Episode) -> None:
-    if _hearer_has_the_word(game, episode) and _all_commit(game, episode):
-        _keep(game, episode.speaker, episode.topic, episode.word)
+    if holds_word(game, episode) and _all_commit(game, episode):
+        keep_only(game, episode.speaker, episode.topic, episode.word)
 
 
 @compilable
 def learn_as_hearer(game: Game, episode: Episode) -> None:
-    if not _hearer_has_the_word(game, episode):
+    if not holds_word(game, episode):
         add_word(game, episode.hearer, episode.topic, episode.heard)
     elif _all_commit(game, episode):
-        _keep(game, episode.hearer, episode.topic, episode.heard)
+        keep_only(game, episode.hearer, episode.topic, episode.heard)
 
 
 NAMING_GAME = Rule(

@@ -3,8 +3,7 @@
 The hearer is shown the topic, and counts the word that it heard for it.
 """
 
-from lexicon_abm.game.rule import IgnoringTheGuess
-from lexicon_abm.rulekit import Episode, Game, Rule, count, set_count
+from lexicon_abm.rulekit import Episode, Game, IgnoringTheGuess, Rule, count, set_count
 
 
 @IgnoringTheGuess

@@ -8,9 +8,9 @@ import math
 
 import numpy as np
 
-from lexicon_abm._utils.arrays import Floats
 from lexicon_abm.rulekit import (
     Episode,
+    Floats,
     Game,
     Rule,
     State,

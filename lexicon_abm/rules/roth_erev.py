@@ -4,18 +4,21 @@ An agent draws from one matrix of weights to send and from another to receive. S
 two weights that were used.
 """
 
-from lexicon_abm._jit.intrinsics import at
-from lexicon_abm._utils.arrays import Floats, Int64s
-from lexicon_abm.game.chances import checked_total, draw_object, draw_place
 from lexicon_abm.rulekit import (
     Episode,
+    Floats,
     Game,
+    Int64s,
     Rule,
     State,
+    at,
     compilable,
     count,
+    draw_index,
+    draw_object,
     n_live,
     parameter,
+    total_weight,
     with_chances,
 )
 
@@ -36,9 +39,8 @@ def _receive(game: Game, hearer: int, word: int) -> Floats:
 
 @with_chances(_send)
 def speak(game: Game, speaker: int, topic: int) -> int:
-    return draw_place(
-        game, _send(game, speaker, topic), game.state.send_sums[at(speaker), at(topic)]
-    )
+    total = game.state.send_sums[at(speaker), at(topic)]
+    return draw_index(game, _send(game, speaker, topic), total)
 
 
 @with_chances(_receive, takes_any_order=True)
@@ -46,7 +48,7 @@ def interpret(game: Game, hearer: int, word: int, context: Int64s) -> int:
     weights = _receive(game, hearer, word)
     if len(context) < game.n_objects:
         return draw_object(game, weights, context)
-    return draw_place(game, weights, game.state.receive_sums[at(hearer), at(word)])
+    return draw_index(game, weights, game.state.receive_sums[at(hearer), at(word)])
 
 
 @compilable
@@ -77,9 +79,9 @@ def learn_as_hearer(game: Game, episode: Episode) -> None:
 @compilable
 def sum_weights(game: Game, agent: int) -> None:
     for obj in range(game.n_objects):
-        game.state.send_sums[agent, obj] = checked_total(_send(game, agent, obj), game.n_words)
+        game.state.send_sums[agent, obj] = total_weight(_send(game, agent, obj), game.n_words)
     for word in range(game.n_words):
-        game.state.receive_sums[agent, word] = checked_total(
+        game.state.receive_sums[agent, word] = total_weight(
             _receive(game, agent, word), game.n_objects
         )
 

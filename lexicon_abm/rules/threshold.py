@@ -12,9 +12,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from lexicon_abm._utils.arrays import Floats
-from lexicon_abm.rulekit import Game, compilable, count, live_word, n_live, parameter, speak_by
-from lexicon_abm.rules.best_response import BEST_RESPONSE
+from lexicon_abm.rulekit import (
+    Floats,
+    Game,
+    compilable,
+    count,
+    live_word,
+    n_live,
+    parameter,
+    speak_by,
+)
+from lexicon_abm.rules import BEST_RESPONSE
 
 
 @compilable

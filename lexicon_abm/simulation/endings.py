@@ -6,8 +6,8 @@ from typing import Any
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.features.draft import Draft
 from lexicon_abm.measures.tabulator import Tabulator
-from lexicon_abm.rules.settling import SETTLING
 from lexicon_abm.simulation.plan import Plan
+from lexicon_abm.simulation.settling import SETTLING
 
 
 def resolve_ending(draft: Draft) -> bool:

@@ -8,11 +8,12 @@ from typing import Any
 
 from lexicon_abm._utils.errors import LexiconError, require_known, unknown
 from lexicon_abm.features.draft import Unused
+from lexicon_abm.game import HEARERS, SPEAKERS
 from lexicon_abm.game.by_counts import any_object, known_object, strongest_object, strongest_word
 from lexicon_abm.game.declared_state import Layout
 from lexicon_abm.game.mixing import Kind
 from lexicon_abm.game.rule import Rule
-from lexicon_abm.rules import HEARERS, RULES, SPEAKERS
+from lexicon_abm.rules import RULES
 from lexicon_abm.simulation.settings import DECLARATIONS, without_brackets
 
 OF_A_KIND = ("rule", "speaker", "hearer", "rule_options")

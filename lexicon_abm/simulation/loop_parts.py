@@ -27,8 +27,8 @@ from lexicon_abm.game.speech import new_distribution
 from lexicon_abm.game.state import Game, static_flag
 from lexicon_abm.measures.tabulator import Tabulator
 from lexicon_abm.networks.network import Network
-from lexicon_abm.rules.settling import SETTLING
 from lexicon_abm.simulation.plan import Plan
+from lexicon_abm.simulation.settling import SETTLING
 
 _NO_SPACE = new_distribution(0)
 _PLACES = {name: place for place, name in enumerate(SCHEDULERS)}

@@ -11,9 +11,9 @@ from lexicon_abm._io.brackets import Bracketed, split_brackets
 from lexicon_abm._utils.errors import LexiconError, require_known
 from lexicon_abm.features.draft import is_default
 from lexicon_abm.features.section import Declaration, Section, setting
-from lexicon_abm.game import SCHEDULERS
+from lexicon_abm.game import HEARERS, SCHEDULERS, SPEAKERS
 from lexicon_abm.networks import TOPOLOGIES
-from lexicon_abm.rules import HEARERS, RULES, SPEAKERS
+from lexicon_abm.rules import RULES
 
 if TYPE_CHECKING:
     import networkx as nx

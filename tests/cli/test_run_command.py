@@ -69,7 +69,7 @@ def test_table_plot_and_trajectory(tmp_path):
         (["--words", 1.5], "--words must be a whole number"),
         (["--plot", "no/such/folder.png"], "does not exist"),
         (["--plot", "figure.doc"], "Unknown file type for --plot"),
-        (["--rule-option", "fast"], "NAME=NUMBER"),
+        (["--rule-option", "fast"], "NAME=VALUE"),
     ],
 )
 def test_bad_input_gets_one_line(arguments, message):

@@ -5,7 +5,6 @@ from importlib import import_module
 from typing import get_args, get_type_hints
 
 MODULES = [f"lexicon_abm{part}" for part in ("", ".rulekit", ".plots", ".learning")]
-NOT_EXPORTED = {"Chooser", "Scores", "Tuned"}
 
 
 def classes_in(annotation):
@@ -30,4 +29,4 @@ def test_returned_classes_are_exported():
     returned = {kind for f in public if inspect.isfunction(f) for kind in returned_by(f)}
     ours = {kind for kind in returned if kind.__module__.startswith("lexicon_abm")}
     assert {"Samples", "Outcome", "CriticalPoint", "Corpus"} <= {kind.__name__ for kind in ours}
-    assert {kind.__name__ for kind in ours if kind not in public} <= NOT_EXPORTED
+    assert [kind for kind in ours if kind not in public] == []

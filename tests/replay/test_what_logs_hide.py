@@ -194,8 +194,8 @@ def test_a_log_has_to_begin_with_the_run(rule):
 def test_a_checkpoint_of_format_3_kept_no_record(exchange, tmp_path, monkeypatch):
     def as_in_format_3(log, run, save=Log.save):
         values = save(log, run)
-        del values["log_limits"]
-        return values | {"log": values["log"][:, :8]}
+        del values["limits"]
+        return values | {"rows": values["rows"][:, :8]}
 
     monkeypatch.setattr(Log, "save", as_in_format_3)
     (model := played(exchange=exchange)).save(tmp_path / "model.npz")

@@ -7,8 +7,8 @@ import pytest
 from helpers import InPython
 
 from lexicon_abm import LexiconError, LexiconModel, Rule, run_samples
-from lexicon_abm.rules.settling import supervised_risk, unsupervised_risk
 from lexicon_abm.rules.unsupervised import UNSUPERVISED
+from lexicon_abm.simulation.settling import supervised_risk, unsupervised_risk
 
 
 @pytest.mark.parametrize(
