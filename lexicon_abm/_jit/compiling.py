@@ -6,6 +6,7 @@ it. Users' functions have no such test, so whatever contains one always runs on 
 """
 
 import logging
+import math
 import os
 import threading
 import time
@@ -76,7 +77,7 @@ class _State:
     import_lock = threading.Lock()
     background = ThreadPoolExecutor(1)
     seconds = 0.0  # spent on loading and compiling
-    last_notice = -float("inf")
+    last_notice = -math.inf
 
 
 def is_ours(code: Any) -> bool:
@@ -244,6 +245,15 @@ class Compiled(Wrapped):
             _State.background.submit(self._compile_for, arguments)
         return False
 
+    def is_worth_calling(self, seconds: float) -> bool:
+        """For a function that only saves time: whether all that it could have saved is enough.
+
+        If not, the caller does without it, and `seconds` is what that costs this time.
+        """
+        self._seconds_in_python += seconds
+        is_wanted = self._has_switched or _State.is_eager or self._is_worth_compiling(0)
+        return is_wanted and not is_switched_off()
+
     def _prepare(self) -> None:
         with _State.import_lock, timing_the_compiler():
             from lexicon_abm._jit.backend import COMPILER
@@ -280,7 +290,7 @@ class Compiled(Wrapped):
             raise
 
     def __call__(self, *arguments: Any) -> Any:
-        steps = self._steps(*arguments) if self._steps else float("inf")
+        steps = self._steps(*arguments) if self._steps and not self._has_switched else math.inf
         run = self.as_machine_code if self.runs_compiled(steps, *arguments) else self.in_python
         return run(*arguments)
 

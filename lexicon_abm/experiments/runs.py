@@ -6,6 +6,7 @@ import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -24,9 +25,11 @@ from lexicon_abm.simulation.endings import require_an_ending
 from lexicon_abm.simulation.plan import Plan
 from lexicon_abm.simulation.restarting import RestartableSimulation, can_restart
 from lexicon_abm.simulation.run import Simulation
+from lexicon_abm.simulation.short_runs import MOST_EPISODES, play_short_runs
 
 Row = dict[str, Any]
 Watch = Callable[[int], None]
+_RUNS_AT_ONCE = 256
 FAILED = "failed"
 CUT_OFF = ("max-episodes", "end-of-contacts")
 """The stop reasons of runs that could have gone on."""
@@ -115,6 +118,16 @@ class _BareRun:
         else:
             self.simulation = Simulation(self._plan, seed)
 
+    def play_if_short(self, seeds: Sequence[int]) -> list[Row | None]:
+        """The final states of those runs that could be played all at once."""
+        simulation = self._restartable
+        if simulation is None or simulation.episodes > MOST_EPISODES / 2:  # as the last one took
+            return [None] * len(seeds)
+        return [
+            run and run.measures | _ending(simulation, run.episodes, run.stop_reason)
+            for run in play_short_runs(simulation, seeds)
+        ]
+
     def play_until(self, episodes: int) -> str | None:
         self.simulation.advance(episodes - self.simulation.episodes, self._watch)
         return self.simulation.stop_reason
@@ -156,6 +169,17 @@ def _is_as_asked(reason: str | None, until: object) -> bool:
     return stands_in or reason in (until, "until", "stopped")
 
 
+def _ending(simulation: Simulation, episodes: int, reason: str | None) -> Row:
+    return {
+        "episodes": episodes,
+        "stop_reason": reason,
+        "finished": _is_as_asked(reason, simulation.settings.until),
+        "freezing_time": float(episodes) if reason == "frozen" else math.nan,
+        "consensus_time": float(episodes) if reason == "consensus" else math.nan,
+        "edges": simulation.network.n_edges,
+    }
+
+
 def _measured(now: Snapshot, measures: Mapping[str, Measure]) -> Row:
     return {name: as_number(name, measure, now) for name, measure in measures.items()}
 
@@ -178,20 +202,13 @@ def _play(
         if reason:
             break
     reason = reason or run.play_until(simulation.settings.max_episodes)
-    now, episodes = simulation.snapshot(), simulation.episodes
+    now = simulation.snapshot()
     final = {name: getattr(now, name) for one in simulation.features for name in one.reports}
     final |= _measured(now, measures)
     if simulation.settings.burn_in is not None:
         means = time_averages(simulation)
         final |= {mean_column(name): means[name] for name in measures}
-    return trajectory, final | {
-        "episodes": episodes,
-        "stop_reason": reason,
-        "finished": _is_as_asked(reason, simulation.settings.until),
-        "freezing_time": float(episodes) if reason == "frozen" else math.nan,
-        "consensus_time": float(episodes) if reason == "consensus" else math.nan,
-        "edges": simulation.network.n_edges,
-    }
+    return trajectory, final | _ending(simulation, simulation.episodes, reason)
 
 
 def _run_of(recipe: Recipe, watch: Watch | None) -> _BareRun | _ModelRun:
@@ -216,27 +233,44 @@ def play_seed(recipe: Recipe, seed: int) -> Row:
     return _play(run, select(recipe.measures), recipe.times)[1]
 
 
+def _add_run(
+    batch: Batch,
+    recipe: Recipe,
+    run: _BareRun | _ModelRun,
+    name: Row,
+    measures: Mapping[str, Measure],
+) -> None:
+    try:
+        run.begin(name["seed"])
+        trajectory, final = _play(run, measures, recipe.times)
+        if run.simulation.plan.settings.log_episodes and not recipe.records_failures:
+            batch.logs[name["sample"]] = episode_log(run.simulation, run.simulation.stop_reason)
+    except Exception as error:
+        if not recipe.records_failures or isinstance(error, CancelledError):
+            raise
+        failure = "".join(traceback.format_exception_only(error)).strip()
+        trajectory, final = [], {"stop_reason": FAILED, "failure": failure}
+    batch.runs.append(name | final)
+    batch.trajectories += [name | row for row in trajectory]
+
+
 def play_samples(recipe: Recipe, samples: Sequence[int], watch: Watch | None = None) -> Batch:
     """Play these samples. `watch` gets the episode count now and then, and may raise to stop."""
-    batch = Batch(recipe.key)
-    measures = select(recipe.measures)
-    run = _run_of(recipe, watch)
-    for sample in samples:
-        if watch:
-            watch(0)
-        name = _name_of(recipe, sample)
-        started = time.perf_counter()
-        try:
-            run.begin(name["seed"])
-            trajectory, final = _play(run, measures, recipe.times)
-            if run.simulation.plan.settings.log_episodes and not recipe.records_failures:
-                batch.logs[sample] = episode_log(run.simulation, run.simulation.stop_reason)
-        except Exception as error:
-            if not recipe.records_failures or isinstance(error, CancelledError):
-                raise
-            failure = "".join(traceback.format_exception_only(error)).strip()
-            trajectory, final = [], {"stop_reason": FAILED, "failure": failure}
-        batch.seconds += time.perf_counter() - started
-        batch.runs.append(name | final)
-        batch.trajectories += [name | row for row in trajectory]
+    batch, started = Batch(recipe.key), time.perf_counter()
+    measures, run = select(recipe.measures), _run_of(recipe, watch)
+    is_plain = len(measures) == len(STANDARD_MEASURES) and not recipe.times
+    # The first run shows whether they are short.
+    for first, end in pairwise([0, *range(1, len(samples), _RUNS_AT_ONCE), len(samples)]):
+        names = [_name_of(recipe, sample) for sample in samples[first:end]]
+        finals: list[Row | None] = [None] * len(names)
+        if is_plain and isinstance(run, _BareRun):
+            finals = run.play_if_short([name["seed"] for name in names])
+        for name, final in zip(names, finals, strict=True):
+            if watch:
+                watch(0)
+            if final:
+                batch.runs.append(name | final)
+            else:
+                _add_run(batch, recipe, run, name, measures)
+    batch.seconds = time.perf_counter() - started
     return batch

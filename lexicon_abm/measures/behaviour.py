@@ -83,20 +83,29 @@ def with_all_others(own: Table, theirs: Table, n_cells: int) -> Floats:
 
 
 @compiled_when_large(_steps_over)
-def speech_totals(says: Table, pairs: Int64s, n_words: int) -> tuple[Floats, float, int]:
-    """T = Σ_i S_i for each cell; Σ_i S_i · (T - S_i); and the number of words that are said."""
+def population_sums(
+    says: Table, hears: Table, pairs: Int64s, n_words: int
+) -> tuple[Floats, Floats, float, float, int]:
+    """The sums behind the standard measures, in one call, since small runs are mostly calls.
+
+    They are T = Σ_i S_i for each cell; U_j = Σ_{i ≠ j} S_i · R_j for each agent; Σ_j U_j;
+    Σ_i S_i · (T - S_i); and the number of words that are said.
+    """
+    understood, all_understood = with_all_others(hears, says, len(pairs)), 0.0
+    for agent in range(len(understood)):
+        all_understood += understood[agent]
     speech, matches = np.zeros(len(pairs)), 0.0
     for entry in range(len(says.cells)):
         speech[at(says.cells[entry])] += says.chances[entry]
     for entry in range(len(says.cells)):
         matches += says.chances[entry] * (speech[at(says.cells[entry])] - says.chances[entry])
-    is_said, n_said = np.zeros(n_words, np.bool_), 0
+    is_said, n_said = np.zeros(n_words + 1, np.bool_), 0
     for cell in range(len(pairs)):
         word = pairs[cell] % (n_words + 1)
         if speech[cell] > 0 and not is_said[word]:
             is_said[word] = True
             n_said += 1
-    return speech, matches, n_said
+    return speech, understood, all_understood, matches, n_said
 
 
 @compiled_when_large(

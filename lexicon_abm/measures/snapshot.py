@@ -18,7 +18,7 @@ from lexicon_abm.game.feature_state import FeatureState
 from lexicon_abm.game.state import EPISODES, NONE, STRONGEST, Game
 from lexicon_abm.game.whole_rows import read_counts
 from lexicon_abm.measures import Measured
-from lexicon_abm.measures.behaviour import Behaviour, likeliest, speech_totals, with_all_others
+from lexicon_abm.measures.behaviour import Behaviour, likeliest, population_sums
 from lexicon_abm.measures.tabulator import Tabulator
 from lexicon_abm.networks.network import Network
 
@@ -221,16 +221,17 @@ class Snapshot(Measured):
     @property
     @cached
     def totals(self) -> Totals:
-        game, n_agents, behaviour = self.game, self.n_agents, self.behaviour
-        says, _, pairs = behaviour
-        sent, hears, heard_pairs = self.transmission if game.config.noise else behaviour
-        n_pairs = (n_agents - 1) * game.n_objects or math.nan  # of another agent and an object
-        if sent is None or hears is None:
-            understood = np.full(n_agents, np.nan)
-        else:
-            understood = with_all_others(hears, sent, len(heard_pairs)) / n_pairs
+        game, n_agents, (says, hears, pairs) = self.game, self.n_agents, self.behaviour
         if says is None:
-            return Totals(np.zeros(0), understood, math.nan, math.nan, math.nan)
-        speech, matches, n_said = speech_totals(says, pairs, game.n_words)
-        accuracy = float(np.add.reduce(understood)) / n_agents
-        return Totals(speech, understood, accuracy, float(matches) / (n_agents * n_pairs), n_said)
+            return Totals(np.zeros(0), np.full(n_agents, np.nan), math.nan, math.nan, math.nan)
+        speech, understood, n_right, n_alike, n_said = population_sums(
+            says, hears or says, pairs, game.n_words
+        )
+        n_pairs = (n_agents - 1) * game.n_objects or math.nan  # of another agent and an object
+        agreement = float(n_alike) / (n_agents * n_pairs)
+        if hears is None:
+            return Totals(speech, np.full(n_agents, np.nan), math.nan, agreement, n_said)
+        if game.config.noise:
+            _, understood, n_right, _, _ = population_sums(*self.transmission, game.n_words)  # type: ignore[arg-type]
+        accuracy = float(n_right) / (n_agents * n_pairs)
+        return Totals(speech, understood / n_pairs, accuracy, agreement, n_said)

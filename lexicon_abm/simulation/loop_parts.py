@@ -102,11 +102,13 @@ class Loop(NamedTuple):
 
     Attributes:
         users_code: The settings that hold a user's functions, in words. Empty if there are none.
+        ending: Its test for consensus.
     """
 
     function: Compiled
     arguments: tuple[Any, ...]
     users_code: str
+    ending: Ending
 
 
 def _users_code(plan: Plan, parts: LoopParts) -> str:
@@ -128,4 +130,4 @@ def loop_of(plan: Plan, game: Game, parts: LoopParts, tabulator: Tabulator) -> L
     functions = (parts.births, parts.scheduler, parts.meet, parts.after, parts.event, ending)
     key = (*functions, *parts.turns, special_cases_of(game))
     function = plan.cached(key, lambda: loop_for(game, *functions, *parts.turns))
-    return Loop(function, (game, parts.contacts, parts.data, space), users_code)
+    return Loop(function, (game, parts.contacts, parts.data, space), users_code, ending)

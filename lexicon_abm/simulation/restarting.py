@@ -42,3 +42,8 @@ class RestartableSimulation(Simulation):
         for array, content in self._contents:
             array[...] = content
         super()._create_founders()
+
+    def as_bytes(self) -> tuple[tuple[NDArray[np.uint8], ...], ...]:
+        """Views of the arrays that a run changes, and their first contents, all of one type."""
+        sides = zip(*self._contents, strict=True)
+        return tuple(tuple(array.reshape(-1).view(np.uint8) for array in side) for side in sides)

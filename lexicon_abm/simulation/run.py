@@ -65,7 +65,7 @@ class Simulation(RunState):
             return strongest_words_agree(self.game)
         return self.tabulator.sees_consensus(self.game)
 
-    def _next_stuck_test(self, earliest: int) -> int:
+    def next_stuck_test(self, earliest: int) -> int:
         """The first episode count from this one on at which the run is tested: a power of two."""
         can_unstick = self.may_be_changed or self.overridden & _MAY_UNSTICK
         if can_unstick or not self.game.config.stops_when_frozen:
@@ -74,7 +74,7 @@ class Simulation(RunState):
         return max(first, 1 << (earliest - 1).bit_length())
 
     def _is_stuck(self) -> bool:
-        if self.episodes != self._next_stuck_test(self.episodes) or self.tabulator.has_overrides:
+        if self.episodes != self.next_stuck_test(self.episodes) or self.tabulator.has_overrides:
             return False
         return stuck.is_stuck(self.snapshot(), self.plan)
 
@@ -95,7 +95,7 @@ class Simulation(RunState):
 
     def _next_pause(self, now: int) -> int:
         """The episode at which the loop must next return, for `_between_episodes`."""
-        pause = self._next_stuck_test(now + 1)
+        pause = self.next_stuck_test(now + 1)
         for feature in self.features:
             pause = min(pause, feature.next_pause(self))
         if callable(self.settings.until):
@@ -139,7 +139,7 @@ class Simulation(RunState):
     def compile(self) -> None:
         """Get the loop's machine code now, rather than once the run has proved long."""
         self._before_play()
-        function, arguments, _ = self.loop
+        function, arguments = self.loop.function, self.loop.arguments
         if function.runs_compiled(float("inf"), *arguments, _NO_PLAY):
             self._call_loop(function.as_machine_code, _NO_PLAY)
 
@@ -152,7 +152,7 @@ class Simulation(RunState):
 
     def _play_a_chunk(self, last: int) -> None:
         self._before_play()
-        function, arguments, _ = self.loop
+        function, arguments = self.loop.function, self.loop.arguments
         now = self.episodes
         # Python may have work between the births and their episode, so the loop returns there.
         end = now if self.births_are_due else min(last, self._next_pause(now))

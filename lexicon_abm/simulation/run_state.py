@@ -46,6 +46,11 @@ _DERIVED = ("tabulator", "loop_parts", "loop")
 _STANDARD_MEASURES = select(())
 
 
+def stream_of(seed: int) -> int:
+    """The state in which the run's random stream begins."""
+    return derive_seed(seed, "game", n_bytes=8)
+
+
 class RunState:
     """The state of a run, and every change to it but play. It shares only its plan with others.
 
@@ -90,7 +95,7 @@ class RunState:
         self.loop_parts  # noqa: B018 (what cannot be played is refused now)
 
     def _create_founders(self) -> None:
-        self.game.stream[0] = derive_seed(self.seed, "game", n_bytes=8)
+        self.game.stream[0] = stream_of(self.seed)
         if not self.plan.starts_empty:
             fill_rows(self.game)
         self.set_up_agents(self.plan.turns.at_birth, np.arange(self.plan.n_agents))

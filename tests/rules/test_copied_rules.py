@@ -25,7 +25,7 @@ def test_a_copy_plays_as_the_original(attribute, name, engine, tmp_path, monkeyp
     monkeypatch.syspath_prepend(tmp_path)
     copy = tmp_path / f"{engine}_{attribute.lower()}.py"
     shutil.copy(Path(rules.__file__).with_name(f"{attribute.lower()}.py"), copy)
-    game = {"n_agents": 4, "until": "max-episodes", "max_episodes": 80, "rng": 3}
+    game = {"n_agents": 10, "until": "max-episodes", "max_episodes": 80, "rng": 3}
     if name == "components":
         game |= {"features": [2, 2], "symbols": 2, "length": 2}
     original = LexiconModel(rule=name, **game)

@@ -1,0 +1,140 @@
+"""Setting up, playing and measuring many short runs in one compiled call.
+
+Otherwise Python would take several times as long as their episodes. The results are those of
+`Simulation` and the standard measures, to the last digit, so either way may play any run.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lexicon_abm._jit.compiling import compilable
+from lexicon_abm._jit.intrinsics import borrowed
+from lexicon_abm._jit.user_code import assemble
+from lexicon_abm._utils.arrays import Floats
+from lexicon_abm.game.declared_state import AgentHook
+from lexicon_abm.game.episode import is_frozen
+from lexicon_abm.game.fresh_rows import reset_row
+from lexicon_abm.game.loop import Ending
+from lexicon_abm.game.state import EPISODES, N_LIVE, NEEDS_RESIZE, NONE, SETTLED, SUCCESSES, Game
+from lexicon_abm.measures.behaviour import population_sums
+from lexicon_abm.measures.tabulating import Tabulate
+from lexicon_abm.simulation.restarting import RestartableSimulation
+from lexicon_abm.simulation.run_state import stream_of
+
+MOST_EPISODES = 2**14
+_SECONDS_SAVED_A_RUN = 2e-4
+
+# The columns of the table that compiled code fills, with a row for each run.
+_REASON, _EPISODES, _SUCCESSES, _UNDERSTOOD, _ALIKE, _WORDS_SAID, _FROZEN_ROWS = range(7)
+_REASONS = (None, "consensus", "frozen", "settled", "max-episodes")
+
+
+class ShortRun(NamedTuple):
+    """How a run ended, and its standard measures by name."""
+
+    episodes: int
+    stop_reason: str
+    measures: dict[str, float]
+
+
+@compilable
+def _reason(game: Game, agrees: bool, cap: int) -> int:
+    """`Simulation.stop_reason` as a place in `_REASONS`, with 0 if Python has to go on."""
+    if agrees:
+        return 1
+    if is_frozen(game):
+        return 2
+    if game.counters[SETTLED]:
+        return 3
+    return 4 if game.counters[EPISODES] == cap else 0
+
+
+def _playing_all(
+    at_birth: AgentHook, loop: Callable[..., None], agrees: Ending, tabulate: Tabulate
+) -> Callable[..., None]:
+    @compilable
+    def measure(game: Game, row: Floats) -> None:
+        for is_noisy in range(2 if game.config.noise else 1):
+            says, hears, pairs = tabulate(game, is_noisy * game.config.noise)
+            _, _, row[_UNDERSTOOD], alike, said = population_sums(says, hears, pairs, game.n_words)
+            if not is_noisy:
+                row[_ALIKE], row[_WORDS_SAID] = alike, said
+        for agent in range(game.n_agents):
+            for obj in range(game.n_objects):
+                row[_FROZEN_ROWS] += game.lexicons.rows[agent, obj, N_LIVE] == 1
+
+    def play_all(
+        of_the_loop: Any, arrays: Any, at_first: Any, streams: Any, last: int, cap: int, table: Any
+    ) -> None:
+        game, contacts, data, space = of_the_loop
+        game, contacts = borrowed(game), borrowed(contacts)
+        data, space = borrowed(data), borrowed(space)
+        for run in range(len(streams)):
+            for place in range(len(arrays)):
+                array, content = arrays[place], at_first[place]
+                for byte in range(len(array)):
+                    array[byte] = content[byte]
+            game.stream[0], row = streams[run], table[run]
+            if not game.config.starts_empty:
+                for index in range(game.n_agents * game.n_objects):
+                    reset_row(game, index // game.n_objects, index % game.n_objects)
+            for agent in range(game.n_agents):
+                at_birth(game, agent)
+            loop(game, contacts, data, space, last)
+            row[_EPISODES], row[_SUCCESSES] = game.counters[EPISODES], game.counters[SUCCESSES]
+            if not game.counters[NEEDS_RESIZE]:
+                row[_REASON] = _reason(game, agrees(game, space, NONE, NONE), cap)
+            if row[_REASON]:
+                measure(game, row)
+
+    return play_all
+
+
+def _short_run(simulation: RestartableSimulation, row: list[float]) -> ShortRun | None:
+    if (reason := _REASONS[int(row[_REASON])]) is None:
+        return None
+    n_agents, n_objects, episodes = (
+        simulation.game.n_agents,
+        simulation.game.n_objects,
+        row[_EPISODES],
+    )
+    n_pairs = n_agents * (n_agents - 1) * n_objects
+    accuracy, n_rows = row[_UNDERSTOOD] / n_pairs, n_agents * n_objects
+    measures = {
+        "accuracy": accuracy,
+        "error": max(1 - accuracy, 0.0),
+        "neighbor_accuracy": accuracy,
+        "neighbor_error": max(1 - accuracy, 0.0),
+        "success_rate": row[_SUCCESSES] / episodes if episodes else math.nan,
+        "agreement": row[_ALIKE] / n_pairs,
+        "words_in_use": row[_WORDS_SAID],
+        "frozen_share": row[_FROZEN_ROWS] / n_rows if simulation.plan.keeps_counts[0] else math.nan,
+    }
+    return ShortRun(int(episodes), reason, measures)
+
+
+def play_short_runs(
+    simulation: RestartableSimulation, seeds: Sequence[int]
+) -> list[ShortRun | None]:
+    """For each seed its run, or None if that has to be played by `Simulation` after all.
+
+    That is so if it is long, or needs Python on the way; and for all runs of a user's code, or on
+    a network, or before there have been enough to be worth compiling for.
+    """
+    plan = simulation.plan
+    if plan.settings.engine or callable(plan.settings.until) or not simulation.network.is_complete:
+        return [None] * len(seeds)
+    simulation.restart(0)  # whose game has the arrays that are restored
+    loop = simulation.loop
+    parts = plan.turns.at_birth, loop.function, loop.ending, simulation.tabulator.tabulate
+    play_all = assemble(_playing_all, *parts)
+    if not play_all.is_worth_calling(_SECONDS_SAVED_A_RUN * len(seeds)):
+        return [None] * len(seeds)
+    last = min(plan.last_episode, simulation.next_stuck_test(1) - 1, MOST_EPISODES)
+    streams = np.array([stream_of(seed) for seed in seeds], np.uint64)
+    table = np.zeros((len(seeds), _FROZEN_ROWS + 1))
+    play_all(loop.arguments, *simulation.as_bytes(), streams, last, plan.last_episode, table)
+    return [_short_run(simulation, row) for row in table.tolist()]
