@@ -322,6 +322,7 @@ class Turnover(Feature):
             by_payoff(run.tabulator.tabulate)(run.game, contacts, births.payoffs)
         teach(run.game, contacts, turns, births, agent, 0 if self._learner else NONE)
         if self._learner and births.pupils[0] != NONE:
+            run.grow_buffers()  # the teacher may have invented words
             _learn_by_learner(run, agent, births.records[0], self._learner)
 
     def save(self, run: Run) -> dict[str, Any]:

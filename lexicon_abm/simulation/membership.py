@@ -123,11 +123,8 @@ def _draws_edges(run: RunState) -> bool:
 
 def add(run: RunState, node: Hashable, neighbors: Iterable[Hashable] | None, group: Any) -> None:
     """Add a newborn at a new node. It takes the last index."""
-    change, names, speakers = (
-        AgentChange(run.game.n_agents, 1),
-        run.roster.group_names,
-        run.network.outgoing,
-    )
+    change = AgentChange(run.game.n_agents, 1)
+    names, speakers = run.roster.group_names, run.network.outgoing
     _before_change_of_size(run, change)
     group = names[0] if group is None and len(names) == 1 else group
     _check_group(run, group)

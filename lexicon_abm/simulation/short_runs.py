@@ -96,11 +96,8 @@ def _playing_all(
 def _short_run(simulation: RestartableSimulation, row: list[float]) -> ShortRun | None:
     if (reason := _REASONS[int(row[_REASON])]) is None:
         return None
-    n_agents, n_objects, episodes = (
-        simulation.game.n_agents,
-        simulation.game.n_objects,
-        row[_EPISODES],
-    )
+    n_agents, n_objects = simulation.game.n_agents, simulation.game.n_objects
+    episodes = row[_EPISODES]
     n_pairs = n_agents * (n_agents - 1) * n_objects
     accuracy, n_rows = row[_UNDERSTOOD] / n_pairs, n_agents * n_objects
     measures = {

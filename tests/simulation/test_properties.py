@@ -249,12 +249,10 @@ SMALL = [seed for seed in range(70) if _is_small(settings_of(seed))]
 LATER = [seed for seed in SMALL if seed not in QUICK + IN_CI]
 COMPILED, COMPILED_LATER = [100, 103, *ALWAYS], [241]
 STRUCTURED, STRUCTURED_LATER = [1, 3, 4, 5, 6], [2, 7, 12, 17]
-KNOWN_FAULTS = {22: "a `learner` fails on a word that an added agent's teacher invents"}
 
 
 def marked(seeds, *marks):
-    faults = {s: [pytest.mark.xfail(reason=why, strict=True)] for s, why in KNOWN_FAULTS.items()}
-    return [pytest.param(seed, marks=[*marks, *faults.get(seed, [])]) for seed in seeds]
+    return [pytest.param(seed, marks=marks) for seed in seeds]
 
 
 def test_every_entry_of_every_list_is_played():

@@ -18,7 +18,8 @@ GAMES = [  # and how their runs end, with None for those that `Simulation` has t
     (SMALL | {"noise": 0.2, "n_agents": 9, "until": "max-episodes"}, {"max-episodes"}),
     (SMALL | {"resolution": 1}, {"frozen"}),
     (SMALL | {"resolution": 40, "until": "settled", "max_episodes": 1000}, {"settled"}),
-    (NAMING | {"n_agents": 200, "max_episodes": 2000}, {None}),  # words outgrow their arrays
+    (NAMING | {"n_agents": 600, "max_episodes": 5000}, {None}),  # words outgrow their arrays
+    (SMALL | {"n_agents": 3, "resolution": 2, "max_episodes": 5000}, {None, "frozen"}),  # stuck
     ({"rule": "roth-erev", "n_objects": 3, "max_episodes": 30}, {"max-episodes"}),
     ({"rule": "threshold", "n_agents": 3, "n_words": 2, "max_episodes": 12}, {"consensus"}),
     (SMALL | {"speaker": "exclusive", "scheduler": "shuffled", "n_agents": 3}, {"max-episodes"}),
