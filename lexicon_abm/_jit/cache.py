@@ -18,7 +18,7 @@ import platformdirs
 
 MAX_BYTES = 200_000_000
 _PACKAGE = Path(__file__).parents[1]
-_WITH_COMPILED_CODE = ("_jit", "game", "rules", "measures", "features", "learning", "replay")
+_WITHOUT_COMPILED_CODE = {"app", "cli", "experiments", "model", "plots", "reproductions"}
 _CHECKSUM_BYTES = 16
 
 
@@ -28,8 +28,9 @@ def _digest(content: bytes) -> bytes:
 
 @cache
 def _our_sources() -> bytes:
-    files = sorted(file for part in _WITH_COMPILED_CODE for file in (_PACKAGE / part).rglob("*.py"))
-    return _digest(b"".join(file.read_bytes() for file in files))
+    folders = (one for one in _PACKAGE.iterdir() if one.name not in _WITHOUT_COMPILED_CODE)
+    files = [*_PACKAGE.glob("*.py"), *(file for one in folders for file in one.glob("**/*.py"))]
+    return _digest(b"".join(file.read_bytes() for file in sorted(files)))
 
 
 def folder() -> Path:

@@ -6,7 +6,6 @@ import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -20,16 +19,15 @@ from lexicon_abm.learning.learner import Learner
 from lexicon_abm.measures import STANDARD_MEASURES, Measure
 from lexicon_abm.measures.selection import as_number, mean_column, select
 from lexicon_abm.measures.snapshot import Snapshot
+from lexicon_abm.simulation import short_runs
 from lexicon_abm.simulation.describing import Cell
 from lexicon_abm.simulation.endings import require_an_ending
 from lexicon_abm.simulation.plan import Plan
 from lexicon_abm.simulation.restarting import RestartableSimulation, can_restart
 from lexicon_abm.simulation.run import Simulation
-from lexicon_abm.simulation.short_runs import MOST_EPISODES, play_short_runs
 
 Row = dict[str, Any]
 Watch = Callable[[int], None]
-_RUNS_AT_ONCE = 256
 FAILED = "failed"
 CUT_OFF = ("max-episodes", "end-of-contacts")
 """The stop reasons of runs that could have gone on."""
@@ -118,15 +116,11 @@ class _BareRun:
         else:
             self.simulation = Simulation(self._plan, seed)
 
-    def play_if_short(self, seeds: Sequence[int]) -> list[Row | None]:
-        """The final states of those runs that could be played all at once."""
-        simulation = self._restartable
-        if simulation is None or simulation.episodes > MOST_EPISODES / 2:  # as the last one took
-            return [None] * len(seeds)
-        return [
-            run and run.measures | _ending(simulation, run.episodes, run.stop_reason)
-            for run in play_short_runs(simulation, seeds)
-        ]
+    def play_at_once(self, seeds: Sequence[int]) -> Iterator[short_runs.ShortRun | None] | None:
+        """See `play_short_runs`. None if these runs are better played one by one."""
+        if seeds and self._restartable and short_runs.suits(self._restartable, len(seeds)):
+            return short_runs.play_short_runs(self._restartable, seeds)
+        return None
 
     def play_until(self, episodes: int) -> str | None:
         self.simulation.advance(episodes - self.simulation.episodes, self._watch)
@@ -239,9 +233,11 @@ def _add_run(
     run: _BareRun | _ModelRun,
     name: Row,
     measures: Mapping[str, Measure],
+    has_begun: bool = False,
 ) -> None:
     try:
-        run.begin(name["seed"])
+        if not has_begun:
+            run.begin(name["seed"])
         trajectory, final = _play(run, measures, recipe.times)
         if run.simulation.plan.settings.log_episodes and not recipe.records_failures:
             batch.logs[name["sample"]] = episode_log(run.simulation, run.simulation.stop_reason)
@@ -258,19 +254,18 @@ def play_samples(recipe: Recipe, samples: Sequence[int], watch: Watch | None = N
     """Play these samples. `watch` gets the episode count now and then, and may raise to stop."""
     batch, started = Batch(recipe.key), time.perf_counter()
     measures, run = select(recipe.measures), _run_of(recipe, watch)
+    names = [_name_of(recipe, sample) for sample in samples]
     is_plain = len(measures) == len(STANDARD_MEASURES) and not recipe.times
-    # The first run shows whether they are short.
-    for first, end in pairwise([0, *range(1, len(samples), _RUNS_AT_ONCE), len(samples)]):
-        names = [_name_of(recipe, sample) for sample in samples[first:end]]
-        finals: list[Row | None] = [None] * len(names)
-        if is_plain and isinstance(run, _BareRun):
-            finals = run.play_if_short([name["seed"] for name in names])
-        for name, final in zip(names, finals, strict=True):
-            if watch:
-                watch(0)
-            if final:
-                batch.runs.append(name | final)
-            else:
-                _add_run(batch, recipe, run, name, measures)
+    at_once = None
+    for place, name in enumerate(names):
+        if watch:
+            watch(0)
+        if at_once and (short := next(at_once)):
+            ending = _ending(run.simulation, short.episodes, short.stop_reason)
+            batch.runs.append(name | short.measures | ending)
+        else:
+            _add_run(batch, recipe, run, name, measures, has_begun=at_once is not None)
+        if place == 0 and is_plain and isinstance(run, _BareRun):  # the first has made the arrays
+            at_once = run.play_at_once([later["seed"] for later in names[1:]])
     batch.seconds = time.perf_counter() - started
     return batch

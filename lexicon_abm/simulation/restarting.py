@@ -35,10 +35,15 @@ class RestartableSimulation(Simulation):
         self._contents = [(array, array.copy()) for array in arrays]
         super()._create_founders()
 
+    def use_first_arrays(self) -> None:
+        """Go back to them, since a run may have replaced some by larger ones."""
+        self.roster.founding = None
+        self.set_game(self._empty_game)
+
     def restart(self, seed: int) -> None:
         """Become what `Simulation(plan, seed)` would be."""
-        self.seed, self.roster.founding = seed, None
-        self.set_game(self._empty_game)
+        self.seed = seed
+        self.use_first_arrays()
         for array, content in self._contents:
             array[...] = content
         super()._create_founders()

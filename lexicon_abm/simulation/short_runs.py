@@ -5,12 +5,12 @@ Otherwise Python would take several times as long as their episodes. The results
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from lexicon_abm._jit.compiling import compilable
+from lexicon_abm._jit.compiling import Compiled, compilable
 from lexicon_abm._jit.intrinsics import borrowed
 from lexicon_abm._jit.user_code import assemble
 from lexicon_abm._utils.arrays import Floats
@@ -24,12 +24,12 @@ from lexicon_abm.measures.tabulating import Tabulate
 from lexicon_abm.simulation.restarting import RestartableSimulation
 from lexicon_abm.simulation.run_state import stream_of
 
-MOST_EPISODES = 2**14
+_MOST_EPISODES = 2**14  # Python goes on from there, and so can answer Ctrl-C
 _SECONDS_SAVED_A_RUN = 2e-4
 
 # The columns of the table that compiled code fills, with a row for each run.
 _REASON, _EPISODES, _SUCCESSES, _UNDERSTOOD, _ALIKE, _WORDS_SAID, _FROZEN_ROWS = range(7)
-_REASONS = (None, "consensus", "frozen", "settled", "max-episodes")
+_REASONS = ("", "consensus", "frozen", "settled", "max-episodes")
 
 
 class ShortRun(NamedTuple):
@@ -54,7 +54,7 @@ def _reason(game: Game, agrees: bool, cap: int) -> int:
 
 def _playing_all(
     at_birth: AgentHook, loop: Callable[..., None], agrees: Ending, tabulate: Tabulate
-) -> Callable[..., None]:
+) -> Callable[..., int]:
     @compilable
     def measure(game: Game, row: Floats) -> None:
         for is_noisy in range(2 if game.config.noise else 1):
@@ -68,7 +68,8 @@ def _playing_all(
 
     def play_all(
         of_the_loop: Any, arrays: Any, at_first: Any, streams: Any, last: int, cap: int, table: Any
-    ) -> None:
+    ) -> int:
+        """Returns how many runs are over. The game is then in the middle of the next."""
         game, contacts, data, space = of_the_loop
         game, contacts = borrowed(game), borrowed(contacts)
         data, space = borrowed(data), borrowed(space)
@@ -87,15 +88,15 @@ def _playing_all(
             row[_EPISODES], row[_SUCCESSES] = game.counters[EPISODES], game.counters[SUCCESSES]
             if not game.counters[NEEDS_RESIZE]:
                 row[_REASON] = _reason(game, agrees(game, space, NONE, NONE), cap)
-            if row[_REASON]:
-                measure(game, row)
+            if not row[_REASON]:
+                return run
+            measure(game, row)
+        return len(streams)
 
     return play_all
 
 
-def _short_run(simulation: RestartableSimulation, row: list[float]) -> ShortRun | None:
-    if (reason := _REASONS[int(row[_REASON])]) is None:
-        return None
+def _short_run(simulation: RestartableSimulation, row: list[float]) -> ShortRun:
     n_agents, n_objects = simulation.game.n_agents, simulation.game.n_objects
     episodes = row[_EPISODES]
     n_pairs = n_agents * (n_agents - 1) * n_objects
@@ -110,28 +111,43 @@ def _short_run(simulation: RestartableSimulation, row: list[float]) -> ShortRun 
         "words_in_use": row[_WORDS_SAID],
         "frozen_share": row[_FROZEN_ROWS] / n_rows if simulation.plan.keeps_counts[0] else math.nan,
     }
-    return ShortRun(int(episodes), reason, measures)
+    return ShortRun(int(episodes), _REASONS[int(row[_REASON])], measures)
+
+
+def _play_all_of(simulation: RestartableSimulation) -> Compiled:
+    simulation.use_first_arrays()
+    plan, loop = simulation.plan, simulation.loop
+    parts = plan.turns.at_birth, loop.function, loop.ending, simulation.tabulator.tabulate
+    return assemble(_playing_all, *parts)
+
+
+def suits(simulation: RestartableSimulation, n_runs: int) -> bool:
+    """Whether to use `play_short_runs`: not for users' code, on networks, or for a few runs."""
+    settings = simulation.settings
+    if settings.engine or callable(settings.until) or not simulation.network.is_complete:
+        return False
+    return _play_all_of(simulation).is_worth_calling(_SECONDS_SAVED_A_RUN * n_runs)
 
 
 def play_short_runs(
     simulation: RestartableSimulation, seeds: Sequence[int]
-) -> list[ShortRun | None]:
-    """For each seed its run, or None if that has to be played by `Simulation` after all.
+) -> Iterator[ShortRun | None]:
+    """For each seed its run, or None if that is long or needs Python on the way.
 
-    That is so if it is long, or needs Python on the way; and for all runs of a user's code, or on
-    a network, or before there have been enough to be worth compiling for.
+    After None, `simulation` is in the middle of that run, and the caller finishes it.
     """
-    plan = simulation.plan
-    if plan.settings.engine or callable(plan.settings.until) or not simulation.network.is_complete:
-        return [None] * len(seeds)
-    simulation.restart(0)  # whose game has the arrays that are restored
-    loop = simulation.loop
-    parts = plan.turns.at_birth, loop.function, loop.ending, simulation.tabulator.tabulate
-    play_all = assemble(_playing_all, *parts)
-    if not play_all.is_worth_calling(_SECONDS_SAVED_A_RUN * len(seeds)):
-        return [None] * len(seeds)
-    last = min(plan.last_episode, simulation.next_stuck_test(1) - 1, MOST_EPISODES)
+    play_all, cap = _play_all_of(simulation), simulation.plan.last_episode
+    last = min(cap, simulation.next_stuck_test(1) - 1, _MOST_EPISODES)
+    arguments = simulation.loop.arguments, *simulation.as_bytes()
     streams = np.array([stream_of(seed) for seed in seeds], np.uint64)
     table = np.zeros((len(seeds), _FROZEN_ROWS + 1))
-    play_all(loop.arguments, *simulation.as_bytes(), streams, last, plan.last_episode, table)
-    return [_short_run(simulation, row) for row in table.tolist()]
+    first = 0
+    while first < len(seeds):
+        simulation.use_first_arrays()
+        end = first + play_all(*arguments, streams[first:], last, cap, table[first:])
+        yield from (_short_run(simulation, row) for row in table[first:end].tolist())
+        if end < len(seeds):
+            simulation.seed = seeds[end]
+            simulation.after_edit()
+            yield None
+        first = end + 1

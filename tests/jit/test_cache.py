@@ -103,4 +103,5 @@ def test_an_edit_to_any_source_with_compiled_code_counts():
         for file in cache._PACKAGE.rglob("*.py")
         if any(mark in file.read_text() for mark in marks)
     }
-    assert with_code == set(cache._WITH_COMPILED_CODE)
+    assert with_code
+    assert not with_code & cache._WITHOUT_COMPILED_CODE

@@ -7,19 +7,19 @@ from helpers import FULL, as_python, few_quick
 
 from lexicon_abm import LexiconModel, run_samples
 from lexicon_abm._jit.compiling import Compiled
-from lexicon_abm.experiments import runs
 from lexicon_abm.measures import STANDARD_MEASURES
+from lexicon_abm.simulation import short_runs
 
 SMALL = {"n_objects": 3, "n_words": 3, "resolution": 4, "max_episodes": 60}
 NAMING = {"rule": "naming-game", "max_episodes": 60}
-GAMES = [  # and how their runs end, with None for those that `Simulation` has to play
+GAMES = [  # and how their runs end, with None for those that Python has to finish
     (SMALL, {"frozen", "max-episodes"}),
     (NAMING | {"n_agents": 7}, {"consensus", "max-episodes"}),
     (SMALL | {"noise": 0.2, "n_agents": 9, "until": "max-episodes"}, {"max-episodes"}),
     (SMALL | {"resolution": 1}, {"frozen"}),
     (SMALL | {"resolution": 40, "until": "settled", "max_episodes": 1000}, {"settled"}),
-    (NAMING | {"n_agents": 600, "max_episodes": 5000}, {None}),  # words outgrow their arrays
-    (SMALL | {"n_agents": 3, "resolution": 2, "max_episodes": 5000}, {None, "frozen"}),  # stuck
+    (NAMING | {"n_agents": 3, "noise": 0.5, "until": "max-episodes"}, {"max-episodes"}),
+    ({"n_objects": 4, "n_words": 3, "resolution": 20}, {None, "frozen"}),  # tested for being stuck
     ({"rule": "roth-erev", "n_objects": 3, "max_episodes": 30}, {"max-episodes"}),
     ({"rule": "threshold", "n_agents": 3, "n_words": 2, "max_episodes": 12}, {"consensus"}),
     (SMALL | {"speaker": "exclusive", "scheduler": "shuffled", "n_agents": 3}, {"max-episodes"}),
@@ -29,12 +29,12 @@ GAMES = [  # and how their runs end, with None for those that `Simulation` has t
 def check(settings, reasons, monkeypatch):
     ended = set()
 
-    def noted(simulation, seeds, play=runs.play_short_runs):
-        played = play(simulation, seeds)
-        ended.update(run and run.stop_reason for run in played)
-        return played
+    def noted(simulation, seeds, play=short_runs.play_short_runs):
+        for run in play(simulation, seeds):
+            ended.add(run and run.stop_reason)
+            yield run
 
-    monkeypatch.setattr(runs, "play_short_runs", noted)
+    monkeypatch.setattr(short_runs, "play_short_runs", noted)
     found = run_samples(24, seed=2, jobs=1, progress=False, **settings).runs
     assert ended >= reasons
     columns, expected = [*STANDARD_MEASURES, "episodes", "stop_reason"], []
