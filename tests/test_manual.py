@@ -73,8 +73,9 @@ def test_the_reference_lists_exactly_the_public_names():
 
 
 def test_the_table_of_settings_is_current():
-    generated = runpy.run_path(str(ROOT / "docs/settings_table.py"))["current_reference"]()
-    assert generated == REFERENCE, "Run python docs/settings_table.py."
+    script = runpy.run_path(str(ROOT / "docs/settings_table.py"))
+    assert script["current_reference"]() == REFERENCE, "Run python docs/settings_table.py."
+    assert script["current_stub"]() == script["STUB"].read_text(), "Run it for the stub too."
     section = REFERENCE.split("\n## Settings\n")[1].split("\n## ")[0]
     assert sorted(re.findall(r"^\| `(\w+)`", section, re.MULTILINE)) == sorted(DECLARATIONS)
 

@@ -47,7 +47,7 @@ def check(settings, reasons, monkeypatch):
     np.testing.assert_equal(found["freezing_time"].notna().values, found["stop_reason"] == "frozen")
 
 
-@pytest.mark.parametrize("game", few_quick(GAMES, 5), ids=str)
+@pytest.mark.parametrize("game", few_quick(GAMES, 5), ids=lambda game: str(game[0]))
 def test_in_python(game, monkeypatch):
     monkeypatch.setattr(Compiled, "is_worth_calling", lambda *_: True)
     with as_python():
@@ -56,6 +56,6 @@ def test_in_python(game, monkeypatch):
 
 @pytest.mark.slow
 @pytest.mark.compiled
-@pytest.mark.parametrize("game", few_quick(GAMES, 2, FULL), ids=str)
+@pytest.mark.parametrize("game", few_quick(GAMES, 2, FULL), ids=lambda game: str(game[0]))
 def test_compiled(game, monkeypatch):
     check(*game, monkeypatch)
