@@ -19,7 +19,9 @@ LISTED_BEFORE = {"settings.py": "    _Ending,\n", "__init__.py": "    retention 
 def extended(tmp_path_factory):
     folder, page = tmp_path_factory.mktemp("extended"), ROOT / "docs/architecture.md"
     shutil.copytree(Path(lexicon_abm.__file__).parent, folder / "lexicon_abm")
-    for name, code in re.findall(r'^```py title="(.+?)"\n(.*?)^```', page.read_text(), re.M | re.S):
+    for name, code in re.findall(
+        r'^```\w+ title="(.+?)"\n(.*?)^```', page.read_text(), re.M | re.S
+    ):
         file = folder / name
         if file.exists():
             later = LISTED_BEFORE[file.name]

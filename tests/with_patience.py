@@ -41,7 +41,7 @@ def is_saved_forked_and_resized():
     loaded.play(40)
     model.play(40)
     assert failures(loaded) == failures(model) != before == failures(fork)
-    fork.add_agent()
+    fork.add_agent("new")
     assert failures(fork) == [*before, 0]
     fork.population[0].remove()
     assert sorted(failures(fork)) == sorted([*before[1:], 0])
@@ -60,7 +60,7 @@ def is_in_results_and_the_app():
     assert runs["failures_in_a_row"][1] == model.failures_in_a_row
     form = PopulationForm(LexiconModel, [], {})
     assert "Patience" in [field.label for field in form.fields(form.first, None)]
-    assert form.start({**form.first, "patience": "3"}).model.settings.patience == 3
+    assert form.start({**form.first, "patience": "3"}).model.plan.settings.patience == 3
 
 
 with compiling_at_once(True):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lexicon_abm import theory
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.app.charts import Data, float32_bytes
-from lexicon_abm.app.scenes import scene_of, time_axis
+from lexicon_abm.app.population_charts import history_of, time_axis
 from lexicon_abm.model import LexiconModel
 from lexicon_abm.plots.style import GREY, PALETTE
 from lexicon_abm.simulation.describing import Cell, columns_of
@@ -18,7 +18,7 @@ KEPT_COLOURS = PALETTE[2:7]
 
 
 def accuracy_curves(model: LexiconModel) -> list[Data]:
-    times, overall, nearby = list(zip(*scene_of(model).moments, strict=True))[:3]
+    times, overall, nearby = list(zip(*history_of(model).moments, strict=True))[:3]
     curves = [
         {
             "name": "any two agents",
@@ -58,7 +58,7 @@ class KeptRun(NamedTuple):
 
     @classmethod
     def of(cls, model: LexiconModel) -> "KeptRun":
-        plan, own = model.plan, scene_of(model).arguments
+        plan, own = model.plan, history_of(model).arguments
         own = {name: value for name, value in own.items() if name not in (*DECLARATIONS, "rng")}
         settings = plan.cached("columns", lambda: _columns(plan))
         given = {"rule", *plan.given.as_chosen(), *own, "seed"}

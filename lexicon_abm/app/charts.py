@@ -29,7 +29,7 @@ def float32_bytes(numbers: ArrayLike) -> bytes:
     return np.asarray(numbers, "<f4").tobytes()
 
 
-def stillness_of(model: Any) -> threading.Lock:
+def lock_of(model: Any) -> threading.Lock:
     """The model's lock. Hold it to step the model or to read it."""
     return _locks.setdefault(model, threading.Lock())
 
@@ -42,7 +42,7 @@ def use_model_data(
     It does not wait for a step in progress, but returns the last result, or None if there is none.
     """
     last, wanted = solara.use_ref((None, None)), [model, update_counter.value, *dependencies]
-    if last.current[0] != wanted and (lock := stillness_of(model)).acquire(blocking=False):
+    if last.current[0] != wanted and (lock := lock_of(model)).acquire(blocking=False):
         try:
             last.current = wanted, read()
         finally:

@@ -71,7 +71,7 @@ class Participant(NamedTuple):
         return -round(abs(float(self.after[*cell] - self.before[*cell])), 9)
 
 
-class Replay(NamedTuple):
+class EpisodeRecord(NamedTuple):
     """The record of one episode, from which it is explained."""
 
     number: int
@@ -109,7 +109,7 @@ def _state_bytes(agent: LexiconAgent) -> list[bytes]:
     return [array.tobytes() for array in (agent.counts, *vars(agent.rule_state).values())]
 
 
-def play_slowly(model: LexiconModel) -> Replay:
+def play_slowly(model: LexiconModel) -> EpisodeRecord:
     """Play the run's next episode, the very one that the compiled loop would have played."""
     settings, pair, sides = model.plan.settings, model.next_pair(), []
     units = (
@@ -137,12 +137,14 @@ def play_slowly(model: LexiconModel) -> Replay:
     is_made_up = invents and not speaker.before[episode.topic].any()
     is_in_a_meeting = settings.group_size > 2 or settings.meetings is not None
     labels = model.simulation.labels
-    return Replay(model.episodes, episode, labels, speaker, hearer, is_made_up, is_in_a_meeting)
+    return EpisodeRecord(
+        model.episodes, episode, labels, speaker, hearer, is_made_up, is_in_a_meeting
+    )
 
 
-def _outcome(replay: Replay) -> str:
-    episode, (objects, words) = replay.episode, replay.labels
-    if replay.is_simultaneous:
+def _outcome(record: EpisodeRecord) -> str:
+    episode, (objects, words) = record.episode, record.labels
+    if record.is_simultaneous:
         verdict = "a match" if episode.others_agree else "no match, as they hear it"
         verdict = "no match" if episode.reply != episode.heard else verdict
         return f"At the same time, the hearer says word {words[episode.reply]}: {verdict}."
@@ -152,32 +154,32 @@ def _outcome(replay: Replay) -> str:
     return f"The hearer guesses object {objects[episode.guess]}, which is {verdict}."
 
 
-def narrate(replay: Replay) -> list[str]:
+def narrate(record: EpisodeRecord) -> list[str]:
     """A sentence or two for each of the stages."""
-    _, episode, labels, speaker, hearer, *_ = replay
+    _, episode, labels, speaker, hearer, *_ = record
     objects, words = labels
     in_view = ", ".join(str(objects[obj]) for obj in sorted(episode.context))
     said = f"The speaker says word {words[episode.word]}"
-    if replay.is_made_up:
+    if record.is_made_up:
         said += ", made up on the spot"
     if episode.heard != episode.word:
         said += f", but the hearer hears word {words[episode.heard]}"
     first, second = (f"{side.node}{' (committed)' * side.committed}" for side in (speaker, hearer))
-    if replay.is_in_a_meeting:
+    if record.is_in_a_meeting:
         second += ", and to any others at their meeting, who are not shown"
-    who = "Both have" if replay.is_simultaneous else "The speaker has"
+    who = "Both have" if record.is_simultaneous else "The speaker has"
     return [
         f"Agent {first} speaks to agent {second}. Objects in view: {in_view}.",
         f"{who} object {objects[episode.topic]} in mind.",
         f"{said}.",
-        _outcome(replay),
+        _outcome(record),
         f"{speaker.describe_changes(labels)} {hearer.describe_changes(labels)}",
     ]
 
 
-def _shown(replay: Replay) -> tuple[list[int], list[int], str]:
+def _shown(record: EpisodeRecord) -> tuple[list[int], list[int], str]:
     """The objects and words that matter most, of those that fit, and what is left out."""
-    _, episode, _, speaker, hearer, *_ = replay
+    _, episode, _, speaker, hearer, *_ = record
     moved = speaker.moved + hearer.moved
     first = [episode.topic, episode.guess, *episode.context, *np.flatnonzero(moved.any(axis=1))]
     objects = [obj for obj in dict.fromkeys(first) if obj != NONE]
@@ -197,12 +199,12 @@ def _shown(replay: Replay) -> tuple[list[int], list[int], str]:
     return sorted(objects[:_MAX_ROWS]), sorted(words[:_MAX_WORDS]), " ".join(left_out)
 
 
-def _table(replay: Replay, side: Participant, stage: int) -> str:
-    episode, labels, (objects, words, _) = replay.episode, replay.labels, _shown(replay)
+def _table(record: EpisodeRecord, side: Participant, stage: int) -> str:
+    episode, labels, (objects, words, _) = record.episode, record.labels, _shown(record)
     notes = {episode.topic: "topic"} if stage >= _TOPIC else {}
-    if side is replay.speaker:
+    if side is record.speaker:
         marked = {(episode.topic, episode.word)} if stage >= _WORD else set()
-    elif replay.is_simultaneous:
+    elif record.is_simultaneous:
         marked = {(episode.topic, episode.reply)} if stage >= _GUESS else set()
     else:
         marked = {(obj, episode.heard) for obj in episode.context if stage >= _GUESS}
@@ -227,17 +229,17 @@ def _table(replay: Replay, side: Participant, stage: int) -> str:
 
 
 @solara.component
-def EpisodeView(replay: Replay, stage: int) -> Any:
+def EpisodeView(record: EpisodeRecord, stage: int) -> Any:
     parts, tables = [], []
-    for place, (name, sentence) in enumerate(zip(STAGES, narrate(replay), strict=True)):
+    for place, (name, sentence) in enumerate(zip(STAGES, narrate(record), strict=True)):
         line = [
             solara.Text(f"{place + 1}. {name}", classes=["lexicon-stage-name"]),
             solara.Text(sentence if place <= stage else ""),
         ]
         parts.append(solara.Div(line, classes=["lexicon-stage", "lexicon-now" * (place == stage)]))
-    for side in (replay.speaker, replay.hearer):
+    for side in (record.speaker, record.hearer):
         title = solara.Text(f"The {side.role}'s {side.unit}", classes=["lexicon-title"])
-        table = solara.HTML("table", _table(replay, side, stage), classes=["lexicon-counts"])
+        table = solara.HTML("table", _table(record, side, stage), classes=["lexicon-counts"])
         tables.append(solara.Div([title, table]))
     both = solara.Div(tables, classes=["lexicon-sides"])
-    return solara.Div([*parts, both, _shown(replay)[2]], classes=["lexicon-episode"])
+    return solara.Div([*parts, both, _shown(record)[2]], classes=["lexicon-episode"])

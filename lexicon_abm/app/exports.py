@@ -18,8 +18,8 @@ import pandas as pd
 from lexicon_abm._io.own_files import names_code
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.version import VERSION
+from lexicon_abm.app.population_run import PopulationRun
 from lexicon_abm.app.study_run import StudyRun
-from lexicon_abm.app.watched import Watched
 from lexicon_abm.app.word_run import WordRun
 from lexicon_abm.experiments.packing import pickled_with_code
 from lexicon_abm.learning.corpora.corpus import Tokens
@@ -123,7 +123,7 @@ def _table(script: _Script, name: str, table: pd.DataFrame) -> str:
     return name
 
 
-def population_script(run: Watched) -> str:
+def population_script(run: PopulationRun) -> str:
     """A script that plays the same episodes and collects the same rows."""
     script, model_class = _Script(), type(run.model)
 

@@ -6,9 +6,9 @@ from typing import Any
 import solara
 
 from lexicon_abm._utils.errors import LexiconError
-from lexicon_abm.app import scenes
+from lexicon_abm.app import population_charts
 from lexicon_abm.app.accuracy_chart import KEPT_COLOURS, KeptRun, accuracy_frame
-from lexicon_abm.app.charts import Data, card, chart, float32_bytes, stillness_of, use_model_data
+from lexicon_abm.app.charts import Data, card, chart, float32_bytes, lock_of, use_model_data
 from lexicon_abm.model import LexiconModel
 
 _OVER_TIME = {"log": True, "titles": ["episodes", "accuracy"]}
@@ -39,7 +39,10 @@ def Choice(label: str, names: list[str], place: int, choose: Callable[[str], Non
 def _use_object(label: str, model: LexiconModel, instead: str, each: str) -> tuple[int | None, Any]:
     """An object or None, and the control that chooses it."""
     chosen, choose = solara.use_state(instead)
-    names = [instead, *(f"{each} {scenes.named('object', obj)}" for obj in model.object_labels)]
+    names = [
+        instead,
+        *(f"{each} {population_charts.named('object', obj)}" for obj in model.object_labels),
+    ]
     place = names.index(chosen) if chosen in names else 0
     return place - 1 if place else None, Choice(label, names, place, choose)
 
@@ -49,10 +52,10 @@ def _Agents(model: LexiconModel, obj: int | None) -> Any:
     chosen = _chosen_agent(model)
 
     def read() -> tuple[Data, Data]:
-        edges = float32_bytes(scenes.edges_of(model.simulation.network))
-        return scenes.scene_of(model).agents | {"edges": edges}, scenes.agents_frame(
-            model, obj, chosen
-        )
+        edges = float32_bytes(population_charts.edges_of(model.simulation.network))
+        return population_charts.history_of(model).agents | {
+            "edges": edges
+        }, population_charts.agents_frame(model, obj, chosen)
 
     fixed, frame = use_model_data(model, read, [obj, chosen]) or ({}, None)
     return chart("agents", fixed, frame, lambda index: _clicked.set((index >= 0 and model, index)))
@@ -86,7 +89,7 @@ def AccuracyPanel(model: LexiconModel) -> Any:
     kept = _kept.value
 
     def keep() -> None:
-        with stillness_of(model):
+        with lock_of(model):
             run = KeptRun.of(model)
         _kept.set((*kept, run))
 
@@ -106,13 +109,15 @@ def WordSharesPanel(model: LexiconModel) -> Any:
         model: The population to draw.
     """
     obj, choice = _use_object("Words for", model, "for all objects", "for")
-    body = _Curves(model, _STACKED, scenes.shares_frame, obj)
+    body = _Curves(model, _STACKED, population_charts.shares_frame, obj)
     return card("lexicon-shares", "Words in use", [choice], body)
 
 
 @solara.component
 def _Matrices(model: LexiconModel, agents: list[int]) -> Any:
-    frames: Any = use_model_data(model, lambda: scenes.matrix_frames(model, agents), agents) or [
+    frames: Any = use_model_data(
+        model, lambda: population_charts.matrix_frames(model, agents), agents
+    ) or [
         None,
         None,
     ]

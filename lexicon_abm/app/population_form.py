@@ -23,9 +23,9 @@ from lexicon_abm.app.fields import (
     without,
 )
 from lexicon_abm.app.network_upload import DIRECTIONS, KINDS, Read, read_upload
+from lexicon_abm.app.population_run import PopulationRun
 from lexicon_abm.app.presets import PRESETS
 from lexicon_abm.app.structure_panels import is_structured
-from lexicon_abm.app.watched import Watched
 from lexicon_abm.game.options import ChoiceOption
 from lexicon_abm.game.rule import Rule
 from lexicon_abm.learning.learners import LEARNERS
@@ -246,7 +246,7 @@ class PopulationForm:
         _check_limits(plan := resolve(Settings.of(settings), lenient=True))
         return plan
 
-    def start(self, value: Value) -> Watched:
+    def start(self, value: Value) -> PopulationRun:
         value = with_seed(value) if self.offers("rng") else value
         arguments, read = self.arguments(value)
         notes = []
@@ -258,7 +258,9 @@ class PopulationForm:
             drawn = ["dialects", "compositionality"] if is_structured(plan) else ["dialects"]
             own = listed(arguments.get("measures", ()))
             arguments["measures"] = own + [name for name in drawn if name not in own]
-        return Watched(self.model_class, arguments, value, notes, read.summary if read else "")
+        return PopulationRun(
+            self.model_class, arguments, value, notes, read.summary if read else ""
+        )
 
     def _field(self, name: str, value: Value, plan: Plan | None) -> Field:
         """An empty one shows what the model chose, if the value has a `plan`."""
@@ -297,7 +299,7 @@ class PopulationForm:
                 field = field._replace(kind="select", choices=["", *declared.names])
             yield field
 
-    def _fields_for(self, name: str, value: Value, run: Watched | None) -> Iterator[Field]:
+    def _fields_for(self, name: str, value: Value, run: PopulationRun | None) -> Iterator[Field]:
         plan = run.model.plan if run and run.value == value else None
         if name in self.typed_names and name not in _OF_A_FILE:
             yield self._field(name, value, plan)
@@ -315,7 +317,9 @@ class PopulationForm:
         hint = "your own settings"
         return Field("preset", "Preset", "select", name, hint, list(PRESETS), story, wide=True)
 
-    def fields(self, value: Value, run: Watched | None, named: Collection[str] = ()) -> list[Field]:
+    def fields(
+        self, value: Value, run: PopulationRun | None, named: Collection[str] = ()
+    ) -> list[Field]:
         """Without those that do not apply, unless they are filled in or `named` in a refusal."""
         idle = run.model.plan.idle - {*value, *named} if run else set()
         fields = [self._preset(value)] if all(map(self.offers, LABELS)) else []

@@ -12,20 +12,20 @@ from lexicon_abm.app.exports import population_script
 from lexicon_abm.app.panels import POPULATION_PANELS
 from lexicon_abm.app.people_panel import PeoplePanel, is_name_game
 from lexicon_abm.app.player import Player
+from lexicon_abm.app.population_run import PopulationRun
 from lexicon_abm.app.status import StatusLine, status_line
 from lexicon_abm.app.structure_panels import CompositionalityPanel, LanguagePanel, is_structured
-from lexicon_abm.app.watched import Watched
 from lexicon_abm.model import LexiconModel
 
 _DOWNLOADS = {
-    "Data": ("lexicon_run.csv", Watched.data),
+    "Data": ("lexicon_run.csv", PopulationRun.data),
     "Script": ("lexicon_run.py", population_script),
 }
 
 
-def _downloads(run: Watched | None) -> dict[str, Any]:
+def _downloads(run: PopulationRun | None) -> dict[str, Any]:
     has_log = run and run.model.plan.settings.log_episodes
-    return _DOWNLOADS | ({"Log": ("lexicon_log.csv", Watched.log)} if has_log else {})
+    return _DOWNLOADS | ({"Log": ("lexicon_log.csv", PopulationRun.log)} if has_log else {})
 
 
 def _special_panels(model: LexiconModel) -> list[Any]:
@@ -52,11 +52,11 @@ def PopulationPage(player: Player, panels: Sequence[Any]) -> Any:
 def EpisodePage(player: Player) -> Any:
     run, ready, last = player.run, is_ready(player), len(STAGES) - 1
     can_play = ready and not run.has_own_step
-    is_midway = bool(run and run.replay and run.stage < last)
+    is_midway = bool(run and run.last_episode and run.stage < last)
     buttons = [
         solara.Button(
             "Next stage",
-            lambda: player.advance(Watched.next_stage),
+            lambda: player.advance(PopulationRun.next_stage),
             color="primary",
             disabled=not (is_midway or can_play),
         ),
@@ -70,8 +70,8 @@ def EpisodePage(player: Player) -> Any:
     if run:
         # The episode has been played whole, but its outcome is not told yet.
         children.append(status_line(run.state_before, "") if is_midway else StatusLine(run.model))
-        if run.replay:
-            children.append(EpisodeView(run.replay, run.stage))
+        if run.last_episode:
+            children.append(EpisodeView(run.last_episode, run.stage))
         elif run.has_own_step:
             children.append("This model has its own step, which cannot be taken apart.")
         else:

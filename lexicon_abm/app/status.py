@@ -8,7 +8,7 @@ import solara
 
 from lexicon_abm import theory
 from lexicon_abm.app.charts import use_model_data
-from lexicon_abm.app.scenes import count_isolated, scene_of
+from lexicon_abm.app.population_charts import count_isolated, history_of
 from lexicon_abm.game.state import NONE
 from lexicon_abm.measures.dialects import MAX_DIALECTS
 from lexicon_abm.model import LexiconModel
@@ -29,7 +29,7 @@ def counted(number: float, thing: str) -> str:
 
 
 def _describe_state(model: LexiconModel) -> str:
-    now, plan, n_dialects = model.snapshot(), model.plan, scene_of(model).n_dialects
+    now, plan, n_dialects = model.snapshot(), model.plan, history_of(model).n_dialects
     if math.isnan(now.accuracy):
         return "How well they understand each other is not known."
     best = 1 - theory.optimal_error(plan.n_words / plan.n_objects)

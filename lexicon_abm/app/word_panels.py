@@ -10,7 +10,7 @@ from lexicon_abm.app.charts import Data, card, chart, float32_bytes, use_model_d
 from lexicon_abm.app.controls import Notices, toolbar
 from lexicon_abm.app.exports import word_script
 from lexicon_abm.app.player import Player
-from lexicon_abm.app.scenes import cells
+from lexicon_abm.app.population_charts import cells
 from lexicon_abm.app.status import status_line
 from lexicon_abm.app.word_run import WordRun
 from lexicon_abm.learning.corpora.text import object_name

@@ -7,7 +7,7 @@ import pandas as pd
 
 from lexicon_abm._io.csv_writer import csv_bytes
 from lexicon_abm._mesa import compat
-from lexicon_abm.app.charts import stillness_of
+from lexicon_abm.app.charts import lock_of
 from lexicon_abm.app.fields import Value
 from lexicon_abm.learning.learner import Learner
 from lexicon_abm.learning.model import WordLearningModel
@@ -47,7 +47,7 @@ class WordRun:
         if not model.running:
             return
         share = min(growth / _GROWTH_PER_CORPUS, 1 / _FEWEST_STEPS)
-        with stillness_of(model):
+        with lock_of(model):
             model.situations_per_step = math.ceil(len(model.corpus) * share)
             try:
                 model.step()

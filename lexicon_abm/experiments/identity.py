@@ -16,7 +16,7 @@ _RESOLVED = DEFAULTS | {
 }
 
 
-class Identity:
+class SettingIdentity:
     """A setting's `key`, and its samples' seeds.
 
     Settings that differ only in when they stop or pause, or in their engine, share their seeds.

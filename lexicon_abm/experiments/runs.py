@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from lexicon_abm._jit.compiling import is_ours
-from lexicon_abm.experiments.identity import Identity
+from lexicon_abm.experiments.identity import SettingIdentity
 from lexicon_abm.features.episode_log import episode_log
 from lexicon_abm.features.time_averages import time_averages
 from lexicon_abm.game.rule import Rule
@@ -67,7 +67,7 @@ class Recipe:
     `arguments`.
     """
 
-    identity: Identity
+    identity: SettingIdentity
     plan: Plan | None
     model_class: Any = None
     arguments: Mapping[str, Any] = field(default_factory=dict)

@@ -16,7 +16,7 @@ from lexicon_abm._utils.processes import count_workers
 from lexicon_abm._utils.progress import progress_bar
 from lexicon_abm._utils.seeds import as_seed
 from lexicon_abm.experiments.dispatch import dispatch, update_progress
-from lexicon_abm.experiments.identity import Identity
+from lexicon_abm.experiments.identity import SettingIdentity
 from lexicon_abm.experiments.runs import CUT_OFF, ENDING_TIMES, Recipe, Row
 from lexicon_abm.experiments.times import carry_forward, checked_times
 from lexicon_abm.experiments.workers import threads
@@ -111,7 +111,7 @@ def run_samples(
     agents = {"agent_class": agent_class} if agent_class else {}
     # Those that were given come first, as in a sweep's tables.
     parameters = columns_of(settings | agents | plan.settings.as_dict() | _UNLOGGED)
-    recipe = Recipe(Identity(seed, parameters), plan, measures=listed(measures), times=times)
+    recipe = Recipe(SettingIdentity(seed, parameters), plan, measures=listed(measures), times=times)
     if agent_class:
         from lexicon_abm.model import LexiconModel  # bare runs start faster without Mesa
 

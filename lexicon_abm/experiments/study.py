@@ -18,7 +18,7 @@ from lexicon_abm._io.brackets import Bracketed
 from lexicon_abm._jit.compiling import is_switched_off
 from lexicon_abm._utils.checks import checked_number, without_iterators
 from lexicon_abm._utils.errors import LexiconError, unknown
-from lexicon_abm.experiments.identity import Identity
+from lexicon_abm.experiments.identity import SettingIdentity
 from lexicon_abm.experiments.runs import FAILED, Recipe, differences, play_seed
 from lexicon_abm.experiments.times import checked_times
 from lexicon_abm.measures import Measure
@@ -309,7 +309,7 @@ class Study:
             name: v for name, v in flat.items() if name not in shared or v is not shared[name]
         }
         shown = columns | _lost_in_resolving(varied, columns)
-        identity = Identity(self.seed, columns, own_model=bool(self.model_class))
+        identity = SettingIdentity(self.seed, columns, own_model=bool(self.model_class))
         cells = [f"{name} = {shown[name]}" for name in varied if shown.get(name) is not None]
         is_bare = plan is not None and len(given) == len(arguments)
         return Recipe(

@@ -58,7 +58,7 @@ class MeetingSettings(Section):
         None,
         object,
         "Meetings",
-        "A list of the groups that meet, instead of a network.",
+        "A list of meetings, each with those who attend, instead of a network.",
         fixed=True,
     )
 

@@ -149,10 +149,10 @@ class Snapshot(Measured):
     @property
     def strongest_words(self) -> Int32s:
         """Agent x object: the strongest word, or -1 where there is a tie or no word."""
-        leaders = self.game.lexicons.rows[self.members, :, STRONGEST].copy()
+        words = self.game.lexicons.rows[self.members, :, STRONGEST].copy()
         if not (keeps_counts := self.roster.keeps_counts[self.members]).all():
-            leaders[~keeps_counts] = self.likeliest_words[~keeps_counts]
-        return leaders
+            words[~keeps_counts] = self.likeliest_words[~keeps_counts]
+        return words
 
     @property
     def likeliest_words(self) -> Int32s:

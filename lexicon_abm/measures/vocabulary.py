@@ -35,9 +35,9 @@ def frozen_share(now: Snapshot) -> float:
 @needs_speech
 def homonymy(now: Snapshot) -> float:
     """The share of likeliest words that are also the same agent's for another object."""
-    leaders = np.sort(now.likeliest_words, axis=1)
-    repeats = np.pad(leaders[:, 1:] == leaders[:, :-1], ((0, 0), (1, 1)))
-    shared = (repeats[:, 1:] | repeats[:, :-1])[leaders != NONE]
+    words = np.sort(now.likeliest_words, axis=1)
+    repeats = np.pad(words[:, 1:] == words[:, :-1], ((0, 0), (1, 1)))
+    shared = (repeats[:, 1:] | repeats[:, :-1])[words != NONE]
     return float(shared.mean()) if shared.size else math.nan
 
 

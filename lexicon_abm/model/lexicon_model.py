@@ -31,7 +31,7 @@ from lexicon_abm._utils.seeds import as_seed
 from lexicon_abm.features.edge_changes import EdgeChange, change_edges
 from lexicon_abm.features.episode_log import episode_log
 from lexicon_abm.features.time_averages import time_averages
-from lexicon_abm.game.state import SUCCESSES, n_guesses
+from lexicon_abm.game.state import guesses_and_successes
 from lexicon_abm.measures import Measure, Measured
 from lexicon_abm.measures.selection import listed, mean_column, select
 from lexicon_abm.measures.snapshot import Snapshot
@@ -284,17 +284,13 @@ class LexiconModel(Measured, SettingsAsAttributes, ModelWithAgents):
 
     def _note_rows(self) -> None:
         """Before any play: rows that were collected since the last are of the present moment."""
-        self._recent.note(self.datacollector, *self._score)
-
-    @property
-    def _score(self) -> tuple[int, int]:
-        return n_guesses(self.simulation.game), int(self.simulation.game.counters[SUCCESSES])
+        self._recent.note(self.datacollector, *guesses_and_successes(self.simulation.game))
 
     @property
     def recent_success_rate(self) -> float:
         """The share of right guesses since data was last collected."""
         self._note_rows()
-        return self._recent.rate(*self._score)
+        return self._recent.rate(*guesses_and_successes(self.simulation.game))
 
     @property
     def time_averages(self) -> dict[str, float]:

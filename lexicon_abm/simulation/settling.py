@@ -101,7 +101,7 @@ def _unsupervised_row_risk(game: Game, row: Int32s, named: Int32s) -> float:
 
 @compilable
 def unsupervised_risk(game: Game) -> float:
-    """For a pair that agrees on every leader."""
+    """For a pair that agrees on every strongest word."""
     out_of_line()
     named, risk = _objects_named(game), 0.0
     for obj in range(game.n_objects):
@@ -114,7 +114,7 @@ def unsupervised_risk(game: Game) -> float:
 
 @compilable
 def supervised_risk(game: Game) -> float:
-    """For a pair that agrees on every leader."""
+    """For a pair that agrees on every strongest word."""
     out_of_line()
     named, risk = _objects_named(game), 0.0
     log_odds = np.empty(game.n_objects)  # of failure against success, for each row

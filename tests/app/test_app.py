@@ -25,7 +25,7 @@ from PIL import Image
 
 from lexicon_abm import LexiconError, LexiconModel, Rule
 from lexicon_abm._utils.progress import watched_by
-from lexicon_abm.app import StatusLine, links, scenes
+from lexicon_abm.app import StatusLine, links, population_charts
 from lexicon_abm.app.accuracy_chart import accuracy_curves
 from lexicon_abm.app.episode import narrate, play_slowly
 from lexicon_abm.app.exports import population_script, word_script
@@ -233,8 +233,8 @@ def test_dialects_are_numbered_alike_at_any_speed_and_curves_keep_their_points()
         run = FORM.start(value | {"n_objects": "3", "n_words": "3", "max_episodes": "300"})
         while run.model.running:
             run.step(growth)
-            scenes.scene_of(run.model)
-        return scenes.scene_of(run.model)
+            population_charts.history_of(run.model)
+        return population_charts.history_of(run.model)
 
     slow, fast = watched(0.03), watched(100)
     assert slow.dialects.tolist() == fast.dialects.tolist()
@@ -243,7 +243,7 @@ def test_dialects_are_numbered_alike_at_any_speed_and_curves_keep_their_points()
 
 
 def test_no_two_in_a_legend_share_a_mark():
-    marks = scenes.distinct_markers([0, 5, 31, 32, 37, 64])
+    marks = population_charts.distinct_markers([0, 5, 31, 32, 37, 64])
     assert len(set(marks.values())) == 6
     assert (marks["0"], marks["5"], marks["31"]) == (0, 5, 31)
 
@@ -325,17 +325,20 @@ def test_the_page_its_script_and_the_command_learn_alike(learner, tmp_path):
 
 def test_the_charts_hold_the_models_own_numbers():
     model = LexiconModel(rule="naming-game", topology="ring", n_agents=7, n_objects=2, rng=1)
-    scenes.scene_of(model)
+    population_charts.history_of(model)
     model.play(9)
     for obj, shares in ((None, model.word_shares.mean(axis=0)), (1, model.word_shares[1])):
-        drawn = {c["name"]: unpacked(c["y"])[-1] for c in scenes.shares_frame(model, obj)["curves"]}
+        drawn = {
+            c["name"]: unpacked(c["y"])[-1]
+            for c in population_charts.shares_frame(model, obj)["curves"]
+        }
         expected = {f"word {word}": shares[word] for word in np.flatnonzero(shares)}
         assert drawn == pytest.approx(expected)
     curves = [unpacked(curve["y"])[-1] for curve in accuracy_curves(model)]
     assert curves == pytest.approx([model.accuracy, model.neighbor_accuracy])
-    edges = scenes.edges_of(model.simulation.network).reshape(-1, 2).tolist()
+    edges = population_charts.edges_of(model.simulation.network).reshape(-1, 2).tolist()
     assert sorted(edges) == sorted(map(sorted, model.graph.edges))
-    frame = scenes.matrix_frames(model, [3, 4])[0]
+    frame = population_charts.matrix_frames(model, [3, 4])[0]
     matrix = np.zeros_like(model.population[3].verbalization)
     for column, row, share in unpacked(frame["layers"][0]["cells"]).reshape(-1, 3):
         matrix[int(row), int(frame["columns"][int(column)])] = share

@@ -244,9 +244,10 @@ def with_births_due():
     return model
 
 
-def test_a_checkpoint_of_format_4_goes_on():
+@pytest.mark.parametrize("version", [4, 5])
+def test_a_checkpoint_of_a_later_format_goes_on(version):
     whole = with_births_due()
-    stored = LexiconModel.load(Path(__file__).parents[1] / "stored/checkpoint-4.npz")
+    stored = LexiconModel.load(Path(__file__).parents[1] / f"stored/checkpoint-{version}.npz")
     assert stored.simulation.births_are_due
     for model in (whole, stored):
         model.run_model()

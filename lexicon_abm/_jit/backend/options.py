@@ -61,9 +61,14 @@ def _define_comparison(compare: Any) -> None:
         if not (isinstance(name, types.StringLiteral) and name.literal_value in choice.names):
             raise TypingError(f"a choice is compared with one of {choice.names}")
         place = choice.names.index(name.literal_value)
-        if choice is left:
-            return lambda left, right: compare(_place_of(left), place)
-        return lambda left, right: compare(_place_of(right), place)
+
+        def with_the_choice_left(left: Any, right: Any) -> Any:
+            return compare(_place_of(left), place)
+
+        def with_the_choice_right(left: Any, right: Any) -> Any:
+            return compare(_place_of(right), place)
+
+        return with_the_choice_left if choice is left else with_the_choice_right
 
 
 _define_comparison(operator.eq)

@@ -25,7 +25,7 @@ _WORD_COLOURS = [
 ]
 
 
-class Scene(History):
+class ChartHistory(History):
     """A model's history and its agents' positions, which all its panels share.
 
     Attributes:
@@ -72,15 +72,15 @@ class Scene(History):
                 self._last_agents = agents
 
 
-_scenes: WeakKeyDictionary[LexiconModel, Scene] = WeakKeyDictionary()
+_histories: WeakKeyDictionary[LexiconModel, ChartHistory] = WeakKeyDictionary()
 
 
-def scene_of(model: LexiconModel) -> Scene:
-    """The model's `Scene`, brought up to date."""
-    if model not in _scenes:
-        _scenes[model] = Scene(model)
-    _scenes[model].note(model)
-    return _scenes[model]
+def history_of(model: LexiconModel) -> ChartHistory:
+    """The model's `ChartHistory`, brought up to date."""
+    if model not in _histories:
+        _histories[model] = ChartHistory(model)
+    _histories[model].note(model)
+    return _histories[model]
 
 
 def named(kind: str, label: Hashable) -> str:
@@ -123,7 +123,7 @@ def agents_frame(model: LexiconModel, obj: int | None, chosen: int | None) -> Da
     """The agents by dialect, or by their word for `obj`, with the details of the `chosen` one."""
     chosen = chosen if chosen is None or chosen < model.n_agents else None  # it may have left
     network, name = model.simulation.network, "dialect" if obj is None else "word"
-    labels = scene_of(model).dialects if obj is None else model.snapshot().likeliest_words[:, obj]
+    labels = history_of(model).dialects if obj is None else model.snapshot().likeliest_words[:, obj]
     found, sizes = np.unique(labels, return_counts=True)
     listed = np.sort(found[np.argsort(-sizes, kind="stable")[: len(FILLS)]])
     n_listed, n_found = (np.count_nonzero(numbers != NONE) for numbers in (listed, found))
@@ -188,7 +188,7 @@ def time_axis(model: LexiconModel, episodes: int) -> Data:
 
 def shares_frame(model: LexiconModel, obj: int | None) -> Data:
     """Word shares over time, for `obj` or all objects. The less used words are pooled."""
-    moments, view = scene_of(model).moments, model.plan.n_objects if obj is None else obj
+    moments, view = history_of(model).moments, model.plan.n_objects if obj is None else obj
     times, _, _, totals, *cells = zip(*moments, strict=True)
     objects, words, shares = map(np.concatenate, cells)
     when, is_shown = np.repeat(np.arange(len(times)), list(map(len, cells[0]))), objects == view

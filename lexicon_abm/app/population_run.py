@@ -10,10 +10,10 @@ from lexicon_abm._io.log_writer import with_text_contexts
 from lexicon_abm._jit.compiling import compiling_beside
 from lexicon_abm._mesa import compat
 from lexicon_abm._utils.progress import watched_by
-from lexicon_abm.app.charts import stillness_of
-from lexicon_abm.app.episode import STAGES, Replay, play_slowly
+from lexicon_abm.app.charts import lock_of
+from lexicon_abm.app.episode import STAGES, EpisodeRecord, play_slowly
 from lexicon_abm.app.fields import Value
-from lexicon_abm.app.scenes import scene_of
+from lexicon_abm.app.population_charts import history_of
 from lexicon_abm.app.status import describe
 from lexicon_abm.model import LexiconModel
 
@@ -23,13 +23,13 @@ _SAFE_EPISODES = 2000  # a tenth of a second in Python, while the loop is compil
 _MARKS_APART = 0.15
 
 
-class Watched:
+class PopulationRun:
     """Steps grow with the episodes played, since a lexicon changes ever more slowly.
 
     Attributes:
         summary: Of an uploaded file.
         steps: The episodes asked of each step so far.
-        replay: The last step, if it was a single episode played slowly.
+        last_episode: The last step, if it was a single episode played slowly.
         stage: How far that has been told.
         state_before: The status line from before that episode.
     """
@@ -46,11 +46,11 @@ class Watched:
         self.model = model = model_class(**arguments)
         self.arguments, self.value, self.summary = arguments, value, summary
         self.steps: list[int] = []
-        self.replay: Replay | None = None
+        self.last_episode: EpisodeRecord | None = None
         self.stage, self._quickest = 0, math.inf
         self.state_before = ""
-        self._scene = scene_of(model)
-        self._scene.arguments = {n: v for n, v in arguments.items() if n in value}
+        self._history = history_of(model)
+        self._history.arguments = {n: v for n, v in arguments.items() if n in value}
         plan = model.plan
         absent = filter(None, [model.simulation.tabulator.absent_measures])
         self.notes = [*notes, *(f"{unused.why}." for unused in plan.unused.values()), *absent]
@@ -75,10 +75,10 @@ class Watched:
         wanted = growth * max(model.episodes, self._start)
         episodes = round(min(wanted, self._affordable)) or 1
         started = time.perf_counter()
-        with stillness_of(model), watched_by(None):  # half a step could not be repeated
+        with lock_of(model), watched_by(None):  # half a step could not be repeated
             goal = model.episodes + episodes
             while model.running and model.episodes < goal:
-                model.episodes_per_step = min(goal, self._scene.next_mark) - model.episodes
+                model.episodes_per_step = min(goal, self._history.next_mark) - model.episodes
                 model.step()
                 self._record(model.episodes_per_step, None)
                 if self.has_own_step:  # which may play any number of episodes
@@ -89,7 +89,7 @@ class Watched:
         self._affordable = max(self._safe, episodes * allowed / spent)
 
     def next_stage(self) -> None:
-        if self.replay and self.stage < len(STAGES) - 1:
+        if self.last_episode and self.stage < len(STAGES) - 1:
             self.stage += 1
         else:
             self.step_slowly()
@@ -97,23 +97,23 @@ class Watched:
     def step_slowly(self, stage: int = 0) -> None:
         if not self.model.running:
             return
-        with stillness_of(self.model), watched_by(None):
+        with lock_of(self.model), watched_by(None):
             self.state_before = describe(self.model)[0]
-            replay, self.stage = play_slowly(self.model), stage
+            record, self.stage = play_slowly(self.model), stage
             self.model.collect()
-            self._record(1, replay)
+            self._record(1, record)
 
-    def _record(self, episodes: int, replay: Replay | None) -> None:
+    def _record(self, episodes: int, record: EpisodeRecord | None) -> None:
         self.steps.append(episodes)
-        self.replay = replay
-        if self.model.episodes >= self._scene.next_mark:
-            scene_of(self.model)
+        self.last_episode = record
+        if self.model.episodes >= self._history.next_mark:
+            history_of(self.model)
             self._set_next_mark()
 
     def _set_next_mark(self) -> None:
         """A run is looked at after the same episodes at any speed, and maybe between them."""
         played = self.model.episodes
-        self._scene.next_mark = played + math.ceil(_MARKS_APART * max(played, self._start))
+        self._history.next_mark = played + math.ceil(_MARKS_APART * max(played, self._start))
 
     def data(self) -> str:
         return csv_bytes(self.model.datacollector.get_model_vars_dataframe()).decode()
