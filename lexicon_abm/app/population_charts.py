@@ -10,7 +10,7 @@ from matplotlib.colors import to_hex, to_rgb
 
 from lexicon_abm._utils.arrays import Int64s
 from lexicon_abm.app.charts import Data, float32_bytes
-from lexicon_abm.game.state import NONE, PLAYS
+from lexicon_abm.game.state import IS_PLAYER, NONE
 from lexicon_abm.model import LexiconModel
 from lexicon_abm.networks.layout import disc, has_coordinates, positions
 from lexicon_abm.networks.network import Network
@@ -93,7 +93,7 @@ def _abridged(texts: Sequence[Any], total: int) -> str:
 
 
 def count_isolated(model: LexiconModel) -> int:
-    return int(np.count_nonzero(model.simulation.game.agents.roles & PLAYS == 0))
+    return int(np.count_nonzero(model.simulation.game.agents.roles & IS_PLAYER == 0))
 
 
 def edges_of(network: Network) -> Int64s:

@@ -21,8 +21,8 @@ from lexicon_abm.features.lexicons import (
 from lexicon_abm.features.run import Run
 from lexicon_abm.features.section import Section, setting
 from lexicon_abm.game.state import (
+    IS_PLAYER,
     NONE,
-    PLAYS,
 )
 from lexicon_abm.game.whole_rows import read_counts
 
@@ -110,7 +110,7 @@ def _rival_words(run: Run, parent: Run | None) -> Int64s:
         return words  # nobody has a convention yet
     # A fork does not know of its agents' own methods yet.
     speaking = parent if parent and parent.tabulator.has_own_speakers else run
-    for obj, said in enumerate(_words_in(speaking)[run.game.agents.roles & PLAYS > 0].T):
+    for obj, said in enumerate(_words_in(speaking)[run.game.agents.roles & IS_PLAYER > 0].T):
         speakers = np.bincount(said[said != NONE], minlength=n_words)
         words[obj] = np.argmin(speakers * n_words + (np.arange(n_words) - words[obj]) % n_words)
     return words

@@ -61,7 +61,7 @@ def _moments(run: Run, start: int) -> list[tuple[int, int]]:
     return list(zip(episodes.tolist(), np.diff(bounds).tolist(), strict=True))[::-1]
 
 
-def _require_a_window(run: Run, burn_in: int, now: int) -> None:
+def _check_burn_in_fits_run(run: Run, burn_in: int, now: int) -> None:
     plan = run.plan
     is_cut_short = plan.last_episode < run.settings.max_episodes
     if not (is_cut_short or plan.is_given("max_episodes")):
@@ -96,7 +96,7 @@ class TimeAverages(Feature):
         burn_in, now = run.settings.burn_in or 0, saved.episodes if saved else 0
         earlier = saved.of(self).get("progress") if saved else None
         if not (earlier and earlier["burn_in"] == burn_in):
-            _require_a_window(run, burn_in, now)
+            _check_burn_in_fits_run(run, burn_in, now)
             self._progress = _Progress(burn_in, _moments(run, burn_in))
             return
         self._progress = _Progress(**copy.deepcopy(earlier))
@@ -104,12 +104,15 @@ class TimeAverages(Feature):
             self._move_the_end(run, saved.parent.plan.last_episode, now)
 
     def _move_the_end(self, run: Run, old_end: int, now: int) -> None:
-        """Intervals can be added, but those that are under way cannot be cut."""
+        """A fork has changed the end. If it is later and averaging has begun, append intervals.
+
+        Otherwise draw all anew, which needs now <= burn_in.
+        """
         progress = self._progress
         if run.plan.last_episode > old_end and now > progress.burn_in:
             progress.moments = _moments(run, max(old_end, now)) + progress.moments
         else:
-            _require_a_window(run, progress.burn_in, now)
+            _check_burn_in_fits_run(run, progress.burn_in, now)
             progress.moments = _moments(run, progress.burn_in)
 
     def start(self, run: Run, saved: Saved | None) -> None:
@@ -129,7 +132,7 @@ class TimeAverages(Feature):
             progress.last_score = guesses_and_successes(run.game)
         if progress.moments and progress.moments[-1][0] <= run.episodes:
             (_, length), now = progress.moments.pop(), run.snapshot()
-            missed = math.nan if progress.weight else 0.0  # by a measure that was added late
+            missed = math.nan if progress.weight else 0.0  # a measure that was added late gets NaN
             progress.sums = {
                 name: progress.sums.get(name, missed) + length * as_number(name, measure, now)
                 for name, measure in run.measures.items()
@@ -137,7 +140,7 @@ class TimeAverages(Feature):
             progress.weight += length
 
     def means(self, run: Run) -> dict[str, float]:
-        """So far. `success_rate` is itself a sum over time, so it is counted from the burn-in."""
+        """Σ length · value / Σ length so far. `success_rate` is counted since the burn-in."""
         if taken := run.measures.keys() & map(mean_column, run.measures):
             raise LexiconError(
                 f"One of `measures` is called {min(taken)}, as a mean is: rename it."

@@ -178,7 +178,7 @@ def event_of(sum_payoffs: SumPayoffs, everyone: bool) -> Event:
     replace = _replace_all if everyone else _replace_one
 
     @compilable
-    def bring_births(game: Game, contacts: Contacts, turns: Turns, own: Any) -> int:
+    def run_due_births(game: Game, contacts: Contacts, turns: Turns, own: Any) -> int:
         births = own.births
         game.counters[BEGUN] = game.counters[EPISODES] + 1
         while _next_birth(game, births) <= game.counters[EPISODES]:
@@ -187,4 +187,4 @@ def event_of(sum_payoffs: SumPayoffs, everyone: bool) -> Event:
             replace(game, contacts, turns, births)
         return _next_birth(game, births)
 
-    return bring_births
+    return run_due_births

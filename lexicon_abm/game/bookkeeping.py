@@ -1,7 +1,7 @@
 """Bookkeeping for the rare changes to a row: a word becomes live, dies or becomes the strongest.
 
-It keeps the row's header and the game's counters up to date, which lets the loop know without a
-search when a run is frozen or agreed. Callers have checked their indices.
+It keeps the row's header (see state.py) and the game's counters up to date, so the loop knows
+without a search when a run is frozen or agreed. Callers have checked their indices.
 """
 
 from typing import Any
@@ -14,16 +14,16 @@ from lexicon_abm._jit.intrinsics import at, choose, out_of_line
 from lexicon_abm.game.layout import count_at, remove_entry, word_at, write_entry
 from lexicon_abm.game.state import (
     AGREED_OBJECTS,
-    CHANGES,
+    CAN_CHANGE,
     COUNTS,
     CUTOFF,
+    IS_PLAYER,
     N_LIVE,
     NEXT_OWNED,
     NONE,
-    OPEN_ROWS,
     PLAYERS,
-    PLAYS,
     STRONGEST,
+    UNFROZEN_ROWS,
     WORDS_HELD,
     Game,
 )
@@ -34,8 +34,8 @@ def set_n_live(game: Game, agent: int, obj: int, after: int) -> None:
     row = game.lexicons.rows[at(agent), at(obj)]
     before, row[N_LIVE] = int(row[N_LIVE]), after
     game.counters[WORDS_HELD] += after - before
-    if not game.sparse and game.agents.roles[at(agent)] & CHANGES:  # sparse rows never freeze
-        game.counters[OPEN_ROWS] += int(after > 1) - int(before > 1)
+    if not game.sparse and game.agents.roles[at(agent)] & CAN_CHANGE:  # sparse rows never freeze
+        game.counters[UNFROZEN_ROWS] += int(after > 1) - int(before > 1)
 
 
 @compilable
@@ -60,7 +60,10 @@ def _update_live_list_out_of_line(game: Game, agent: int, obj: int, word: int, c
 
 @compilable
 def find_strongest(game: Game, agent: int, obj: int) -> None:
-    """Search the row for its strongest word, and set the cutoff halfway to the second."""
+    """Search the row for its strongest word, and set cutoff = ⌈(top + second) / 2⌉.
+
+    The strongest word cannot change until a count crosses that, so other moves need no search.
+    """
     row = game.lexicons.rows[at(agent), at(obj)]
     strongest, top, rival = NONE, 0, 0
     for place in range(row[N_LIVE]):
@@ -77,7 +80,7 @@ def set_strongest(game: Game, agent: int, obj: int, strongest: int, cutoff: int)
     former, row[CUTOFF] = int(row[STRONGEST]), cutoff
     if strongest != former:
         row[STRONGEST] = strongest
-        if game.agents.roles[at(agent)] & PLAYS:
+        if game.agents.roles[at(agent)] & IS_PLAYER:
             _update_agreement(game, obj, former, strongest)
         if game.lexicons.first_owned.size:
             _change_owner(game, agent, obj, former, strongest)
@@ -91,42 +94,53 @@ def refresh_row(game: Game, agent: int, obj: int, n_live: int) -> None:
 
 
 @compilable
-def _finish_move(game: Game, agent: int, obj: int, source: int, target: int, had: int) -> None:
-    """Put right the rare cases that `shift` leaves in a dense row. The target's count was `had`."""
+def _finish_move(
+    game: Game, agent: int, obj: int, source: int, target: int, target_before: int
+) -> None:
+    """`shift` has moved a unit from source to target in a dense row, with no checks.
+
+    Undo that if the source's count was 0. Otherwise update the list of live words, and search the
+    row again if it was tied or a count has crossed the cutoff.
+    """
     row = game.lexicons.rows[at(agent), at(obj)]
-    left, has = int(row[at(COUNTS + source)]), int(row[at(COUNTS + target)])
-    if left < 0:  # the source's count was zero
-        row[at(COUNTS + source)], row[at(COUNTS + target)] = 0, had
-    elif has > had:
-        if left == 0:
+    source_after, target_after = int(row[at(COUNTS + source)]), int(row[at(COUNTS + target)])
+    if source_after < 0:  # the source's count was zero
+        row[at(COUNTS + source)], row[at(COUNTS + target)] = 0, target_before
+    elif target_after > target_before:
+        if source_after == 0:
             _update_live_list_out_of_line(game, agent, obj, source, 0)
-        if had == 0:
-            _update_live_list_out_of_line(game, agent, obj, target, has)
-        if row[STRONGEST] == NONE or has == row[CUTOFF] or left + 1 == row[CUTOFF]:
+        if target_before == 0:
+            _update_live_list_out_of_line(game, agent, obj, target, target_after)
+        if row[STRONGEST] == NONE or target_after == row[CUTOFF] or source_after + 1 == row[CUTOFF]:
             find_strongest(game, agent, obj)
 
 
 @compilable
 def _finish_move_out_of_line(
-    game: Game, agent: int, obj: int, source: int, target: int, had: int
+    game: Game, agent: int, obj: int, source: int, target: int, target_before: int
 ) -> None:
     out_of_line()
-    _finish_move(game, agent, obj, source, target, had)
+    _finish_move(game, agent, obj, source, target, target_before)
 
 
 @compilable
-def finish_move(game: Game, agent: int, obj: int, source: int, target: int, had: int) -> None:
+def finish_move(
+    game: Game, agent: int, obj: int, source: int, target: int, target_before: int
+) -> None:
     # A pair's rows are soon decided, and its loop is a third faster without this code in it.
     # In a population the strongest words keep changing, and the call would cost as much.
     if game.n_agents == 2:
-        _finish_move_out_of_line(game, agent, obj, source, target, had)
+        _finish_move_out_of_line(game, agent, obj, source, target, target_before)
     else:
-        _finish_move(game, agent, obj, source, target, had)
+        _finish_move(game, agent, obj, source, target, target_before)
 
 
 @compilable
 def _is_strongest_for_all(game: Game, obj: int, word: int) -> int:
-    """1 or 0. Numbers all equal x just if their mean is x and the mean of their squares is x²."""
+    """1 or 0. Let x_i be player i's strongest word + 1, and x = word + 1.
+
+    All n players have x_i = x just if Σ x_i = n x and Σ x_i² = n x².
+    """
     sums, total = game.lexicons.strongest_sums[at(obj)], game.counters[PLAYERS] * (word + 1)
     return int((word != NONE) & (sums[0] == total) & (sums[1] == total * (word + 1)))
 
@@ -158,15 +172,15 @@ def _change_owner(game: Game, agent: int, obj: int, former: int, strongest: int)
 
 
 def set_roles(game: Game, agents: Any, roles: NDArray[np.uint8]) -> None:
-    """Give some agents other roles, and count players, open rows and agreed objects to match."""
+    """Give some agents other roles, and count players, unfrozen rows and agreed objects anew."""
     before, counters = game.agents.roles[agents], game.counters
-    begins_to_play = (roles & PLAYS).astype(np.int64) - (before & PLAYS)  # 1, 0 or -1
+    begins_to_play = (roles & IS_PLAYER).astype(np.int64) - (before & IS_PLAYER)  # 1, 0 or -1
     counters[PLAYERS] += begins_to_play.sum()
     if counters[WORDS_HELD]:
         rows, sums = game.lexicons.rows, game.lexicons.strongest_sums
-        begins_to_change = (roles & CHANGES > 0).astype(np.int64) - (before & CHANGES > 0)
-        n_open = np.count_nonzero(rows[agents, :, N_LIVE] > 1, axis=1)
-        counters[OPEN_ROWS] += begins_to_change @ n_open
+        begins_to_change = (roles & CAN_CHANGE > 0).astype(np.int64) - (before & CAN_CHANGE > 0)
+        n_unfrozen = np.count_nonzero(rows[agents, :, N_LIVE] > 1, axis=1)
+        counters[UNFROZEN_ROWS] += begins_to_change @ n_unfrozen
         words = rows[agents, :, STRONGEST].astype(np.int64) + 1
         sums += np.column_stack([begins_to_play @ words, begins_to_play @ words**2])
         mean = sums[:, 0] // max(counters[PLAYERS], 1)

@@ -42,18 +42,15 @@ class State:
         object.__setattr__(self, "fill", checked_number("fill", self.fill, self.kind, -math.inf))
 
     @property
-    def sides(self) -> Sequence[int | str]:
+    def dimensions(self) -> Sequence[int | str]:
         return [self.shape] if isinstance(self.shape, int | str) else self.shape
 
     def lengths(self, named: Mapping[str, Any]) -> tuple[int, ...]:
         """Its shape for one agent, given the numbers that names stand for."""
-        sides = self.sides
-        for side in sides:
-            if isinstance(side, str) and side not in named:
-                raise unknown("length in a State's shape", side, named)
-        lengths = [
-            (side, named[side]) if isinstance(side, str) else ("shape", side) for side in sides
-        ]
+        for one in self.dimensions:
+            if isinstance(one, str) and one not in named:
+                raise unknown("length in a State's shape", one, named)
+        lengths = [(d, named[d]) if isinstance(d, str) else ("shape", d) for d in self.dimensions]
         return tuple(checked_number(name, length, int, 1) for name, length in lengths)
 
 

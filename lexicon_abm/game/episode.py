@@ -15,9 +15,9 @@ from lexicon_abm.game.state import (
     BEGUN,
     EPISODES,
     NONE,
-    OPEN_ROWS,
     PEAK_WORDS_HELD,
     SUCCESSES,
+    UNFROZEN_ROWS,
     WORDS_HELD,
     Game,
 )
@@ -141,7 +141,7 @@ def meet_as_a_pair(
 
 
 @compilable
-def has_begun(game: Game) -> bool:
+def births_await_episode(game: Game) -> bool:
     """Whether the next episode's births have taken place. A run cannot end before it is played."""
     return bool(game.counters[BEGUN] > game.counters[EPISODES])
 
@@ -150,7 +150,7 @@ def has_begun(game: Game) -> bool:
 def is_frozen(game: Game) -> bool:
     """Whether the run ends because every row that could change has a single live word."""
     goal = 0 if game.config.stops_when_frozen else NONE
-    return not game.config.starts_empty and bool(game.counters[OPEN_ROWS] == goal)
+    return not game.config.starts_empty and bool(game.counters[UNFROZEN_ROWS] == goal)
 
 
 @compilable

@@ -41,11 +41,11 @@ def _multinomial(stream: Stream, units: int, counts: Int32s, spare: Int32s) -> N
 @compilable
 def _fill(game: Game, agent: int, obj: int) -> None:
     out_of_line()
-    row, live, n_live = game.lexicons.rows[at(agent), at(obj)], COUNTS + game.n_words, 0
-    _multinomial(game.stream, game.resolution, row[COUNTS:live], row[live:])
+    row, live_list, n_live = game.lexicons.rows[at(agent), at(obj)], COUNTS + game.n_words, 0
+    _multinomial(game.stream, game.resolution, row[COUNTS:live_list], row[live_list:])
     for word in range(game.n_words):
         if row[at(COUNTS + word)] > 0:
-            row[at(live + n_live)], game.lexicons.ever_held[word] = word, True
+            row[at(live_list + n_live)], game.lexicons.ever_held[word] = word, True
             n_live += 1
     refresh_row(game, agent, obj, n_live)
 
@@ -61,11 +61,12 @@ def reset_row(game: Game, agent: int, obj: int) -> None:
         _fill(game, agent, obj)
 
 
-def _steps_a_row(game: Game) -> int:
+def _cost_per_row(game: Game) -> int:
+    """In steps of Python, roughly: it decides whether compiling pays."""
     return game.resolution // 30 + 20 * game.n_words
 
 
-@compiled_when_large(lambda game, first, last: (last - first) * _steps_a_row(game))
+@compiled_when_large(lambda game, first, last: (last - first) * _cost_per_row(game))
 def _reset_rows(game: Game, first: int, last: int) -> None:
     game = borrowed(game)
     for index in range(first, last):
@@ -78,7 +79,7 @@ def reset_rows_of(game: Game, agent: int) -> None:
 
 def fill_rows(game: Game) -> None:
     """Fill a new game's rows, returning to Python often enough for Ctrl-C."""
-    n_rows, at_once = game.n_agents * game.n_objects, 1 + 10**7 // _steps_a_row(game)
+    n_rows, at_once = game.n_agents * game.n_objects, 1 + 10**7 // _cost_per_row(game)
     if n_rows <= at_once:  # a bar would take longer than a small game
         _reset_rows(without_rule(game), 0, n_rows)
         return

@@ -1,7 +1,8 @@
 """The main loop, which is put together from functions and then compiled as a whole.
 
-In each episode the scheduler draws a pair, the meeting plays the rule's turns, and the features'
-hooks follow. The loop returns at an ending, or when Python has to enlarge an array.
+In each episode the scheduler draws a pair, `meet` plays the rule's turns (for those two, or a
+group), and the features' hooks follow. The loop returns at an ending, or when Python has to enlarge
+an array. `contacts` is the network as the loop sees it.
 """
 
 from collections.abc import Callable
@@ -18,7 +19,7 @@ from lexicon_abm.game.episode import (
     AfterEpisode,
     Event,
     Meet,
-    has_begun,
+    births_await_episode,
     is_frozen,
     meet_as_a_pair,
     strongest_words_agree,
@@ -43,9 +44,9 @@ from lexicon_abm.game.state import (
 )
 from lexicon_abm.game.stream import peek_below
 
-_CELLS_A_LINE = 16  # of a processor's cache
+_INT32S_PER_CACHE_LINE = 16
 
-Ending = Callable[[Game, Distribution, int, int], bool]
+ConsensusTest = Callable[[Game, Distribution, int, int], bool]
 """(game, working space, the two who have just talked or NONE) -> whether there is consensus."""
 
 
@@ -60,7 +61,7 @@ def no_event(game: Game, contacts: Contacts, turns: Turns, data: Any) -> int:
 
 
 @lru_cache(maxsize=64)
-def then_after(first: AfterEpisode, second: AfterEpisode, place: int) -> AfterEpisode:
+def chain_after_hooks(first: AfterEpisode, second: AfterEpisode, place: int) -> AfterEpisode:
     """Two hooks as one. The second gets the data at this place among all the hooks'."""
 
     @compilable
@@ -72,7 +73,7 @@ def then_after(first: AfterEpisode, second: AfterEpisode, place: int) -> AfterEp
 
 
 @lru_cache(maxsize=16)
-def then_event(first: Event, second: Event, place: int) -> Event:
+def chain_events(first: Event, second: Event, place: int) -> Event:
     """The same for events. The two are next due when the earlier one is."""
 
     @compilable
@@ -83,15 +84,21 @@ def then_event(first: Event, second: Event, place: int) -> Event:
 
 
 @compilable
-def by_strongest_words(game: Game, space: Distribution, speaker: int, hearer: int) -> bool:
+def consensus_by_strongest_words(
+    game: Game, space: Distribution, speaker: int, hearer: int
+) -> bool:
     return strongest_words_agree(game)
 
 
 @cache
-def by_speech(production: Production) -> Ending:
+def consensus_by_speech(production: Production) -> ConsensusTest:
+    """`production` lists P(word | topic) for one speaker."""
+
     @compilable
     def speech_agrees(game: Game, space: Distribution, speaker: int, hearer: int) -> bool:
-        if speaker != NONE and not game.checked:  # our rules change only those who talk
+        # Our rules (unlike users', which are `checked`) change only the two who talk. So consensus
+        # can have arisen only if one is the last dissenter, or the one with whom all are compared.
+        if speaker != NONE and not game.checked:
             last_disagreed = game.counters[DISAGREEING_AGENT], first_player(game)
             if speaker not in last_disagreed and hearer not in last_disagreed:
                 return False
@@ -102,9 +109,10 @@ def by_speech(production: Production) -> Ending:
 
 @compilable
 def _prefetch_next_pairs(game: Game, contacts: Contacts, stride: Any) -> None:
-    """Start loading the next pairs' words, if episodes go on taking as many draws as the last.
+    """Start loading the memory of the episodes 2 and 4 ahead. A wrong guess changes nothing.
 
-    It guesses at `random-speaker` on a complete network. A wrong guess changes nothing.
+    It assumes `random-speaker` on a complete network: draws 1, 2 and 5 of an episode then choose
+    the speaker, the hearer and the word. `stride` is how far the last episode moved the stream.
     """
     if len(contacts.outgoing.starts) == 0:
         soon, n_agents = game.stream[0] + stride + stride, game.n_agents
@@ -115,7 +123,9 @@ def _prefetch_next_pairs(game: Game, contacts: Contacts, stride: Any) -> None:
         row = game.lexicons.rows[at(speaker), 0]
         prefetch(game.lexicons.pool, row[START] + peek_below(soon, 5, int(row[N_LIVE])))
         row = game.lexicons.rows[at(other + int(other >= speaker)), 0]
-        for place in range(0, (row[N_LIVE] | (LANES - 1)) + _CELLS_A_LINE, _CELLS_A_LINE):
+        for place in range(
+            0, (row[N_LIVE] | (LANES - 1)) + _INT32S_PER_CACHE_LINE, _INT32S_PER_CACHE_LINE
+        ):
             prefetch(game.lexicons.pool, row[START] + place)
 
 
@@ -124,7 +134,7 @@ class _SpecialCases(NamedTuple):
 
     as_in_the_paper: bool  # contexts of two, random rows, no noise, and everybody learns
     one_object: bool  # and rows that start empty
-    one_set: bool  # that, with no counts but 0 and 1: the minimal naming game
+    minimal_naming_game: bool  # that, with no counts but 0 and 1: the minimal naming game
 
 
 def special_cases_of(game: Game) -> _SpecialCases:
@@ -146,19 +156,19 @@ def _loop(
     meet: Meet,
     after: AfterEpisode,
     event: Event,
-    agrees: Ending,
+    agrees: ConsensusTest,
     *rule_turns: Any,
 ) -> Callable[[Game, Contacts, Any, Distribution, int], None]:
-    as_in_the_paper, one_object, one_set = cases
+    as_in_the_paper, one_object, minimal_naming_game = cases
     speak, interpret, learn_as_speaker, learn_as_hearer, at_birth, choose_topic = rule_turns
-    has_hook, is_pair = after is not nothing_after, scheduler is alternate
-    is_of_two, has_births = meet is meet_as_a_pair, births is not no_event
+    has_hook, has_two_agents = after is not nothing_after, scheduler is alternate
+    meets_in_pairs, has_births = meet is meet_as_a_pair, births is not no_event
 
     def play(game: Game, contacts: Contacts, data: Any, space: Distribution, last: int) -> None:
         game, contacts = borrowed(game), borrowed(contacts)
         data, space = borrowed(data), borrowed(space)
         # Past these the compiler knows the values, and drops every branch on them.
-        if as_in_the_paper or one_set:
+        if as_in_the_paper or minimal_naming_game:
             assert not game.config.relearning
             assert not game.config.anyone_stops_learning
             assert not game.config.noise > 0
@@ -170,9 +180,9 @@ def _loop(
             assert game.n_objects == 1
             assert game.context_size == 1
             assert game.config.starts_empty
-        if one_set:
+        if minimal_naming_game:
             assert game.max_count == 1
-        if is_pair:
+        if has_two_agents:
             assert game.n_agents == 2
         turns = Turns(speak, interpret, learn_as_speaker, learn_as_hearer, at_birth, choose_topic)
         counters = game.counters
@@ -181,7 +191,7 @@ def _loop(
             counters[SETTLED]
             or counters[NEEDS_RESIZE]
             or is_frozen(game)
-            or (not (has_births and has_begun(game)) and agrees(game, space, NONE, NONE))
+            or (not (has_births and births_await_episode(game)) and agrees(game, space, NONE, NONE))
         ):
             before, end = game.stream[0], min(last, counters[NEXT_EVENT])
             if has_births:
@@ -190,18 +200,21 @@ def _loop(
                 if only_births or counters[NEEDS_RESIZE]:
                     break
                 # Births change agents who have not talked, so all must be tested after the episode.
-                end = min(end, counters[BEGUN] if has_begun(game) else counters[NEXT_BIRTH])
+                end = min(
+                    end, counters[BEGUN] if births_await_episode(game) else counters[NEXT_BIRTH]
+                )
             while counters[EPISODES] < end:
                 if game.sparse and one_object and is_compiled() and game.n_agents > CACHED_AGENTS:
                     _prefetch_next_pairs(game, contacts, game.stream[0] - before)
                     before = game.stream[0]
                 speaker, hearer = scheduler(game, contacts)
                 meet(game, contacts, turns, after, data, speaker, hearer)
-                # First, since a new word has no cell yet.
+                # First: no test may read an invented word before the arrays have grown.
                 if (game.sparse or has_hook) and rarely(counters[NEEDS_RESIZE]):
                     break
                 if rarely(
-                    is_frozen(game) or agrees(game, space, speaker if is_of_two else NONE, hearer)
+                    is_frozen(game)
+                    or agrees(game, space, speaker if meets_in_pairs else NONE, hearer)
                 ):
                     break
             if counters[EPISODES] >= counters[NEXT_EVENT]:
@@ -213,8 +226,8 @@ def _loop(
 def loop_for(game: Game, *parts: Any) -> Compiled:
     """A function that plays until the game is over, needs resizing, or has had `last` episodes.
 
-    If it has had just so many, the function only brings the births that are due. The parts are
-    those of `_loop`.
+    If EPISODES == `last` on entry, it carries out the births that are due, and plays nothing. The
+    parts are those of `_loop`.
     """
     return assemble(_loop, *parts, facts=special_cases_of(game))
 

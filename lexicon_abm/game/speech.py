@@ -21,9 +21,9 @@ from lexicon_abm.game.state import (
     CUTOFF,
     DISAGREED_OBJECT,
     DISAGREEING_AGENT,
+    IS_PLAYER,
     N_LIVE,
     NONE,
-    PLAYS,
     STRONGEST,
     Game,
 )
@@ -143,7 +143,7 @@ def _sure_word(
 def first_player(game: Game) -> int:
     """The agent with whom the test for consensus compares the others."""
     first = 0
-    while not game.agents.roles[at(first)] & PLAYS:
+    while not game.agents.roles[at(first)] & IS_PLAYER:
         first += 1
     return first
 
@@ -161,7 +161,7 @@ def consensus(production: Production, game: Game, into: Distribution) -> bool:
     )
     word = _sure_word(production, game, first, topic, into)
     for _ in range(game.n_agents * game.n_objects):
-        if game.agents.roles[agent] & PLAYS and (
+        if game.agents.roles[agent] & IS_PLAYER and (
             word == NONE or _sure_word(production, game, agent, topic, into) != word
         ):
             game.counters[DISAGREEING_AGENT], game.counters[DISAGREED_OBJECT] = agent, topic

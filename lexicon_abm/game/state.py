@@ -45,7 +45,7 @@ PEAK_WORDS_HELD = 10
 DISAGREEING_AGENT = 11  # who stood against consensus when that was last tested
 DISAGREED_OBJECT = 12  # and on what
 LINK_CHANGES = 13  # since the `Network` was last brought up to date
-OPEN_ROWS = 14  # rows that can still change; the game is frozen when there are none
+UNFROZEN_ROWS = 14  # rows that can still change; the game is frozen when there are none
 AGREED_OBJECTS = 15  # objects for which every player has the same strongest word
 PLAYERS = 16
 WORDS_HELD = 17  # live words, summed over all rows
@@ -58,8 +58,8 @@ LAST_HEARD_BACK = 23  # the reply as it arrived, for the log; `Episode` has no f
 N_COUNTERS = 24
 
 # The bits of `Agents.roles`.
-PLAYS = 1
-CHANGES = 2  # takes a turn in which the rule can change its rows
+IS_PLAYER = 1
+CAN_CHANGE = 2  # takes a turn in which the rule can change its rows
 COMMITTED = 4
 BORN_EMPTY = 8
 

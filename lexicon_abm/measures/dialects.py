@@ -6,7 +6,7 @@ import numpy as np
 
 from lexicon_abm._jit.compiling import compilable, compiled_when_large
 from lexicon_abm._utils.arrays import Bools, Int32s, Int64s
-from lexicon_abm.game.state import NONE, PLAYS
+from lexicon_abm.game.state import IS_PLAYER, NONE
 from lexicon_abm.measures.snapshot import Snapshot, cached, needs_speech
 
 MAX_DIALECTS = 100  # what keeps the search linear in the population
@@ -91,7 +91,7 @@ def _typical_lexicons(lexicons: Int32s, plays: Bools) -> Int32s:
 @cached
 def find_dialects(now: Snapshot) -> tuple[Int64s, Int32s]:
     """Each agent's dialect, and each dialect's typical lexicon."""
-    lexicons, plays = now.likeliest_words, now.game.agents.roles[now.members] & PLAYS > 0
+    lexicons, plays = now.likeliest_words, now.game.agents.roles[now.members] & IS_PLAYER > 0
     typicals = _typical_lexicons(lexicons := np.ascontiguousarray(lexicons), plays)
     labels = _nearest(lexicons, typicals)
     sizes = np.bincount(labels[labels != NONE])

@@ -1,8 +1,10 @@
 """Filling the tables S and R of `behaviour.py` from every agent's chances.
 
 A `Comprehension` function is for a hearer what a `Production` is for a speaker: it lists P(object |
-word) for the words that can be heard. A *pair* is an object and a word as one number. Each function
-here also runs as plain Python.
+word) for the words that can be heard, in a `buffer`, and returns how many it has listed.
+
+A *pair* is an object o and a word w as one number, o (H + 1) + w. The pairs that somebody says are
+numbered 0, 1, ..., and that number is a *cell*. Each function here also runs as plain Python.
 """
 
 from collections.abc import Callable
@@ -24,18 +26,18 @@ _HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing
 
 
 class _Cells(NamedTuple):
-    """The pairs that somebody says, and a hash table of their places, counted from 1."""
+    """`pairs[c]` is cell c's pair. `slots` is a hash table from a pair to c + 1; 0 is empty."""
 
     slots: Int64s
     pairs: Int64s
 
 
 class WordsHeard(NamedTuple):
-    """The words that can be heard; working space with a cell for each word; and the said pairs."""
+    """The words that can be heard, and two buffers with an entry for each word."""
 
     words: Int64s
-    top: Int64s
-    ties: Int64s
+    top: Int64s  # its highest count over the objects
+    ties: Int64s  # how many objects have that
     cells: _Cells
 
 
@@ -45,7 +47,7 @@ Tabulate = Callable[[Game, float], tuple[Table, Table, Int64s]]
 
 @compilable
 def pair_of(game: Game, obj: int, word: int) -> int:
-    """One number for both. The word `n_words` stands for whichever is heard by mistake."""
+    """The extra word H = `n_words` carries the term for noise; see `_add_noise`."""
     return obj * (game.n_words + 1) + word
 
 
@@ -58,67 +60,75 @@ def _strength(game: Game, row: Int32s, place: int) -> int:
 
 
 @compilable
-def _list_strongest(game: Game, agent: int, heard: WordsHeard, space: Distribution) -> int:
+def _list_strongest(game: Game, agent: int, heard: WordsHeard, buffer: Distribution) -> int:
     """R(o, w) = 1 / k for the k objects with the highest count for w. It visits only live words."""
-    top, ties, found = heard.top, heard.ties, 0
+    top, ties, n_listed = heard.top, heard.ties, 0
     for obj in range(game.n_objects):
         row = game.lexicons.rows[at(agent), at(obj)]
         for place in range(row[N_LIVE]):
             word = word_at(game, row, place)
             top[at(word)] = 0
-            space.items[at(found)], space.chances[at(found)] = word, _strength(game, row, place)
-            found += 1
-    for place in range(found):
-        word, strength = space.items[at(place)], int(space.chances[at(place)])
+            buffer.items[at(n_listed)], buffer.chances[at(n_listed)] = (
+                word,
+                _strength(game, row, place),
+            )
+            n_listed += 1
+    for place in range(n_listed):
+        word, strength = buffer.items[at(place)], int(buffer.chances[at(place)])
         if strength >= top[at(word)]:
             ties[at(word)] = ties[at(word)] + 1 if strength == top[at(word)] else 1
             top[at(word)] = strength
-    first, found = 0, 0
+    first, n_listed = 0, 0
     for obj in range(game.n_objects):
         last = first + int(game.lexicons.rows[at(agent), at(obj), N_LIVE])
         for place in range(first, last):
-            word = space.items[at(place)]
-            if 0 < space.chances[at(place)] == top[at(word)]:
-                space.items[at(found)] = pair_of(game, obj, word)
-                space.chances[at(found)] = 1 / ties[at(word)]
-                found += 1
+            word = buffer.items[at(place)]
+            if 0 < buffer.chances[at(place)] == top[at(word)]:
+                buffer.items[at(n_listed)] = pair_of(game, obj, word)
+                buffer.chances[at(n_listed)] = 1 / ties[at(word)]
+                n_listed += 1
         first = last
-    return found
+    return n_listed
 
 
 @compilable
-def list_nothing(game: Game, agent: int, heard: WordsHeard, space: Distribution) -> int:
+def list_nothing(game: Game, agent: int, heard: WordsHeard, buffer: Distribution) -> int:
     return 0
 
 
 @compilable
-def list_weights(game: Game, word: int, weights: Floats, space: Distribution, found: int) -> int:
-    """Add a hearer's weights for one word to those that were found."""
+def list_weights(
+    game: Game, word: int, weights: Floats, buffer: Distribution, n_listed: int
+) -> int:
+    """Append R(o, word) = weights[o] / Σ weights where it is above 0. Returns the new length."""
     total = total_weight(weights, game.n_objects)
     if total:
         for obj in range(game.n_objects):  # with no branch to mispredict
-            space.items[at(found)] = pair_of(game, obj, word)
-            space.chances[at(found)] = weights[at(obj)] / total
-            found += int(weights[at(obj)] > 0)
-    return found
+            buffer.items[at(n_listed)] = pair_of(game, obj, word)
+            buffer.chances[at(n_listed)] = weights[at(obj)] / total
+            n_listed += int(weights[at(obj)] > 0)
+    return n_listed
 
 
-def comprehension_by(chances: Chances) -> Comprehension:
+def comprehension_from_function(chances: Chances) -> Comprehension:
     @compilable
-    def list_declared(game: Game, agent: int, heard: WordsHeard, space: Distribution) -> int:
-        found = 0
+    def list_declared(game: Game, agent: int, heard: WordsHeard, buffer: Distribution) -> int:
+        n_listed = 0
         for word in heard.words:
-            found = list_weights(game, int(word), chances(game, agent, int(word)), space, found)
-        return found
+            n_listed = list_weights(
+                game, int(word), chances(game, agent, int(word)), buffer, n_listed
+            )
+        return n_listed
 
     return list_declared
 
 
 @cache
 def comprehension_of(chances: Chances | Pattern | None) -> Comprehension:
+    """A hearer's `Pattern` says that it guesses uniformly among the strongest objects."""
     if chances is None:
         return list_nothing
-    return _list_strongest if isinstance(chances, Pattern) else comprehension_by(chances)
+    return _list_strongest if isinstance(chances, Pattern) else comprehension_from_function(chances)
 
 
 @compilable
@@ -137,14 +147,14 @@ def _larger(table: Table, used: int) -> Table:
 
 
 @compilable
-def _append(table: Table, used: int, space: Distribution, found: int, offset: int) -> None:
-    for place in range(found):
-        table.cells[at(used + place)] = offset + space.items[at(place)]
-        table.chances[at(used + place)] = space.chances[at(place)]
+def _append(table: Table, used: int, buffer: Distribution, n_listed: int, offset: int) -> None:
+    for place in range(n_listed):
+        table.cells[at(used + place)] = offset + buffer.items[at(place)]
+        table.chances[at(used + place)] = buffer.chances[at(place)]
 
 
 @compilable
-def _add_noise(game: Game, noise: float, space: Distribution, found: int) -> int:
+def _add_noise(game: Game, noise: float, buffer: Distribution, n_listed: int) -> int:
     """Change a hearer's R so that the sum of S x R is its accuracy under noise.
 
     A word arrives intact with probability 1 - ε, and as each other word with e = ε / (H - 1). So
@@ -153,12 +163,15 @@ def _add_noise(game: Game, noise: float, space: Distribution, found: int) -> int
     """
     each_other = noise / (game.n_words - 1)
     for obj in range(game.n_objects):
-        space.items[found + obj], space.chances[found + obj] = pair_of(game, obj, game.n_words), 0
-    for place in range(found):
-        obj = space.items[place] // (game.n_words + 1)
-        space.chances[found + obj] += each_other * space.chances[place]
-        space.chances[place] *= 1 - noise - each_other
-    return found + game.n_objects
+        buffer.items[n_listed + obj], buffer.chances[n_listed + obj] = (
+            pair_of(game, obj, game.n_words),
+            0,
+        )
+    for place in range(n_listed):
+        obj = buffer.items[place] // (game.n_words + 1)
+        buffer.chances[n_listed + obj] += each_other * buffer.chances[place]
+        buffer.chances[place] *= 1 - noise - each_other
+    return n_listed + game.n_objects
 
 
 @compilable
@@ -173,7 +186,7 @@ def _slot(cells: _Cells, pair: int) -> int:
 
 @compilable
 def _number_cells(game: Game, says: Table) -> _Cells:
-    """Number the pairs that somebody says, which may be few of very many, and put those in S."""
+    """Number the distinct pairs in `says.cells`, and overwrite each pair there with its number."""
     most, n_cells = min(says.starts[game.n_agents], game.n_objects * (game.n_words + 1)), 0
     slots, pairs = np.zeros(4 * most + 1, np.int64), np.empty(most, np.int64)
     cells, says = borrowed(_Cells(slots, pairs)), borrowed(says)
@@ -187,32 +200,32 @@ def _number_cells(game: Game, says: Table) -> _Cells:
 
 
 @compilable
-def _keep_said(cells: _Cells, space: Distribution, found: int) -> int:
+def _keep_said(cells: _Cells, buffer: Distribution, n_listed: int) -> int:
     """Replace pairs by their numbers, and drop those that nobody says."""
     kept = 0
-    for place in range(found):
-        cell = cells.slots[at(_slot(cells, space.items[at(place)]))] - 1
-        space.items[at(kept)], space.chances[at(kept)] = cell, space.chances[at(place)]
+    for place in range(n_listed):
+        cell = cells.slots[at(_slot(cells, buffer.items[at(place)]))] - 1
+        buffer.items[at(kept)], buffer.chances[at(kept)] = cell, buffer.chances[at(place)]
         kept += int(cell != NONE)
     return kept
 
 
 @compilable
 def _words_heard(game: Game, cells: _Cells, noise: float) -> WordsHeard:
-    n_words, pairs, found = game.n_words, cells.pairs, 0
+    n_words, pairs, n_listed = game.n_words, cells.pairs, 0
     words, top, ties = (
         np.empty(n_words, np.int64),
         np.empty(n_words + 1, np.int64),
         np.empty(n_words, np.int64),
     )
-    for pair in pairs:
+    for pair in pairs:  # here `top` only marks the words that are listed
         top[pair % (n_words + 1)] = 0
     for place in range(n_words if noise else len(pairs)):
         word = place if noise else pairs[place] % (n_words + 1)
         if noise or top[word] == 0:
-            words[found], top[word] = word, 1
-            found += 1
-    return WordsHeard(words[:found], top, ties, cells)
+            words[n_listed], top[word] = word, 1
+            n_listed += 1
+    return WordsHeard(words[:n_listed], top, ties, cells)
 
 
 @compilable
@@ -224,60 +237,57 @@ def _trimmed(table: Table) -> Table:
 def tabulation(production: Production, comprehension: Comprehension) -> Tabulate:
     """The function (game, noise) -> (S, R, the pair of each of their cells)."""
 
-    # The first two go on from an agent, and return the first for whom their table has no room.
+    # These two start at agent `first`, and return the first agent who does not fit, or P.
     # They only borrow arrays, so that no references are counted in their loops.
     @compilable
-    def fill_speech(game: Game, noise: float, says: Table, space: Distribution, first: int) -> int:
-        says, space = borrowed(says), borrowed(space)
+    def fill_speech(game: Game, noise: float, says: Table, buffer: Distribution, first: int) -> int:
+        says, buffer = borrowed(says), borrowed(buffer)
         for agent in range(first, game.n_agents):
             used = says.starts[agent]
             for topic in range(game.n_objects):
-                found = production(game, agent, topic, space)
+                n_listed = production(game, agent, topic, buffer)
                 if noise:
-                    space.items[found], space.chances[found] = game.n_words, 1
-                    found += 1
-                if used + found > len(says.cells):
+                    buffer.items[n_listed], buffer.chances[n_listed] = game.n_words, 1
+                    n_listed += 1
+                if used + n_listed > len(says.cells):
                     return agent
-                _append(says, used, space, found, pair_of(game, topic, 0))
-                used += found
+                _append(says, used, buffer, n_listed, pair_of(game, topic, 0))
+                used += n_listed
             says.starts[agent + 1] = used
         return game.n_agents
 
     @compilable
     def fill_hearing(
-        game: Game, noise: float, hears: Table, heard: WordsHeard, space: Distribution, first: int
+        game: Game, noise: float, hears: Table, heard: WordsHeard, buffer: Distribution, first: int
     ) -> int:
-        hears, heard, space = borrowed(hears), borrowed(heard), borrowed(space)
+        hears, heard, buffer = borrowed(hears), borrowed(heard), borrowed(buffer)
         for agent in range(first, game.n_agents):
-            found = comprehension(game, agent, heard, space)
+            n_listed = comprehension(game, agent, heard, buffer)
             if noise:
-                found = _add_noise(game, noise, space, found)
-            used, found = hears.starts[agent], _keep_said(heard.cells, space, found)
-            if used + found > len(hears.cells):
+                n_listed = _add_noise(game, noise, buffer, n_listed)
+            used, n_listed = hears.starts[agent], _keep_said(heard.cells, buffer, n_listed)
+            if used + n_listed > len(hears.cells):
                 return agent
-            _append(hears, used, space, found, 0)
-            hears.starts[agent + 1] = used + found
+            _append(hears, used, buffer, n_listed, 0)
+            hears.starts[agent + 1] = used + n_listed
         return game.n_agents
 
     def tabulate(game: Game, noise: float) -> tuple[Table, Table, Int64s]:
         game = borrowed(game)
-        says, space, done = _new_table(game), new_distribution(game.n_words + 1), 0
+        says, buffer, done = _new_table(game), new_distribution(game.n_words + 1), 0
         while True:
-            done = fill_speech(game, noise, says, space, done)
+            done = fill_speech(game, noise, says, buffer, done)
             if done == game.n_agents:
                 break
             says = _larger(says, says.starts[done])
         says = _trimmed(says)
 
-        hears, heard, done = (
-            _new_table(game),
-            _words_heard(game, _number_cells(game, says), noise),
-            0,
-        )
+        hears, done = _new_table(game), 0
+        heard = _words_heard(game, _number_cells(game, says), noise)
         most: Any = min(game.counters[WORDS_HELD], game.n_objects * game.n_words)
-        space = new_distribution(most + game.n_objects * (len(heard.words) + 1))
+        buffer = new_distribution(most + game.n_objects * (len(heard.words) + 1))
         while True:
-            done = fill_hearing(game, noise, hears, heard, space, done)
+            done = fill_hearing(game, noise, hears, heard, buffer, done)
             if done == game.n_agents:
                 break
             hears = _larger(hears, hears.starts[done])

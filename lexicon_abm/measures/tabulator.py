@@ -33,7 +33,7 @@ from lexicon_abm.measures.behaviour import Behaviour
 from lexicon_abm.measures.tabulating import (
     Comprehension,
     Tabulate,
-    comprehension_by,
+    comprehension_from_function,
     comprehension_of,
     tabulation,
 )
@@ -138,7 +138,7 @@ class Tabulator:
         by_rule, overrides = by_kind(tuple(of_kinds), self.option_types), self._hearers
         if overrides is None:
             return by_rule
-        own = comprehension_by(overrides.chances)
+        own = comprehension_from_function(overrides.chances)
 
         def comprehension(game: Game, agent: int, *rest: Any) -> int:
             return int((own if agent in overrides.agents else by_rule)(game, agent, *rest))

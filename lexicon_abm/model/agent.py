@@ -216,11 +216,11 @@ class LexiconAgent(mesa.Agent):
     @property
     def cell(self) -> Any:
         """The agent's cell in `model.grid`. In a space of your own, assign one to move there."""
-        return self._own_cell if self.model._own_space else self.model.grid[self.node]
+        return self._own_cell if self.model._users_space else self.model.grid[self.node]
 
     @cell.setter
     def cell(self, cell: Any) -> None:
-        if not self.model._own_space:
+        if not self.model._users_space:
             raise LexiconError(
                 "Agents move only in a space of your own: assign it to `grid` first."
             )
@@ -297,7 +297,7 @@ class LexiconAgent(mesa.Agent):
         if hearer.model is not self.model:
             raise LexiconError("Agents of different models cannot talk to each other.")
         self.model._note_rows()
-        self.model._bring_births()
+        self.model._run_due_births()
         return self.model.simulation.play(self.index, hearer.index, self.model.turns)
 
     def step(self) -> None:
@@ -306,7 +306,7 @@ class LexiconAgent(mesa.Agent):
         if not (self.is_removed or simulation.stop_reason) and simulation.network.degree(
             self.index
         ):
-            self.model._bring_births()
+            self.model._run_due_births()
             hearer = random_partner(self._game, simulation.network.outgoing, self.index)
             self.model.population.let_talk(self, self.model.population[hearer])
 

@@ -208,7 +208,7 @@ def _build(
     model.datacollector.agent_moments = header["agent_moments"]
     for agent, attributes in zip(model.population, header["agent_attributes"], strict=True):
         vars(agent).update(attributes)
-    model._admit_overrides()
+    model._register_overrides()
     return model
 
 

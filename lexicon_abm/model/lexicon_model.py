@@ -142,14 +142,14 @@ class LexiconModel(Measured, SettingsAsAttributes, ModelWithAgents):
             for name in time_averages(self.simulation):
                 self.datacollector.add_column(mean_column(name), partial(_time_average, name))
 
-    def _admit_overrides(self) -> set[str]:
+    def _register_overrides(self) -> set[str]:
         self.simulation.may_be_changed = type(self).step is not _OWN_STEP or self.has_own_events()
-        return super()._admit_overrides()
+        return super()._register_overrides()
 
     def _begin(self) -> None:
         if type(self) is not LexiconModel:
             require_no_other_values(self)
-        self._bear_founders()
+        self._call_at_birth_on_founders()
         if not any(self.datacollector.model_vars.values()):
             self.collect()
 
@@ -257,8 +257,8 @@ class LexiconModel(Measured, SettingsAsAttributes, ModelWithAgents):
         for name in changes:  # a subclass's own copy of a setting
             twin.__dict__.pop(name, None)
         twin.running = True
-        twin._admit_overrides()
-        twin._pass_on_given_rows()
+        twin._register_overrides()
+        twin._adopt_assigned_counts()
         twin._collect_time_averages()
         if rng is not None:
             twin.random.seed(twin.seed)
@@ -307,7 +307,7 @@ class LexiconModel(Measured, SettingsAsAttributes, ModelWithAgents):
     def snapshot(self) -> Snapshot:
         """The present state, as measures read it."""
         if self._held_snapshot is None:
-            self._admit_overrides()
+            self._register_overrides()
         return self._held_snapshot or self.simulation.snapshot()
 
     @property
@@ -340,7 +340,7 @@ class LexiconModel(Measured, SettingsAsAttributes, ModelWithAgents):
         episodes = checked_number("episodes", episodes, int, 0)
         if len(self.agents) < len(self.population):
             raise LexiconError("An agent was taken out of `agents` alone: call its remove().")
-        overridden = self._admit_overrides()
+        overridden = self._register_overrides()
         if type(self).step is _OWN_STEP:
             overrides.require_all_called(overridden)
         self._note_rows()
@@ -348,7 +348,7 @@ class LexiconModel(Measured, SettingsAsAttributes, ModelWithAgents):
             for _ in range(episodes):
                 if self.stop_reason:
                     break
-                self._bring_births()
+                self._run_due_births()
                 self.population.let_talk(*self.next_pair())
         elif episodes:
             self.simulation.advance(episodes)
@@ -357,7 +357,7 @@ class LexiconModel(Measured, SettingsAsAttributes, ModelWithAgents):
 
     def run_model(self) -> None:
         """Step until the run is over."""
-        self._admit_overrides()
+        self._register_overrides()
         require_an_ending(self.plan)
         super().run_model()
 

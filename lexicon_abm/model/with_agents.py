@@ -23,14 +23,14 @@ if TYPE_CHECKING:
 
 
 class ModelWithAgents(compat.Model):
-    """A base of `LexiconModel`, which sets these attributes."""
+    """A base class of `LexiconModel`, which has to set the attributes below."""
 
     simulation: Simulation
     population: Population
     _agent_class: type[LexiconAgent]
-    _founders: list[LexiconAgent]  # until a subclass's __init__ is done
+    _founders: list[LexiconAgent]  # the agents made with the model, until its __init__ is done
     _grid: Any
-    _own_space: tuple[Any, ...] = ()
+    _users_space: tuple[Any, ...] = ()
 
     def _populate(self, ids: Sequence[int]) -> None:
         """Make an agent for each node, with these `unique_id`s if there are any."""
@@ -44,14 +44,14 @@ class ModelWithAgents(compat.Model):
         if not len(ids):
             self._founders = list(self.population)
 
-    def _bear_founders(self) -> None:
-        """Not those whom a subclass's __init__ has added, who were born then."""
+    def _call_at_birth_on_founders(self) -> None:
+        """Those whom a subclass's __init__ has added had `at_birth` called by `add_agent`."""
         founders, self._founders = self._founders, []
-        if "at_birth" in self._admit_overrides():
+        if "at_birth" in self._register_overrides():
             for founder in founders:
                 if not founder.is_removed:
                     founder.at_birth()
-        self._pass_on_given_rows()
+        self._adopt_assigned_counts()
 
     @property
     def agent_class(self) -> type[LexiconAgent]:
@@ -86,7 +86,7 @@ class ModelWithAgents(compat.Model):
         """A function given as `until` may no longer hold, now that the population has changed."""
         until = self.simulation.plan.settings.until
         if self.simulation.game.counters[CONDITION_MET] and callable(until):
-            self._admit_overrides()
+            self._register_overrides()
             self.simulation.test_until(until)
 
     def add_agent(
@@ -115,12 +115,13 @@ class ModelWithAgents(compat.Model):
         self.population.admit(agent)
         agent.at_birth()
         self.simulation.teach_added_agent(agent.index, self.turns)
-        self._pass_on_given_rows()
+        self._adopt_assigned_counts()
         self._reconsider_ending()
         return agent
 
     @property
     def turns(self) -> Turns:
+        """`Population` has the same methods as `Turns`, and passes each on to the agent."""
         return cast("Turns", self.population)
 
     def create_agent(self, node: Hashable) -> LexiconAgent:
@@ -133,8 +134,8 @@ class ModelWithAgents(compat.Model):
     @property
     def grid(self) -> Any:
         """Mesa's network space with every agent in its cell, built when first read; or your own."""
-        if self._own_space:
-            return self._own_space[0]
+        if self._users_space:
+            return self._users_space[0]
         if self._grid is None or self._grid.G is not self.graph:
             self._grid = compat.network_space(self.graph, self.random)
             for agent in self.population:
@@ -143,7 +144,7 @@ class ModelWithAgents(compat.Model):
 
     @grid.setter
     def grid(self, space: Any) -> None:
-        self._own_space = (space,)
+        self._users_space = (space,)
 
     def __getstate__(self) -> dict[str, Any]:
         # Mesa's cells refer to each other too deeply for pickle. They are built again on demand.
@@ -154,13 +155,13 @@ class ModelWithAgents(compat.Model):
         if "next_agent_id" in state:  # Mesa 3.3 counts outside the model
             self.next_agent_id = self.__dict__.pop("next_agent_id")
 
-    def _bring_births(self) -> None:
-        """Those that are due, before anybody is chosen to speak."""
-        if self.simulation.plan.settings.turnover and self.simulation.bring_births(self.turns):
-            self._pass_on_given_rows()
+    def _run_due_births(self) -> None:
+        """Call it before the next speaker is drawn."""
+        if self.simulation.plan.settings.turnover and self.simulation.run_due_births(self.turns):
+            self._adopt_assigned_counts()
 
-    def _pass_on_given_rows(self) -> None:
-        """Let agents who have been given a lexicon take it into weights of their own."""
+    def _adopt_assigned_counts(self) -> None:
+        """Call `adopt_counts` on agents who have just been given a lexicon."""
         has_given_rows = self.simulation.roster.has_given_rows
         given = np.flatnonzero(has_given_rows)
         has_given_rows[given] = False
@@ -170,18 +171,18 @@ class ModelWithAgents(compat.Model):
 
     def next_pair(self) -> tuple[LexiconAgent, LexiconAgent]:
         """The next speaker and hearer. Override it to schedule them in plain Python."""
-        self._bring_births()
+        self._run_due_births()
         speaker, hearer = self.simulation.next_pair()
         return self.population[speaker], self.population[hearer]
 
     def overridden_methods(self) -> set[str]:
         """The methods of the agents, and the model's `next_pair`, that are a user's."""
         overridden = overrides.methods_in(self.population)
-        if getattr(self.next_pair, "__func__", None) is not _OWN_NEXT_PAIR:
+        if getattr(self.next_pair, "__func__", None) is not _DEFAULT_NEXT_PAIR:
             overridden.add("next_pair")
         return overridden
 
-    def _admit_overrides(self) -> set[str]:
+    def _register_overrides(self) -> set[str]:
         """Tell the simulation which turns are a user's, and return every overridden method."""
         overridden = self.overridden_methods()
         if overridden or self.simulation.overridden:
@@ -189,4 +190,4 @@ class ModelWithAgents(compat.Model):
         return overridden
 
 
-_OWN_NEXT_PAIR = ModelWithAgents.next_pair
+_DEFAULT_NEXT_PAIR = ModelWithAgents.next_pair

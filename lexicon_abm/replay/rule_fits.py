@@ -128,7 +128,7 @@ def _simulated_rates(
 def _why_no_likelihood(replay: RuleReplay, values: Values) -> str | None:
     """None if the rule declares its probabilities, and they are the same for every seed."""
     name = replay.rule.name
-    if function := replay.undeclared:
+    if function := replay.turn_without_chances:
         return f"the rule {name} does not declare the chances with which it {function}s"
     first, *others = (
         replay.likelihoods({**values, "lapse": 0}, seed) for seed in range(_SEEDS_THAT_MUST_AGREE)

@@ -61,8 +61,9 @@ class RuleReplay:
     Attributes:
         rule: The rule, with any other `speaker` or `hearer` that `fixed` names.
         games: The log.
-        ranges: The free parameters, and where to search for each. They are `lapse` and the options
-            declared with `fit`, less those in `fixed`. Methods take their `values` by name.
+        ranges: The free parameters, and where to search for each. They are `lapse`, the
+            probability of a uniformly random choice, and the options declared as `parameter(...,
+            fit=...)`, less those in `fixed`. Methods take their `values` by name.
     """
 
     def __init__(self, rule: Rule | str, fixed: Mapping[str, Any], games: Games) -> None:
@@ -116,7 +117,7 @@ class RuleReplay:
         return {**self._defaults, **values, **given}
 
     @property
-    def undeclared(self) -> str | None:
+    def turn_without_chances(self) -> str | None:
         """`speak` or `interpret`, if the likelihood needs its probabilities and it has none."""
         guesses = not self.games.is_simultaneous and self.games.outcomes[:, HEARER].any()
         needed = ("speak", "interpret") if guesses else ("speak",)
@@ -159,7 +160,7 @@ class RuleReplay:
     @cached_property
     def _size_options(self) -> list[str]:
         """The options, such as `memory`, that give the shapes of the rule's state."""
-        dimensions = {size for array in self.rule.state.values() for size in array.sides}
+        dimensions = {size for array in self.rule.state.values() for size in array.dimensions}
         return [name for name in self.rule.options if name in dimensions]
 
     def _invention_count(self, game: Game) -> int:
@@ -190,7 +191,8 @@ class RuleReplay:
     def likelihoods(self, values: Values, seed: int) -> Floats:
         """The probability of each scored choice, in the log's order: (1 - lapse) p + lapse / k.
 
-        p is the rule's probability of the choice, and k the number of its outcomes.
+        p is the rule's probability of the choice, and k the number of its alternatives. Missing
+        answers and confederates' choices are not scored.
         """
         n_outcomes = self.games.outcomes
         by_rule = np.zeros(n_outcomes.shape)
@@ -203,7 +205,7 @@ class RuleReplay:
         return np.asarray((1 - lapse) * by_rule[is_scored] + lapse / n_outcomes[is_scored])
 
     def simulate(self, values: Values, seed: int, runs: int) -> tuple[Floats, Int64s]:
-        """For each row of the log: the share of runs in which it succeeds, and the last's moves."""
+        """For each row of the log: successes / runs, and the last run's words and guess."""
         lapse = float(values.get("lapse", self._defaults["lapse"]))
         n_rows = len(self.games.log)
         success = np.zeros(n_rows)

@@ -1,5 +1,9 @@
 """Updating agents with an episode whose moves are given, not drawn by the game's own loop.
 
+An episode's *moves* are its word, reply, heard, heard_back and guess. Where both name at once, the
+reply is the hearer's own word, and heard_back is that word as the speaker heard it. A *side* is 0
+for the speaker and 1 for the hearer, and so is also the column of that side's word among the moves.
+
 `likelihood` passes the log's arrays, and `simulated_play` a copy with the agents' own moves.
 """
 
@@ -64,16 +68,16 @@ def reset_population(game: Game, turns: Turns, work: Workspace) -> None:
 
 
 @compilable
-def context_of(data: EpisodeArrays, row: int) -> Int64s:
-    context: Int64s = prefix(data.contexts[at(row)], data.context_sizes[at(row)])
+def context_of(data: EpisodeArrays, log_row: int) -> Int64s:
+    context: Int64s = prefix(data.contexts[at(log_row)], data.context_sizes[at(log_row)])
     return context
 
 
 @compilable
-def names_match(moves: Int64s, row: int) -> bool:
-    """Success where both name at once: each heard the word that it said itself."""
-    word, reply = moves[row, WORD], moves[row, REPLY]
-    is_same = moves[row, HEARD] == reply and moves[row, HEARD_BACK] == word
+def names_match(moves: Int64s, log_row: int) -> bool:
+    """Success where both name at once: what each hears from the other equals its own word."""
+    word, reply = moves[log_row, WORD], moves[log_row, REPLY]
+    is_same = moves[log_row, HEARD] == reply and moves[log_row, HEARD_BACK] == word
     return bool(is_same and word != NONE and reply != NONE)
 
 
@@ -102,10 +106,10 @@ def _record_said(game: Game, work: Workspace, agent: int, topic: int, word: int)
 
 
 @compilable
-def _hearer_lacks_word(game: Game, data: EpisodeArrays, row: int) -> int:
+def _hearer_lacks_word(game: Game, data: EpisodeArrays, log_row: int) -> int:
     """1 if the hearer's count of the word heard is 0 for the topic, and otherwise 0."""
-    hearer, topic = int(data.agents[row, HEARER]), int(data.topics[row])
-    return int(count(game, hearer, topic, int(data.moves[row, HEARD])) == 0)
+    hearer, topic = int(data.agents[log_row, HEARER]), int(data.topics[log_row])
+    return int(count(game, hearer, topic, int(data.moves[log_row, HEARD])) == 0)
 
 
 @compilable
@@ -117,18 +121,20 @@ def _learn_from(game: Game, turns: Turns, work: Workspace, episode: Episode) -> 
 
 @compilable
 def _learn_from_both_names(
-    game: Game, turns: Turns, data: EpisodeArrays, work: Workspace, row: int
+    game: Game, turns: Turns, data: EpisodeArrays, work: Workspace, log_row: int
 ) -> None:
     """Each side is the speaker in turn. One who gave no answer still hears the other's."""
-    topic, context = int(data.topics[row]), context_of(data, row)
-    match = names_match(data.moves, row)
+    topic, context = int(data.topics[log_row]), context_of(data, log_row)
+    match = names_match(data.moves, log_row)
     guess = as_guess(topic if match else NONE)
     for side in range(2):
-        _record_said(game, work, int(data.agents[row, side]), topic, int(data.moves[row, side]))
+        _record_said(
+            game, work, int(data.agents[log_row, side]), topic, int(data.moves[log_row, side])
+        )
     for side in range(2):
-        speaker, hearer = int(data.agents[row, side]), int(data.agents[row, 1 - side])
-        word, reply = int(data.moves[row, side]), int(data.moves[row, 1 - side])
-        heard = int(data.moves[row, HEARD if side == SPEAKER else HEARD_BACK])
+        speaker, hearer = int(data.agents[log_row, side]), int(data.agents[log_row, 1 - side])
+        word, reply = int(data.moves[log_row, side]), int(data.moves[log_row, 1 - side])
+        heard = int(data.moves[log_row, HEARD if side == SPEAKER else HEARD_BACK])
         if word != NONE:
             episode = Episode(speaker, hearer, context, topic, word, heard, guess, reply, match)
             _learn_from(game, turns, work, episode)
@@ -144,12 +150,13 @@ def _learn_from_guesses(
     _record_said(game, work, speaker, topic, word)
     rows = range(first, first + int(data.n_hearers[first]))
     n_lacking = 0
-    for row in rows:
-        n_lacking += _hearer_lacks_word(game, data, row)
-    for row in rows:
-        hearer, heard = int(data.agents[row, HEARER]), int(data.moves[row, HEARD])
-        guess = as_guess(int(data.moves[row, GUESS]))
-        others_agree = n_lacking == _hearer_lacks_word(game, data, row)
+    for log_row in rows:
+        n_lacking += _hearer_lacks_word(game, data, log_row)
+    for log_row in rows:
+        hearer, heard = int(data.agents[log_row, HEARER]), int(data.moves[log_row, HEARD])
+        guess = as_guess(int(data.moves[log_row, GUESS]))
+        # Whether every other hearer holds the word that it heard.
+        others_agree = n_lacking == _hearer_lacks_word(game, data, log_row)
         episode = Episode(speaker, hearer, context, topic, word, heard, guess, NONE, others_agree)
         _learn_from(game, turns, work, episode)
 
@@ -164,4 +171,4 @@ def learn_from_episode(
     elif data.moves[first, WORD] != NONE:
         _learn_from_guesses(game, turns, data, work, first)
     game.counters[EPISODES] += 1
-    next_bits(game.stream)  # or `shared_uniform` would give the same number in every episode
+    next_bits(game.stream)  # `shared_uniform` reads the stream without advancing it

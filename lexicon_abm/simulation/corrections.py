@@ -1,7 +1,7 @@
 """The stored results that a later version of the game corrects.
 
 A release that changes what a seed gives raises `GAME_VERSION`, and adds a line to `CORRECTIONS`.
-The tests of a setting describe past versions, so they name rules and limits as those had them.
+Each predicate describes a past version, so its rules' names and its limits are never updated.
 """
 
 import json
@@ -14,7 +14,7 @@ from lexicon_abm.game.births import birth_time
 from lexicon_abm.simulation.stuck import first_test
 
 _INVENTING_RULES = {"naming-game", "lateral-inhibition"}
-_OUR_RULES = _INVENTING_RULES | {
+_RULES_OF_VERSION_2 = _INVENTING_RULES | {
     "unsupervised",
     "supervised",
     "observational",
@@ -22,7 +22,7 @@ _OUR_RULES = _INVENTING_RULES | {
     "best-response",
     "annealed",
 }
-_RULES_OF_VERSION_3 = _OUR_RULES | {"threshold", "recency", "bayesian", "components"}
+_RULES_OF_VERSION_3 = _RULES_OF_VERSION_2 | {"threshold", "recency", "bayesian", "components"}
 _NAMED_FUNCTIONS = {
     "until": ("frozen", "settled", "consensus", "max-episodes"),
     "topic": ("random", "least-known"),
@@ -36,8 +36,9 @@ _RANDOM_TOPOLOGIES = ("small-world", "scale-free", "random", "communities")
 class StoredSetting:
     """What a store or a checkpoint knows of a setting, without the program that wrote it.
 
-    `setting[name]` is its column, or None. A user's model class has columns only for the arguments
-    that it was given.
+    A *setting* is here one combination of parameters, and a store is a folder of results, whose
+    manifest describes their study. `setting[name]` is a parameter's column, or None. A user's model
+    class has columns only for the arguments that it was given.
     """
 
     key: str
@@ -90,7 +91,7 @@ def _has_committed(setting: StoredSetting) -> bool:
     return bool(setting["committed"] or setting["committed_nodes"])
 
 
-def _moves(setting: StoredSetting) -> bool:
+def _network_moves(setting: StoredSetting) -> bool:
     return bool(setting["relinking"] or setting["swapping"])
 
 
@@ -107,10 +108,11 @@ def _has_words_enough(setting: StoredSetting) -> bool:
 
 
 def _has_open_vocabulary(setting: StoredSetting) -> bool:
+    """Whether `n_words` was not set, and the rule invents words."""
     if "open_vocabularies" in setting.study:
         return setting.key in setting.study["open_vocabularies"]
-    first_stock = min(setting.product("n_agents", "n_objects"), 10**6)
-    return bool(_rules(setting) & _INVENTING_RULES) and setting["n_words"] == first_stock
+    default_n_words = min(setting.product("n_agents", "n_objects"), 10**6)
+    return bool(_rules(setting) & _INVENTING_RULES) and setting["n_words"] == default_n_words
 
 
 def _needs_more_words(setting: StoredSetting) -> bool:
@@ -122,7 +124,10 @@ def _measured_exclusive_speakers(setting: StoredSetting) -> bool:
 
 
 def _shared_its_turnover(setting: StoredSetting) -> bool:
-    """Spared were runs that built a model, or whose network or population was set up anew."""
+    """Whether the runs of a batch shared one state of turnover.
+
+    They did not if each built its own Mesa model, network or committed agents.
+    """
     if not setting["turnover"] or setting.study["model_class"]:
         return False
     built_a_model = setting["agent_class"] or setting["episodes_per_step"]
@@ -133,20 +138,20 @@ def _shared_its_turnover(setting: StoredSetting) -> bool:
     had_its_own_network = (
         setting["topology"] in _RANDOM_TOPOLOGIES
         or setting["shuffle_contacts"]
-        or _moves(setting)
+        or _network_moves(setting)
         or changed_edges
     )
     return not (built_a_model or had_its_own_network or _has_committed(setting))
 
 
-def _has_many_cells_on_a_network(setting: StoredSetting) -> bool:
+def _has_large_matrices_on_a_network(setting: StoredSetting) -> bool:
     is_complete = setting["topology"] == "complete" and not setting["edge_changes"]
     has_many = setting.product("n_objects", "n_words") > 4096 or _needs_more_words(setting)
     return has_many and not is_complete
 
 
 def _is_committed_to_a_matrix(setting: StoredSetting) -> bool:
-    """Which can have ties and empty rows, unlike a list of words."""
+    """A matrix as `committed_lexicon` can have ties and empty rows, unlike a list of words."""
     lexicon = str(setting["committed_lexicon"] or "[]")
     return not lexicon.startswith("[") or lexicon.startswith("[[")
 
@@ -158,7 +163,7 @@ def _measured_empty_rows(setting: StoredSetting) -> bool:
         return False
     stays_full = (
         _rules(setting) == {"naming-game"}
-        and setting["lexicons"] == "settled"
+        and setting["lexicons"] == "settled"  # an established lexicon, not the ending
         and not (setting["turnover"] or _is_committed_to_a_matrix(setting))
     )
     ends_full = setting.is_measured_only_when("consensus") and not _may_isolate(setting)
@@ -174,7 +179,7 @@ def _forgets(setting: StoredSetting) -> bool:
     return "roth-erev" in _rules(setting) and any(setting.of_each_kind("rule_options.forgetting"))
 
 
-def _anneals_too_few(setting: StoredSetting) -> bool:
+def _anneals_under_ten_agents(setting: StoredSetting) -> bool:
     defaults = {"hot": 0.205, "cold": 0.1, "cooling": 30_000}
     has_defaults = all(
         default in setting.of_each_kind(f"rule_options.{name}")
@@ -185,7 +190,7 @@ def _anneals_too_few(setting: StoredSetting) -> bool:
 
 def _has_users_agents(setting: StoredSetting) -> bool:
     has_own_class = setting["agent_class"] or setting.study["model_class"]
-    return bool(has_own_class or _rules(setting) - _OUR_RULES)
+    return bool(has_own_class or _rules(setting) - _RULES_OF_VERSION_2)
 
 
 def _is_a_function(setting: StoredSetting, name: str) -> bool:
@@ -204,7 +209,7 @@ def _saw_newborns(setting: StoredSetting) -> bool:
     rate = setting["turnover"] / (setting["n_agents"] if setting["replaced"] == "all" else 1)
     cap = setting["max_episodes"]
     times = [*setting.study["times"], *([cap] if "max-episodes" in setting.stop_reasons else [])]
-    return any(
+    return any(  # whether a birth fell on a measured episode
         0 < birth_time(0.0, rate, int(time * rate) + rounding) == time <= cap
         for time in times
         for rounding in (0, 1)
@@ -258,7 +263,9 @@ CORRECTIONS = (
     ),
     Correction(
         (1,),
-        lambda s: s["committed_lexicon"] and "table #" in str(s["lexicons"]),
+        lambda s: (
+            s["committed_lexicon"] and "table #" in str(s["lexicons"])
+        ),  # given as a DataFrame
         "numbers in `committed_lexicon` were taken as places, not as the words' names",
     ),
     Correction((1,), _needs_more_words, "words could run out, though `n_words` was not set"),
@@ -267,7 +274,7 @@ CORRECTIONS = (
     ),
     Correction(
         (1,),
-        lambda s: _has_committed(s) and _rules(s) - _OUR_RULES,
+        lambda s: _has_committed(s) and _rules(s) - _RULES_OF_VERSION_2,
         "a rule of your own could change committed agents",
     ),
     Correction(
@@ -277,7 +284,7 @@ CORRECTIONS = (
     ),
     Correction(
         (2,),
-        _has_many_cells_on_a_network,
+        _has_large_matrices_on_a_network,
         "neighbor_accuracy, neighbor_error and payoff could be wrong beyond 4,096 pairs of an "
         "object and a word",
     ),
@@ -303,12 +310,12 @@ CORRECTIONS = (
     ),
     Correction(
         (2,),
-        lambda s: _moves(s) and (s["until"] == "frozen" or "frozen" in s.stop_reasons),
+        lambda s: _network_moves(s) and (s["until"] == "frozen" or "frozen" in s.stop_reasons),
         "runs ended as frozen while `relinking` or `swapping` still moved the network",
     ),
     Correction(
         (2,),
-        _anneals_too_few,
+        _anneals_under_ten_agents,
         "the annealed rule played so few agents that its default options collapse the lexicon",
     ),
     Correction(

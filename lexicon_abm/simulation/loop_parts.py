@@ -11,15 +11,15 @@ from lexicon_abm.game import SCHEDULERS
 from lexicon_abm.game.engine import on_engine
 from lexicon_abm.game.episode import AfterEpisode, Event, Meet, meet_as_a_pair
 from lexicon_abm.game.loop import (
-    Ending,
-    by_speech,
-    by_strongest_words,
+    ConsensusTest,
+    chain_after_hooks,
+    chain_events,
+    consensus_by_speech,
+    consensus_by_strongest_words,
     loop_for,
     no_event,
     nothing_after,
     special_cases_of,
-    then_after,
-    then_event,
 )
 from lexicon_abm.game.rule import Turns
 from lexicon_abm.game.schedulers import Contacts, Scheduler, alternate, built_in
@@ -82,11 +82,11 @@ def loop_parts(plan: Plan, network: Network, of_features: Iterable[Hooks]) -> Lo
         if hooks.meet:
             meet, meeting_data = hooks.meet, own
         if hooks.births:
-            births = then_event(births, hooks.births, len(data))
+            births = chain_events(births, hooks.births, len(data))
         if hooks.after:
-            after = then_after(after, hooks.after, len(data))
+            after = chain_after_hooks(after, hooks.after, len(data))
         if hooks.event:
-            event = then_event(event, hooks.event, len(data))
+            event = chain_events(event, hooks.event, len(data))
         if hooks.births or hooks.after or hooks.event:
             data[f"feature{len(data)}"] = own
     if engine := cast("Engine | None", plan.settings.engine):
@@ -108,7 +108,7 @@ class Loop(NamedTuple):
     function: Compiled
     arguments: tuple[Any, ...]
     users_code: str
-    ending: Ending
+    ending: ConsensusTest
 
 
 def _users_code(plan: Plan, parts: LoopParts) -> str:
@@ -121,10 +121,10 @@ def _users_code(plan: Plan, parts: LoopParts) -> str:
 
 
 def loop_of(plan: Plan, game: Game, parts: LoopParts, tabulator: Tabulator) -> Loop:
-    ending: Ending = by_strongest_words
+    ending: ConsensusTest = consensus_by_strongest_words
     space = _NO_SPACE
     if game.config.stops_at_consensus and not tabulator.speech_is_strongest_word:
-        ending, space = by_speech(tabulator.production), new_distribution(game.n_words)
+        ending, space = consensus_by_speech(tabulator.production), new_distribution(game.n_words)
     users_code = plan.cached("user's code", lambda: _users_code(plan, parts))
     game = game._replace(checked=static_flag(bool(users_code)))
     functions = (parts.births, parts.scheduler, parts.meet, parts.after, parts.event, ending)

@@ -49,7 +49,7 @@ def _before_change_of_size(run: RunState, change: AgentChange) -> None:
     states = {f"the rule {rule.name}": {**rule.state} for rule in run.plan.rules}
     states |= {f"the feature {one.name}": {**one.state, **one.node_state} for one in run.features}
     for owner, arrays in states.items():
-        if any("n_agents" in array.sides for array in arrays.values()):
+        if any("n_agents" in array.dimensions for array in arrays.values()):
             raise LexiconError(
                 f"Agents cannot come or go under {owner}, whose state has a cell for each agent."
             )

@@ -12,7 +12,7 @@ from lexicon_abm._jit.compile_errors import blame
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.game import state
 from lexicon_abm.game.declared_state import named_arrays
-from lexicon_abm.game.episode import has_begun, is_frozen, strongest_words_agree
+from lexicon_abm.game.episode import births_await_episode, is_frozen, strongest_words_agree
 from lexicon_abm.game.rule import Episode, Turns
 from lexicon_abm.measures.snapshot import Snapshot
 from lexicon_abm.simulation import stuck
@@ -44,7 +44,7 @@ class Simulation(RunState):
     def stop_reason(self) -> str | None:
         """Why the run is over, or None."""
         game, episodes = self.game, self.episodes
-        if has_begun(game) and episodes < self.plan.last_episode:
+        if births_await_episode(game) and episodes < self.plan.last_episode:
             return None
         if game.config.stops_at_consensus and self._has_consensus():
             return "consensus"
@@ -111,7 +111,7 @@ class Simulation(RunState):
         if callable(until := self.settings.until):
             now = self.episodes
             is_due = now % _until_interval(now) == 0 or now == self.plan.last_episode
-            if now and is_due and not has_begun(self.game):
+            if now and is_due and not births_await_episode(self.game):
                 self.test_until(until)
 
     # By the loop
@@ -182,12 +182,12 @@ class Simulation(RunState):
         """Python says more plainly than the compiler what is wrong with a user's code."""
         spare = copy.deepcopy(self)
         for _ in range(_EPISODES_TO_FIND_AN_ERROR):
-            spare.bring_births(spare.loop_parts.turns)
+            spare.run_due_births(spare.loop_parts.turns)
             spare.play(*spare.next_pair(), spare.loop_parts.turns)
 
     # An episode at a time, with `turns` that may be agents' own methods
 
-    def bring_births(self, turns: Turns) -> bool:
+    def run_due_births(self, turns: Turns) -> bool:
         """Carry out the births that are due, before a pair is drawn. Return whether any were."""
         self._before_play()
         if not self.births_are_due:

@@ -255,8 +255,8 @@ class RunState:
                 self.grow_buffers()
 
     def assign_roles(self, agents: Any = slice(None)) -> None:
-        """Work out who has to agree (`PLAYS`), and whose rows have to freeze (`CHANGES`)."""
-        game, rules, both = self.game, self.plan.rules, state.PLAYS | state.CHANGES
+        """Work out who has to agree (`IS_PLAYER`), and whose rows have to freeze (`CAN_CHANGE`)."""
+        game, rules, both = self.game, self.plan.rules, state.IS_PLAYER | state.CAN_CHANGE
         roles, network = np.full_like(game.agents.roles[agents], both), self.network
         if not network.is_complete:
             speakers_learn = (
@@ -268,10 +268,10 @@ class RunState:
                 links.ends[agents] > links.starts[agents]
                 for links in (network.outgoing, network.incoming)
             )
-            roles[~hears] = speaks[~hears] * (both if speakers_learn else state.PLAYS)
+            roles[~hears] = speaks[~hears] * (both if speakers_learn else state.IS_PLAYER)
         if game.config.anyone_stops_learning:
             committed = self.roster.committed[agents]
-            roles[committed] = roles[committed] & state.PLAYS | state.COMMITTED
+            roles[committed] = roles[committed] & state.IS_PLAYER | state.COMMITTED
         if game.config.starts_empty:
             starts_empty = np.array([rule.starts_empty for rule in rules])
             roles[starts_empty[game.agents.kinds[agents]]] |= state.BORN_EMPTY
@@ -349,7 +349,7 @@ class RunState:
                 "`until` to frozen."
             )
         plan = self.plan
-        starts_frozen = self.episodes == 0 and not self.game.counters[state.OPEN_ROWS]
+        starts_frozen = self.episodes == 0 and not self.game.counters[state.UNFROZEN_ROWS]
         if methods & _LEARNING_METHODS and starts_frozen:
             plan = endings.frozen_before_any_learning(plan)
         tabulator = self.plan.tabulator.with_overrides(speakers, hearers)

@@ -1,11 +1,12 @@
 """When a pair's lexicon is decided: bounds on the probability that it will ever change.
 
-Suppose that both agents have the same single strongest word L(n) for every object n. Until one of
-the gaps below first closes, speech follows L, and each gap D is a walk for which θ^D is a
-supermartingale for some θ < 1. So D reaches zero with probability at most θ^D, and the sum of these
-terms over both agents bounds the probability of any change. The bound holds given the present
-state, so testing often does not add to it. If no strongest word changes, each row can only freeze
-on it. Let k(w) be the number of objects whose strongest word is w.
+Suppose that both agents have the same single strongest word L(n) for every object n. A *gap* is a
+difference of two counts, such as D = count(n, L(n)) - count(n, v). Until one of the gaps below
+first closes, speech follows L, and each gap D is a walk for which θ^D is a supermartingale for some
+θ < 1. So D reaches zero with probability at most θ^D, and the sum of these terms over both agents
+bounds the probability of any change. The bound holds given the present state, so testing often does
+not add to it. If no strongest word changes, each row can only freeze on it. Let k(w) be the number
+of objects whose strongest word is w.
 
 Unsupervised. When object n is in view, its own word is heard with probability q(L) = 1/C + (1 -
 1/C)(k(L) - 1)/(N - 1), and another word v with q(v) = (1 - 1/C) k(v)/(N - 1). If q(v) > q(L), a
@@ -60,42 +61,47 @@ _NEGLIGIBLE = -50.0
 
 
 @compilable
-def _ruin(log_odds: float, gap: int) -> float:
-    """At least odds ** gap, without the cost of an exponential where that is next to nothing."""
+def _ruin(log_theta: float, gap: int) -> float:
+    """An upper bound on θ^gap, which spares the exponential where that is next to nothing."""
     if gap <= 0:
         return 1.0
-    exponent = log_odds * gap
+    exponent = log_theta * gap
     return math.exp(exponent) if exponent > _NEGLIGIBLE else math.exp(_NEGLIGIBLE)
 
 
 @compilable
-def _objects_named(game: Game) -> Int32s:
-    named = np.zeros(game.n_words, np.int32)
+def _objects_per_word(game: Game) -> Int32s:
+    objects_per_word = np.zeros(game.n_words, np.int32)
     for obj in range(game.n_objects):
-        named[game.lexicons.rows[0, obj, STRONGEST]] += 1
-    return named
+        objects_per_word[game.lexicons.rows[0, obj, STRONGEST]] += 1
+    return objects_per_word
 
 
 @compilable
-def _unsupervised_row_risk(game: Game, row: Int32s, named: Int32s) -> float:
-    # How often a word is heard beside this object, times C (N - 1): whole, so compared exactly.
+def _unsupervised_row_risk(game: Game, row: Int32s, objects_per_word: Int32s) -> float:
+    # heard_* = C (N - 1) q(word): integers, so they compare exactly.
     strongest, bystanders = int(row[STRONGEST]), game.context_size - 1
-    heard_leader, heard_rival = game.n_objects - 1 + bystanders * (named[strongest] - 1), 0
+    heard_strongest, heard_rival = (
+        game.n_objects - 1 + bystanders * (objects_per_word[strongest] - 1),
+        0,
+    )
     for place in range(row[N_LIVE]):
         word = word_at(game, row, place)
         if word != strongest:
-            heard_rival = max(heard_rival, bystanders * named[word])
-    if heard_rival >= heard_leader:
+            heard_rival = max(heard_rival, bystanders * objects_per_word[word])
+    if heard_rival >= heard_strongest:
         return 1.0 if row[N_LIVE] > 1 else 0.0
-    mean = (heard_leader + heard_rival) / 2
-    worst, risk = math.log((heard_rival + mean) / (heard_leader + mean)), 0.0
+    mean = (heard_strongest + heard_rival) / 2
+    worst, risk = math.log((heard_rival + mean) / (heard_strongest + mean)), 0.0
     for place in range(row[N_LIVE]):
         word = word_at(game, row, place)
         if word != strongest:
-            gap, log_odds = count_in(game, row, strongest) - count_in(game, row, word), worst
+            gap, log_theta = count_in(game, row, strongest) - count_in(game, row, word), worst
             if worst * gap > _NEGLIGIBLE:
-                log_odds = math.log((bystanders * named[word] + mean) / (heard_leader + mean))
-            risk += _ruin(log_odds, gap)
+                log_theta = math.log(
+                    (bystanders * objects_per_word[word] + mean) / (heard_strongest + mean)
+                )
+            risk += _ruin(log_theta, gap)
     return risk
 
 
@@ -103,10 +109,10 @@ def _unsupervised_row_risk(game: Game, row: Int32s, named: Int32s) -> float:
 def unsupervised_risk(game: Game) -> float:
     """For a pair that agrees on every strongest word."""
     out_of_line()
-    named, risk = _objects_named(game), 0.0
+    objects_per_word, risk = _objects_per_word(game), 0.0
     for obj in range(game.n_objects):
         for agent in range(2):
-            risk += _unsupervised_row_risk(game, game.lexicons.rows[agent, obj], named)
+            risk += _unsupervised_row_risk(game, game.lexicons.rows[agent, obj], objects_per_word)
         if risk > RISK:
             break
     return risk
@@ -116,18 +122,18 @@ def unsupervised_risk(game: Game) -> float:
 def supervised_risk(game: Game) -> float:
     """For a pair that agrees on every strongest word."""
     out_of_line()
-    named, risk = _objects_named(game), 0.0
-    log_odds = np.empty(game.n_objects)  # of failure against success, for each row
+    objects_per_word, risk = _objects_per_word(game), 0.0
+    log_rho = np.empty(game.n_objects)  # of failure against success, for each row
     for agent in range(2):
         rows = game.lexicons.rows[agent]
         for obj in range(game.n_objects):
             strongest = int(rows[obj, STRONGEST])
-            failures = (named[strongest] - 1) * (game.context_size - 1)
+            failures = (objects_per_word[strongest] - 1) * (game.context_size - 1)
             successes = game.n_objects - 1 - failures
             if failures == 0 or rows[obj, N_LIVE] == 1:
-                log_odds[obj] = -math.inf
+                log_rho[obj] = -math.inf
             elif failures < successes:
-                log_odds[obj] = math.log(failures / successes)
+                log_rho[obj] = math.log(failures / successes)
             else:
                 return 1.0
         for obj in range(game.n_objects):
@@ -136,11 +142,11 @@ def supervised_risk(game: Game) -> float:
             for place in range(rows[obj, N_LIVE]):
                 word = word_at(game, rows[obj], place)
                 if word != strongest:
-                    risk += _ruin(log_odds[obj] / 2, top - count_in(game, rows[obj], word))
+                    risk += _ruin(log_rho[obj] / 2, top - count_in(game, rows[obj], word))
             for other in range(game.n_objects):
                 held = count_in(game, rows[other], strongest)
                 if held and rows[other, STRONGEST] != strongest:
-                    risk += _ruin(max(log_odds[obj], log_odds[other]), top - held)
+                    risk += _ruin(max(log_rho[obj], log_rho[other]), top - held)
             if risk > RISK:
                 return risk
     return risk

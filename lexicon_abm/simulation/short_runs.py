@@ -17,7 +17,7 @@ from lexicon_abm._utils.arrays import Floats
 from lexicon_abm.game.declared_state import AgentHook
 from lexicon_abm.game.episode import is_frozen
 from lexicon_abm.game.fresh_rows import reset_row
-from lexicon_abm.game.loop import Ending
+from lexicon_abm.game.loop import ConsensusTest
 from lexicon_abm.game.state import EPISODES, N_LIVE, NEEDS_RESIZE, NONE, SETTLED, SUCCESSES, Game
 from lexicon_abm.measures.behaviour import population_sums
 from lexicon_abm.measures.tabulating import Tabulate
@@ -53,7 +53,7 @@ def _reason(game: Game, agrees: bool, cap: int) -> int:
 
 
 def _playing_all(
-    at_birth: AgentHook, loop: Callable[..., None], agrees: Ending, tabulate: Tabulate
+    at_birth: AgentHook, loop: Callable[..., None], agrees: ConsensusTest, tabulate: Tabulate
 ) -> Callable[..., int]:
     @compilable
     def measure(game: Game, row: Floats) -> None:

@@ -75,7 +75,7 @@ MEASURED_CASES = [case for case in CASES if case not in _CORRECTED]
 def play_as_released(model):
     """To the end, and through any births that are due, which the first three releases brought."""
     model.play(10**8)
-    model._bring_births()
+    model._run_due_births()
 
 
 def measures_of(model):

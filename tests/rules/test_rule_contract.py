@@ -62,7 +62,7 @@ def test_rows_and_bookkeeping_stay_true(rule, game):
         if tags.makes_up_words:
             assert counts.max() <= model.resolution
         if tags.freezes:
-            assert tally[state.OPEN_ROWS] == ((counts > 0).sum(axis=2) > 1).sum()
+            assert tally[state.UNFROZEN_ROWS] == ((counts > 0).sum(axis=2) > 1).sum()
             assert (counts.sum(axis=2) == model.resolution).all()
             assert not counts[before == 0].any()
         leaders = [[h[0] if len(h := highest(row)) == 1 else -1 for row in one] for one in counts]

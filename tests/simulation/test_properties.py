@@ -24,7 +24,7 @@ from lexicon_abm import (
     run_samples,
     sweep,
 )
-from lexicon_abm.game.state import AGREED_OBJECTS, OPEN_ROWS, PLAYERS, WORDS_HELD
+from lexicon_abm.game.state import AGREED_OBJECTS, PLAYERS, UNFROZEN_ROWS, WORDS_HELD
 from lexicon_abm.measures import MEASURES
 
 _MIDDLE, _COUNTED = 23, 400
@@ -222,7 +222,7 @@ def check_coming_and_going(settings, seed, folder):
         np.testing.assert_equal(whole_state(one, without), whole_state(model, without))
         assert one.agents.get(["unique_id", "node"]) == model.agents.get(["unique_id", "node"])
     kept, anew = (one.simulation.game.counters for one in (model, model.fork()))
-    counted = [PLAYERS, AGREED_OBJECTS, WORDS_HELD, *[OPEN_ROWS] * (not model.plan.is_sparse)]
+    counted = [PLAYERS, AGREED_OBJECTS, WORDS_HELD, *[UNFROZEN_ROWS] * (not model.plan.is_sparse)]
     assert kept[counted].tolist() == anew[counted].tolist()
 
 
