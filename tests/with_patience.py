@@ -14,7 +14,7 @@ GAME |= {"until": "max-episodes", "max_episodes": 1000, "patience": 50}
 
 
 def failures(model):
-    return model.snapshot().feature_state("patience").failures.tolist()
+    return model.snapshot().feature_state("giving_up").failures.tolist()
 
 
 def counts_as_the_log_says_and_resets_at_birth():
@@ -51,6 +51,10 @@ def is_off_by_default_and_checked():
     assert math.isnan(LexiconModel(rng=1).failures_in_a_row)
     with pytest.raises(LexiconError, match="patience"):
         LexiconModel(patience=0)
+    with pytest.raises(LexiconError, match="never freezes"):
+        LexiconModel(patience=3, until="frozen")
+    with pytest.raises(LexiconError, match="did you mean 'giving_up'"):
+        LexiconModel().snapshot().feature_state("givingup")
 
 
 def is_in_results_and_the_app():

@@ -80,6 +80,7 @@ def _either_speaks(game: Game, contacts: Contacts) -> tuple[int, int]:
 
 class MeasuredContacts(Feature):
     name = "contacts"
+    allows_freezing = True
     fills = (Slot.SCHEDULER, Slot.NETWORK, Slot.EDGES)
     needs_unfilled = (Slot.GROUP_SIZE,)
 

@@ -59,6 +59,8 @@ class Draft(dict[str, Any]):
     def turn_on(self, feature: type[Feature], setting: str) -> None:
         """Give every run the feature, because of this setting, and claim its slots."""
         self.claim(setting, feature.fills, feature.needs_unfilled)
+        if not feature.allows_freezing:
+            self.keeps_changing.append(setting)
         if feature not in self.features:
             self.features.append(feature)
 

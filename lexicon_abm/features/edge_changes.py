@@ -145,6 +145,7 @@ def change_edges(run: Run, change: EdgeChange) -> None:
 
 class PlannedChanges(Feature):
     name = "edge_changes"
+    allows_freezing = True
     fills = (Slot.EDGES,)
 
     def __init__(self, run: Run, saved: Saved | None) -> None:

@@ -110,7 +110,7 @@ class Log(Feature):
 
     name = "log"
     node_state = {"person": State(kind=int)}  # the agent's place in `_names`
-    allows_settling = True
+    allows_freezing = allows_settling = True
 
     def __init__(self, run: Run, saved: Saved | None) -> None:
         self._is_simultaneous = run.settings.exchange == "simultaneous"

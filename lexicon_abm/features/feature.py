@@ -41,7 +41,8 @@ class Hooks(NamedTuple):
     `contacts.meeting_data` for a meeting.
 
     Attributes:
-        after: (game, contacts, episode, own), for each hearer once all have learned.
+        after: (game, contacts, episode, own), for each hearer once all have learned. To act once
+            an episode, test `is_first_hearer(game)`.
         event: (game, contacts, turns, own) -> the episode count at which it is next due. It is
             called after the first episode, and whenever any feature's event is due.
         births: The same, as an episode begins, if `counters[NEXT_BIRTH]` says so.
@@ -110,6 +111,8 @@ class Feature:
         node_state: The same, but a newborn takes these over from the agent whom it replaces.
         fills: The slots that it decides. Two settings that fill one slot are refused.
         needs_unfilled: The slots that it needs as they are in the basic game.
+        allows_freezing: Whether a run is over once its rows have frozen. That is not so if the
+            feature may revive a word or replace an agent, so a feature has to say that it is.
         allows_settling: Whether the bounds of `until="settled"` still hold with it.
         reports: Measures that say what its settings came to, which every run's results show.
         extra_cost: The time that it adds to an episode, in about as many episodes.
@@ -123,7 +126,7 @@ class Feature:
     node_state: Mapping[str, State] = {}
     fills: tuple[Slot, ...] = ()
     needs_unfilled: tuple[Slot, ...] = ()
-    allows_settling = False
+    allows_freezing = allows_settling = False
     reports: tuple[str, ...] = ()
     extra_cost = 0.0
     words_at_once = 0

@@ -122,7 +122,7 @@ def _drop_empty_groups(roster: Roster, kinds: Mapping[Hashable, Any]) -> None:
 
 class Groups(Feature):
     name = "groups"
-    allows_settling = True
+    allows_freezing = allows_settling = True
 
     def __init__(self, run: Run, saved: Saved | None) -> None:
         kinds, roster = run.settings.kinds, run.roster

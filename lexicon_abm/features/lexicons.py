@@ -206,7 +206,7 @@ def _by_group(run: Run) -> dict[int, Any]:
 
 class GivenLexicons(Feature):
     name = "lexicons"
-    allows_settling = True
+    allows_freezing = allows_settling = True
 
     def start(self, run: Run, saved: Saved | None) -> None:
         if saved:

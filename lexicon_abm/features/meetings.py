@@ -32,7 +32,7 @@ from lexicon_abm.game.links import free_partner, n_partners, partner_at
 from lexicon_abm.game.rows import count, needs_no_search
 from lexicon_abm.game.rule import Episode, Turns
 from lexicon_abm.game.schedulers import Contacts
-from lexicon_abm.game.state import FURTHER_HEARERS, NONE, Game
+from lexicon_abm.game.state import FURTHER_HEARERS, HEARER_PLACE, NONE, Game
 from lexicon_abm.game.stream import below
 
 if TYPE_CHECKING:
@@ -123,7 +123,9 @@ def _address(
     count_episode(game, n_right)
     game.counters[FURTHER_HEARERS] += n - 1
     for place in range(n):
+        game.counters[HEARER_PLACE] = place
         after(game, contacts, _episode_of(game, shared, hearers[at(place)], n_lacking), data)
+    game.counters[HEARER_PLACE] = 0
     return _episode_of(game, shared, hearers[0], n_lacking)
 
 
@@ -210,6 +212,7 @@ def _require_neighbours(size: int, network: Network) -> None:
 
 class GroupsOfNeighbours(Feature):
     name = "group_size"
+    allows_freezing = True
     fills = (Slot.GROUP_SIZE, Slot.MEETING)
     reports = ("group_size_played",)
 
@@ -234,6 +237,7 @@ class GroupsOfNeighbours(Feature):
 
 class ListedGroups(Feature):
     name = "meetings"
+    allows_freezing = True
     fills = (Slot.SCHEDULER, Slot.NETWORK, Slot.EDGES, Slot.GROUP_SIZE, Slot.MEETING)
     reports = ("group_size_played",)
 

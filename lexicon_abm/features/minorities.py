@@ -126,6 +126,7 @@ def _lexicon_of_the_committed(run: Run) -> Int32s:
 
 class Minority(Feature):
     name = "minority"
+    allows_freezing = True
     reports = ("committed_agents",)
 
     def __init__(self, run: Run, saved: Saved | None) -> None:

@@ -44,15 +44,12 @@ class MovingSettings(Section):
     @staticmethod
     def _resolve(draft: Draft) -> None:
         moves = [name for name in ("relinking", "swapping") if draft[name]]
+        if moves and all(rule.freezes for rule in draft.rules) and not draft.keeps_changing:
+            draft.usual_ending = "max-episodes"  # rather than a consensus before the rows freeze
         for name in moves:
             draft.turn_on(MovingLinks, name)
             if draft["scheduler"] == "random-edge":
                 raise LexiconError(f"`{name}` does not work with the `scheduler` random-edge.")
-        if moves:
-            if all(rule.freezes for rule in draft.rules) and not draft.keeps_changing:
-                # Rather than a consensus before the rows freeze.
-                draft.usual_ending = "max-episodes"
-            draft.keeps_changing += moves
 
 
 @compilable

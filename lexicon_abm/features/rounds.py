@@ -49,7 +49,7 @@ class Rounds(Feature):
     node_state = {"has_played": State(kind=int, fill=1)}  # a newcomer waits for the next round
     fills = (Slot.SCHEDULER,)
     needs_unfilled = (Slot.GROUP_SIZE,)
-    allows_settling = True
+    allows_freezing = allows_settling = True
 
     def hooks(self, run: Run) -> Hooks:
         return Hooks(scheduler=pair_off)

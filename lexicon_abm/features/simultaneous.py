@@ -67,6 +67,7 @@ def meet_at_once(
 
 class BothAtOnce(Feature):
     name = "simultaneous"
+    allows_freezing = True
     fills = (Slot.MEETING,)
     speakers_hear = True
     extra_cost = 1.0

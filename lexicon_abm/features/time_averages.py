@@ -90,7 +90,7 @@ class _Progress:
 
 class TimeAverages(Feature):
     name = "time_averages"
-    allows_settling = True
+    allows_freezing = allows_settling = True
 
     def __init__(self, run: Run, saved: Saved | None) -> None:
         burn_in, now = run.settings.burn_in or 0, saved.episodes if saved else 0

@@ -111,6 +111,7 @@ def least_known_topic(game: Game, speaker: int) -> int:
 
 class Topics(Feature):
     name = "topics"
+    allows_freezing = True
     fills = (Slot.TOPIC,)
 
     def __init__(self, run: Run, saved: Saved | None) -> None:

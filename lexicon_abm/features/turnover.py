@@ -142,7 +142,6 @@ class TurnoverSettings(Section):
             bytes_an_object += 40 * draft["n_agents"]
         n_bytes = bytes_an_object * lessons * draft["context_size"]
         require_memory(n_bytes, "Newborns' lessons", "lower `lessons`")
-        draft.keeps_changing.append("turnover")
         draft.usual_ending = "max-episodes"
         draft.turn_on(Turnover, "turnover")
 

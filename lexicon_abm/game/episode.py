@@ -14,6 +14,7 @@ from lexicon_abm.game.state import (
     AGREED_OBJECTS,
     BEGUN,
     EPISODES,
+    HEARER_PLACE,
     NONE,
     PEAK_WORDS_HELD,
     SUCCESSES,
@@ -138,6 +139,12 @@ def meet_as_a_pair(
     count_episode(game, int(guess == topic))
     after(game, contacts, episode, data)
     return episode
+
+
+@compilable
+def is_first_hearer(game: Game) -> bool:
+    """In an `after` hook, which is called for each hearer: True once for each episode."""
+    return bool(game.counters[HEARER_PLACE] == 0)
 
 
 @compilable

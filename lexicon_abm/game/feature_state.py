@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lexicon_abm._utils.arrays import Int64s
-from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm._utils.errors import LexiconError, require_known
 from lexicon_abm.game.declared_state import State
 
 
@@ -48,7 +48,11 @@ class FeatureState:
         of_a_newborn: Its beginning, which a birth resets. The rest is `node_state`.
     """
 
-    def __init__(self, features: Mapping[str, DeclaredArrays], lengths: Mapping[str, int]) -> None:
+    def __init__(
+        self, features: Mapping[str, DeclaredArrays], lengths: Mapping[str, int], known: list[str]
+    ) -> None:
+        """`features` are those that are on, and `known` the names of all."""
+        self._known = known
         self._columns: dict[str, dict[str, _Columns]] = {feature: {} for feature in features}
         self.of_a_newcomer: Int64s = np.zeros(0, np.int64)
         for feature, declared in features.items():
@@ -66,7 +70,8 @@ class FeatureState:
             cells: Int64s = np.full(math.prod(shape), array.fill, array.kind).view(np.int64)
             self.of_a_newcomer = np.append(self.of_a_newcomer, cells)
 
-    def __contains__(self, feature: str) -> bool:
+    def is_on(self, feature: str) -> bool:
+        require_known("feature", [feature], self._known)
         return feature in self._columns
 
     def arrays(self, cells: Int64s, feature: str) -> dict[str, NDArray[Any]]:

@@ -55,7 +55,8 @@ FURTHER_HEARERS = 20  # beyond one for each episode
 NEXT_BIRTH = 21  # the episode count after which births are next due
 BEGUN = 22  # the last episode that began with births; it counts from 1
 LAST_HEARD_BACK = 23  # the reply as it arrived, for the log; `Episode` has no field for it
-N_COUNTERS = 24
+HEARER_PLACE = 24  # in its group, of the hearer for whom hooks are being called
+N_COUNTERS = 25
 
 # The bits of `Agents.roles`.
 IS_PLAYER = 1

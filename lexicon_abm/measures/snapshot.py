@@ -182,7 +182,7 @@ class Snapshot(Measured):
 
     def feature_state(self, name: str) -> SimpleNamespace | None:
         """The same for the feature of this `name`, or None if it is off."""
-        if name not in self._feature_state:
+        if not self._feature_state.is_on(name):
             return None
         cells = self.game.agents.feature_cells
         return self._members_part_of(self._feature_state.arrays(cells, name))

@@ -146,12 +146,13 @@ class Plan:
     @cached_property
     def feature_state(self) -> FeatureState:
         declared = {one.name: DeclaredArrays(one.state, one.node_state) for one in self.features}
+        known = [one.name for one in Feature.__subclasses__()]
         if len(declared) < len(self.features):
             raise TypeError("Two features have the same `name`.")
         whole = {name: v for name, v in self.settings.as_dict().items() if type(v) is int}
         if self.words_never_run_out:
             del whole["n_words"]
-        return FeatureState(declared, whole | self.lengths)
+        return FeatureState(declared, whole | self.lengths, [*known, *declared])
 
     @cached_property
     def n_bytes(self) -> int:

@@ -193,7 +193,10 @@ class RunState:
     def _hooks_of(self, feature: Feature) -> Hooks:
         hooks = feature.hooks(self)
         require_declared_slots(feature, hooks)
-        return hooks._replace(data=dict(**vars(self.state_of(feature)), **hooks.data))
+        arrays = vars(self.state_of(feature))
+        if twice := arrays.keys() & hooks.data.keys():
+            raise TypeError(f"{feature.name} has {min(twice)} as state and as data: rename one.")
+        return hooks._replace(data={**arrays, **hooks.data})
 
     @cached_property
     def loop_parts(self) -> LoopParts:
