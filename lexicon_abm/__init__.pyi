@@ -3,6 +3,7 @@ from . import plots as plots
 from . import rulekit as rulekit
 from . import rules as rules
 from . import theory as theory
+from ._io.file_errors import FileError as FileError
 from ._jit.compiling import compilable as compilable
 from ._utils.checks import parameter as parameter
 from ._utils.errors import CorrectedResultsWarning as CorrectedResultsWarning

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from lexicon_abm._io.text_files import file_error
+from lexicon_abm._io.file_errors import file_error
 from lexicon_abm._utils.catalog import spell
 from lexicon_abm._utils.errors import LexiconError
 
@@ -13,6 +13,7 @@ Columns = str | Mapping[str, str | int | Sequence[str | int]] | None
 """As in "time=3, i=caller, ignore=a+b", or {"time": 3, "i": "caller", "ignore": ["a", "b"]}."""
 Given = dict[str, list[str]]
 """A parsed `Columns`, from each key to its values. A whole number is a position from 1."""
+ALL_OTHERS = "*"
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,10 @@ class Layout:
     """The separators with which # or % also start a comment below a header."""
     header_key: str = "header"
     """The key of `columns` that says whether there is a header. Two files need different keys."""
+    formats: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Published layouts without a header, by name: the roles in order, with - for none."""
+    options: Sequence[str] = ()
+    """Further keys of `columns`, which name no column."""
 
     @property
     def roles(self) -> dict[str, list[str]]:
@@ -45,8 +50,13 @@ class Layout:
         return (*self.required, *self.optional, "ignore")
 
     @property
+    def title_key(self) -> str:
+        return self.header_key.replace("header", "title")
+
+    @property
     def keys(self) -> tuple[str, ...]:
-        return (*self.column_keys, self.header_key)
+        formats = ["format"] if self.formats else []
+        return (*self.column_keys, self.header_key, self.title_key, *formats, *self.options)
 
 
 def checked_columns(columns: Columns, keys: Iterable[str]) -> Given:
@@ -80,15 +90,6 @@ def refuse_other_keys(path: Path, given: Given, keys: Collection[str]) -> None:
 
 def choice(given: Given, key: str, choices: Iterable[str]) -> str | None:
     return spell(f"{key} in `columns`", "+".join(given[key]), choices) if key in given else None
-
-
-def advice(**entries: str | int | Iterable[str]) -> str:
-    """Format entries for an error message, as users type them: `columns` "weight=3"."""
-    texts = (
-        f"{key}={value if isinstance(value, str | int) else '+'.join(value)}"
-        for key, value in entries.items()
-    )
-    return f'`columns` "{", ".join(texts)}"'
 
 
 def plain(heading: str) -> str:

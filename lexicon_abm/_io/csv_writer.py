@@ -1,18 +1,25 @@
 """Writing CSV that spreadsheets, R and pandas all read correctly."""
 
 import csv
+import re
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-_STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r")
+# With any apostrophes, so that a text which begins with one of its own is read back whole.
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
 def _as_text(cell: object) -> object:
     if isinstance(cell, bool | np.bool_):
         return str(cell).upper()  # the one spelling that R, pandas and spreadsheets all read
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_STARTS_A_FORMULA) else cell
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def unescaped(cell: str) -> str:
+    """The text for which `csv_bytes` wrote this cell."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def csv_bytes(table: pd.DataFrame) -> bytes:

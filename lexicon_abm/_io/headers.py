@@ -1,11 +1,15 @@
 """Finding a table's header, and telling it from a title, a comment or data."""
 
 import re
+from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 
-from lexicon_abm._io.cells import MISSING, NUMBER, are_times
-from lexicon_abm._io.columns import Given, Layout, advice, choice, plain
+from lexicon_abm._io.cells.dates import are_times
+from lexicon_abm._io.cells.names import MISSING
+from lexicon_abm._io.cells.numbers import NUMBER
+from lexicon_abm._io.columns import ALL_OTHERS, Given, Layout, choice, plain
+from lexicon_abm._io.file_errors import FileError, answer, file_error
 from lexicon_abm._io.rows import (
     BLANKS,
     COMMENT,
@@ -16,8 +20,6 @@ from lexicon_abm._io.rows import (
     stated_separator,
     top_lines,
 )
-from lexicon_abm._io.text_files import file_error
-from lexicon_abm._utils.errors import LexiconError
 
 _TAGGED = re.compile(r"^[#%][^\W\d].*", re.MULTILINE)
 
@@ -28,24 +30,32 @@ def uncommented(header: str) -> str:
 
 
 def named_headings(layout: Layout, given: Given) -> list[str]:
-    return [
-        name for key in layout.column_keys for name in given.get(key, ()) if not name.isdecimal()
-    ]
+    names = (name for key in layout.column_keys for name in given.get(key, ()))
+    return [name for name in names if not name.isdecimal() and name != ALL_OTHERS]
 
 
 def told_header(layout: Layout, given: Given) -> str | None:
     return choice(given, layout.header_key, ("yes", "no"))
 
 
+def _wanted(layout: Layout, given: Given) -> list[set[str]]:
+    """A header has one heading out of each of these sets."""
+    roles = layout.roles
+    wanted = [{plain(name)} for name in named_headings(layout, given)]
+    wanted += [{*roles[role]} for role in layout.required if role not in given]
+    return wanted or [{*roles[role]} for role in layout.required]
+
+
+def has_headings(headings: Iterable[str], layout: Layout, given: Given) -> bool:
+    present = set(map(plain, headings))
+    return all(names & present for names in _wanted(layout, given))
+
+
 def find_header(text: str, layout: Layout, given: Given) -> tuple[int, str] | None:
     """The number of lines above the first row with all headings needed, and its separator."""
     if told_header(layout, given) == "no":
         return None
-    roles, top = layout.roles, top_lines(text)
-    wanted = [{plain(name)} for name in named_headings(layout, given)]
-    wanted += [{*roles[role]} for role in layout.required if role not in given]
-    wanted = wanted or [{*roles[role]} for role in layout.required]
-    stated = stated_separator(text)
+    wanted, top, stated = _wanted(layout, given), top_lines(text), stated_separator(text)
     # Spaces come last, so that a title which mentions the headings is not taken for a header.
     for separators in [stated] if stated else [SEPARATORS, BLANKS if layout.is_list else ""]:
         for above, line in enumerate(top):
@@ -100,11 +110,12 @@ def is_header(path: Path, rows: Rows, layout: Layout, given: Given) -> bool:
     line, *next_lines = islice(rows, 3)
     first, *others = rows.values()
 
-    yes, no = (advice(**{layout.header_key: answer}) for answer in ("yes", "no"))
-
-    def doubt(what: str, remedy: str = f"add {yes}") -> LexiconError:
-        cause = f"{' | '.join(first)[:80]!r} {what}: if it is, {remedy}. If it is data, add {no}"
-        return file_error(path, line, cause)
+    def doubt(what: str, key: str = layout.header_key) -> FileError:
+        answers = (
+            answer("if it is", **{key: "yes"}),
+            answer("if it is data", **{layout.header_key: "no"}),
+        )
+        return file_error(path, line, f"{' | '.join(first)[:80]!r} {what}", *answers)
 
     counting = tuple(map(str, range(len(first))))
     if first == ("", *counting[:-1]) and first[2:]:  # as pandas heads columns without names
@@ -124,7 +135,7 @@ def is_header(path: Path, rows: Rows, layout: Layout, given: Given) -> bool:
     # Only the first row has a gap below it.
     stands_apart = len(next_lines) == 2 and line + 1 < next_lines[0] == next_lines[1] - 1
     if layout.is_list and stands_apart:
-        raise doubt("may be a title", "remove it")
+        raise doubt("may be a title", layout.title_key)
     known = [cell for cell in first if any(plain(cell) in names for names in layout.roles.values())]
     if len(known) == 1 and given.keys() >= layout.required.keys():
         raise doubt("looks like a heading")

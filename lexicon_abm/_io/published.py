@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pooch
 
-from lexicon_abm._io.text_files import file_error
+from lexicon_abm._io.file_errors import file_error
 from lexicon_abm._utils.errors import LexiconError
 
 XSLMODELS = (

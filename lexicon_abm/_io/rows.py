@@ -4,10 +4,13 @@ import csv
 import io
 import re
 from collections import Counter
+from itertools import islice
 from pathlib import Path
 
-from lexicon_abm._io.cells import DATE, NUMBER, are_numbers
-from lexicon_abm._io.text_files import file_error
+from lexicon_abm._io.cells.dates import DATE
+from lexicon_abm._io.cells.numbers import NUMBER, are_numbers
+from lexicon_abm._io.columns import Given, Layout, choice
+from lexicon_abm._io.file_errors import answer, file_error
 
 SEPARATORS = ",;\t|"
 BLANKS = " "
@@ -95,28 +98,51 @@ def _separator(path: Path, text: str, is_list: bool) -> str:
     return best[0]
 
 
-def _drop_title(rows: Rows, is_list: bool) -> None:
+def _title_lines(rows: Rows) -> tuple[list[int], int]:
+    """The first rows' lines, and the first of them that has an empty line below it, or 0."""
+    lines = list(islice(rows, _MAX_TITLE_LINES + 1))
+    return lines, next((line for line in lines[:-2] if line + 1 not in rows), 0)
+
+
+def drop_told_title(rows: Rows, layout: Layout, given: Given) -> bool:
+    """Under title=yes, delete the rows down to the first gap, or else the first row."""
+    if rows and choice(given, layout.title_key, ["yes"]):
+        lines, gap = _title_lines(rows)
+        for line in [line for line in lines if line <= gap] or lines[:1]:
+            del rows[line]
+    return layout.title_key in given
+
+
+def _drop_title(path: Path, rows: Rows, layout: Layout) -> None:
     """Delete leading rows that are set apart, and have neither the table's width nor its cells."""
     width = Counter(map(len, reversed(rows.values()))).most_common(1)[0][0]
-    lines = list(rows)[: _MAX_TITLE_LINES + 1]
-    gap = next((line for line in lines[:-2] if line + 1 not in rows), 0)
+    lines, gap = _title_lines(rows)
     is_numbered = are_numbers(rows[lines[-1]][:1])
     for line in lines[:-1]:
         first, *others = cells = rows[line]
-        is_padded = is_list and not any(others)  # as a spreadsheet saves a title
+        is_padded = layout.is_list and not any(others)  # as a spreadsheet saves a title
         is_set_apart = line <= gap or is_numbered
         if NUMBER.fullmatch(first) or not is_set_apart or (len(cells) == width and not is_padded):
             return
         ends = set(filter(None, cells[:2]))  # if it were an edge
         if any(not ends.isdisjoint(row) for at, row in rows.items() if at > max(line, gap)):
             return
+        if layout.is_list and len(ends) == 2 and are_numbers(cells[2:]) and not is_numbered:
+            cause = (
+                f"{' '.join(cells)[:80]!r} may be a title, or data that needs {width} cells as the "
+                "other rows have"
+            )
+            raise file_error(
+                path, line, cause, answer("if it is a title", **{layout.title_key: "yes"})
+            )
         del rows[line]
 
 
-def rows_under_title(path: Path, text: str, is_list: bool) -> tuple[Rows, str]:
+def rows_under_title(path: Path, text: str, layout: Layout, given: Given) -> tuple[Rows, str]:
     """The rows and the separator, where no known header shows where the table begins."""
     stated = stated_separator(text)
-    separator = stated or _separator(path, text, is_list)
-    if rows := split_rows(path, text, 1 if stated else 0, separator):
-        _drop_title(rows, is_list)
+    separator = stated or _separator(path, text, layout.is_list)
+    rows = split_rows(path, text, 1 if stated else 0, separator)
+    if rows and not drop_told_title(rows, layout, given):
+        _drop_title(path, rows, layout)
     return rows, separator

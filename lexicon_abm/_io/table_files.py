@@ -1,116 +1,69 @@
-"""The one reader of tables. A column's role comes from its heading, the format or `columns`."""
+"""The one way in for tables: a text file, a Parquet file or a DataFrame becomes a `Table`.
+
+A column's role comes from its heading, from a named format or from `columns`, and never from its
+values.
+"""
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from lexicon_abm._io.cells import MISSING, are_numbers, parse_numbers
-from lexicon_abm._io.columns import Given, Layout, advice, plain
+from lexicon_abm._io import frames
+from lexicon_abm._io.columns import ALL_OTHERS, Given, Layout, choice, plain
+from lexicon_abm._io.file_errors import DATA_FRAME, Answer, answer, file_error
 from lexicon_abm._io.headers import (
     find_header,
+    has_headings,
     is_header,
     refuse_commented_header,
     rows_from_header,
     told_header,
 )
-from lexicon_abm._io.rows import (
-    COMMENT,
-    Rows,
-    rows_under_title,
-)
-from lexicon_abm._io.text_files import file_error
+from lexicon_abm._io.rows import COMMENT, Rows, rows_under_title
+from lexicon_abm._io.table import Table
+from lexicon_abm._io.text_files import MEMORY_PER_BYTE, format_of, read_text
 from lexicon_abm._utils.errors import LexiconError
 
-_CODE = re.compile(r"0[0-9]|\+?[0-9]{19}")
+FileOrFrame = str | Path | pd.DataFrame
 _FURTHER = re.compile(r"(\d+|left|right|[a-z])$")  # as in object2 or object_b
 
 
-class OpenRolesError(LexiconError):
-    """A table lacks a role that it needs. The app lets the user give each column one."""
-
-    def __init__(self, message: str, table: "Table | None" = None) -> None:
-        super().__init__(message)
-        self.table = table
-
-
-@dataclass
-class Table:
-    """A file's cells as text, and the columns that fill each role of its `Layout`."""
+class Source(NamedTuple):
+    """What a reader was given: a text, or else a DataFrame."""
 
     path: Path
-    layout: Layout
-    separator: str
-    headings: tuple[str, ...]
-    """Empty if there is no header."""
-    cells: pd.DataFrame
-    """Indexed by line number in the file, with columns numbered from 0."""
-    roles: dict[str, list[int]] = field(default_factory=dict)
-
-    def __getitem__(self, role: str) -> pd.Series:
-        first, *others = (self.cells[place] for place in self.roles[role])
-        return first.str.cat(others, sep=" ").str.strip() if others else first
-
-    @property
-    def unused(self) -> list[int]:
-        taken = {place for places in self.roles.values() for place in places}
-        return [place for place in self.cells if place not in taken]
-
-    def name(self, place: int) -> str:
-        """Return the column's heading if it can be typed in `columns`, and else its number."""
-        heading = self.headings[place] if self.headings else ""
-        is_typable = plain(heading) and not re.search(r'[,+="`$\n]|^\d+$', heading)
-        return heading if is_typable else str(place + 1)
-
-    def numbers(self, what: str, cells: pd.Series) -> list[float]:
-        # Where spreadsheets separate by semicolons, a point groups thousands.
-        is_point = self.separator != ";"
-        lines = cells.index.tolist()
-        return parse_numbers(self.path, what, cells.tolist(), lines, trust_point=is_point)
-
-    def values(self, place: int) -> list[str | float]:
-        """A column's numbers if it holds nothing else but gaps (which stay text), or its text."""
-        cells = self.cells[place]
-        filled = cells[~cells.isin(MISSING)]
-        # Between commas, a quoted "1,2" is as likely to be a list as a number.
-        if not are_numbers(filled) or any(_CODE.match(c) or self.separator in c for c in filled):
-            return list(cells)
-        numbers = iter(self.numbers(self.name(place), filled))
-        return [cell if cell in MISSING else next(numbers) for cell in cells]
-
-    def ask(self, cause: str, kind: type[LexiconError] = LexiconError) -> LexiconError:
-        """Return an error that gives the cause, and shows the header and the first rows."""
-        names = [self.name(place) for place in self.cells] if self.headings else []
-        rows = [names, *self.cells[:3].to_numpy().tolist()]
-        shown = " / ".join(" | ".join(cell[:30] for cell in row[:20]) for row in rows if row)
-        return kind(f"{self.path}: {cause}. Its columns begin: {shown}")
-
-    def require(self) -> "Table":
-        """Return the table, or raise if a required role has no column."""
-        if missing := [role for role in self.layout.required if role not in self.roles]:
-            what = "its heading, or its number if it has none"
-            if self.headings:
-                what = f"its name as shown (or {self.layout.header_key}=no if that row is data)"
-            others = ", ".join(role for role in self.layout.optional if role not in self.roles)
-            error = self.ask(
-                f"no known heading says which column is {' or '.join(missing)}: add "
-                f"{advice(**dict.fromkeys(missing, '?'))}, with {what}, for each ?"
-                + (f". Name any column of {others} in the same way" if others else "")
-            )
-            raise OpenRolesError(str(error), self)
-        return self
-
-    def describe(self) -> str:
-        places = {role: self.roles[role] for role in self.layout.roles if role in self.roles}
-        roles = ", ".join(f"{role}={'+'.join(map(self.name, at))}" for role, at in places.items())
-        unused = ", ".join(map(self.name, sorted(self.unused + self.roles.get("ignore", []))))
-        return f"columns {roles}" + (f"; no role for {unused}" if unused else "")
+    text: str = ""
+    frame: pd.DataFrame | None = None
 
 
-def _frame(path: Path, rows: Rows, headings: tuple[str, ...]) -> pd.DataFrame:
+def path_of(source: FileOrFrame) -> Path:
+    if not isinstance(source, str | PathLike | pd.DataFrame):
+        raise LexiconError(f"Give a file's name or a DataFrame, not a {type(source).__name__}.")
+    return DATA_FRAME if isinstance(source, pd.DataFrame) else Path(source)
+
+
+def open_source(source: FileOrFrame, memory_per_byte: int = MEMORY_PER_BYTE) -> Source:
+    path = path_of(source)
+    if isinstance(source, pd.DataFrame):
+        return Source(path, frame=source)
+    if format_of(path) == ".parquet":
+        return Source(path, frame=frames.read_parquet(path))
+    return Source(path, read_text(path, memory_per_byte))
+
+
+def has_header(source: Source, layout: Layout, given: Given) -> bool:
+    """Whether it has headings for all that the layout requires."""
+    if source.frame is not None:
+        return has_headings(frames.headings_of(source.frame), layout, given)
+    return find_header(source.text, layout, given) is not None
+
+
+def _cells(path: Path, rows: Rows, headings: tuple[str, ...]) -> pd.DataFrame:
     filled = [headings] if headings else rows.values()
     width = len(next(iter(filled)))
     while width > 1 and not any("".join(row[width - 1 : width]) for row in filled):
@@ -142,16 +95,24 @@ def _place(table: Table, name: str) -> int:
     raise table.ask(f"it has no column {name!r}: give `columns` a heading, or a number from 1")
 
 
-def _assign_roles(table: Table, given: Given) -> None:
-    layout, headings = table.layout, [*map(plain, table.headings)]
-    for role in [role for role in layout.column_keys if role in given]:
-        table.roles[role] = [_place(table, name) for name in given[role]]
-        if given[role][1:] and role not in (*layout.several, "ignore"):
+def _assign_given_roles(table: Table) -> None:
+    layout, role_of = table.layout, dict[int, str]()
+    for role in [role for role in layout.column_keys if role in table.given]:
+        names = table.given[role]
+        if (names[1:] or ALL_OTHERS in names) and role not in (*layout.several, "ignore"):
             raise table.ask(f"{role} is one column: give `columns` only one for it")
-    if len(table.unused) + sum(map(len, table.roles.values())) > table.cells.shape[1]:
-        raise table.ask("`columns` names the same column twice: give each one role")
+        for place in [_place(table, name) for name in names if name != ALL_OTHERS]:
+            if place in role_of:
+                cause = f"`columns` names the same column twice, as {role_of[place]} and as {role}"
+                raise table.ask(f"{cause}: keep one")
+            role_of[place] = role
+            table.roles.setdefault(role, []).append(place)
+
+
+def _assign_roles_by_heading(table: Table) -> None:
+    layout, headings = table.layout, [*map(plain, table.headings)]
     for role, names in layout.roles.items():
-        if role in given or not headings:
+        if role in table.given:
             continue
         free = table.unused
         found = [place for name in names for place in free if headings[place] == name]
@@ -160,41 +121,78 @@ def _assign_roles(table: Table, given: Given) -> None:
         if role in layout.several:
             further = [at for at in free if _FURTHER.sub("", headings[at]) in names]
             found = sorted({*found, *(at for at in further if headings[at] not in names)})
-        if found[1:]:
-            rivals = [*map(table.name, found)]
-            ways = [f"{advice(**{role: name})} for that alone" for name in rivals]
-            if role in layout.several:
-                ways.insert(0, f"{advice(**{role: rivals})} for all together")
-            raise table.ask(
-                f"{' and '.join(rivals)} could each be {role}: add {', or '.join(ways)}"
-            )
         if found:
-            table.roles[role] = found
+            (table.rivals if found[1:] else table.roles)[role] = found
 
 
-def table_of(path: Path, rows: Rows, separator: str, layout: Layout, given: Given) -> Table:
-    """Make a table with the roles that headings and `given` settle. Some may still be missing."""
+def _assign_all_others(table: Table) -> None:
+    roles = [role for role in table.layout.column_keys if ALL_OTHERS in table.given.get(role, ())]
+    if roles[1:]:
+        raise table.ask(f"`columns` gives all other columns to {' and '.join(roles)}: keep one")
+    for role in roles:
+        others = [at for at in table.unused if not table.headings or table.headings[at]]
+        if places := table.roles.get(role, []) + others:
+            table.roles[role] = places
+
+
+def use_format(table: Table, name: str) -> bool:
+    """Give a table without a header the roles of a published format, if it has its width."""
+    for roles in map(str.split, table.layout.formats[name]):
+        if len(roles) == table.cells.shape[1]:
+            table.roles = {role: [place] for place, role in enumerate(roles) if role != "-"}
+            return True
+    return False
+
+
+def fitting_formats(table: Table) -> list[Answer]:
+    """The named formats that a table without a header could have."""
+    return [
+        answer(f"if its columns are {roles.replace(' -', '')}", format=name)
+        for name, orders in table.layout.formats.items()
+        for roles in orders
+        if len(roles.split()) == table.cells.shape[1] and not (table.headings or table.roles)
+    ]
+
+
+def table_of(source: Source, rows: Rows, separator: str, layout: Layout, given: Given) -> Table:
+    """Make a table with the roles that headings and `given` settle. Some may still be open."""
+    path = source.path
     if not rows:
         raise file_error(path, None, "it has no rows")
-    line = next(iter(rows))
-    headings = rows.pop(line) if is_header(path, rows, layout, given) else ()
+    line, is_text = next(iter(rows)), source.frame is None
+    if not is_text and line == 0 and told_header(layout, given) == "no":
+        cause = f"its columns have names: leave {layout.header_key}=no out of `columns`"
+        raise file_error(path, None, cause)
+    is_headed = is_header(path, rows, layout, given) if is_text else line == 0
+    headings = rows.pop(line) if is_headed else ()
     if not rows:
         raise file_error(path, line, "there are no rows under this header")
     counts = Counter(plain(heading) or heading for heading in headings if heading)
     if twice := [name for name, count in counts.items() if count > 1]:
         raise file_error(path, line, f"two columns are called {twice[0]!r}: rename one")
-    cells = _frame(path, rows, headings)
-    table = Table(path, layout, separator, headings[: cells.shape[1]], cells)
-    _assign_roles(table, given)
+    cells = _cells(path, rows, headings)
+    table = Table(path, layout, given, separator, headings[: cells.shape[1]], cells, is_text)
+    _assign_given_roles(table)
+    if named := choice(given, "format", layout.formats):
+        if table.headings or table.roles or not use_format(table, named):
+            columns = layout.formats[named][0]
+            cause = f"the format {named} has no header, and the columns {columns}"
+            raise table.ask(f"{cause}: leave it out of `columns`, and name each column")
+    elif table.headings:
+        _assign_roles_by_heading(table)
+    _assign_all_others(table)
     return table
 
 
-def parse_table(path: Path, text: str, layout: Layout, given: Given) -> Table:
+def parse_table(source: Source, layout: Layout, given: Given) -> Table:
+    path, text, frame = source
+    if frame is not None:
+        return table_of(source, frames.rows_of(frame), ",", layout, given)
     if found := find_header(text, layout, given):
         rows = rows_from_header(path, text, layout, *found)
-        return table_of(path, rows, found[1], layout, given | {layout.header_key: ["yes"]})
+        return table_of(source, rows, found[1], layout, given | {layout.header_key: ["yes"]})
     body = COMMENT.sub("", text) if layout.is_list else text
-    table = table_of(path, *rows_under_title(path, body, layout.is_list), layout, given)
+    table = table_of(source, *rows_under_title(path, body, layout, given), layout, given)
     if layout.is_list and told_header(layout, given) == "yes":
         refuse_commented_header(path, text, table.separator, len(table.headings))
     return table

@@ -1,6 +1,7 @@
 """Opening a user's file, and saying what was read or where something is wrong."""
 
 import gzip
+import logging
 import re
 import zlib
 from collections.abc import Callable, Iterator
@@ -8,11 +9,11 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 
-from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm._io.file_errors import DATA_FRAME, file_error
 from lexicon_abm._utils.limits import require_memory
 
 MAX_FILE_BYTES = 500_000_000
-_MEMORY_PER_BYTE = 80  # what a short line of an edge list grows to as an edge in a graph
+MEMORY_PER_BYTE = 80  # what a short line of an edge list grows to as an edge in a graph
 _CHUNK = 2**24
 _NOT_TEXT = {
     **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], "a spreadsheet: save it as CSV UTF-8"),
@@ -20,10 +21,6 @@ _NOT_TEXT = {
     ".gephi": "a Gephi project: export it as GEXF",
 }
 _listener: ContextVar[Callable[[str], object] | None] = ContextVar("listener", default=None)
-
-
-def file_error(path: Path, line: int | None, cause: str) -> LexiconError:
-    return LexiconError(f"{path}{f', line {line}' if line else ''}: {cause}.")
 
 
 @contextmanager
@@ -37,8 +34,8 @@ def telling(listener: Callable[[str], object]) -> Iterator[None]:
 
 
 def tell(path: Path, counts: str, how: str) -> None:
-    if listener := _listener.get():
-        listener(f"Read {counts} from {path}: {how}.")
+    listener = _listener.get() or logging.getLogger("lexicon_abm.files").info
+    listener(f"Read {counts} from {'a table' if path == DATA_FRAME else path}: {how}.")
 
 
 def format_of(path: Path) -> str:
@@ -46,7 +43,7 @@ def format_of(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def read_bytes(path: Path, memory_per_byte: int = _MEMORY_PER_BYTE, most: int = 0) -> bytes:
+def read_bytes(path: Path, memory_per_byte: int = MEMORY_PER_BYTE, most: int = 0) -> bytes:
     """Return the file's bytes, decompressed if it is gzipped. Raises above `most` bytes."""
     most = most or MAX_FILE_BYTES
     if format_of(path) in _NOT_TEXT:
@@ -79,7 +76,7 @@ def read_bytes(path: Path, memory_per_byte: int = _MEMORY_PER_BYTE, most: int = 
     return bytes(content)
 
 
-def read_text(path: Path, memory_per_byte: int = _MEMORY_PER_BYTE) -> str:
+def read_text(path: Path, memory_per_byte: int = MEMORY_PER_BYTE) -> str:
     """The file's text, with every kind of line end as a line feed."""
     cause = "this is not UTF-8 text: save the file as UTF-8"
     try:

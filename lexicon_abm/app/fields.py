@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 import solara
 
+from lexicon_abm._io.file_errors import FileError
 from lexicon_abm._io.text_files import read_bytes, telling
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.seeds import as_seed
@@ -45,6 +46,8 @@ class Upload:
                 yield path
             except LexiconError as error:
                 error.args = (self.renamed(str(error)),)
+                if isinstance(error, FileError) and error.path == path:
+                    error.path = Path(self.name)
                 raise
 
     @contextmanager

@@ -2,17 +2,14 @@
 
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from lexicon_abm._io.table_files import OpenRolesError
-from lexicon_abm.app.fields import Upload, Value
+from lexicon_abm._io.file_errors import FileError
+from lexicon_abm.app.fields import Upload, Value, in_page_words
 
-_ADVICE = re.compile(r'`(\w+)` "([^"?]+)"')  # as `_io.columns.advice` writes it
-_OTHER_ADVICE = {
-    "set `directed` on": ("directed", "directed"),
-    "give it as `contacts`": ("read_as", "contacts"),
-}
-_ROWS_SHOWN = 3
+# The page's entry for an answer whose setting has no field of its own.
+_ENTRIES = {"directed": ("directed", "directed"), "contacts": ("read_as", "contacts")}
 
 
 class Refusal(NamedTuple):
@@ -32,23 +29,21 @@ class Refusal(NamedTuple):
     table: dict[str, Any] | None
 
 
-def _open_table(error: Exception, field: str) -> dict[str, Any] | None:
+def _open_table(error: FileError) -> dict[str, Any] | None:
     """If the error asks for the roles of a file's columns, the table in which to choose them."""
-    if not (isinstance(error, OpenRolesError) and (table := error.table)):
+    if not (error.needed_roles and any(one.value is None for one in error.answers)):
         return None
-    settled = {place: role for role, places in table.roles.items() for place in places}
-    rows = [table.headings] if table.headings else []
-    rows += table.cells[:_ROWS_SHOWN].to_numpy().tolist()
-    columns = [
-        {"cells": [row[place][:30] for row in rows], "role": settled.get(place, "")}
-        for place in table.cells
-    ]
+    settled = {number: role for role, numbers in error.roles.items() for number in numbers}
+    rows = [error.headings, *error.rows] if error.headings else error.rows
     return {
-        "field": field,
-        "columns": columns,
-        "roles": list(table.layout.roles),
-        "required": list(table.layout.required),
-        "header_key": table.layout.header_key,
+        "field": error.setting,
+        "columns": [
+            {"cells": [cell[:30] for cell in cells], "role": settled.get(number, "")}
+            for number, cells in enumerate(zip(*rows, strict=True), 1)
+        ],
+        "roles": list(error.open_roles),
+        "required": list(error.needed_roles),
+        "header_key": error.header_key,
     }
 
 
@@ -56,20 +51,19 @@ def refusal_of(
     error: Exception, sentence: str, value: Value, edited: str, labels: Mapping[str, str]
 ) -> Refusal:
     """An error's `Refusal`. It goes beside the file that it is about, or a field that it names."""
-    message = str(error)
-    named = [name for name in re.findall(r"`(\w+)`", message) if name in labels]
-    files = [
-        name
-        for name, entry in value.items()
-        if isinstance(entry, Upload) and message.startswith(entry.name)
-    ]
+    named = [name for name in re.findall(r"`(\w+)`", str(error)) if name in labels]
+    files, answers, table = [], [], None
+    if isinstance(error, FileError):
+        uploads = {name: entry for name, entry in value.items() if isinstance(entry, Upload)}
+        files = [name for name, upload in uploads.items() if Path(upload.name) == error.path]
+        answers = [
+            _ENTRIES.get(one.setting, (one.setting, one.value))
+            for one in error.answers
+            if one.value
+        ]
+        if table := _open_table(error):
+            sentence = in_page_words(f"{error.path}: {error.cause}.", labels)
     suspects = files or named or [edited]
-    advice = message.partition("Its columns begin:")[0]  # what follows is the file's own text
-    answers = [(name, text) for name, text in _ADVICE.findall(advice) if name in labels]
-    answers += [answer for words, answer in _OTHER_ADVICE.items() if words in advice]
-    table = _open_table(error, next((name for name in named if name.endswith("columns")), ""))
-    if table:
-        sentence = sentence.partition(": add “")[0] + "."
     return Refusal(edited if edited in suspects else suspects[0], sentence, named, answers, table)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from contextlib import nullcontext
 from typing import Any
 
+from lexicon_abm._io.file_errors import FileError
 from lexicon_abm._utils.catalog import spell
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.app.fields import (
@@ -64,6 +65,8 @@ def _uploaded_gold(value: Value, corpus: Corpus) -> tuple[Gold, str]:
             gold = read_gold(path, columns=value.get("gold_columns"))
     except LexiconError as error:
         error.args = (str(error).replace("`columns`", "`gold_columns`"),)
+        if isinstance(error, FileError):
+            error.answers = [one._replace(setting="gold_columns") for one in error.answers]
         raise
     words, objects = set(corpus.words.names), set(corpus.objects.names)
     if not any(word in words and obj in objects for word, obj in gold):

@@ -32,23 +32,25 @@ _MEASURE_HELP = "One more measure; may be repeated. FILE.py:NAME, or one of: " +
 
 
 def _read_files(
-    graph: Path | None, nodes: Path | None, contacts: Path | None, **how: Any
+    graph: Path | None, nodes: Path | None, contacts: Path | None, meetings: Path | None, **how: Any
 ) -> dict[str, Any]:
     if graph is None and nodes is not None:
         raise LexiconError("--nodes describes a network file: give --graph.")
-    if graph is None and contacts is None:
-        if how["directed"] is not None or how["columns"]:
+    if not (graph or contacts):
+        if how["directed"] is not None:
             raise LexiconError(
-                "--columns, --directed and --undirected describe a file: give --graph or "
-                "--contacts."
+                "--directed and --undirected describe a file: give --graph or --contacts."
             )
-        return {"graph": None, "contacts": None}
+        if how["columns"] and not meetings:
+            raise LexiconError("--columns describe a file: give --graph, --contacts or --meetings.")
     from lexicon_abm.networks.files import read_network
     from lexicon_abm.networks.formats.contact_files import read_contacts
+    from lexicon_abm.networks.formats.meeting_files import read_meetings
 
     return {
         "graph": graph and read_network(graph, nodes, **how),
         "contacts": contacts and read_contacts(contacts, **how),
+        "meetings": meetings and read_meetings(meetings, columns=how["columns"]),
     }
 
 
@@ -117,11 +119,9 @@ def run(
         from lexicon_abm.cli import run_report
         from lexicon_abm.experiments.samples import run_samples
         from lexicon_abm.experiments.times import log_times
-        from lexicon_abm.networks.formats.meeting_files import read_meetings
 
         how = {"directed": directed, "columns": ",".join(columns or ())}
-        settings |= _read_files(graph, nodes, contacts, **how)
-        settings["meetings"] = meetings and read_meetings(meetings)
+        settings |= _read_files(graph, nodes, contacts, meetings, **how)
         settings["log_episodes"] = bool(log_episodes) or None
         check_figure_format(plot)
         common: dict[str, Any] = {

@@ -73,6 +73,13 @@ def _contacts(source: str | dict[str, Any], folder: Path) -> Any:
     return read_contacts(folder / file["path"], **_how_to_read(file))
 
 
+def _meetings(source: str | dict[str, Any], folder: Path) -> list[list[str]]:
+    file: dict[str, Any] = {"path": source} if isinstance(source, str) else source
+    if not (isinstance(file.get("path"), str) and file.keys() <= {"path", "columns"}):
+        raise LexiconError("`meetings` is a file's name, or a table of path and columns.")
+    return read_meetings(folder / file["path"], columns=file.get("columns"))
+
+
 def read_study(path: Path, keys: Sequence[str]) -> dict[str, Any]:
     """The arguments of a `Study`, with each "file.py:name" replaced by what it names."""
     try:
@@ -95,8 +102,8 @@ def read_study(path: Path, keys: Sequence[str]) -> dict[str, Any]:
             return _graph(value, path.parent)
         if key == "contacts" and isinstance(value, str | dict) and not names_code(value):
             return _contacts(value, path.parent)
-        if key == "meetings" and isinstance(value, str) and not names_code(value):
-            return read_meetings(path.parent / value)
+        if key == "meetings" and isinstance(value, str | dict) and not names_code(value):
+            return _meetings(value, path.parent)
         if isinstance(value, dict):
             return {name: loaded(member, name) for name, member in value.items()}
         if key == "meetings" and isinstance(value, list) and all(type(v) is list for v in value):

@@ -12,6 +12,7 @@ from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 from scipy.spatial.distance import pdist, squareform
 
+from lexicon_abm._io.cells.lists import literal_list
 from lexicon_abm._utils.arrays import Floats, Int64s
 from lexicon_abm._utils.checks import checked_list, checked_number
 from lexicon_abm._utils.errors import LexiconError, require_known
@@ -76,6 +77,14 @@ def correlation(of_meanings: Floats, of_words: Floats) -> float:
     return float(np.corrcoef(*sides)[0, 1])
 
 
+def _as_word(cell: Any) -> Any:
+    """A list of symbols may come as an array, or as the text that pandas saves for it."""
+    if isinstance(cell, str):
+        symbols = literal_list(cell)
+        return unicodedata.normalize("NFC", cell) if symbols is None else symbols
+    return cell.tolist() if isinstance(cell, np.ndarray) else cell
+
+
 def meanings_and_words(
     table: pd.DataFrame, features: Sequence[Hashable] | None, word: Hashable
 ) -> tuple[pd.DataFrame, list[Any]]:
@@ -107,7 +116,7 @@ def meanings_and_words(
             "a time, and all of its `features`."
         )
     written = table[word].astype(object).where(table[word].notna(), "")
-    words = [unicodedata.normalize("NFC", w) if isinstance(w, str) else w for w in written]
+    words = list(map(_as_word, written))
     if not all(isinstance(one, str | list | tuple) for one in words):
         raise LexiconError(f"Each word in the column {word!r} must be text, or a list of symbols.")
     if padded := [one for one in words if isinstance(one, str) and one != one.strip()]:

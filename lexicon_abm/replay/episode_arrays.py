@@ -12,7 +12,7 @@ from lexicon_abm._io.log_sizes import LogSizes
 from lexicon_abm._utils.arrays import Bools, Int64s
 from lexicon_abm._utils.seeds import derive_seed, shuffled
 from lexicon_abm.game.state import NONE
-from lexicon_abm.replay.logs import WORD_COLUMNS
+from lexicon_abm.replay.log_columns import WORD_COLUMNS
 from lexicon_abm.replay.model_logs import sizes_of
 
 # The two sides of a row.

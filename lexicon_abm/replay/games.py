@@ -2,18 +2,19 @@
 
 import hashlib
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from lexicon_abm._io.columns import Columns
+from lexicon_abm._io.table_files import FileOrFrame, open_source
 from lexicon_abm._io.text_files import tell
 from lexicon_abm._utils.arrays import Bools, Int64s
 from lexicon_abm._utils.checks import checked_number
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.replay.episode_arrays import batches_of, names_in
-from lexicon_abm.replay.logs import WORD_COLUMNS, read_log
+from lexicon_abm.replay.log_columns import WORD_COLUMNS
+from lexicon_abm.replay.logs import read_log
 from lexicon_abm.replay.model_logs import sizes_of, why_unrepeatable
 
 _DEFAULT_BLOCK = 5  # rounds
@@ -130,20 +131,29 @@ class Games:
             words += "; a hearer may abstain"
         return f"{'both name at once' if self.is_simultaneous else 'speaker and hearer'}; {words}"
 
+    def counts_in_words(self) -> str:
+        log = self.log
+        n_meetings = len(log[["group", "episode"]].drop_duplicates())
+        n_players = len(
+            log.melt("group", ["speaker", "hearer"])[["group", "value"]].drop_duplicates()
+        )
+        populations = f"{len(self.groups):,} population{'s' * (len(self.groups) > 1)}"
+        return f"{n_meetings:,} meetings of {n_players:,} players in {populations}"
+
     def __repr__(self) -> str:
-        return f"<Games: {len(self.log):,} rows in {len(self.groups):,} groups; {self.describe()}>"
+        return f"<Games: {self.counts_in_words()}; {self.describe()}>"
 
 
 def read_games(
-    log: str | Path | pd.DataFrame,
+    log: FileOrFrame,
     *,
     columns: Columns = None,
     words: int | str | None = None,
     block: int | None = None,
 ) -> Games:
-    """People's games, or simulated ones, from a log with a row for each speaker and hearer.
+    """People's games, or simulated ones, from a log with a row for each meeting or each player.
 
-    Rows are in playing order, and have these columns:
+    A log by meeting has a row for each speaker and hearer, in playing order, and these columns:
 
     - `speaker`, `hearer`: the two players.
     - `word`: what the speaker said; empty for no answer.
@@ -152,7 +162,7 @@ def read_games(
     - `abstained`, optional: TRUE where the hearer chose to make no guess. That is a failure, and a
       choice that is scored. FALSE beside an empty guess is a missing answer, such as a time-out.
       The column is needed if `success` counts an empty guess among several objects as a failure.
-    - `topic`, `context`: the object to name, and those in view, between spaces or semicolons.
+    - `topic`, `context`: the object to name, and those in view as a list.
       Without `context` all of the group's topics are in view, and with neither there is one object.
     - `group`, optional: separate populations. Folds and intervals need several.
     - `round` or `episode`, optional. Without `round`, it is the number of episodes that the speaker
@@ -167,22 +177,34 @@ def read_games(
       episodes, such as `turnover`, and such rows are refused. The third names what rules out
       `match_rmse`, such as `relinking`.
 
-    Any other column is refused until `columns` gives it a role, ignores it or keeps it. So are two
-    names that differ only in letter case, and the words `na`, `-` and `?`, which may mean no
-    answer.
+    A log by player, as from oTree or Empirica, has a row for each player and round, in any order:
+
+    - `player`, and `partner` (the other's id) or `pair` (the pair's number in the round).
+    - `round`. With `partner` it may be left out, and the rows are then in playing order. So they
+      are if rounds have ids in place of numbers, which needs `rounds=named`.
+    - `word`: the player's own. Both name at once, and a column `reply` is checked.
+    - `role`, if one speaks and the others guess: speaker, sender or director, and hearer, receiver
+      or matcher. Other roles need `speaker_is=A`.
+    - `group`, `condition`, `topic`, `context`, `guess`, `abstained` and `success` as above, in
+      either player's row or in both; and `scripted` for a confederate.
+
+    If a partner has no row, `unpaired=skip` leaves out the player's, `unpaired=keep` plays it, and
+    `unpaired=scripted` does so without scoring that partner.
+
+    Any other column is refused until `columns` gives it a role, ignores it or keeps it. Words such
+    as `na`, `-` and `?` need `no_answer=na`, or `no_answer=none` if they are real. If players seem
+    to change their `group`, `players=per-group` says that one id in two groups is two people.
 
     Args:
-        log: A CSV or Parquet file, or a table such as a model's `episode_log`.
+        log: A CSV or Parquet file, or a DataFrame such as a model's `episode_log`.
         columns: What the headings do not say, as in "speaker=sender, ignore=time, keep=lab".
         words: How many words the players were given, or "free". A model's log says how many.
             In any other, names are by default free where both name at once, and otherwise there
             are as many as the most that any one group used.
         block: The rounds in a cell of `match_rmse`: five, or up to 20 if small groups need that.
     """
-    source = log if isinstance(log, pd.DataFrame) else Path(log)
+    source = open_source(log)
     table, labels, how = read_log(source, columns)
     games = Games(table, labels, words, block)
-    if isinstance(source, Path):
-        counts = f"{len(table):,} episodes"
-        tell(source, counts, f"{how}; groups: {len(games.groups):,}; {games.describe()}")
+    tell(source.path, games.counts_in_words(), f"{how}; {games.describe()}")
     return games

@@ -1,25 +1,20 @@
 """The columns `sizes`, `unlogged` and `unrepeatable`, which only a model's log has."""
 
-from collections.abc import Callable
-from typing import Any
-
 import pandas as pd
 
 from lexicon_abm._io.log_sizes import LogSizes
+from lexicon_abm._io.table import Table
 from lexicon_abm.features.log_limits import UNLOGGED, UNREPEATABLE
 
 MODEL_COLUMNS = ("sizes", UNLOGGED, UNREPEATABLE)
 
-Refuse = Callable[[pd.Series, str | Callable[[Any], str]], None]
-"""(which rows are faulty, the cause or a function of the first such row that gives it)."""
 
-
-def refuse_unlogged(log: pd.DataFrame, refuse: Refuse) -> None:
+def refuse_unlogged(table: Table, log: pd.DataFrame) -> None:
     if UNLOGGED not in log:
         return
     causes = log[UNLOGGED]
     is_first = ~log["group"].duplicated()
-    refuse(
+    table.refuse(
         causes != "",
         lambda at: (
             f"the log does not show the effect of {causes[at]} on the agents, so a fit would be "
@@ -29,22 +24,22 @@ def refuse_unlogged(log: pd.DataFrame, refuse: Refuse) -> None:
     )
 
 
-def check_sizes(log: pd.DataFrame, word_columns: list[str], refuse: Refuse) -> None:
+def check_sizes(table: Table, log: pd.DataFrame, word_columns: list[str]) -> None:
     """Each population must be one run of a model, whole from its first episode."""
     if "sizes" not in log:
         return
     texts, groups = log["sizes"], log["group"]
     parsed = {text: LogSizes.parse(text) for text in texts.unique()}
-    refuse(
+    table.refuse(
         texts.isin([text for text, sizes in parsed.items() if sizes is None]),
         lambda at: f"sizes is {texts[at]!r}, which no model wrote: restore it, or drop the column",
     )
-    refuse(
+    table.refuse(
         texts != texts.groupby(groups).transform("first"),
         "sizes changes within a group: tell the runs apart in a column group",
     )
     steps = log["episode"] - log.groupby("group")["episode"].shift(fill_value=0)
-    refuse(
+    table.refuse(
         steps > 1,
         "episodes of the model are missing above this row, and agents learned from them: keep all "
         "from the first, with their column episode",
@@ -52,7 +47,7 @@ def check_sizes(log: pd.DataFrame, word_columns: list[str], refuse: Refuse) -> N
     said = log.melt("group", log.columns.intersection(word_columns), ignore_index=False)
     n_used = said[said["value"] != ""].groupby("group")["value"].nunique()
     n_words = {text: sizes.n_words for text, sizes in parsed.items() if sizes and sizes.n_words}
-    refuse(
+    table.refuse(
         groups.map(n_used) > texts.map(n_words),
         "this group uses more words than sizes says: restore them, or drop that column",
     )

@@ -6,27 +6,42 @@ from pathlib import Path
 
 import pandas as pd
 
+from lexicon_abm._io.cells.lists import SEPARATOR, literal_list
 from lexicon_abm._io.columns import (
     Columns,
     Given,
     Layout,
-    advice,
     checked_columns,
     choice,
     only,
     plain,
     refuse_other_keys,
 )
+from lexicon_abm._io.file_errors import Answer, answer, file_error, name_columns
 from lexicon_abm._io.headers import find_header
-from lexicon_abm._io.rows import BLANKS, SEPARATORS, split_cells
-from lexicon_abm._io.table_files import Table, parse_table, table_of
-from lexicon_abm._io.text_files import file_error, format_of, read_text, tell
+from lexicon_abm._io.rows import (
+    BLANKS,
+    SEPARATORS,
+    Rows,
+    drop_told_title,
+    split_cells,
+)
+from lexicon_abm._io.table import Table
+from lexicon_abm._io.table_files import (
+    FileOrFrame,
+    Source,
+    has_header,
+    open_source,
+    parse_table,
+    path_of,
+    table_of,
+)
+from lexicon_abm._io.text_files import format_of, tell
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.learning.corpora import transcripts
 from lexicon_abm.learning.corpora.corpus import Corpus, Tokens
 from lexicon_abm.learning.corpora.text import (
     NO_OBJECTS,
-    OBJECT_SEPARATOR,
     object_name,
     objects_in,
     split_objects,
@@ -47,6 +62,7 @@ _CORPUS = Layout(
     {"speaker": (*_CHILDES_HEADINGS[1:], "speaker")},
     ranked=["utterance", "utterances", "objects", "object", *_CHILDES_HEADINGS[1:]],
     several=["objects"],
+    options=["unspaced"],
 )
 _GOLD = Layout(
     {"word": ("word", "words", "token", "label"), "object": (*_OBJECT_HEADINGS, "meaning")},
@@ -55,36 +71,44 @@ _GOLD = Layout(
     is_list=True,
     header_key="gold_header",
 )
-_CORPUS_KEYS = (*_CORPUS.keys, "unspaced", "missing")
-_GOLD_KEYS = (*_GOLD.required, _GOLD.header_key)
+_CORPUS_KEYS = (*_CORPUS.keys, "missing")
+_GOLD_KEYS = (*_GOLD.required, _GOLD.header_key, _GOLD.title_key)
 
 Situations = tuple[pd.Series, Iterable[list[str]], str]
 """The utterances, each one's objects, and how they were read."""
 
 
-def _plain_text(path: Path) -> str:
-    text = read_text(path, _MEMORY_PER_BYTE)
+def _opened(file: FileOrFrame) -> Source:
+    path, text, _ = source = open_source(file, _MEMORY_PER_BYTE)
     if (escape := text.find("\x1b")) >= 0:
         cause = "terminal colour codes would be read as parts of words: remove them"
         raise file_error(path, text.count("\n", 0, escape) + 1, cause)
-    return text
+    return source
 
 
-def _from_table(path: Path, given: Given, speakers: Speakers) -> Situations:
-    refuse_other_keys(path, given, [*_CORPUS.keys, "unspaced"])
-    table = parse_table(path, _plain_text(path), _CORPUS, given).require()
-    _refuse_unclosed_quotes(table)
-    if "speaker" in table.roles:
+def _from_table(source: Source, given: Given, speakers: Speakers) -> Situations:
+    refuse_other_keys(source.path, given, _CORPUS.keys)
+    table = parse_table(source, _CORPUS, given).require()
+    if table.is_text:
+        _refuse_unclosed_quotes(table)
+    if "speaker" in table:
         is_heard = spoken_by(table["speaker"], speakers)
         if speakers is None and not is_heard.all():
             adults = ",".join(table["speaker"][is_heard].unique())
             everyone = ",".join(table["speaker"].unique())
-            either = f'`speakers` "{adults}" for what it heard, or `speakers` "{everyone}" for all'
-            raise table.ask(f"some utterances are the child's own: add {either}")
+            raise table.ask(
+                "some utterances are the child's own",
+                Answer("speakers", adults, f'add `speakers` "{adults}" for what it heard'),
+                Answer("speakers", everyone, f'add `speakers` "{everyone}" for all'),
+            )
         table.cells = table.cells[is_heard]
     elif speakers is not None:
-        raise table.ask(f"`speakers` needs a column of them: add {advice(speaker='?')}")
+        raise table.ask("`speakers` needs a column of them", name_columns("", "speaker"))
     said = table["utterance"]
+    if (is_list := said.str.endswith(("]", ")"))).any():
+        said = said.mask(
+            is_list, said[is_list].map(lambda cell: " ".join(literal_list(cell) or [cell]))
+        )
     if {*map(plain, _CHILDES_HEADINGS)} & {*map(plain, table.headings)}:
         said = said.str.replace(transcripts.NOT_TRANSCRIBED, "", regex=True)
     return said, objects_in(table, "objects"), table.describe()
@@ -103,12 +127,12 @@ def _refuse_unclosed_quotes(table: Table) -> None:
 
 
 def _lines(path: Path) -> pd.Series:
-    lines = _plain_text(path).removesuffix("\n").split("\n")
+    lines = _opened(path).text.removesuffix("\n").split("\n")
     return pd.Series(lines, range(1, len(lines) + 1), object).str.strip()
 
 
 def _objects(path: Path, cells: pd.Series) -> Iterator[list[str]]:
-    return split_objects(list(cells), lambda row: f"{path}, line {cells.index[row]}")
+    return split_objects(list(cells), lambda row, cause: file_error(path, cells.index[row], cause))
 
 
 def _from_two_files(path: Path, objects_path: Path) -> Situations:
@@ -170,17 +194,19 @@ def _spaced(path: Path, said: pd.Series, given: Given) -> list[str]:
         said = said.str.replace(re.compile(r"([\u3040-\u30ff\u3400-\u9fff])"), r" \1 ", regex=True)
     utterances: list[str] = said.tolist()
     if unspaced != "words" and (example := unspaced_example(utterances)):
-        cause = (
-            f"utterances such as {example!r} have no spaces: put spaces between the words, or add "
-            f"{advice(unspaced='characters')} to make a word of each Chinese or Japanese "
-            f"character, or {advice(unspaced='words')} if each is one word"
+        raise file_error(
+            path,
+            None,
+            f"utterances such as {example!r} have no spaces",
+            Answer("columns", None, "put spaces between the words"),
+            answer("to make a word of each Chinese or Japanese character", unspaced="characters"),
+            answer("if each is one word", unspaced="words"),
         )
-        raise file_error(path, None, cause)
     return utterances
 
 
 def read_corpus(
-    path: str | Path,
+    path: FileOrFrame,
     objects_path: str | Path | None = None,
     *,
     columns: Columns = None,
@@ -195,10 +221,11 @@ def read_corpus(
     situation. With numbered columns or two files, the first row is data unless it has obvious
     headings. One list of trials may be both files.
 
-    Words: case is folded, and both Unicode forms of an accent are the same. Punctuation separates
-    words, but an apostrophe, hyphen, `_` or `+` inside a word stays, as does the point in 3.5. An
-    emoji, `NA` and `null` are words. Remove HTML and transcription codes first. Chinese, Japanese
-    or Thai needs spaces, or `unspaced=characters`, or `unspaced=words` for one-word utterances.
+    Words: case and width are folded, and both Unicode forms of an accent are the same. Punctuation
+    separates words, but an apostrophe, hyphen, `_` or `+` inside a word stays, as does the point in
+    3.5. An emoji, `NA` and `null` are words. Remove HTML and transcription codes first. Chinese,
+    Japanese or Thai needs spaces, `unspaced=characters`, or `unspaced=words` if each
+    utterance is one word.
 
     Objects are separated by spaces, unless any cell of the file has a comma, semicolon, bar, tab or
     line break between names: then only those marks separate them. A file that appears to mix the
@@ -210,12 +237,12 @@ def read_corpus(
     `xxx`, `yyy` and `www` too.
 
     Args:
-        path: A CSV, TSV, text or .cha file.
+        path: A CSV, Parquet, text or .cha file, or a DataFrame.
         objects_path: A file with a line of objects for each line of `path`. For a transcript it has
             a line for each utterance, of all or of those heard, and `NA` for no objects.
         columns: Which column is which, by heading or number, as in "utterance=said, objects=2" or
             the same as a dict. The keys are `utterance`, `objects` (in a transcript, a tier),
-            `speaker`, `ignore`, `header`, `unspaced` and `missing`.
+            `speaker`, `unspaced`, `missing`, `ignore`, `header` and `title`.
         utterance_column: The same as `utterance=` in `columns`, which all readers share.
         objects_column: The same as `objects=` in `columns`.
         speakers: Those who are heard. In a transcript, all but `CHI` by default. A table whose
@@ -223,7 +250,7 @@ def read_corpus(
         objects_tier: The transcript's tier of objects in view, such as "xobj". If under half of the
             utterances heard have it, `columns` needs `missing=empty` or `missing=skip`.
     """
-    path, given = Path(path), checked_columns(columns, _CORPUS_KEYS)
+    file, path, given = path, path_of(path), checked_columns(columns, _CORPUS_KEYS)
     second = Path(objects_path) if objects_path else None
     aliases = (
         ("utterance", utterance_column),
@@ -238,23 +265,23 @@ def read_corpus(
     elif objects_tier is not None or (second and speakers is not None):
         raise LexiconError("`speakers` and `objects_tier` are for a .cha file.")
     elif second:
+        if not isinstance(file, str | Path) or format_of(path) == ".parquet":
+            raise file_error(path, None, "a table has its objects in a column: give no second file")
         refuse_other_keys(path, given, ["unspaced"])
         said, seen, how = _from_two_files(path, second)
     else:
-        said, seen, how = _from_table(path, given, speakers)
+        said, seen, how = _from_table(_opened(file), given, speakers)
     objects, words = Tokens.of(seen), Tokens.of(map(tokenise, _spaced(path, said, given)))
-    for file, tokens, kind in ((path, words, "words"), (second or path, objects, "objects")):
+    for where, tokens, kind in ((path, words, "words"), (second or path, objects, "objects")):
         if not len(tokens):
-            raise file_error(file, None, f"the corpus is empty: it has no {kind}")
+            raise file_error(where, None, f"the corpus is empty: it has no {kind}")
     tell(path, f"{len(said):,} utterances, {len(words):,} words, {len(objects):,} objects", how)
     return Corpus(words, objects)
 
 
-def _gold_table(path: Path, given: Given) -> Table:
-    text = _plain_text(path)
-    if given.keys() & _GOLD.required or find_header(text, _GOLD, given):
-        return parse_table(path, text, _GOLD, given).require()
-    rows = {}  # without a header, each line may have a separator of its own
+def _gold_rows(path: Path, text: str) -> Rows:
+    """Without a header, each line may have a separator of its own."""
+    rows = {}
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         separator = next((mark for mark in "\t;|," if mark in line), BLANKS)
         if line.strip(SEPARATORS + ' "') and not line.startswith("#"):
@@ -262,8 +289,17 @@ def _gold_table(path: Path, given: Given) -> Table:
             if separator == BLANKS and len(rows[number]) != 2:
                 cause = "expected a word and its object, with a comma before a name that has spaces"
                 raise file_error(path, number, cause)
-    table = table_of(path, rows, BLANKS, _GOLD, given)
-    if not table.headings and table.cells.shape[1] == 2:
+    return rows
+
+
+def _gold_table(source: Source, given: Given) -> Table:
+    if not source.text or given.keys() & _GOLD.required or has_header(source, _GOLD, given):
+        table = parse_table(source, _GOLD, given)
+    else:
+        rows = _gold_rows(source.path, source.text)
+        drop_told_title(rows, _GOLD, given)
+        table = table_of(source, rows, BLANKS, _GOLD, given)
+    if not (table.headings or table.roles) and table.cells.shape[1] == 2:
         table.roles = {"word": [0], "object": [1]}
     return table.require()
 
@@ -273,12 +309,12 @@ def _gold_pair(path: Path, line: int, word: str, obj: str) -> tuple[str, str]:
         raise file_error(path, line, f"{word!r} is not one word: write one pair a line")
     if obj in NO_OBJECTS or not object_name(obj):
         raise file_error(path, line, f"{word!r} has no object: name one, or remove the line")
-    if OBJECT_SEPARATOR.search(obj):
+    if SEPARATOR.search(obj):
         raise file_error(path, line, f"{obj!r} is not one object: write one pair a line")
     return words[0], object_name(obj)
 
 
-def read_gold(path: str | Path, *, columns: Columns = None) -> set[tuple[str, str]]:
+def read_gold(path: FileOrFrame, *, columns: Columns = None) -> set[tuple[str, str]]:
     """Read a gold lexicon: (word, object) pairs, normalised as in a corpus.
 
     Each line has a word and its object, separated by spaces or, if the object's name has spaces, by
@@ -287,11 +323,12 @@ def read_gold(path: str | Path, *, columns: Columns = None) -> set[tuple[str, st
     pair.
 
     Args:
-        path: The file.
+        path: The file, or a DataFrame.
         columns: What it does not say, as in "word=2, object=toy", or `gold_header=yes` or `no`.
     """
-    path, given = Path(path), checked_columns(columns, _GOLD_KEYS)
-    table = _gold_table(path, given)
+    given = checked_columns(columns, _GOLD_KEYS)
+    table = _gold_table(_opened(path), given)
+    path = table.path
     rows = table.cells[table.roles["word"] + table.roles["object"]]
     gold = {
         _gold_pair(path, line, word, obj)

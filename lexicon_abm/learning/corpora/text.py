@@ -8,21 +8,24 @@ from numbers import Integral
 
 import pandas as pd
 
-from lexicon_abm._io.table_files import Table
+from lexicon_abm._io.cells.lists import Cell, split_lists
+from lexicon_abm._io.cells.names import (
+    FULL_WIDTH,
+    MISSING,
+    without_point,
+)
+from lexicon_abm._io.table import Table
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.learning.corpora.corpus import Corpus
 
-Cell = str | list[str]
-"""A situation's words or objects: text to be split, or a list that already is."""
-
-OBJECT_SEPARATOR = re.compile(r"[,;|\t\n\u060c\u3001\uff0c\uff1b]")
-NO_OBJECTS = frozenset({"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN"})
+NO_OBJECTS = MISSING - {"", "nan"}
 _CACHE_SIZE = 2**17
 _SAME_CHARACTERS = str.maketrans(
     {
         **dict.fromkeys("\u2018\u2019\u02bc\u00b4\uff07`", "'"),
         **dict.fromkeys("\u2010\u2011", "-"),
         "\u200b": " ",
+        **{wide: chr(code) for wide, code in FULL_WIDTH.items() if chr(code).isalnum()},
         # Soft hyphens, direction marks and the like cannot be seen.
         **dict.fromkeys("\u00ad\u200e\u200f\u202a\u202b\u202c\u2060\ufe0f\ufeff"),
     }
@@ -33,12 +36,11 @@ _JOINERS = "'-_+\u00b7\u05f3\u05f4\u200c\u200d"
 # Matched against a string with each character's `_kind`: a(lphabetic or mark), d(igit), j(oiner),
 # p(oint), s(ymbol).
 _WORD = re.compile(r"[ad]+(?:(?:j|(?<=d)p(?=d))[ad]+)*|s(?:js)*")
-# Quotes and brackets are what a Python list leaves in a saved cell.
 _AROUND_A_NAME = " '\"\u201c\u201d[]{}.!?"
 
 
 def _fold(text: str) -> str:
-    """Normalise case, accents' Unicode forms, and variants of apostrophes and hyphens."""
+    """Normalise case, width, accents' Unicode forms, and variants of apostrophes and hyphens."""
     folded = unicodedata.normalize("NFD", text).casefold().translate(_SAME_CHARACTERS)
     # A dotted capital I folds to an i with a second dot.
     folded = unicodedata.normalize("NFC", folded.replace("i\u0307", "i"))
@@ -82,7 +84,7 @@ def unspaced_example(utterances: Iterable[object]) -> str | None:
 @lru_cache(_CACHE_SIZE)
 def object_name(text: str) -> str:
     """One object's name in lower case, or "" if the text is only punctuation."""
-    name = " ".join(_fold(text).split()).strip(_AROUND_A_NAME)
+    name = without_point(" ".join(_fold(text).split()).strip(_AROUND_A_NAME))
     return name if any(unicodedata.category(character)[0] in "LNS" for character in name) else ""
 
 
@@ -93,52 +95,19 @@ def _names(parts: Iterable[str]) -> list[str]:
     return list(map(object_name, named))
 
 
-def _has_separator(cell: Cell) -> bool:
-    return isinstance(cell, str) and OBJECT_SEPARATOR.search(cell.strip()) is not None
-
-
-def _refuse_mixed_separators(cells: Sequence[Cell], place: Callable[[int], str]) -> None:
-    """One stray comma must not turn every "dog ball" into a single object."""
-    listed: set[str] = set()
-    spaced: dict[str, str] = {}
-    for cell in dict.fromkeys(cell for cell in cells if isinstance(cell, str)):
-        if _has_separator(cell) or " " not in (name := object_name(cell)):
-            listed.update(_names(OBJECT_SEPARATOR.split(cell)))
-        else:
-            spaced.setdefault(name, cell)
-    # A word that starts one cell and ends another is an object rather than part of a name.
-    first_words = {name.split()[0] for name in spaced}
-    known = listed | (first_words & {name.split()[-1] for name in spaced})
-    for name, cell in spaced.items():
-        if name not in listed and known.issuperset(name.split()):
-            example = next(filter(_has_separator, cells))
-            raise LexiconError(
-                f"{place(cells.index(cell))}: {cell!r} could be one object or several, because "
-                f"others are separated as in {example!r} ({place(cells.index(example))}): separate "
-                "all objects in the same way, or end this with a semicolon if it is one name."
-            )
-
-
-def split_objects(cells: Sequence[Cell], place: Callable[[int], str]) -> Iterator[list[str]]:
-    """Each cell's objects. Spaces separate them, unless any cell has another separator.
-
-    `place` says where a cell is, for messages.
-    """
-    split: Callable[[str], list[str]] = str.split
-    if any(map(_has_separator, cells)):
-        _refuse_mixed_separators(cells, place)
-        split = OBJECT_SEPARATOR.split
-    return (_names(split(cell) if isinstance(cell, str) else cell) for cell in cells)
+def split_objects(
+    cells: Sequence[Cell], error_at: Callable[[int, str], LexiconError]
+) -> Iterator[list[str]]:
+    """Each cell's objects. `error_at` makes the error for a cell's index and a cause."""
+    return map(_names, split_lists(cells, error_at, object_name))
 
 
 def objects_in(table: Table, role: str) -> Iterator[list[str]]:
     """Each row's names, from all the columns that have this role."""
-    lines, places = table.cells.index, table.roles.get(role, [])
-    cells = table.cells[places].to_numpy().ravel().tolist()
-    names = split_objects(cells, lambda at: f"{table.path}, line {lines[at // len(places)]}")
+    names, places = map(_names, table.lists(role, object_name)), table.roles.get(role, [])
     if len(places) == 1:
         return names
-    return ([name for _ in places for name in next(names)] for _ in lines)
+    return ([name for _ in places for name in next(names)] for _ in table.cells.index)
 
 
 def _words(cell: Cell) -> list[str]:
@@ -147,8 +116,8 @@ def _words(cell: Cell) -> list[str]:
     return [word for item in cell if (word := " ".join(tokenise(item)))]
 
 
-def _situation(index: int) -> str:
-    return f"Situation {index + 1:,}"
+def _error_in_situation(index: int, cause: str) -> LexiconError:
+    return LexiconError(f"Situation {index + 1:,}: {cause}.")
 
 
 def _cell(given: object, what: str, index: int) -> Cell:
@@ -161,7 +130,7 @@ def _cell(given: object, what: str, index: int) -> Cell:
             # A set's order changes from one process to the next.
             return sorted(names) if isinstance(given, set | frozenset) else names
     raise LexiconError(
-        f"{_situation(index)} has {given!r} as its {what}: give a string or a list of strings."
+        f"Situation {index + 1:,} has {given!r} as its {what}: give a string or a list of strings."
     )
 
 
@@ -191,4 +160,4 @@ def corpus_from_lists(
         "" if _is_missing(given) else _cell(given, "objects", index)
         for index, given in enumerate(objects)
     ]
-    return Corpus.of_tokens(map(_words, said), split_objects(seen, _situation))
+    return Corpus.of_tokens(map(_words, said), split_objects(seen, _error_in_situation))

@@ -6,15 +6,20 @@ from pathlib import Path
 
 import pandas as pd
 
-from lexicon_abm._io.columns import Given, advice, choice
-from lexicon_abm._io.text_files import file_error, read_text
+from lexicon_abm._io.columns import (
+    Given,
+    choice,
+)
+from lexicon_abm._io.file_errors import answer, file_error
+from lexicon_abm._io.text_files import read_text
 from lexicon_abm._utils.catalog import spell
 from lexicon_abm._utils.errors import import_extra
 
 Speakers = str | Iterable[str] | None
 NOT_TRANSCRIBED = re.compile(r"(?i)\b(?:xxx|yyy|www)\b")
 _MEMORY_PER_BYTE = 40
-_OVERLAP = re.compile(r"[\u2308-\u230b][0-9]?")
+# Of overlap; and CLAN's of underlining and italics, which may stand inside a word.
+_INNER_MARKS = re.compile(r"[\u2308-\u230b][0-9]?|\x02[\x01-\x04]")
 _NO_SPEECH = re.compile(r"(?<!\S)(?:&=|[*{}\u2219])\S*")  # events, breaths, others' words
 # Of length, stress, pitch, tempo and voice: Unicode's symbols, and two Greek letters.
 _MARKS = re.compile(
@@ -59,7 +64,7 @@ def read_transcript(path: str | Path) -> pd.DataFrame:
         raise file_error(path, line, "a word may be repeated up to 999 times: lower its [x ...]")
     # Strict reading refuses real transcripts for old notations that change no word.
     options = {"strict": False, "mor_tier": None, "gra_tier": None}
-    chat = pylangacq.CHAT.from_strs([_OVERLAP.sub("", text)], **options)
+    chat = pylangacq.CHAT.from_strs([_INNER_MARKS.sub("", text)], **options)
     said = [one for one in chat.utterances() if one.participant is not None]
     if not said or len(said) != len(lines):
         cause = f"{len(said):,} utterances could be read, of {len(lines):,} lines that start with *"
@@ -94,12 +99,13 @@ def tier(path: Path, transcript: pd.DataFrame, heard: pd.Series, given: Given) -
             cause = f"this utterance has {wanted} twice: put its objects on one line"
             raise file_error(path, transcript["line"][is_repeated.idxmax()], cause)
         if 2 * filled[wanted] < len(lines) and not missing:
-            cause = (
-                f"it has {wanted} on only {filled[wanted]:,} of the {len(lines):,} utterances "
-                f"heard: add {advice(missing='empty')} if nothing was in view for the rest, or "
-                f"{advice(missing='skip')} to leave them out"
+            raise file_error(
+                path,
+                None,
+                f"it has {wanted} on only {filled[wanted]:,} of {len(lines):,} utterances heard",
+                answer("if nothing was in view for the rest", missing="empty"),
+                answer("to leave them out", missing="skip"),
             )
-            raise file_error(path, None, cause)
         return lines[lines != ""] if missing == "skip" else lines
     counts = ", ".join(f"{code} {n:,}" for code, n in transcript["speaker"].value_counts().items())
     present = ", ".join(f"{code} on {n:,}" for code, n in filled.items() if n) or "none"

@@ -2,17 +2,33 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from lexicon_abm._io.cells import NUMBER, TRUTH, are_numbers, parse_numbers
-from lexicon_abm._io.columns import Columns, Layout, advice, checked_columns, plain
-from lexicon_abm._io.headers import find_header
-from lexicon_abm._io.table_files import Table, parse_table
-from lexicon_abm._io.text_files import file_error, read_text, tell
+from lexicon_abm._io.cells.names import (
+    MISSING,
+    without_point,
+)
+from lexicon_abm._io.cells.numbers import NUMBER, TRUTH, are_numbers, parse_numbers
+from lexicon_abm._io.columns import (
+    Columns,
+    Layout,
+    checked_columns,
+    plain,
+)
+from lexicon_abm._io.file_errors import Answer, Doubts, answer, file_error, name_columns
+from lexicon_abm._io.table import Table
+from lexicon_abm._io.table_files import (
+    FileOrFrame,
+    has_header,
+    open_source,
+    parse_table,
+)
+from lexicon_abm._io.text_files import tell
 from lexicon_abm.learning.corpora.corpus import Corpus
 from lexicon_abm.learning.corpora.text import NO_OBJECTS, object_name, objects_in
 from lexicon_abm.learning.people.experiment import ROUNDING, Condition, Experiment, Item, fault_of
@@ -36,12 +52,14 @@ _TRIALS = Layout(
     },
     several=["words", "objects", "foils", "condition", "keep"],
     is_list=True,
+    options=["names", "decimal"],
 )
 _PEOPLE = re.compile(r"(participant|subject|subj|ppt|pid)(id)?")
 # Remarks, and what PsychoPy notes of its loops and clocks.
 _BOOKKEEPING = re.compile(
     r"(?i)notes?|comments?|remarks?|rt|thisRow\.t|.*\.(this(Rep|Trial)?N|thisIndex|started|stopped|rt)"
 )
+_OF_A_TRIAL = ("words", "objects", "foils", "answer", "accuracy", "percent")
 _TRAINING = ("train", "study", "learn", "expos")
 _TEST = "test"
 
@@ -81,29 +99,37 @@ class _Draft:
         )
 
 
-def _numbers(table: Table, name: str) -> dict[int, float]:
+def _filled(table: Table, role: str) -> pd.Series:
+    cells = table[role] if role in table else pd.Series([], dtype=object)
+    return cells[(cells.str.strip("-") != "") & ~cells.isin(NO_OBJECTS)]
+
+
+def _numbers(table: Table, role: str, *, whole: bool = False) -> dict[int, float]:
     """The filled cells of a column, by line."""
-    cells = table[name].items() if name in table.roles else ()
-    filled = {line: cell for line, cell in cells if cell.strip("-") and cell not in NO_OBJECTS}
-    if name == "accuracy":
-        filled = {
-            at: f"{TRUTH[c.lower()]:d}" if c.lower() in TRUTH else c for at, c in filled.items()
-        }
-    # Three decimals, as in 0,125 or 1,000, group no thousands here.
-    texts = [re.sub(r"^(\d*),", r"\1.", cell.removesuffix("%").strip()) for cell in filled.values()]
-    numbers = parse_numbers(table.path, name, texts, list(filled))
+    cells = _filled(table, role)
+    return dict(zip(cells.index, table.numbers(role, cells, whole=whole), strict=True))
+
+
+def _shares(table: Table, role: str) -> dict[int, float]:
+    """Likewise, from 0 to 1. Three decimals, as in 0,125 or 1,000, group no thousands here."""
+    cells = _filled(table, role)
+    if role == "accuracy":
+        cells = cells.map(
+            lambda cell: f"{TRUTH[cell.lower()]:d}" if cell.lower() in TRUTH else cell
+        )
+    texts = [re.sub(r"^(\d*),", r"\1.", cell.removesuffix("%").strip()) for cell in cells]
+    numbers = parse_numbers(table.path, role, texts, cells.index.tolist())
     return {
-        line: number / 100 if cell.endswith("%") or name == "percent" else number
-        for (line, cell), number in zip(filled.items(), numbers, strict=True)
+        line: number / 100 if cell.endswith("%") or role == "percent" else number
+        for (line, cell), number in zip(cells.items(), numbers, strict=True)
     }
 
 
 def _accuracies(table: Table) -> dict[int, float]:
-    percents, shares = _numbers(table, "percent"), _numbers(table, "accuracy")
+    percents, shares = _shares(table, "percent"), _shares(table, "accuracy")
     if any(abs(percents[line] - shares[line]) > ROUNDING for line in percents.keys() & shares):
-        names = (table.name(table.roles[role][0]) for role in ("accuracy", "percent"))
-        either = " or ".join(advice(ignore=name) for name in names)
-        raise table.ask(f"two columns disagree on the accuracy: add {either}")
+        either = (answer(ignore=table.names_of(role)) for role in ("accuracy", "percent"))
+        raise table.ask("two columns disagree on the accuracy", *either)
     return percents | shares
 
 
@@ -115,33 +141,38 @@ def _is_test(path: Path, line: int, phase: str, has_result: bool) -> bool:
     return has_result or phase.casefold().startswith(_TEST)
 
 
-def _ask_about_other_columns(table: Table, is_trial: pd.Series) -> None:
+def _about_other_columns(table: Table) -> Doubts:
     """Any column that tells trials apart could change who hears what, or what is asked."""
+    of_a_trial = [at for role in _OF_A_TRIAL for at in table.roles.get(role, ())]
+    is_trial = ~table.cells[of_a_trial].isin({*MISSING, "-"}).all(axis=1)
     others = []
     for place in table.unused:
         cells, heading = table.cells[place], table.headings[place] if table.headings else None
         is_row_number = heading == "" and cells.is_unique and are_numbers(cells)
         is_bookkeeping = is_row_number or _BOOKKEEPING.fullmatch(heading or "")
         if cells[(cells != "") | is_trial].nunique() > 1 and not is_bookkeeping:
-            others.append(table.name(place))
-    if not others:
-        return
-    name = next((name for name in others if _PEOPLE.fullmatch(plain(name))), others[0])
+            others.append(place)
 
-    def adding(role: str) -> str:
-        return advice(**{role: [*map(table.name, table.roles.get(role, ())), name]})
+    def adding(place: int, role: str, when: str = "") -> Answer:
+        return answer(when or f"for {role}", **{role: [*table.names_of(role), table.name(place)]})
 
-    apart = f"{adding('condition')} if it tells apart people or groups with trials of their own"
-    if _PEOPLE.fullmatch(plain(name)):
-        if "participant" not in table.roles:
-            apart = f"{advice(participant=name)} for a row for each one's trial, or {apart}"
-        raise table.ask(f"there are several participants: add {apart}")
-    free = [role for role in ("accuracy", "answer", "phase", "trial") if role not in table.roles]
-    ways = [f"{adding(role)} for {role}" for role in (*free, "foils", "words", "objects")]
-    raise table.ask(
-        f"{name} has no known role and could change the result: add {apart}; {'; '.join(ways)}; "
-        f"{advice(keep=name)} for folds; or {advice(ignore=others)} for what has no bearing"
-    )
+    doubts: dict[str, Sequence[Answer]] = {}
+    apart = "if it tells apart people or groups with trials of their own"
+    if people := [place for place in others if _PEOPLE.fullmatch(plain(table.name(place)))][:1]:
+        others.remove(place := people[0])
+        ways = [adding(place, "participant", "for a row for each one's trial")]
+        ways = [*ways[: "participant" not in table], adding(place, "condition", apart)]
+        doubts["there are several participants"] = ways
+    ways = []
+    if len(others) == 1 and all(role in table for role in _TRIALS.required):
+        free = [role for role in ("accuracy", "answer", "phase", "trial") if role not in table]
+        ways = [adding(others[0], role) for role in (*free, "foils", "words", "objects")]
+        ways = [
+            adding(others[0], "condition", apart),
+            *ways,
+            adding(others[0], "keep", "for folds"),
+        ]
+    return doubts | {**table.about_unknown(others, *ways, are_all=not people)}
 
 
 def _kept_columns(table: Table) -> dict[int, dict[str, str]]:
@@ -149,27 +180,27 @@ def _kept_columns(table: Table) -> dict[int, dict[str, str]]:
     cells = table.cells[table.roles.get("keep", [])].rename(columns=table.name)
     if taken := [name for name in cells if name in (*_TRIALS.roles, "word", "alternatives")]:
         raise table.ask(f"{taken[0]} is the name of a role: rename the column to keep it")
+    cells = cells.map(without_point)
     return dict(cells.replace("", None).ffill().to_dict("index"))
 
 
 def _from_table(table: Table) -> list[_Draft]:
     path, lines = table.path, table.cells.index
     phases, answers = (
-        list(table[role]) if role in table.roles else [""] * len(lines)
-        for role in ("phase", "answer")
+        list(table[role]) if role in table else [""] * len(lines) for role in ("phase", "answer")
     )
     said, seen, foils = ([*objects_in(table, role)] for role in ("words", "objects", "foils"))
     accuracy = _accuracies(table)
     is_trial = [
         any(row) for row in zip(said, seen, foils, answers, lines.isin(accuracy), strict=True)
     ]
-    _ask_about_other_columns(table, pd.Series(is_trial, lines))
-    trials, counts = _numbers(table, "trial"), _numbers(table, "n")
+    trials, counts = _numbers(table, "trial"), _numbers(table, "n", whole=True)
     kept = _kept_columns(table)
     drafts: dict[tuple[str, str | None], _Draft] = {}
-    has_people = "participant" in table.roles
-    places = [*table.roles.get("condition", []), *table.roles.get("participant", [])]
-    groups = table.cells[places].to_numpy().tolist()
+    labels = table.cells[table.roles.get("condition", [])].map(without_point)
+    if has_people := "participant" in table:
+        (labels["participant"],) = table.names("participant")
+    groups = labels.to_numpy().tolist()
     group = [""] * len(groups[0])
     for row, line in enumerate(lines):
         # A merged cell is saved in its first row.
@@ -181,22 +212,22 @@ def _from_table(table: Table) -> list[_Draft]:
             raise file_error(path, line, "the participant is empty: each has their own training")
         name = " / ".join(filter(None, parts)) or path.stem
         draft = drafts.setdefault((object_name(name) or name, person), _Draft(name, person))
-        answer = "" if answers[row] in NO_OBJECTS else object_name(answers[row])
-        if _is_test(path, line, phases[row], bool(answer or foils[row]) or line in accuracy):
+        correct = "" if answers[row] in NO_OBJECTS else object_name(answers[row])
+        if _is_test(path, line, phases[row], bool(correct or foils[row]) or line in accuracy):
             if len(said[row]) != 1:
                 raise file_error(path, line, f"a test trial has one word, not {len(said[row])}")
-            is_marked = answer or foils[row] or "phase" in table.roles
+            is_marked = correct or foils[row] or "phase" in table
             if not is_marked and draft.said and len(draft.said[-1]) == 1 < len(draft.said[0]):
                 cause = "the trial above may be a test that lacks its accuracy"
                 raise file_error(path, line, f"{cause}: add a column phase, with train or test")
             offered = seen[row]
             if foils[row]:
-                offered = list(dict.fromkeys([*offered, answer or said[row][0], *foils[row]]))
+                offered = list(dict.fromkeys([*offered, correct or said[row][0], *foils[row]]))
             n: Any = counts.get(line)
-            if "n" in table.roles and line in accuracy and n is None:
+            if "n" in table and line in accuracy and n is None:
                 raise file_error(path, line, "n is empty: write how many answers there were")
             results = accuracy.get(line), n, kept.get(line)
-            draft.items[line] = Item(said[row][0], answer, tuple(offered), *results)
+            draft.items[line] = Item(said[row][0], correct, tuple(offered), *results)
             continue
         trial = trials.get(line, draft.trial if trials else None)
         if draft.items or (trial is not None and draft.trial is not None and trial < draft.trial):
@@ -239,15 +270,14 @@ def _from_list(path: Path, text: str) -> _Draft:
             shown = " / ".join(rows[line].strip()[:60] for line in list(trials)[:3])
             cause = (
                 "this is no trial of a bare list, which has no header or title, and where each "
-                "word stands once for itself and its object. For a table, add "
-                f"{advice(words='?', objects='?')}, with a heading, or a number if there is none, "
-                f"for each ?, and + between several. It begins: {shown}"
+                f"word stands once for itself and its object (it begins {shown})"
             )
-            raise file_error(path, line, cause)
+            how = "for a table, with a heading or a number for each ?, and + between several"
+            raise file_error(path, line, cause, name_columns(how, "words", "objects"))
     return _Draft(path.stem, said=list(trials.values()), seen=list(trials.values()))
 
 
-def read_experiment(path: str | Path, *, columns: Columns = None) -> Experiment:
+def read_experiment(path: FileOrFrame, *, columns: Columns = None) -> Experiment:
     """Read an experiment from a table with a row for each trial, each condition's training first.
 
     - `words`, `objects`: what was said and shown, written as a corpus's objects are. A test trial
@@ -272,14 +302,15 @@ def read_experiment(path: str | Path, *, columns: Columns = None) -> Experiment:
     names object 4 and no pair comes twice. Each word is then tested against all objects.
 
     Args:
-        path: The file.
+        path: The file, or a DataFrame.
         columns: What the headings do not say, as in "accuracy=score, condition=group+age".
     """
-    path, given = Path(path), checked_columns(columns, _TRIALS.keys)
-    text = read_text(path)
+    given, source = checked_columns(columns, _TRIALS.keys), open_source(path)
+    path, text, _ = source
     either = [Layout({role: names}) for role, names in _TRIALS.required.items()]
-    if given or any(find_header(text, layout, {}) for layout in (_TRIALS, *either)):
-        table = parse_table(path, text, _TRIALS, given).require()
+    if given or not text or any(has_header(source, one, {}) for one in (_TRIALS, *either)):
+        table = parse_table(source, _TRIALS, given)
+        table.require(_about_other_columns(table))
         drafts, how = _from_table(table), table.describe()
     else:
         drafts, how = [_from_list(path, text)], "a bare list, in which each word names its object"

@@ -1,19 +1,37 @@
 """Lists of contacts: a time and two people in each row."""
 
 import re
-from pathlib import Path
 
 import pandas as pd
 
-from lexicon_abm._io.cells import DATE, MISSING, are_numbers, are_times, parse_dates
-from lexicon_abm._io.columns import Columns, Given, Layout, advice, checked_columns, plain
-from lexicon_abm._io.rows import BLANKS, SEPARATORS
-from lexicon_abm._io.table_files import Table, parse_table
-from lexicon_abm._io.text_files import file_error, read_text, tell
+from lexicon_abm._io.cells.dates import DATE
+from lexicon_abm._io.cells.names import (
+    first_lines,
+)
+from lexicon_abm._io.columns import (
+    Columns,
+    Layout,
+    checked_columns,
+    plain,
+)
+from lexicon_abm._io.file_errors import Answer, answer, file_error
+from lexicon_abm._io.rows import (
+    BLANKS,
+    SEPARATORS,
+)
+from lexicon_abm._io.table import Table
+from lexicon_abm._io.table_files import (
+    FileOrFrame,
+    fitting_formats,
+    open_source,
+    parse_table,
+    use_format,
+)
+from lexicon_abm._io.text_files import tell
 from lexicon_abm.networks.contacts import DIRECTED, UNDIRECTED
 from lexicon_abm.networks.formats import link_lists
 from lexicon_abm.networks.formats.link_lists import SOURCES, TARGETS, TIMES
-from lexicon_abm.networks.formats.listing import refuse_look_alikes, settle_direction
+from lexicon_abm.networks.formats.listing import settle_direction
 
 CONTACTS = Layout(
     {
@@ -26,54 +44,30 @@ CONTACTS = Layout(
     several=["time"],
     is_list=True,
     comments_with=SEPARATORS + BLANKS,
+    formats={
+        "sociopatterns": ["time i j", "time i j - -"],
+        "snap": ["i j time"],
+        "konect": ["i j - time"],
+    },
+    options=["dates", "nobody", "names", "decimal"],
 )
-CONTACT_KEYS = (*CONTACTS.keys, "dates", "nobody")
 _MEMORY_PER_BYTE = 40
 _NOBODY = re.compile(r"-[0-9.]*|\?|None|null|NULL")
 _PERIODS = ("day", "weekday", "week", "month", "year", "session", "wave")
 
 
-def _roles_by_format(table: Table, is_konect: bool) -> dict[str, list[int]]:
-    cells = table.cells
-    if is_konect:
-        return {"time": [3], "i": [0], "j": [1]} if 3 in cells else {}
-    values = link_lists.distinct(cells)
-    if (time := link_lists.time_place(cells, values)) is None:
-        return {}
-    i, j = (1, 2) if time == 0 else (0, 1)
-    # Further columns are safe to pass over only as SocioPatterns has them: text beside numbers.
-    for other in values[3:]:
-        if not are_numbers(values[i]) or any(are_times([value]) for value in other):
-            return {}
-    return {"time": [time], "i": [i], "j": [j]}
-
-
-def _is_somebody(table: Table, given: Given) -> pd.Series:
+def _is_somebody(table: Table) -> pd.Series:
     """Which rows have two people. Loggers write -1 or NA where a device saw no other."""
-    people = pd.concat([table["i"], table["j"]]).drop_duplicates()
-    lines = dict(zip(people, people.index, strict=True))
-    told = given.get("nobody", [])
-    nobody = {"" if name == "empty" else name for name in told if name != "none"}
-    if "" in lines.keys() - nobody:
-        cause = f"this contact lacks one of its two people: add {advice(nobody='empty')}"
-        raise file_error(table.path, lines[""], f"{cause} to leave out such rows")
-    refuse_look_alikes(table.path, lines)
-    odd = sorted(n for n in lines.keys() - nobody if n in MISSING or _NOBODY.fullmatch(n))[:10]
-    if odd and "none" not in told:
-        raise table.ask(
-            f"{', '.join(odd)} may mean nobody: add {advice(nobody=odd)} to leave out "
-            f"those rows, or {advice(nobody='none')} if they are people"
-        )
-    if absent := sorted(nobody - lines.keys()):
-        raise table.ask(f"no person is called {absent[0]!r}: correct nobody in `columns`")
+    people = first_lines([table["i"], table["j"]])
+    if "" in people and "empty" not in table.given.get("nobody", ()):
+        leave_out = answer("to leave out such rows", nobody="empty")
+        raise table.ask("this contact lacks one of its two people", leave_out, line=people[""])
+    nobody = table.missing(people, "nobody", filter(_NOBODY.fullmatch, people), sure=())
     return ~(table["i"].isin(nobody) | table["j"].isin(nobody))
 
 
-def _times(table: Table, given: Given) -> pd.Series:
-    cells = table["time"]
-    is_dated = DATE.fullmatch(cells.iloc[0])  # and if only some are, either way refuses them
-    read = parse_dates(table.path, cells, given) if is_dated else table.numbers("the time", cells)
-    times = pd.Series(read, cells.index)
+def _times(table: Table) -> pd.Series:
+    times, cells = table.times("time"), table["time"]
     for name in map(table.name, table.unused):
         if plain(name) not in _PERIODS:
             continue
@@ -81,18 +75,18 @@ def _times(table: Table, given: Given) -> pd.Series:
         spans = times.groupby(periods).agg(["min", "max"]).sort_values(["min", "max"])
         is_time_of_day = ":" in cells.iloc[0][:3]
         if len(spans) > 1 and (is_time_of_day or (spans["min"] < spans["max"].shift()).any()):
-            remedy = "write times that run on"
-            if is_time_of_day and DATE.fullmatch(periods.iloc[0]):
-                remedy = f"add {advice(time=[name, *map(table.name, table.roles['time'])])}"
+            joined = answer(time=[name, *table.names_of("time")])
+            is_dated = is_time_of_day and DATE.fullmatch(periods.iloc[0])
             raise table.ask(
-                f"its times may start again with each {name}: {remedy}, or add "
-                f"{advice(ignore=name)} to play all as one {name}"
+                f"its times may start again with each {name}",
+                joined if is_dated else Answer("columns", None, "write times that run on"),
+                answer(f"to play all as one {name}", ignore=name),
             )
     return times
 
 
 def read_contacts(
-    path: str | Path, *, directed: bool | None = None, columns: Columns = None
+    path: FileOrFrame, *, directed: bool | None = None, columns: Columns = None
 ) -> pd.DataFrame:
     """Read a list of contacts, as a table of `time`, `i` and `j` for the setting `contacts`.
 
@@ -100,11 +94,9 @@ def read_contacts(
     target`, `sender recipient` or the like. People are text. Other columns are ignored, and so are
     lines that begin with `#` or `%`, unless one could be a row, which is refused.
 
-    Published lists need no header. KONECT's (`i j weight time`) is told by its first line, and each
-    row is one contact, whatever its weight. SocioPatterns' (`time i j`) and SNAP's (`i j time`) are
-    told by the time alone holding numbers, dates, Unix times or multiples of 20; or by the other
-    two columns sharing most of their people, while it has more values and hardly any of theirs. Any
-    further columns must then be text, beside people that are numbers.
+    KONECT's lists (`i j weight time`) are told by their first line, and each row is one contact,
+    whatever its weight. Any other list without a header needs `format=sociopatterns` (`time i j`,
+    and perhaps two classes), `format=snap` (`i j time`), or its columns' numbers.
 
     Dates become seconds since 1970, in UTC if they have no time zone, and times of day alone become
     seconds since midnight. These cases need an entry in `columns`:
@@ -117,27 +109,30 @@ def read_contacts(
       or `nobody=empty` leaves out those rows, and `nobody=none` keeps them as people.
 
     Args:
-        path: The file.
+        path: The file, or a DataFrame.
         directed: Whether `i` speaks; the columns are then `speaker` and `hearer`. By default the
-            file says, by a column `directed` or `Type`, or by KONECT's `% asym`.
+            file says, by those two headings, a column `directed` or `Type`, or KONECT's `% asym`.
         columns: What the file does not say, as in "time=3, i=caller, j=callee". The keys are
-            `time`, `i`, `j`, `type`, `directed`, `ignore`, `header`, `dates` and `nobody`.
+            `time`, `i`, `j`, `type`, `directed`, `format`, `dates`, `nobody`, and those of all
+            readers.
     """
-    path, given = Path(path), checked_columns(columns, CONTACT_KEYS)
-    text = read_text(path, _MEMORY_PER_BYTE)
-    preamble = link_lists.read_preamble(path, text)
-    table = parse_table(path, text, CONTACTS, given)
+    given, source = checked_columns(columns, CONTACTS.keys), open_source(path, _MEMORY_PER_BYTE)
+    path, preamble = source.path, link_lists.read_preamble(source)
+    table = parse_table(source, CONTACTS, given)
     link_lists.check_whole(table, preamble)
-    if not (table.headings or table.roles):
-        table.roles = _roles_by_format(table, preamble.konect is not None)
-    table.cells = table.cells[_is_somebody(table.require(), given)]
+    if preamble.konect is not None and not (table.headings or table.roles):
+        use_format(table, "konect")
+    table.require(instead=fitting_formats(table))
+    table.cells = table.cells[_is_somebody(table)]
     by_format = None if preamble.konect is None else preamble.directed
     stated = {by_format if one is None else one for one in link_lists.directions(table)}
     if len(stated) != 1:
         mixed = "only some contacts are directed: make all alike"
         raise file_error(path, None, mixed if stated else "no contact has two people")
     directed = settle_direction(path, stated, directed)
-    times, i, j = _times(table, given), table["i"].tolist(), table["j"].tolist()
+    if directed is None:
+        directed = [plain(table.names_of(end)[0]) for end in "ij"] == DIRECTED[1:]
+    times, (i, j) = _times(table), (people.tolist() for people in table.names("i", "j"))
     first, last = table["time"][[times.idxmin(), times.idxmax()]]
     counts = f"{len(times):,} contacts of {len({*i, *j}):,} people"
     how = f"{table.describe()}; times {first} to {last}"

@@ -6,16 +6,33 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from lexicon_abm._io.cells import are_numbers
-from lexicon_abm._io.columns import Given, Layout, advice, only, plain
+from lexicon_abm._io.cells.dates import are_times
+from lexicon_abm._io.cells.numbers import NUMBER, are_numbers
+from lexicon_abm._io.columns import (
+    Given,
+    Layout,
+    only,
+    plain,
+)
+from lexicon_abm._io.file_errors import Answer, Doubts, answer, file_error
 from lexicon_abm._io.headers import find_header, named_headings, told_header, uncommented
-from lexicon_abm._io.rows import BLANKS, COMMENT, split_cells, top_lines
-from lexicon_abm._io.table_files import Table, parse_table
-from lexicon_abm._io.text_files import file_error, format_of, read_text
-from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm._io.rows import (
+    BLANKS,
+    COMMENT,
+    split_cells,
+    top_lines,
+)
+from lexicon_abm._io.table import Table
+from lexicon_abm._io.table_files import (
+    Source,
+    has_header,
+    parse_table,
+    use_format,
+)
+from lexicon_abm._io.text_files import format_of
 from lexicon_abm.networks.formats import link_lists
 from lexicon_abm.networks.formats.contact_files import CONTACTS
-from lexicon_abm.networks.formats.link_lists import SOURCES, TARGETS, TIMES, clock_of, shared
+from lexicon_abm.networks.formats.link_lists import SOURCES, TARGETS, TIMES
 from lexicon_abm.networks.formats.listing import WEIGHTS, Attributes, Edge, Listing
 from lexicon_abm.networks.formats.matrix_files import MATRIX_ADVICE
 
@@ -24,19 +41,24 @@ EDGES = Layout(
     {"weight": WEIGHTS, **link_lists.DIRECTION_HEADINGS},
     ranked=WEIGHTS,
     is_list=True,
+    formats={
+        "edge-list": ["source target", "source target weight"],
+        "konect": ["source target", "source target weight", "source target weight -"],
+    },
 )
 _IDS = ("id", "node id", "node", "vertex")
 NODES = Layout({"id": (*_IDS, "name", "index")}, ranked=_IDS, header_key="nodes_header")
 _SHEETS = (".csv", ".tsv")
-_AS_CONTACTS = "give it as `contacts`, which read_contacts reads, to play it in order of time"
+_AS_CONTACTS = Answer(
+    "contacts",
+    "yes",
+    "give it as `contacts`, which read_contacts reads, to play it in order of time",
+)
+_UNIX_TIME = 10**8  # early in 1973
 _NUMBERED_NAME = re.compile(r"\b(node|vertex|id|v)[_.#-]?[0-9]+\b", re.IGNORECASE)
 _TAIL = re.compile(r"[ \t](?:(\{.*)|%(?:\s.*)?$|#.*)")
 _BETWEEN_NAMES = re.compile(r"\D[,;|]|[,;|]\D")
 _NUMPY_NUMBER = re.compile(r"\bnp\.(?:float|u?int)[0-9]+\(([^()]*)\)")
-
-
-class ContactsError(LexiconError):
-    """A file that was given as a network lists contacts."""
 
 
 def _without_tails(path: Path, text: str) -> tuple[str, dict[int, Attributes]]:
@@ -58,7 +80,8 @@ def _without_tails(path: Path, text: str) -> tuple[str, dict[int, Attributes]]:
     return "\n".join(lines), data
 
 
-def _edge_table(path: Path, text: str, given: Given) -> tuple[Table, dict[int, Attributes]]:
+def _edge_table(source: Source, given: Given) -> tuple[Table, dict[int, Attributes]]:
+    path, text, frame = source
     top = top_lines(text)
     # Among nodes called v1, v2 and v3, the line `v1 v2` is an edge.
     stems = Counter(stem.lower() for stem in _NUMBERED_NAME.findall("\n".join(top)))
@@ -68,26 +91,26 @@ def _edge_table(path: Path, text: str, given: Given) -> tuple[Table, dict[int, A
     }
     is_sheet = format_of(path) in _SHEETS
     layout = replace(EDGES, required=ends, comments_with="" if is_sheet else "\t" + BLANKS)
+    is_known = given.keys() & EDGES.required or has_header(source, layout, given)
+    if not is_known and has_header(source, CONTACTS, {}):
+        table = parse_table(source, CONTACTS, {}).require()
+        i, j, time = map(table.names_of, ("i", "j", "time"))
+        raise table.ask("it lists contacts", _AS_CONTACTS, answer(source=i, target=j, ignore=time))
     found = find_header(text, layout, given)
-    if not found and not given.keys() & EDGES.required and find_header(text, CONTACTS, {}):
-        table = parse_table(path, text, CONTACTS, {})
-        names = ([table.name(place) for place in table.roles[role]] for role in ("i", "j", "time"))
-        either = advice(**dict(zip(("source", "target", "ignore"), names, strict=True)))
-        raise table.ask(f"it lists contacts: {_AS_CONTACTS}, or add {either}", ContactsError)
     is_comment = found and found[1].isspace() and COMMENT.match(top[found[0]])
-    if (found and not is_comment) or told_header(layout, given) == "yes":
-        return parse_table(path, text, layout, given), {}
+    if frame is not None or (found and not is_comment) or told_header(layout, given) == "yes":
+        return parse_table(source, layout, given), {}
     if found and (named_headings(layout, given) or not _is_usual(top[found[0]], found[1], text)):
-        table = parse_table(path, text, layout, given)
+        table = parse_table(source, layout, given)
         if table.unused == [2] and "weight" not in table.roles and are_numbers(table.cells[2]):
             name = table.name(2)
             if plain(name) not in map(plain, TIMES):  # which is asked about in its turn
-                either = f"{advice(weight=name)} if so, or {advice(ignore=name)}"
-                raise table.ask(f"{name} stands where an edge list has its weights: add {either}")
+                either = answer("if it holds them", weight=name), answer(ignore=name)
+                raise table.ask(f"{name} stands where an edge list has its weights", *either)
         return table, {}
     text, data = _without_tails(path, text)
-    of_table = only(given, [*EDGES.required, "header"]) if data else given
-    return parse_table(path, text, layout, of_table), data
+    of_table = only(given, [*EDGES.required, "header", "title", "decimal"]) if data else given
+    return parse_table(Source(path, text), layout, of_table), data
 
 
 def _is_usual(comment: str, separator: str, text: str) -> bool:
@@ -98,56 +121,58 @@ def _is_usual(comment: str, separator: str, text: str) -> bool:
     return all(plain(heading) in names for heading, names in zip(headings, usual, strict=False))
 
 
+def _jaccard(ones: set[str], others: set[str]) -> float:
+    return len(ones & others) / len(ones | others)
+
+
+def _may_be_times(values: set[str]) -> bool:
+    if not are_numbers(values):
+        return are_times(values)
+    return min(float(value.replace(",", ".")) for value in values) >= _UNIX_TIME
+
+
 def _check_third_is_weight(table: Table) -> None:
-    """Three columns without a header are edges with weights, unless another reading fits."""
+    """An edge list's third column has weights. Ask if the values suggest another kind of list."""
     cells = table.cells
-    first, second, third = link_lists.distinct(cells)
-    time = link_lists.time_place(cells, [first, second, third])
-    clock = clock_of(third)
-    is_surely_timed = time == 0 or clock in ("unix", "dates")
-    n_pairs, n_rows = len(cells.drop_duplicates([0, 1])), len(cells.drop_duplicates())
-    are_repeats_timed = n_pairs < n_rows and (clock or len(third) > 2 * n_pairs)
-    are_people_last = shared(second, third) > max(0.5, 2 * shared(first, second)) and (
-        (cells[1] != cells[2]).mean() > 0.9
+    first, second, third = (set(cells[place].tolist()) for place in cells)
+    are_pairs_repeated = len(cells.drop_duplicates()) > 2 * len(cells.drop_duplicates([0, 1]))
+    # The columns of people share their values, as no column of times or row numbers does.
+    are_people_last = _jaccard(second, third) > 2 * _jaccard(first, second) and (
+        _jaccard(second, third) > 0.5 or len(first) > max(len(second), len(third))
     )
+    are_people_last = are_people_last and (cells[1] != cells[2]).mean() > 0.9
     is_counting = len(first) == len(cells) and any(
         first == set(map(str, range(start, start + len(cells)))) for start in (0, 1)
     )
-    is_numbered = is_counting and 2 * len(second) <= len(cells) and shared(second, third)
-    if is_surely_timed or are_repeats_timed or are_people_last or is_numbered:
-        numbered = f". If its first column numbers the rows, add {advice(source=2, target=3)}"
-        raise table.ask(
-            f"it may list contacts with their times: if so, {_AS_CONTACTS}. If it lists edges and "
-            f"their weights, add {advice(source=1, target=2, weight=3)}"
-            + (numbered if is_counting else ""),
-            ContactsError if is_surely_timed and time is not None else LexiconError,
-        )
+    is_numbered = is_counting and 2 * len(second) <= len(cells) and _jaccard(second, third)
+    is_timed = _may_be_times(third) or (_may_be_times(first) and not _may_be_times(second))
+    is_named_last = are_times(first) and not any(map(NUMBER.fullmatch, second | third))
+    if is_timed or is_named_last or are_pairs_repeated or are_people_last or is_numbered:
+        ways = [_AS_CONTACTS, answer("if it lists weighted edges", source=1, target=2, weight=3)]
+        if is_counting:
+            ways.append(answer("if its first column numbers the rows", source=2, target=3))
+        raise table.ask("it may list contacts with their times", *ways)
 
 
-def _roles_by_format(table: Table, is_konect: bool, given: Given) -> dict[str, list[int]]:
+def _check_is_edge_list(table: Table) -> None:
+    """A list without a header is read as networkx reads it, unless there is reason to doubt."""
     cells, width = table.cells, table.cells.shape[1]
-    roles = {role: [place] for place, role in enumerate(("source", "target", "weight")[:width])}
-    if is_konect:
-        return roles if width <= 4 else {}
-    if width > 3 and link_lists.time_place(cells, link_lists.distinct(cells)) == 0:
-        raise table.ask(f"it lists contacts: {_AS_CONTACTS}", ContactsError)
     if width == 3:
         _check_third_is_weight(table)
     is_sheet = table.separator != BLANKS or format_of(table.path) in _SHEETS
     is_text = not any(are_numbers([cell]) for cell in cells.iloc[0])
-    if width == 2 and is_sheet and is_text and "header" not in given:
+    if width == 2 and is_sheet and is_text and table.is_text and "header" not in table.given:
         heads = replace(table, headings=tuple(cells.iloc[0]))
         raise table.ask(
-            f"its first row may be a header: if so, add "
-            f"{advice(source=heads.name(0), target=heads.name(1))}. If it is an edge, add "
-            f"{advice(source=1, target=2)}"
+            "its first row may be a header",
+            answer("if so", source=heads.name(0), target=heads.name(1)),
+            answer("if it is an edge", source=1, target=2),
         )
     if width == 2 and are_numbers(cells[1]) and cells[0].str.fullmatch(r"\S+ \S+").all():
         raise table.ask(
-            "its numbers may be weights or nodes: put tabs between all cells if they are "
-            f"weights, or add {advice(source=1, target=2)}"
+            "its numbers may be nodes, or weights that need a tab between all cells",
+            answer("if they are nodes", source=1, target=2),
         )
-    return roles if width <= 3 else {}
 
 
 def _check_not_matrix(table: Table) -> None:
@@ -188,25 +213,27 @@ def _ids(table: Table, role: str) -> list[str]:
     return ids
 
 
-def _refuse_times(table: Table) -> None:
-    for place in table.unused:
-        if plain(table.headings[place]) in map(plain, TIMES) and any(table.cells[place]):
-            name = table.name(place)
-            either = f"{_AS_CONTACTS}, or add {advice(ignore=name)} for a network without times"
-            raise table.ask(f"it has times, under {name}: {either}")
+def _about_times(table: Table) -> Doubts:
+    times = [
+        table.name(place)
+        for place in (table.unused if table.headings else ())
+        if plain(table.headings[place]) in map(plain, TIMES) and any(table.cells[place])
+    ]
+    ways = _AS_CONTACTS, answer("for a network without times", ignore=times)
+    return {f"it has times, under {' and '.join(times)}": ways} if times else {}
 
 
-def parse_edges(path: Path, text: str, given: Given) -> Listing:
-    preamble = link_lists.read_preamble(path, text)
-    table, data = _edge_table(path, text, given)
+def parse_edges(source: Source, given: Given) -> Listing:
+    path, preamble = source.path, link_lists.read_preamble(source)
+    table, data = _edge_table(source, given)
     link_lists.check_whole(table, preamble)
-    if not given.keys() & EDGES.required:
+    if not given.keys() & {*EDGES.required, "format"}:
         _check_not_matrix(table)
     if not (table.headings or table.roles):
-        table.roles = _roles_by_format(table, preamble.konect is not None, given)
-    table.require()
-    if table.headings:
-        _refuse_times(table)
+        if preamble.konect is None:
+            _check_is_edge_list(table)
+        use_format(table, "edge-list" if preamble.konect is None else "konect")
+    table.require(_about_times(table), instead=[] if table.headings else [_AS_CONTACTS])
     directions = link_lists.directions(table)
     attributes = _attributes(table)
     if data:
@@ -230,10 +257,12 @@ def parse_edges(path: Path, text: str, given: Given) -> Listing:
     return listing
 
 
-def read_node_table(path: Path, given: Given) -> Listing:
-    text = read_text(path)
-    by_format = {"id": ["index"]} if re.match(r'"?# index\b', text) else {}  # Netzschleuder's
-    table = parse_table(path, text, NODES, by_format | given).require()
+def read_node_table(source: Source, given: Given) -> Listing:
+    is_netzschleuders = re.match(r'"?# index\b', source.text) or (
+        source.frame is not None and list(source.frame)[:1] == ["# index"]
+    )
+    by_format = {"id": ["index"]} if is_netzschleuders else {}
+    path, table = source.path, parse_table(source, NODES, by_format | given).require()
     listing = Listing(path, notes=[table.describe().replace("no role for", "attributes")])
     for row in zip(table.cells.index, _ids(table, "id"), _attributes(table), strict=True):
         listing.add_node(*row)

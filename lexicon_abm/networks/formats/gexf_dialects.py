@@ -4,9 +4,12 @@ from pathlib import Path
 from string import hexdigits
 from xml.etree.ElementTree import Element
 
-from lexicon_abm._io.cells import parse_numbers
-from lexicon_abm._io.columns import Given, advice, choice
-from lexicon_abm._io.text_files import file_error
+from lexicon_abm._io.cells.numbers import parse_numbers
+from lexicon_abm._io.columns import (
+    Given,
+    choice,
+)
+from lexicon_abm._io.file_errors import answer, file_error
 from lexicon_abm.networks.formats.listing import COMBINATIONS
 
 _KNOWN_TYPES = ("integer", "long", "float", "double", "boolean", "string")
@@ -31,8 +34,9 @@ def _settle_weights(path: Path, graph: Element, lines: dict[Element, int], given
             cells, where = [one.get("value", "") for one in values], [lines[v] for v in values]
             if values[1:] and not combine:
                 cause = f"this edge's weight changes over time ({', '.join(cells[:5])})"
-                either = f"{advice(combine='sum')} or {advice(combine='mean')}"
-                raise file_error(path, lines[edge], f"{cause}: add {either}")
+                raise file_error(
+                    path, lines[edge], cause, *(answer(combine=c) for c in COMBINATIONS)
+                )
             total = sum(parse_numbers(path, "weight", cells, where))
             if values[1:] or (values and "weight" not in edge.attrib):
                 edge.set("weight", str(total / len(values) if combine == "mean" else total))

@@ -6,7 +6,7 @@ from typing import Any
 
 import networkx as nx
 
-from lexicon_abm._io.text_files import file_error
+from lexicon_abm._io.file_errors import file_error
 from lexicon_abm.networks.formats.listing import Attributes, Edge, Listing
 
 _TOKEN = re.compile(r'"[^"]*"|#.*|[\[\]\n]|[^\s\[\]"]+')

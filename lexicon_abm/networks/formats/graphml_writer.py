@@ -11,7 +11,7 @@ import networkx as nx
 import numpy as np
 
 from lexicon_abm._io.atomic import atomic
-from lexicon_abm._io.text_files import file_error
+from lexicon_abm._io.file_errors import file_error
 from lexicon_abm.networks.formats.listing import Attributes
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

@@ -1,16 +1,17 @@
 """What lists of edges and of contacts share: their headings, and what their formats define."""
 
 import re
-from pathlib import Path
 from typing import NamedTuple
 
-import pandas as pd
-
-from lexicon_abm._io.cells import are_numbers, are_times
-from lexicon_abm._io.columns import advice
-from lexicon_abm._io.rows import top_lines
-from lexicon_abm._io.table_files import Table
-from lexicon_abm._io.text_files import file_error
+from lexicon_abm._io.cells.numbers import TRUTH
+from lexicon_abm._io.file_errors import answer, file_error
+from lexicon_abm._io.rows import (
+    top_lines,
+)
+from lexicon_abm._io.table import Table
+from lexicon_abm._io.table_files import (
+    Source,
+)
 from lexicon_abm.networks.formats.listing import DIRECTIONS
 
 END_HEADINGS = [
@@ -36,12 +37,7 @@ END_HEADINGS = [
 SOURCES, TARGETS = (list(dict.fromkeys(names)) for names in zip(*END_HEADINGS, strict=True))
 TIMES = ("time", "timestamp", "contact time", "unix time", "unixts", "ts", "date", "t", "datetime")
 DIRECTION_HEADINGS = {"type": ["type"], "directed": ["directed"]}
-_TRUTHS = {
-    **dict.fromkeys(["true", "t", "yes", "1", "1.0", "directed"], True),
-    **dict.fromkeys(["false", "f", "no", "0", "0.0", "undirected"], False),
-}
-_UNIX_TIME = 10**8  # early in 1973
-_TICK = 20  # SocioPatterns' badges report every 20 seconds
+_TRUTHS = TRUTH | {"directed": True, "undirected": False}
 
 
 class Preamble(NamedTuple):
@@ -54,7 +50,8 @@ class Preamble(NamedTuple):
     n_nodes: int
 
 
-def read_preamble(path: Path, text: str) -> Preamble:
+def read_preamble(source: Source) -> Preamble:
+    path, text, _ = source
     if error := re.search(r"^#(N/A|[A-Z/0]{3,6}[!?])(?=[,;|\t])", text, re.MULTILINE):
         line = text.count("\n", 0, error.start()) + 1  # the row would pass for a comment
         raise file_error(path, line, f"{error[0]} is a spreadsheet's error: mend that cell")
@@ -87,7 +84,7 @@ def directions(table: Table) -> list[bool | None]:
     """Return whether each row is directed. A column `Type` with kinds of tie loses its role."""
     said: list[bool | None] = [None] * len(table.cells)
     for role, words in ("type", DIRECTIONS), ("directed", _TRUTHS):
-        if role not in table.roles:
+        if role not in table:
             continue
         cells = table[role].str.lower()
         is_known = cells.isin(words)
@@ -99,51 +96,6 @@ def directions(table: Table) -> list[bool | None]:
             raise file_error(table.path, is_known.idxmin(), cause)
         before, said = said, cells.map(words).tolist()
         if None not in before and before != said:
-            either = (advice(ignore=table.name(table.roles[r][0])) for r in DIRECTION_HEADINGS)
-            raise table.ask(f"two columns disagree on the direction: add {' or '.join(either)}")
+            either = (answer(ignore=table.names_of(one)) for one in DIRECTION_HEADINGS)
+            raise table.ask("two columns disagree on the direction", *either)
     return said
-
-
-def distinct(cells: pd.DataFrame) -> list[set[str]]:
-    """Return each column's set of values, which does not depend on the order of the rows."""
-    return [set(column.tolist()) for _, column in cells.items()]
-
-
-def shared(ones: set[str], others: set[str]) -> float:
-    """The Jaccard similarity of two columns' values."""
-    return len(ones & others) / len(ones | others)
-
-
-def clock_of(values: set[str]) -> str | None:
-    """Return "dates", "unix" or "ticks" (multiples of 20 s) if a column could hold such times."""
-    if not are_numbers(values):
-        return "dates" if are_times(values) else None
-    numbers = [float(value.replace(",", ".")) for value in values]
-    if min(numbers) >= _UNIX_TIME:
-        return "unix"
-    return "ticks" if numbers[1:] and not any(number % _TICK for number in numbers) else None
-
-
-def _are_contacts(times: set[str], i: set[str], j: set[str], has_loops: bool) -> bool:
-    """Whether three columns look like times and two people. `i` is the file's middle column."""
-    if not (are_numbers(i) and are_numbers(j)):
-        return not (are_numbers(i) or are_numbers(j)) and are_times(times)
-    of_people, of_times = shared(i, j), shared(i, times)
-    if of_people > 0.5 and of_times < 0.1 and len(times) > max(len(i), len(j)) and not has_loops:
-        return are_times(times)
-    clock = clock_of(times)
-    # A few ids can be multiples of 20 by chance.
-    is_chance = clock == "ticks" and of_people <= of_times and len(times) < 5
-    return bool(clock) and not (is_chance or clock_of(i) or clock_of(j))
-
-
-def time_place(cells: pd.DataFrame, values: list[set[str]]) -> int | None:
-    """0 for SocioPatterns' `time i j`, 2 for SNAP's `i j time`, None unless just one fits."""
-    if len(values) < 3:
-        return None
-    fitting = [
-        time
-        for time, j in ((0, 2), (2, 0))
-        if _are_contacts(values[time], values[1], values[j], (cells[1] == cells[j]).any())
-    ]
-    return fitting[0] if len(fitting) == 1 else None

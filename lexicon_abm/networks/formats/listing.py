@@ -2,23 +2,29 @@
 
 import sys
 from collections.abc import Hashable
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import networkx as nx
 
-from lexicon_abm._io.cells import NUMBER
-from lexicon_abm._io.columns import Given, advice
-from lexicon_abm._io.text_files import file_error
-from lexicon_abm._utils.checks import look_alikes
+from lexicon_abm._io.cells.names import (
+    same_names,
+)
+from lexicon_abm._io.cells.numbers import NUMBER
+from lexicon_abm._io.columns import (
+    Given,
+)
+from lexicon_abm._io.file_errors import Answer, answer, file_error
 from lexicon_abm._utils.limits import require_memory
 
 Attributes = dict[str, Any]
 DIRECTIONS = {"directed": True, "undirected": False, "mutual": False}
 WEIGHTS = ("weight", "weights", "edge weight", "value", "strength", "count", "frequency")
 COMBINATIONS = ("sum", "mean")
-MAX_NODES = 10_000_000
+most_nodes = ContextVar("most_nodes", default=10_000_000)
+"""That a file may declare. The app takes fewer."""
 _BYTES_A_NODE = 700
 
 
@@ -61,9 +67,20 @@ class Listing:
                 if end is None or end == "":
                     raise file_error(self.path, edge.line, "this edge lacks a source or a target")
                 if self.nodes_path and end not in self.nodes:
-                    refuse_look_alikes(self.path, dict.fromkeys([*self.nodes, end], edge.line))
                     cause = f"node {end!r} is not among the nodes of {self.nodes_path.name}"
                     raise file_error(self.path, edge.line, f"{cause}: add it, or correct the edge")
+
+    def unify_names(self, given: Given) -> None:
+        """Give each node one spelling: that of `nodes`, if it is among them."""
+        ends = {end: edge.line for edge in self.edges for end in (edge.source, edge.target)}
+        lines: Any = dict.fromkeys(self.nodes, 0) | ends
+        (names,) = same_names(self.path, [lines], given, declared=list(map(str, self.nodes)))
+        if names:
+            spelled: dict[Any, Any] = {name: names.get(name, name) for name in lines}
+            nodes, self.nodes = self.nodes, {}
+            for node, attributes in nodes.items():
+                self.add_node(0, spelled[node], attributes)
+            self.edges = [Edge(at, spelled[a], spelled[b], *rest) for at, a, b, *rest in self.edges]
 
     def name_nodes_by_label(self) -> None:
         """Replace the nodes' ids by their labels, if every node has a different one."""
@@ -78,10 +95,8 @@ class Listing:
 
     def check_size(self, line: int, count: int) -> None:
         """Raise if a declared number of nodes is too large. The file's size does not bound it."""
-        if count > MAX_NODES:
-            raise file_error(
-                self.path, line, f"{count:,} nodes are over the limit of {MAX_NODES:,}"
-            )
+        if count > (most := most_nodes.get()):
+            raise file_error(self.path, line, f"{count:,} nodes are over the limit of {most:,}")
         require_memory(_BYTES_A_NODE * count, f"The nodes of {self.path}", "use a part of it")
 
     def add_isolated(self, line: int, count: int, first: int = 1) -> None:
@@ -121,15 +136,6 @@ def _check_weight(path: Path, edge: Edge) -> None:
         raise file_error(path, edge.line, f"weight is {written!r}: make it a number of at least 0")
 
 
-def refuse_look_alikes(path: Path, lines: dict[Hashable, int]) -> None:
-    # A spreadsheet or pandas may have made decimals of one column's ids.
-    decimals = (name for name in map(str, lines) if name.endswith(".0") and name[:-2] in lines)
-    if pair := look_alikes(lines) or next(((name[:-2], name) for name in decimals), None):
-        other, node = pair
-        cause = f"{node!a} and {other!a} look alike but are different ids: use one of them"
-        raise file_error(path, lines[node], cause)
-
-
 def settle_direction(path: Path, stated: set[bool | None], asked: bool | None) -> bool | None:
     if stated == {None}:
         return asked
@@ -161,22 +167,20 @@ def _both_ways(path: Path, arcs: Arcs, *, is_undirected: bool) -> str:
     if not pairs or (is_undirected and not equal):
         return "sum"
     edge = equal[0] if equal else pairs[0][1]
-    cause = (
-        f"{edge.source!r} and {edge.target!r} have a weight in each direction: add "
-        f"{advice(combine='sum')} to add such weights up, or {advice(combine='mean')} if each "
-        "repeats the other"
-    )
-    apart = "" if is_undirected else ", or set `directed` on to keep them apart"
-    raise file_error(path, edge.line, cause + apart)
+    ways = [
+        answer("to add such weights up", combine="sum"),
+        answer("if each repeats the other", combine="mean"),
+    ]
+    if not is_undirected:
+        ways.append(Answer("directed", "yes", "set `directed` on to keep them apart"))
+    cause = f"{edge.source!r} and {edge.target!r} have a weight in each direction"
+    raise file_error(path, edge.line, cause, *ways)
 
 
 def build_graph(listing: Listing, asked_directed: bool | None, combine: str | None) -> nx.Graph:
     if not (listing.edges or listing.may_lack_edges):
         raise file_error(listing.path, None, "the file lists no edges")
     listing.check_ends()
-    if listing.nodes_path is None:  # so nothing else would catch one name typed in two ways
-        lines = {end: edge.line for edge in listing.edges for end in (edge.source, edge.target)}
-        refuse_look_alikes(listing.path, lines)
     weighted = False
     for edge in listing.edges:
         if "weight" in edge.attributes:

@@ -5,12 +5,24 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+import pandas as pd
 from scipy import io as scipy_io
 from scipy import sparse
 
-from lexicon_abm._io.cells import parse_numbers
-from lexicon_abm._io.rows import BLANKS, SEPARATORS, split_rows, top_lines
-from lexicon_abm._io.text_files import file_error
+from lexicon_abm._io.cells.numbers import parse_numbers
+from lexicon_abm._io.columns import (
+    Given,
+)
+from lexicon_abm._io.file_errors import file_error
+from lexicon_abm._io.rows import (
+    BLANKS,
+    SEPARATORS,
+    split_rows,
+    top_lines,
+)
+from lexicon_abm._io.table_files import (
+    Source,
+)
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.networks.formats.listing import Edge, Listing
 
@@ -68,7 +80,11 @@ def _find_square(path: Path, text: str) -> tuple[int, str, list[str]] | None:
     return None
 
 
-def parse_square_table(path: Path, text: str) -> Listing | None:
+def parse_square_table(source: Source, given: Given) -> Listing | None:
+    path, text, frame = source
+    if frame is not None and frame.shape[1] - len(frame) in (0, 1):
+        # The names along its side are its index, unless pandas has made that up.
+        text = frame.to_csv(index=not isinstance(frame.index, pd.RangeIndex))
     if (found := _find_square(path, text)) is None:
         return None
     first, separator, names = found
@@ -87,6 +103,6 @@ def parse_square_table(path: Path, text: str) -> Listing | None:
     if lacking := [name for name in names if name not in listing.nodes]:
         raise file_error(path, None, f"the matrix lacks the row of {lacking[0]!r}")
     weights = parse_numbers(
-        path, "a cell", list(cells.values()), lines, trust_point=separator != ";"
+        path, "a cell", list(cells.values()), lines, given, trust_point=separator != ";"
     )
     return _with_edges(listing, dict(zip(cells, weights, strict=True)), first)

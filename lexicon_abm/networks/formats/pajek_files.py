@@ -4,10 +4,14 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from lexicon_abm._io.cells import NUMBER, parse_numbers
-from lexicon_abm._io.columns import Given, advice
-from lexicon_abm._io.rows import split_fields
-from lexicon_abm._io.text_files import file_error
+from lexicon_abm._io.cells.numbers import NUMBER, parse_numbers
+from lexicon_abm._io.columns import (
+    Given,
+)
+from lexicon_abm._io.file_errors import answer, file_error
+from lexicon_abm._io.rows import (
+    split_fields,
+)
 from lexicon_abm.networks.formats.listing import Attributes, Edge, Listing
 
 _OF_A_NETWORK = ("*vertices", "*edges", "*arcs", "*edgeslist", "*arcslist", "*matrix")
@@ -98,10 +102,10 @@ def _chosen(path: Path, key: str, titles: dict[str, str], given: Given) -> list[
         return list(titles)
     if asked and len(chosen) == len(asked) and (key == "relation" or len(chosen) == 1):
         return chosen
-    ways = [f"{advice(**{key: number})} for {title or 'one'}" for number, title in titles.items()]
+    ways = [answer(f"for {title or 'one'}", **{key: number}) for number, title in titles.items()]
     if key == "relation":
-        ways.append(f"{advice(relation=titles)} for their sum")
-    raise file_error(path, None, f"it has {len(titles)} {key}s: add {', or '.join(ways)}")
+        ways.append(answer("for their sum", relation=titles))
+    raise file_error(path, None, f"it has {len(titles)} {key}s", *ways)
 
 
 def _network(path: Path, sections: list[Rows], given: Given) -> Listing:

@@ -9,7 +9,8 @@ from xml.parsers import expat
 import networkx as nx
 
 from lexicon_abm._io.columns import Given
-from lexicon_abm._io.text_files import file_error, read_bytes
+from lexicon_abm._io.file_errors import file_error
+from lexicon_abm._io.text_files import read_bytes
 from lexicon_abm.networks.formats.gexf_dialects import simplify
 from lexicon_abm.networks.formats.listing import DIRECTIONS, Attributes, Edge, Listing
 

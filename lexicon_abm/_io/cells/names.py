@@ -1,0 +1,90 @@
+"""Whether two spellings are one name. This is decided here for all readers.
+
+They are if they differ only in their Unicode form, or as 2 and 2.0 do. If they differ in letter
+case, width, spacing or a final period, the user has to say.
+"""
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from lexicon_abm._io.columns import Given, choice
+from lexicon_abm._io.file_errors import answer, file_error
+
+MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan"})
+FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # to their ASCII forms
+_WHOLE_WITH_A_POINT = re.compile(r"(-?[0-9]+)\.0+")  # as pandas saves a column with empty cells
+_FRACTION = re.compile(r"-?[0-9]+\.0*[1-9][0-9]*")
+_MOST_LISTED = 10
+
+Lines = Mapping[str, int]
+"""Different spellings, each with a line on which it occurs."""
+
+
+def first_lines(columns: Iterable[pd.Series]) -> dict[str, int]:
+    if not (distinct := [column.drop_duplicates() for column in columns]):
+        return {}
+    cells = pd.concat(distinct).sort_index(kind="stable").drop_duplicates()
+    return dict(zip(cells.tolist(), cells.index.tolist(), strict=True))
+
+
+def without_point(name: str) -> str:
+    whole = _WHOLE_WITH_A_POINT.fullmatch(name)
+    return whole[1] if whole else name
+
+
+def _look(name: str) -> str:
+    if not name.isascii():
+        name = name.translate(FULL_WIDTH).strip("\ufeff\u200b")
+    look = " ".join(name.casefold().split())
+    return without_point(look.rstrip(".") or look) if "." in look else look
+
+
+def _corrected(spellings: Collection[str]) -> dict[str, str]:
+    """The spellings that are surely others. Beside a name such as 1.5, 1.0 stays as it is."""
+    names = {one: unicodedata.normalize("NFC", one) for one in spellings if not one.isascii()}
+    with_points = [one for one in spellings if "." in one and one.isascii()]
+    if not any(map(_FRACTION.fullmatch, with_points)):
+        names |= {one: without_point(one) for one in with_points}
+    return {spelling: name for spelling, name in names.items() if name != spelling}
+
+
+def same_names(
+    path: Path, kinds: Sequence[Lines], given: Given, declared: Collection[str] = ()
+) -> list[dict[str, str]]:
+    """For each kind of name, such as players and words, the spellings to replace and by what.
+
+    `declared` names come first among their kind, and are known to differ from each other.
+    """
+    told = choice(given, "names", ("same", "different"))
+    replaced = [_corrected(lines.keys()) for lines in kinds]
+    alike: dict[tuple[str, str], int] = {}
+    for lines, names in zip(kinds, replaced, strict=True):
+        first_as: dict[str, str] = {}
+        known = {names.get(one, one) for one in declared}
+        for spelling, line in lines.items() if told != "different" else ():
+            name = names.get(spelling, spelling)
+            first = first_as.setdefault(_look(name), name)
+            if first != name and name not in known:
+                names[spelling] = first
+                alike.setdefault((first, name), line)
+    if alike and not told:
+        pairs = [f"{first!a} and {second!a}" for first, second in list(alike)[:_MOST_LISTED]]
+        pairs += [f"{len(alike) - len(pairs):,} more pairs"] * (len(alike) > len(pairs))
+        raise file_error(
+            path,
+            next(iter(alike.values())),
+            f"{pairs[0]} look alike" + "".join(f", as do {pair}" for pair in pairs[1:]),
+            answer("to read each pair as one name", names="same"),
+            answer("to keep them apart", names="different"),
+        )
+    return replaced
+
+
+def respelled(column: pd.Series, names: Mapping[str, str]) -> pd.Series:
+    if not names:
+        return column
+    return pd.Series([names.get(cell, cell) for cell in column.tolist()], column.index, object)
