@@ -55,9 +55,15 @@ LONG = {  # settings, and episodes
 }
 WORKER = """
 import json, sys, time
+import lexicon_abm
 from lexicon_abm import LexiconModel, run_samples
 for line in sys.stdin:
-    settings, episodes = json.loads(line)
+    if isinstance(case := json.loads(line), str):  # a call, which is timed whole
+        started = time.process_time()
+        exec(case)
+        print(time.process_time() - started, flush=True)
+        continue
+    settings, episodes = case
     if episodes:
         model = LexiconModel(**settings, until="max-episodes", max_episodes=episodes, rng=1)
         model.play(0)
@@ -81,16 +87,16 @@ def timed(process, case):
     return float(process.stdout.readline())
 
 
-def compare(cases, revision, limit, unit, per_second):
+def compare(cases, revision, limit, unit, per_second, rounds=ROUNDS):
     with tempfile.TemporaryDirectory() as earlier:
         archive = subprocess.check_output(["git", "archive", revision, "lexicon_abm"], cwd=ROOT)
         subprocess.run(["tar", "-x", "-C", earlier], input=archive, check=True)
         for what, case in cases.items():
             with worker(ROOT) as ours, worker(earlier) as theirs:
-                rounds = [(timed(ours, case), timed(theirs, case)) for _ in range(2 + ROUNDS)]
-                del rounds[:2]  # which may compile
-                now, then = (per_second * median(side) for side in zip(*rounds, strict=True))
-                ratio = median(now / then for now, then in rounds)
+                times = [(timed(ours, case), timed(theirs, case)) for _ in range(2 + rounds)]
+                del times[:2]  # which may compile
+                now, then = (per_second * median(side) for side in zip(*times, strict=True))
+                ratio = median(now / then for now, then in times)
                 measured = f"{now:.1f} {unit}, {revision} {then:.1f} {unit}: {ratio:.2f}x"
                 report(what, measured, f"<= {limit}x", ratio <= limit)
 

@@ -1,6 +1,6 @@
 """Does the order of contacts matter? A made-up workshop, beside the same contacts shuffled.
 
-For a real list, use `contacts=read_contacts("contacts.dat")`.
+For a real list, use `contacts=read_contacts("contacts.dat", columns="format=sociopatterns")`.
 """
 
 import numpy as np

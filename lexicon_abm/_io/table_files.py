@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -29,7 +29,7 @@ from lexicon_abm._io.table import Table
 from lexicon_abm._io.text_files import MEMORY_PER_BYTE, format_of, read_text
 from lexicon_abm._utils.errors import LexiconError
 
-FileOrFrame = str | Path | pd.DataFrame
+FileOrFrame: TypeAlias = str | Path | pd.DataFrame
 _FURTHER = re.compile(r"(\d+|left|right|[a-z])$")  # as in object2 or object_b
 
 

@@ -153,7 +153,7 @@ def _named_columns(table: Table) -> pd.DataFrame:
         log, in_view = (cells.mask(cells.isin(present), "") for cells in (log, in_view))
     lines = [{name: at for name, at in names.items() if name not in missing} for names in lines]
 
-    rows = list(in_view.itertuples(index=False, name=None))
+    rows = list(zip(*(cells.tolist() for _, cells in in_view.items()), strict=True))
     topics = set(log.get("topic", ()))
     marks = ";" if any(re.search("[,|]", topic) for topic in topics) else "[;,|]"
     contexts = dict(zip(reversed(rows), reversed(in_view.index.tolist()), strict=False))

@@ -2,7 +2,9 @@
 
 import re
 
-from lexicon_abm import read_contacts, read_network
+import pytest
+
+from lexicon_abm import FileError, read_contacts, read_games, read_network
 from lexicon_abm.learning import read_corpus, read_experiment, read_gold
 
 
@@ -47,3 +49,26 @@ def experiment(path, **options):
 
 def advice_in(error):
     return re.findall(r'`columns` "([^"]*)"', str(error))
+
+
+def chat(path, **options):
+    return corpus(path, objects_tier="xobj", **options)
+
+
+def games(path, **options):
+    log = read_games(path, **options).log
+    if "reply" in log:
+        return [f"{r.speaker}-{r.hearer} {r.word}-{r.reply}" for r in log.itertuples()]
+    return [
+        f"{r.speaker}>{r.hearer} {r.word}: {r.guess} for {r.topic} of {'/'.join(r.context)}"
+        for r in log.itertuples()
+    ]
+
+
+def answers_to(read, *source):
+    """What is read under each answer that the reader's question offers for `columns`."""
+    with pytest.raises(FileError) as raised:
+        read(*source)
+    offered = [one.value for one in raised.value.answers if one.value and one.setting == "columns"]
+    assert all(value in advice_in(raised.value) for value in offered)
+    return {value: read(*source, columns=value) for value in offered}

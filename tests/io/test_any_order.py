@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from read_back import contacts, corpus, experiment, gold, network
 
@@ -127,23 +127,15 @@ def test_under_a_header(tmp_path_factory, kind, rows, rng, heading, separator):
         assert shuffled([*header, heading], with_a_column(rows, rng)) == unordered(expected)
 
 
-@settings(max_examples=300)
-@given(rows=meetings(), rng=st.randoms(), is_wider=st.booleans(), separator=st.sampled_from(" ,\t"))
-def test_contacts_without_a_header(tmp_path_factory, rows, rng, is_wider, separator):
-    """Nothing could tell the two people apart, so their order is kept."""
-    folder, expected = tmp_path_factory.getbasetemp(), Counter(f"{t} {i}-{j}" for t, i, j in rows)
-    order = [1, 2]
-    for place in (0, 3) if is_wider else (0,):
-        order.insert(rng.randint(0, len(order)), place)
-    table = [[row[at] for at in order] for row in with_a_column(rows, rng)]
-
-    def outcome(table):
-        with suppress(LexiconError):
-            return Counter(contacts(save(folder, table, separator)))
-
-    assert outcome(table) in (None, expected)
-    if separator == " ":  # between commas, a first row 0,1,2 is asked about
-        assert outcome(rng.sample(table, len(table))) == outcome(table)
+@given(rows=meetings(), rng=st.randoms(), separator=st.sampled_from(" ,\t"))
+def test_contacts_without_a_header_are_never_guessed(tmp_path_factory, rows, rng, separator):
+    order = rng.sample(range(3), 3)
+    table = [[row[at] for at in order] for row in rows]
+    path = save(tmp_path_factory.getbasetemp(), table, separator)
+    with pytest.raises(LexiconError):
+        contacts(path)
+    told = {role: order.index(at) + 1 for at, role in enumerate(["time", "i", "j"])}
+    assert contacts(path, columns=told | {"header": "no"}) == [f"{t} {i}-{j}" for t, i, j in rows]
 
 
 @given(rows=meetings(), rng=st.randoms())
@@ -181,7 +173,7 @@ def test_a_real_list_in_another_order(real_data, tmp_path, order):
         "shuffled": random.Random(1).sample(lines, len(lines)),
     }
     (path := tmp_path / "ht.dat").write_text("\n".join(orders[order]))
-    assert counts(read_contacts(path)) == HT2009
+    assert counts(read_contacts(path, columns="format=sociopatterns")) == HT2009
     with pytest.raises(LexiconError, match="`contacts`"):
         read_network(path)
 

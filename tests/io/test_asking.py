@@ -4,10 +4,11 @@
 
 import re
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import pytest
-from read_back import advice_in, contacts, corpus, experiment, gold, network
+from read_back import advice_in, chat, contacts, corpus, experiment, gold, network
 
 from lexicon_abm import LexiconError, read_network
 from lexicon_abm.learning import corpus_from_lists, read_transcript
@@ -32,8 +33,7 @@ SPARSE = CHAT.format("*MOT:\ta dog .\n%xobj:\tdog\n*MOT:\thi .\n*MOT:\tbye .")
 UNSORTED = ["80 4-1", "20 1-2", "60 3-4", "40 2-3", "100 1-2", "120 2-3"]
 
 
-def chat(path, **options):
-    return corpus(path, objects_tier="xobj", **options)
+snap, sociopatterns = (partial(contacts, columns=f"format={n}") for n in ("snap", "sociopatterns"))
 
 
 def undirected(path, **options):
@@ -79,7 +79,7 @@ CLEAR = [
     (contacts, "contacts_dates.csv", ["1620119700 ana-ben", "1620128400 ben-cai"]),
     (contacts, "c.csv:t;i;j\n02.01.1970 00:01;a;b\n13.01.1970;a;c", ["86460 a-b", "1036800 a-c"]),
     (contacts, "c.csv:t,i,j\n1/2/70 1:00 PM,a,b\n1/13/70 0:00,a,c", ["133200 a-b", "1036800 a-c"]),
-    (contacts, "c.txt:a b 1970-01-01 00:02\nb c 1970-01-01 00:01", ["120 a-b", "60 b-c"]),
+    (snap, "c.txt:a b 1970-01-01 00:02\nb c 1970-01-01 00:01", ["120 a-b", "60 b-c"]),
     (
         contacts,
         "c.csv:t,i,j\n1970-01-01T02:00+01:00,a,b\n1970-01-01T00:01Z,a,c",
@@ -87,7 +87,7 @@ CLEAR = [
     ),
     (contacts, "c.csv:t,i,j\n2 Jan 1970,a,b\n3-Jan-1970,a,c", ["86400 a-b", "172800 a-c"]),
     (contacts, "c.csv:t,i,j\n10:00,a,b\n9:00:30,a,c", ["36000 a-b", "32430 a-c"]),
-    (contacts, "contacts_unsorted.txt", UNSORTED),
+    (sociopatterns, "contacts_unsorted.txt", UNSORTED),
     (network, "e.txt:from to 3\nto the 5", {"from-to": 3, "the-to": 5}),
     (network, "e.txt:node1 node2\nv1 v2\nv2 v3", {"v1-v2": None, "v2-v3": None}),
     (network, "e.csv:0,1\n0,2", {"0-1": None, "0-2": None}),
@@ -95,7 +95,7 @@ CLEAR = [
     (network, 'e.txt:"Lee, A" "Bo, C"\n"Bo, C" Di', {"Bo, C-Lee, A": None, "Bo, C-Di": None}),
     (network, "e.csv:Room 1,Room #4,2\nRoom 1,hall,3", {"Room #4-Room 1": 2, "Room 1-hall": 3}),
     (
-        contacts,
+        snap,
         "snap.txt:1 2 977\n2 3 0\n3 1 4051\n1 2 9",
         ["977 1-2", "0 2-3", "4051 3-1", "9 1-2"],
     ),
@@ -229,13 +229,29 @@ ASKED = [
         "c.txt:20 hall ana ben\n40 hall ben cai",
         {"time=1, i=3, j=4": ["20 ana-ben", "40 ben-cai"]},
     ),
-    (contacts, "c.txt:0 101 20\n1 101 40", {"time=1, i=2, j=3": ["0 101-20", "1 101-40"]}),
+    (
+        contacts,
+        "c.txt:0 101 20\n1 101 40",
+        {
+            "time=1, i=2, j=3": ["0 101-20", "1 101-40"],
+            "format=sociopatterns": ["0 101-20", "1 101-40"],
+            "format=snap": ["20 0-101", "40 1-101"],
+        },
+    ),
     (
         contacts,
         "c.txt:20 ana ben cai\n40 ben dev eli",
         {"time=1, i=3, j=4": ["20 ben-cai", "40 dev-eli"]},
     ),
-    (contacts, "c.txt:1 2 3\n3 1 2", {"time=3, i=1, j=2": ["3 1-2", "2 3-1"]}),
+    (
+        contacts,
+        "c.txt:1 2 3\n3 1 2",
+        {
+            "time=3, i=1, j=2": ["3 1-2", "2 3-1"],
+            "format=snap": ["3 1-2", "2 3-1"],
+            "format=sociopatterns": ["1 2-3", "3 1-2"],
+        },
+    ),
     (
         contacts,
         "c.csv:who,whom,length,when\na,b,300,10",
@@ -296,8 +312,8 @@ ASKED = [
     ),
     (
         network,
-        "e.txt:a b 60\na b 20\nb c 40",
-        {"source=1, target=2, weight=3": {"a-b": 80, "b-c": 40}},
+        "e.txt:a b 61\na b 20\na b 7\nb c 40\nb c 9",
+        {"source=1, target=2, weight=3": {"a-b": 88, "b-c": 49}},
     ),
     (
         network,
@@ -451,7 +467,14 @@ ASKED = [
         "e.csv:source,target,type,directed\na,b,Undirected,true",
         {"ignore=type": {"a>b": None}, "ignore=directed": {"a-b": None}},
     ),
-    (network, "e.txt:a b\n\nb c\nc d", {"header=no": dict.fromkeys(["a-b", "b-c", "c-d"])}),
+    (
+        network,
+        "e.txt:a b\n\nb c\nc d",
+        {
+            "header=no": dict.fromkeys(["a-b", "b-c", "c-d"]),
+            "title=yes": dict.fromkeys(["b-c", "c-d"]),
+        },
+    ),
     (
         contacts,
         "c.csv:day,time,i,j\n1,10:00,a,b\n2,11:00,a,c",
@@ -492,7 +515,11 @@ ASKED = [
             "ignore=% correct": [["a b: a b", "a? a of  0.5"]],
         },
     ),
-    (gold, "g.txt:Gold lexicon\n\na b\nc d", {"gold_header=no": ["a: b", "c: d", "gold: lexicon"]}),
+    (
+        gold,
+        "g.txt:Gold lexicon\n\na b\nc d",
+        {"gold_header=no": ["a: b", "c: d", "gold: lexicon"], "gold_title=yes": ["a: b", "c: d"]},
+    ),
     (
         contacts,
         "c.csv:day,time,i,j\n1970-01-01,10:00,a,b\n1970-01-02,09:00,a,c",
@@ -635,7 +662,8 @@ def test_each_role_that_is_offered_for_an_unknown_column(file, typed, cells, exp
 def test_what_is_sent_to_contacts_is_read_there(file, source):
     with pytest.raises(LexiconError, match="give it as `contacts`"):
         network(path := file(source))
-    assert len(contacts(path)) == sum(
+    read = contacts if "time" in path.read_text() else sociopatterns
+    assert len(read(path)) == sum(
         bool(re.search(r"\d", line)) for line in path.read_text().split("\n")
     )
 
@@ -707,9 +735,8 @@ def test_nodes_go_by_netzschleuders_index_or_as_told(file):
             "line 4: .*twice",
         ),
         (chat, "t.cha:" + CHAT.format("*MOT:\thi [x 99999999999] ."), "line 4: .*999 times"),
-        (experiment, "x.csv:words,objects,asked\na,a,\nb,b,\n,,a", "asked has no known role"),
+        (experiment, "x.csv:words,objects,asked\na,a,\nb,b,\n,,a", "no role is known for asked"),
         (contacts, "c.csv:0,1,2\n20,7,8\n40,8,9", "line 1: .*pandas"),
-        (contacts, "c.csv:t,i,j\n1,7,8.0\n2,8,7.0", "look alike"),
         (contacts, "c.csv:t,i,j\n13/01/1970,a,b\n01/13/1970,a,b", "line 3: the time is"),
         (
             contacts,

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lexicon_abm import LexiconError, read_contacts, read_network
+from lexicon_abm import LexiconError, read_contacts, read_games, read_meetings, read_network
 from lexicon_abm._io import text_files
 from lexicon_abm.learning import read_corpus, read_experiment, read_gold
 
@@ -62,9 +62,13 @@ def test_refusals(name, sample):
         read_network(sample(name))
 
 
-@pytest.mark.parametrize("name", ["contacts_tij.dat", "messages_timestamps.txt"])
-def test_contacts(name, sample):
-    graph = nx.from_pandas_edgelist(read_contacts(sample(name)), "i", "j")
+@pytest.mark.parametrize(
+    ("name", "layout"), [("contacts_tij.dat", "sociopatterns"), ("messages_timestamps.txt", "snap")]
+)
+def test_contacts(name, layout, sample):
+    graph = nx.from_pandas_edgelist(
+        read_contacts(sample(name), columns={"format": layout}), "i", "j"
+    )
     assert (len(graph), graph.size()) == (4, 4)
 
 
@@ -73,7 +77,7 @@ def test_a_damaged_first_contact_is_no_title_and_no_comment(tmp_path, first):
     rest = "20\t1\t2\n40\t2\t3\n".replace("\t", "," if "," in first else "\t")
     (path := tmp_path / "contacts.txt").write_text(first + rest)
     with pytest.raises(LexiconError, match=r"line [12]:"):
-        read_contacts(path)
+        read_contacts(path, columns="time=1, i=2, j=3")
 
 
 def test_corpora(sample):
@@ -128,11 +132,35 @@ WHOLE = [
             "g.graphml",
             "".join(nx.generate_graphml(nx.Graph([(1, 2, {"weight": 2})]))),
         ),
-        (read_contacts, "c.dat", "20 1 2 A\n40 2 3 B\n60 1 2 A\n"),
+        (
+            partial(read_contacts, columns="format=sociopatterns"),
+            "c.dat",
+            "20 1 2 A\n40 2 3 B\n60 1 2 A\n",
+        ),
         (read_contacts, "c.csv", "i,j,time\na,b,1.5\nb,c,2\n"),
         (read_contacts, "d.csv", "t,i,j\n14/05/2021 09:15,a,b\n02/06/21,b,c\n"),
-        (read_contacts, "e.csv", "a,b,2021-05-04T09:15+02:00\nb,c,2021-05-04 10:00Z\n"),
+        (
+            partial(read_contacts, columns="format=snap"),
+            "e.csv",
+            "a,b,2021-05-04T09:15+02:00\nb,c,2021-05-04 10:00Z\n",
+        ),
         (read_corpus, "c.csv", 'utterance,objects\n"a, dog",dog; toy car\nhi,NA\n'),
+        (read_meetings, "m.csv", "date,members\n2024-03-01,a b c\n2024-03-02,\"['b', 'd']\"\n"),
+        (read_meetings, "m.txt", "member1 member2\na b c\nb d\nc\n"),
+        (
+            read_meetings,
+            "m.json",
+            '{"incidences": [{"edge": 1, "node": 2}, {"edge": 1, "node": 3}]}',
+        ),
+        (read_meetings, "m.jsonl", '[1, 2, 3]\n[2, "a"]\n'),
+        (read_games, "l.csv", "round,speaker,hearer,word,reply\n1,a,b,x,y\n2,a,b,x,x\n"),
+        (read_games, "p.csv", "round,player,partner,word\n1,a,b,x\n1,b,a,y\n2,a,b,x\n2,b,a,x\n"),
+        (
+            read_games,
+            "r.csv",
+            "round,player,pair,role,context,topic,word,guess\n"
+            "1,a,1,sender,c d,c,x,\n1,b,1,receiver,,,,d\n",
+        ),
         (read_gold, "g.txt", "word,object\ndog,dog\ncar,toy car\n"),
         (
             read_experiment,

@@ -4,7 +4,7 @@ import pytest
 from lexicon_abm._io import text_files
 from lexicon_abm._io.columns import Layout
 from lexicon_abm._io.csv_writer import csv_bytes
-from lexicon_abm._io.table_files import parse_table
+from lexicon_abm._io.table_files import open_source, parse_table
 from lexicon_abm._utils.errors import LexiconError
 
 WANTED = Layout({"utterance": ["utterance", "words"], "objects": ["objects"]})
@@ -15,7 +15,7 @@ def read(tmp_path):
     def read(content):
         path = tmp_path / "t.csv"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return parse_table(path, text_files.read_text(path), WANTED, {}).require()
+        return parse_table(open_source(path), WANTED, {}).require()
 
     return read
 

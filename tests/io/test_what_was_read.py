@@ -25,6 +25,8 @@ NO_GAME = ("--samples", 0)  # which is refused after the file is read
         ("--graph", "network_minutes.csv", [], "target=target; no role for minutes"),
         ("--graph", "network_minutes.csv", ["weight=3"], "weight=minutes"),
         ("--graph", "network_dates.csv", [], "give it as --contacts, which"),
+        ("--meetings", "meetings_loner.txt", [], "fewer than two, which are left out: 1."),
+        ("--meetings", "meetings_labelled.csv", ["ignore=1"], "3 groups of 6 people"),
         ("--contacts", "contacts_sentinel.csv", [], 'add --columns "nobody=-1+-2"'),
         (
             "--contacts",
@@ -75,10 +77,12 @@ def test_a_study(tmp_path):
         "[model]\n"
         f"graph = {{ path = '{FAULTS}/network_minutes.csv', columns = {{ weight = 3 }} }}\n"
         f"contacts = {{ path = '{FAULTS}/contacts_sentinel.csv', columns = 'nobody=-1+-2' }}\n"
+        f"meetings = {{ path = '{FAULTS}/meetings_labelled.csv', columns = 'ignore=1' }}\n"
     )
     with telling((said := []).append):
         model = read_study(path, ["model"])["model"]
-    assert (model["graph"].size("weight"), len(model["contacts"]), len(said)) == (91, 3, 2)
+    assert (model["graph"].size("weight"), len(model["contacts"]), len(said)) == (91, 3, 3)
+    assert model["meetings"][1] == ["ben", "dee"]
 
 
 def upload(name):
@@ -93,7 +97,12 @@ def test_an_uploaded_network_or_list():
         "Read 3 nodes and 2 edges (undirected, weighted) from network_minutes.csv: columns "
         "source=source, target=target, weight=minutes."
     )
-    assert "6 contacts of 4 people" in summary("contacts_unsorted.txt")
+    assert "(directed)" in summary("contacts_speaker_hearer.csv", "time=time")
+    assert (
+        "2 contacts of 3"
+        in read_upload(Upload("c", b"t i j\n1 a b\n2 b c"), *[None] * 3, 9).summary
+    )
+    assert "3 groups of 6 people" in summary("meetings_dated.csv", "members=attendees")
     assert "4 contacts of 3" in summary("contacts_weight_then_time.txt", "time=4, i=1, j=2")
     with pytest.raises(LexiconError, match="ignore=time"):
         summary("network_dates.csv")

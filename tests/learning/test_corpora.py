@@ -128,7 +128,11 @@ def test_tables(write, text, columns):
         (HEADER, {}, "csv, line 1: there are no rows"),
         (HEADER + "hi,NA\n", {}, "csv: the corpus is empty: it has no objects"),
         (HEADER + "a,b\nlook, a dog,dog\n", {}, "line 3: this row has 3 cells"),
-        (HEADER + 'a,dog ball\nb,"dog, ball"\n', {}, "line 2: 'dog ball' could be one.*line 3"),
+        (
+            HEADER + 'a,dog ball\nb,"dog, ball"\n',
+            {},
+            "line 2: 'dog ball' could be one.*'dog, ball'",
+        ),
         (HEADER + "a,dog ball\nb,ball dog\nc,cup;\n", {}, "line 2: 'dog ball' could be one"),
         (HEADER + '"a,dog\nb",dog\nc,dog\n', {}, "line 2: a quotation mark"),
         (HEADER + "a,b\n", {"utterance_column": "objects", "objects_column": 2}, "same column"),

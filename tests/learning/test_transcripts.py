@@ -74,7 +74,7 @@ def test_eve(real_data):
 
 def test_a_tier_that_few_utterances_have_is_asked_about(real_data):
     eve = real_data / "childes/eve.cha"
-    with pytest.raises(LexiconError, match="%act on only 5 of the 847"):
+    with pytest.raises(LexiconError, match="%act on only 5 of 847"):
         read_corpus(eve, objects_tier="act")
     with pytest.raises(LexiconError, match="no tier %sit among those heard"):
         read_corpus(eve, objects_tier="sit")

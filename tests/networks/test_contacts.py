@@ -52,7 +52,9 @@ def file_of(name, text, folder):
 
 @pytest.mark.parametrize("name", FILES)
 def test_files_as_they_are_published_and_saved(name, tmp_path):
-    contacts = read_contacts(file_of(name, FILES[name], tmp_path))
+    layout = "format=snap" if name == "last.txt" else "format=sociopatterns"
+    columns = None if name in ("header.csv", "comment.txt", "gephi.csv") else layout
+    contacts = read_contacts(file_of(name, FILES[name], tmp_path), columns=columns)
     assert list(contacts.itertuples(index=False, name=None)) == ROWS
 
 
@@ -89,7 +91,11 @@ def test_it_is_never_read_as_a_network(text, tmp_path):
 )
 def test_real_lists(name, counts, real_data):
     path = real_data / "contacts" / name
-    printed = json.loads(invoke("run", "--contacts", path, "--samples", 1, "--json").stdout)
+    printed = json.loads(
+        invoke(
+            "run", "--contacts", path, "--columns", "format=sociopatterns", "--samples", 1, "--json"
+        ).stdout
+    )
     assert (printed["episodes"], printed["agents"], printed["edges"]) == counts
     assert "--contacts" in invoke("run", "--graph", path).stderr
 
@@ -123,7 +129,7 @@ def test_order_end_repeats_and_the_shuffled_control():
 
 def test_the_first_speaks_if_contacts_are_directed(tmp_path):
     model = LexiconModel(
-        contacts=read_contacts(file_of("m.txt", FILES["last.txt"], tmp_path), directed=True)
+        contacts=read_contacts(file_of("m.txt", FILES["comment.txt"], tmp_path), directed=True)
     )
     assert {model.next_pair()[0].node for _ in range(20)} == {"7"}
 
@@ -138,7 +144,8 @@ def test_contacts_go_through_checkpoints_forks_and_sweeps(tmp_path):
         model.play(40 - model.episodes)
     assert state_of(cut) == state_of(whole)
     file_of("c.dat", FILES["plain.dat"], tmp_path)
-    study = "samples = 2\n[model]\ncontacts = 'c.dat'\n[vary]\nshuffle_contacts = [false, true]"
+    study = "samples = 2\n[model]\ncontacts = { path = 'c.dat', columns = 'format=sociopatterns' }"
+    study += "\n[vary]\nshuffle_contacts = [false, true]"
     sweep(Study.from_file(file_of("s.toml", study, tmp_path)), tmp_path / "out", jobs=1)
     assert load_results(tmp_path / "out")[["episodes", "edges"]].to_numpy().tolist() == [[6, 4]] * 4
 

@@ -101,9 +101,9 @@ def test_edges(save, name, content, expected):
         ("e", "a b {'weight': 2", "line 1: .*data"),
         ("e", "a b 1\nb a 2", "line 2: .*`directed`"),
         ("e", "a, b\nb, c", "may be a header"),
-        ("e", "a b\t2", "weights or nodes"),
+        ("e", "a b\t2", "nodes, or weights"),
         ("e", "i j\n1 2", "which column is source or target"),
-        ("e", "é a\ne\u0301 b", "line 2: .*look alike"),
+        ("e", "É a\né b", "line 2: .*look alike"),
         ("e", "0 1 0\n1 0 1\n0 1 0", "matrix"),
         ("e", "% bip unweighted\n1 1", "bipartite"),
         ("e", "% sym unweighted\n% 2 3 3\n1 2", "counts 2 edges.*whole"),
@@ -224,6 +224,6 @@ def test_real_files(real_data, names, counts):
     assert (type(graph), len(graph), graph.number_of_edges()) == (nx.Graph, *counts)
 
 
-def test_a_node_table_that_composes_accents_otherwise_is_told_so(save):
-    with pytest.raises(LexiconError, match=r"line 2: .*look alike"):
-        read_network(save("e.csv", "source,target\né,a"), save("n.csv", "id\ne\u0301\na"))
+def test_a_node_table_that_composes_accents_otherwise(save):
+    graph = read_network(save("e.csv", "source,target\né,a"), save("n.csv", "id\ne\u0301\na"))
+    assert list(graph.edges) == [("é", "a")]

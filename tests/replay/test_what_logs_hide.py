@@ -59,11 +59,11 @@ def test_a_hearer_who_lapses_abstains_as_often_as_it_picks_each_object():
 
 def test_a_failure_without_a_guess_must_say_which_it_is():
     success = [False, True, False, False]
-    with pytest.raises(LexiconError, match=r"line 2: a failure with no guess.*column abstained"):
+    with pytest.raises(LexiconError, match=r"row 1: a failure with no guess.*column abstained"):
         read_games(guessing(success=success))
     for log in (guessing(), guessing(success=success, abstained=False)):
         assert read_games(log).outcomes[:, 1].tolist() == [0, 2, 0, 2]
-    with pytest.raises(LexiconError, match="line 3: abstained is TRUE, but there is a guess"):
+    with pytest.raises(LexiconError, match="row 2: abstained is TRUE, but there is a guess"):
         read_games(guessing(abstained=True))
 
 
@@ -96,7 +96,7 @@ def test_a_true_lapse_of_0_is_fitted_as_0():
     ],
 )
 def test_settings_whose_effect_is_not_logged(changes, cause):
-    with pytest.raises(LexiconError, match=f"line 2: .* {cause} on the agents.*without that.$"):
+    with pytest.raises(LexiconError, match=f"row 1: .* {cause} on the agents.*without that.$"):
         read_games(played(**changes).episode_log)
 
 
@@ -142,7 +142,7 @@ def test_after_a_change_only_the_earlier_rows_are_read(change, cause, tmp_path):
     model = LexiconModel.load(tmp_path / "model.npz").fork(turnover=0)
     model.play(5)
     log = model.episode_log
-    with pytest.raises(LexiconError, match=f"line 22: .*{cause}.*in which unlogged is empty"):
+    with pytest.raises(LexiconError, match=f"row 21: .*{cause}.*in which unlogged is empty"):
         read_games(log)
     assert true_loss(log[log["unlogged"] == ""]) == before
     assert len(read_games(log, columns="ignore=unlogged").log) == 25
@@ -271,7 +271,7 @@ def test_a_row_for_each_player_is_refused(kept):
     in_turns = in_turns[["speaker", "hearer", "topic", "word", "guess", *kept]]
     for once, again in ((log, log.rename(columns=sides)), (in_turns, in_turns)):
         assert len(read_games(once).log) == 60
-        with pytest.raises(LexiconError, match="line 2: this meeting also has a row"):
+        with pytest.raises(LexiconError, match="row 1: this meeting also has a row"):
             read_games(pd.concat([once, again]).sort_index(kind="stable"))
 
 

@@ -186,6 +186,11 @@ def test_what_means_nothing_is_refused_with_its_reason(settings, cause):
         "1 2 3\n3 4\n",
         "\ufeff# groups\r\n1,2,3\r\n\r\n3,4,\r\n",
         "sep=;\n1; 2; 3\n3;4;\n;;\n",
+        ",0,1,2\n0,1,2,3.0\n1,3,4,\n",
+        "date,member1,member2,member3\n2024-03-01,1,2,3\n2024-03-02,3,4,\n",
+        "# edge node\na 1\na 2\nb 3\na 3\nb 4\nc 4\n",
+        '{"first": [1, 2, 3], "second": ["3", 4.0]}',
+        "(1, 2, 3)\n(3, 4)\n",
         "member1\tmember2\tmember3\n1\t2\t3.0\n3\t4\tNA\n",
     ],
 )
@@ -198,12 +203,20 @@ def test_a_file_however_it_was_saved(text, tmp_path):
     ("text", "cause"),
     [
         ("Lab meetings\n1 2\n3 4\n", "line 1: .* a title"),
-        ("group,person\na,x\na,y\n", "line 1: .* a header"),
-        (",0,1,2\n0,a,b,c\n1,c,d,\n", "line 1: .* row numbers"),
+        ("when,who\na,x\na,y\n", "line 1: .* a header"),
+        ("e1 a\ne1 b\ne2 b\ne2 c\n", '"meeting=1, member=2"'),
+        ('1/3/24,"a, b"\n2/3/24,"c, d"\n', '"members=2"'),
+        ("a,b,2024-03-01\nb,c,2024-03-02\n", '"ignore=3"'),
+        ("a nan\na b\n", '"nobody=nan"'),
+        ('{"network-type": "directed", "incidences": []}', "anyone may speak"),
+        ('{"incidences": [{"edge": 1}]}', "incidence 1 lacks"),
+        ('{"nodes": [{"id": 1}]}', "no meetings"),
+        ("[[1, 2], [2, 3", "not valid JSON"),
         ("0,1,2\n1,2,3\n3,4,\n", "line 1: .* a header"),
-        ("a b\nb\n", "line 2: .* two or more"),
+        ("a b\nb b\n", "line 2: .* members once"),
+        ("a\na\n", "no groups of two or more"),
         ("a,b;c\n", "separated by"),
-        ("Ann bo\nann bo\n", "spell them alike"),
+        ("Ann bo\nann bo\n", "look alike"),
     ],
 )
 def test_an_unclear_file_is_asked_about(text, cause, tmp_path):
@@ -257,5 +270,4 @@ def test_rows_without_a_meeting_are_no_group():
 
 def test_a_file_with_a_row_for_each_member_is_not_taken_for_pairs(tmp_path):
     (path := tmp_path / "long.csv").write_text("meeting,member\n1,ann\n1,bo\n2,bo\n2,cy\n")
-    with pytest.raises(LexiconError, match="a row for each member"):
-        read_meetings(path)
+    assert read_meetings(path) == [["ann", "bo"], ["bo", "cy"]]

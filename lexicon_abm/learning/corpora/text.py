@@ -25,7 +25,7 @@ _SAME_CHARACTERS = str.maketrans(
         **dict.fromkeys("\u2018\u2019\u02bc\u00b4\uff07`", "'"),
         **dict.fromkeys("\u2010\u2011", "-"),
         "\u200b": " ",
-        **{wide: chr(code) for wide, code in FULL_WIDTH.items() if chr(code).isalnum()},
+        **{chr(wide): chr(code) for wide, code in FULL_WIDTH.items() if chr(code).isalnum()},
         # Soft hyphens, direction marks and the like cannot be seen.
         **dict.fromkeys("\u00ad\u200e\u200f\u202a\u202b\u202c\u2060\ufe0f\ufeff"),
     }

@@ -25,7 +25,6 @@ from lexicon_abm._io.table_files import (
     fitting_formats,
     open_source,
     parse_table,
-    use_format,
 )
 from lexicon_abm._io.text_files import tell
 from lexicon_abm.networks.contacts import DIRECTED, UNDIRECTED
@@ -47,7 +46,6 @@ CONTACTS = Layout(
     formats={
         "sociopatterns": ["time i j", "time i j - -"],
         "snap": ["i j time"],
-        "konect": ["i j - time"],
     },
     options=["dates", "nobody", "names", "decimal"],
 )
@@ -121,7 +119,7 @@ def read_contacts(
     table = parse_table(source, CONTACTS, given)
     link_lists.check_whole(table, preamble)
     if preamble.konect is not None and not (table.headings or table.roles):
-        use_format(table, "konect")
+        table.roles = {"time": [3], "i": [0], "j": [1]} if 3 in table.cells else {}
     table.require(instead=fitting_formats(table))
     table.cells = table.cells[_is_somebody(table)]
     by_format = None if preamble.konect is None else preamble.directed

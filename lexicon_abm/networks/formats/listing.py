@@ -80,7 +80,10 @@ class Listing:
             nodes, self.nodes = self.nodes, {}
             for node, attributes in nodes.items():
                 self.add_node(0, spelled[node], attributes)
-            self.edges = [Edge(at, spelled[a], spelled[b], *rest) for at, a, b, *rest in self.edges]
+            self.edges = [
+                Edge(e.line, spelled[e.source], spelled[e.target], e.attributes, e.directed)
+                for e in self.edges
+            ]
 
     def name_nodes_by_label(self) -> None:
         """Replace the nodes' ids by their labels, if every node has a different one."""
