@@ -156,7 +156,8 @@ def _given_word(game: Game, agent: int, obj: int) -> int:
     """The word with the highest count; NONE if there is a tie."""
     best, top = NONE, 0
     for word in range(game.n_words):
-        if (own := count(game, agent, obj, word)) >= top:
+        own = count(game, agent, obj, word)
+        if own >= top:
             best, top = word if own > top else NONE, own
     return best
 
