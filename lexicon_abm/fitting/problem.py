@@ -90,6 +90,6 @@ def with_coordinate(point: Floats, index: int, coordinate: float) -> Floats:
 def with_fixed(in_brackets: Mapping[str, Any], fixed: Mapping[str, Any] | None) -> dict[str, Any]:
     """All the fixed values. One that is given both ways must be the same."""
     for name, value in (fixed or {}).items():
-        if in_brackets.get(name, value) != value:
+        if name in in_brackets and not np.array_equal(in_brackets[name], value):
             raise LexiconError(f"{name} has one value in brackets and another in `fixed`.")
     return {**in_brackets, **(fixed or {})}

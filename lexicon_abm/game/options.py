@@ -98,6 +98,12 @@ def option_of(name: str, declared: Any) -> AnyOption:
         return ArrayOption(_n_dimensions(declared)) if _n_dimensions(declared) else Option()
     default, metadata = declared.default, declared.metadata
     if metadata["choices"]:
+        for choice in metadata["choices"]:
+            if (first := spell("choice", choice, metadata["choices"])) != choice:
+                raise LexiconError(
+                    f"Users may type {name} in any letter case, so its choices {first!r} and "
+                    f"{choice!r} are one: spell them more differently."
+                )
         return ChoiceOption(metadata["choices"])
     if _n_dimensions(default):
         return ArrayOption(_n_dimensions(default), *metadata["bounds"])

@@ -46,6 +46,16 @@ def without_brackets(values: Mapping[str, Any]) -> dict[str, Any]:
     options = settings.get("rule_options") or {}
     if not isinstance(options, Mapping):
         raise LexiconError(f"`rule_options` must map names to values, not be {options!r}.")
+    kinds = settings.get("kinds")
+    if (
+        isinstance(kinds, Mapping)
+        and written.values.keys() & known
+        and any(not isinstance(kind, Mapping) or kind.get("rule") for kind in kinds.values())
+    ):
+        raise LexiconError(
+            "Options in the brackets of `rule` would reach the other rules in `kinds` too: write "
+            "the rule with its brackets in each group of `kinds` that follows it."
+        )
     options = dict(options)
     for name, value in written.values.items():
         given = options if name in known else settings

@@ -19,6 +19,7 @@ from lexicon_abm import (
     sweep,
 )
 from lexicon_abm.app.population_form import PopulationForm
+from lexicon_abm.fitting.problem import with_fixed
 from lexicon_abm.rulekit import speak_by
 
 
@@ -119,6 +120,27 @@ def test_a_bad_value_is_refused(options, cause):
         LexiconModel(rule=paying(), rule_options=options, engine="python")
 
 
+def test_choices_must_differ_in_more_than_case():
+    with pytest.raises(LexiconError, match="'Q' and 'q' are one"):
+        LexiconModel(rule=Rule(name="x", options={"c": parameter("q", choices=("Q", "q"))}))
+
+
+def by_its_text(game, episode):
+    sign = game.options.sign
+    game.state.earned[episode.speaker] += int(str(sign) == "minus") + (f"{sign}!" == "minus!")
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_choice_as_text_is_its_name(engine):
+    rule = paying(by_its_text)
+    earned, _ = earned_and_topics(rule=rule, rule_options={"sign": "minus"}, engine=engine)
+    assert earned.sum() == 80
+
+
+def test_a_fit_takes_an_array_as_fixed():
+    assert with_fixed({"a": [1, 2]}, {"a": np.array([1, 2]), "b": np.ones(2)}).keys() == {"a", "b"}
+
+
 @pytest.mark.slow
 def test_such_a_rule_passes_the_check():
     check_rule(paying())
@@ -192,6 +214,7 @@ def test_brackets_in_samples_studies_and_on_the_command_line(tmp_path):
         ({"rule": "best-response(memory=2"}, "Cannot read"),
         ({"rule": "best-response(memory=)"}, "memory"),
         ({"rule": IN_BRACKETS, "rule_options": {"memory": 3}}, "beside them too"),
+        ({"rule": IN_BRACKETS, "kinds": {"a": {}, "b": "threshold"}}, "other rules in `kinds`"),
     ],
 )
 def test_unclear_brackets_are_refused(settings, cause):

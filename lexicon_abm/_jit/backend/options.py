@@ -12,6 +12,7 @@ from numba.extending import (
     intrinsic,
     models,
     overload,
+    overload_method,
     register_model,
     typeof_impl,
     unbox,
@@ -73,6 +74,17 @@ def _define_comparison(compare: Any) -> None:
 
 _define_comparison(operator.eq)
 _define_comparison(operator.ne)
+
+
+@overload_method(_ChoiceType, "__str__")  # type: ignore[untyped-decorator]
+def _name_of(choice: Any) -> Any:
+    """Numba would give the name of the type."""
+    names = choice.names
+
+    def name_of(choice: Any) -> Any:
+        return names[_place_of(choice)]
+
+    return name_of
 
 
 def _array_at(context: Any, builder: Any, kind: Any, shape: list[Any], data: Any) -> Any:
