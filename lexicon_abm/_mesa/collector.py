@@ -10,6 +10,8 @@ import mesa
 import numpy as np
 import pandas as pd
 
+from lexicon_abm._utils.errors import LexiconError
+
 # Kept outside the collectors, since a lock cannot be pickled or copied.
 _LOCKS: "WeakKeyDictionary[Collector, RLock]" = WeakKeyDictionary()
 
@@ -46,9 +48,11 @@ class Collector(mesa.DataCollector):
             lengths = [(column, len(column)) for column in self.model_vars.values()]
             try:
                 super().collect(model)
-            except BaseException:  # Ctrl-C too
+            except BaseException as error:  # Ctrl-C too
                 for column, length in lengths:
                     del column[length:]
+                if type(error) is RuntimeError and isinstance(error.__cause__, LexiconError):
+                    raise error.__cause__ from None  # Mesa 3.5 wraps it at the first collection
                 raise
             if self.agent_reporters:
                 self._keep_agent_rows(getattr(model, "episodes", 0))

@@ -38,7 +38,7 @@ def parse_matrix_market(path: Path, text: str) -> Listing:
         rows, columns, entries, _, kind, _ = scipy_io.mminfo(io.BytesIO(content))
         if entries > len(content) or kind == "complex":
             raise ValueError("its numbers are complex, or fewer than it declares")
-        matrix = sparse.coo_array(scipy_io.mmread(io.BytesIO(content)))
+        matrix = sparse.coo_array(scipy_io.mmread(io.BytesIO(content), spmatrix=False))
     except (ValueError, OverflowError) as error:
         raise file_error(path, None, f"this is not whole, valid Matrix Market ({error})") from None
     if rows != columns:
