@@ -39,22 +39,26 @@ def _texts(column: pd.Series) -> list[str]:
     return list(map(_text, column.tolist()))
 
 
-def _index_levels(frame: pd.DataFrame) -> list[Any]:
-    """An index counts as columns if it has names, as after `set_index` or `groupby`."""
-    return [name for name in frame.index.names if name is not None and name not in frame]
-
-
-def headings_of(frame: pd.DataFrame) -> tuple[str, ...]:
-    """There are none if the columns only have the numbers that pandas makes up."""
-    names = [_text(name) for name in (*_index_levels(frame), *frame.columns)]
-    if names == list(map(str, range(len(names)))):
-        return ()
-    return tuple("" if _NO_HEADING.fullmatch(name) else name for name in names)
+def _index_columns(frame: pd.DataFrame) -> list[tuple[Any, pd.Series]]:
+    """An index counts if it has names, as after `groupby`; or if it is an adjacency matrix's."""
+    index = frame.index
+    is_a_side = index.equals(frame.columns) and not isinstance(index, pd.RangeIndex)
+    return [
+        (name, index.get_level_values(level).to_series())
+        for level, name in enumerate(index.names)
+        if is_a_side or (name is not None and name not in frame)
+    ]
 
 
 def rows_of(frame: pd.DataFrame) -> Rows:
-    """Those that are not empty, numbered from 1. Row 0 has the headings, if there are any."""
-    levels = [frame.index.get_level_values(name).to_series() for name in _index_levels(frame)]
-    columns = map(_texts, [*levels, *(column for _, column in frame.items())])
-    rows = enumerate([headings_of(frame), *zip(*columns, strict=True)])
+    """Those that are not empty, numbered from 1. Row 0 has the headings.
+
+    There are none if the columns only have the numbers that pandas makes up.
+    """
+    columns = [*_index_columns(frame), *frame.items()]
+    names = [_text(name) for name, _ in columns]
+    headings = tuple("" if _NO_HEADING.fullmatch(name) else name for name in names)
+    if names == list(map(str, range(len(names)))):
+        headings = ()
+    rows = enumerate([headings, *zip(*(_texts(column) for _, column in columns), strict=True)])
     return {number: row for number, row in rows if any(row)}

@@ -34,11 +34,11 @@ _FURTHER = re.compile(r"(\d+|left|right|[a-z])$")  # as in object2 or object_b
 
 
 class Source(NamedTuple):
-    """What a reader was given: a text, or else a DataFrame."""
+    """What a reader was given: a text, or else rows as `frames.rows_of` makes them."""
 
     path: Path
     text: str = ""
-    frame: pd.DataFrame | None = None
+    rows: Rows | None = None
 
 
 def path_of(source: FileOrFrame) -> Path:
@@ -50,16 +50,16 @@ def path_of(source: FileOrFrame) -> Path:
 def open_source(source: FileOrFrame, memory_per_byte: int = MEMORY_PER_BYTE) -> Source:
     path = path_of(source)
     if isinstance(source, pd.DataFrame):
-        return Source(path, frame=source)
+        return Source(path, rows=frames.rows_of(source))
     if format_of(path) == ".parquet":
-        return Source(path, frame=frames.read_parquet(path))
+        return Source(path, rows=frames.rows_of(frames.read_parquet(path)))
     return Source(path, read_text(path, memory_per_byte))
 
 
 def has_header(source: Source, layout: Layout, given: Given) -> bool:
     """Whether it has headings for all that the layout requires."""
-    if source.frame is not None:
-        return has_headings(frames.headings_of(source.frame), layout, given)
+    if source.rows is not None:
+        return has_headings(source.rows.get(0, ()), layout, given)
     return find_header(source.text, layout, given) is not None
 
 
@@ -159,7 +159,7 @@ def table_of(source: Source, rows: Rows, separator: str, layout: Layout, given: 
     path = source.path
     if not rows:
         raise file_error(path, None, "it has no rows")
-    line, is_text = next(iter(rows)), source.frame is None
+    line, is_text = next(iter(rows)), source.rows is None
     if not is_text and line == 0 and told_header(layout, given) == "no":
         cause = f"its columns have names: leave {layout.header_key}=no out of `columns`"
         raise file_error(path, None, cause)
@@ -185,9 +185,9 @@ def table_of(source: Source, rows: Rows, separator: str, layout: Layout, given: 
 
 
 def parse_table(source: Source, layout: Layout, given: Given) -> Table:
-    path, text, frame = source
-    if frame is not None:
-        return table_of(source, frames.rows_of(frame), ",", layout, given)
+    path, text, rows = source
+    if rows is not None:
+        return table_of(source, dict(rows), ",", layout, given)
     if found := find_header(text, layout, given):
         rows = rows_from_header(path, text, layout, *found)
         return table_of(source, rows, found[1], layout, given | {layout.header_key: ["yes"]})

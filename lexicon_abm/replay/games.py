@@ -188,11 +188,12 @@ def read_games(
     - `group`, `condition`, `topic`, `context`, `guess`, `abstained` and `success` as above, in
       either player's row or in both; and `scripted` for a confederate.
 
-    If a partner has no row, `unpaired=skip` leaves out the player's, `unpaired=keep` plays it, and
-    `unpaired=scripted` does so without scoring that partner.
+    Rounds that were never played are left out. If a partner has no row, `unpaired=skip` leaves out
+    the player's. Where both name at once, `unpaired=keep` plays it instead, and `unpaired=scripted`
+    does so without scoring that partner.
 
     Any other column is refused until `columns` gives it a role, ignores it or keeps it. Words such
-    as `na`, `-` and `?` need `no_answer=na`, or `no_answer=none` if they are real. If players seem
+    as `na`, `null` and `-` need `no_answer=na`, or `no_answer=none` if they are real. If players seem
     to change their `group`, `players=per-group` says that one id in two groups is two people.
 
     Args:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 import pandas as pd
 
-from lexicon_abm._io.cells.lists import literal_list
+from lexicon_abm._io.cells.lists import literal_list, without_brackets
 from lexicon_abm._io.cells.names import first_lines, respelled, without_point
 from lexicon_abm._io.cells.numbers import are_numbers
 from lexicon_abm._io.columns import (
@@ -38,7 +38,7 @@ BY_MEETING = Layout(
     _by_name("group", "condition", "episode", "round", "context", "topic", "heard", "guess")
     | _by_name("reply", "heard_back", "abstained", "success", *SCRIPTED, *MODEL_COLUMNS)
     | {"keep": ()},
-    several=["context", "group", "keep"],
+    several=["context", "group", "round", "keep"],
     options=_OPTIONS,
 )
 BY_PLAYER = Layout(  # the longer headings are oTree's and Empirica's
@@ -54,7 +54,7 @@ BY_PLAYER = Layout(  # the longer headings are oTree's and Empirica's
         "keep": (),
     },
     ranked=["round"],
-    several=["context", "group", "keep"],
+    several=["context", "group", "round", "keep"],
     options=(*_OPTIONS, "speaker_is", "unpaired"),
 )
 _KINDS_OF_NAMES = (
@@ -67,7 +67,7 @@ _KINDS_OF_NAMES = (
     ["topic", "guess"],  # last, since the contexts' objects join them
 )
 _FLAGS = ("success", "abstained", "scripted", *SCRIPTED)
-_MAYBE_NO_ANSWER = re.compile(r"na|Na|[-\u2013\u2014?]")
+_MAYBE_NO_ANSWER = re.compile(r"na|Na|None|null|NULL|undefined|[-\u2013\u2014?]")
 
 
 def _layout_of(source: Source, given: Given) -> Layout:
@@ -132,6 +132,7 @@ def _objects_in_view(cells: tuple[str, ...], topics: Collection[str], marks: str
         return list(filter(None, cells))
     if (members := literal_list(first)) is not None:
         return members
+    first = without_brackets(first)
     parts = re.split(marks, first) if re.search("[;,|]", first) else first.split()
     return list(filter(None, map(str.strip, parts)))
 
@@ -157,7 +158,9 @@ def _named_columns(table: Table) -> pd.DataFrame:
     topics = set(log.get("topic", ()))
     marks = ";" if any(re.search("[,|]", topic) for topic in topics) else "[;,|]"
     contexts = dict(zip(reversed(rows), reversed(in_view.index.tolist()), strict=False))
-    objects = {cells: _objects_in_view(cells, topics, marks) for cells in contexts}
+    objects = {
+        c: [o for o in _objects_in_view(c, topics, marks) if o not in missing] for c in contexts
+    }
     for cells, line in contexts.items():
         for name in objects[cells]:
             lines[-1].setdefault(name, line)
@@ -177,11 +180,15 @@ def _rounds(table: Table, groups: pd.Series) -> pd.Series:
     if choice(table.given, "rounds", ["named"]):
         table.refuse(cells == "", "the round is empty")
         return cells.groupby(groups).transform(lambda own: own.factorize()[0] + 1).astype(int)
-    if all(cells) and not any(are_numbers([cell]) for cell in cells.unique()):
-        named = answer(
-            "if these are rounds' ids, and the rows are in playing order", rounds="named"
+    if odd := [cell for cell in cells.unique() if cell and not are_numbers([cell])]:
+        table.refuse(
+            cells == odd[0],
+            f"round is {odd[0]!r}",
+            Answer("columns", None, "write a whole number, such as 3"),
+            answer(
+                "if rounds have names or ids, and the rows are in playing order", rounds="named"
+            ),
         )
-        raise table.ask(f"round is {cells.iloc[0]!r}, and no number", named, line=cells.index[0])
     rounds = pd.Series(table.numbers("round", cells, whole=True), cells.index)
     table.refuse((rounds < 0) | (rounds > 10**15), "a round is a whole number, from 0 or 1")
     return rounds.astype(int) + int(rounds.min() == 0)

@@ -143,7 +143,10 @@ def read_log(source: Source, columns: Columns) -> tuple[pd.DataFrame, list[str],
     _refuse_mixed_games(table, log)
     if is_by_player := table.layout is BY_PLAYER:
         log, n_left_out = meetings_of_players(table, log)
-        how += f"; rows without a partner, which are left out: {n_left_out:,}" * bool(n_left_out)
+        how += (
+            f"; rows without a partner or of unplayed rounds, which are left out: {n_left_out:,}"
+            * bool(n_left_out)
+        )
     speakers = log["speaker"]
     table.refuse(speakers == log["hearer"], lambda at: f"{speakers[at]} meets themselves")
     for role in SCRIPTED:

@@ -4,20 +4,29 @@ import pandas as pd
 
 from lexicon_abm._io.cells.names import without_point
 from lexicon_abm._io.columns import choice
-from lexicon_abm._io.file_errors import answer
+from lexicon_abm._io.file_errors import answer, name_columns
 from lexicon_abm._io.table import Table
 
 _SPEAKERS = {"speaker", "sender", "director", "describer"}
 _HEARERS = {"hearer", "listener", "receiver", "matcher", "guesser"}
 _OF_THE_MEETING = ("topic", "context", "success")  # either player's row may give these
 _IN_A_POPULATION = "if the file has several sessions, name their column as group in `columns`"
+_FEWEST_MEETINGS = 5  # from which it is no chance that none has two different words
 
 
-def _refuse_other_partners(table: Table, rows: pd.DataFrame) -> None:
-    """Raise if a player's partner has met somebody else in that round."""
-    partners = rows.set_index(["group", "round", "player"])["partner"]
-    theirs = partners.reindex(pd.MultiIndex.from_frame(rows[["group", "round", "partner"]]))
-    theirs = pd.Series(theirs.fillna("").to_numpy(), rows.index)
+def _in_that_round(rows: pd.DataFrame, key: str, value: str, wanted: str) -> pd.Series:
+    """For each row, the `value` of the row of its round whose `key` is this row's `wanted`."""
+    keys = ["group", "round", key]
+    values = rows.drop_duplicates(keys).set_index(keys)[value]
+    found = values.reindex(pd.MultiIndex.from_frame(rows[["group", "round", wanted]]))
+    return pd.Series(found.fillna("").to_numpy(), rows.index, object)
+
+
+def _complete_partners(table: Table, rows: pd.DataFrame) -> None:
+    """Fill in a partner whom only the other side names. Raise if the two sides disagree."""
+    named_by = _in_that_round(rows, "partner", "player", "player")
+    rows["partner"] = rows["partner"].mask(rows["partner"] == "", named_by)
+    theirs = _in_that_round(rows, "player", "partner", "partner")
     table.refuse(
         (theirs != "") & (theirs != rows["player"]),
         lambda at: (
@@ -28,18 +37,37 @@ def _refuse_other_partners(table: Table, rows: pd.DataFrame) -> None:
     )
 
 
+def _require_equal_sides(table: Table, rows: pd.DataFrame) -> None:
+    """Without rounds, one lost row would shift all later meetings of its pair."""
+    sizes = rows.groupby(["group", "player", "partner"]).size()
+    own, theirs = (
+        sizes.reindex(pd.MultiIndex.from_frame(rows[["group", *sides]]), fill_value=0).to_numpy()
+        for sides in (("player", "partner"), ("partner", "player"))
+    )
+    table.refuse(
+        pd.Series((theirs > 0) & (own != theirs), rows.index),
+        lambda at: (
+            f"{rows['player'][at]} and {rows['partner'][at]} have different numbers of rows with "
+            "each other, so these cannot be matched without their rounds"
+        ),
+        name_columns("", "round"),
+    )
+
+
 def _meeting_numbers(table: Table, rows: pd.DataFrame) -> pd.Series:
     """The same number for the rows of one meeting. A player without a partner has one alone."""
     if "round" in rows:
         table.refuse(
             rows.duplicated(["group", "round", "player"]),
-            lambda at: f"{rows['player'][at]} has a row for this round above: {_IN_A_POPULATION}",
+            lambda at: (
+                f"{rows['player'][at]} has a row for this round above: {_IN_A_POPULATION}. "
+                "If rounds start again in each block, name both columns, as in round=block+round"
+            ),
         )
     if "partner" in rows:
+        table.refuse(rows["player"] == rows["partner"], "this player is their own partner")
+        (_complete_partners if "round" in rows else _require_equal_sides)(table, rows)
         player, partner = rows["player"], rows["partner"]
-        table.refuse(player == partner, lambda at: f"{player[at]} meets themselves")
-        if "round" in rows:
-            _refuse_other_partners(table, rows)
         # Without rounds, a pair's k-th row from one side is its k-th from the other.
         turn = rows.get("round", rows.groupby(["group", "player", "partner"]).cumcount())
         is_first = player < partner
@@ -50,12 +78,17 @@ def _meeting_numbers(table: Table, rows: pd.DataFrame) -> pd.Series:
 
 
 def _without_unpaired(table: Table, rows: pd.DataFrame, meetings: pd.Series) -> pd.DataFrame:
-    """The rows that are kept. Those of players who neither answered nor had a partner are not."""
+    """The rows that are kept. Without an answer, a meeting needs two players, roles and a topic."""
     may_keep = "partner" in rows and "role" not in rows
     told = choice(table.given, "unpaired", ["skip", "keep", "scripted"] if may_keep else ["skip"])
     size = meetings.map(meetings.value_counts())
     has_answered = (rows.filter(["word", "guess", "reply"]) != "").any(axis=1)
-    was_played = (size == 2) | has_answered.groupby(meetings).transform("any")
+    was_played = size == 2
+    if "topic" in rows:
+        was_played &= (rows["topic"] != "").groupby(meetings).transform("any")
+    if "role" in rows:
+        was_played &= (rows["role"] != "").groupby(meetings).transform("all")
+    was_played |= has_answered.groupby(meetings).transform("any")
     is_alone = was_played & (size == 1)
     has_partner = rows.get("partner", rows.get("pair")) != ""
     if is_alone.any() and not told:
@@ -67,8 +100,10 @@ def _without_unpaired(table: Table, rows: pd.DataFrame, meetings: pd.Series) -> 
             )
         cause = f"this player's partner has no row, as for {is_alone.sum():,} of {len(rows):,} rows"
         if not (size > 1).any():
-            cause = f"no two rows are of one meeting (check what {table.describe()} says)"
-            ways = ways[1:] if "reply" in rows else []
+            cause = f"no two rows are of one meeting (check that the ids are of one kind in {table.describe()})"
+            ways = [answer("if all partners are bots", unpaired="scripted")][
+                : may_keep and "reply" in rows
+            ]
         table.refuse(is_alone, cause, *ways)
     if "role" not in rows:
         table.refuse(
@@ -106,9 +141,11 @@ def _agreed(table: Table, what: str, own: pd.Series, other: pd.Series) -> pd.Ser
     """What either of two rows gives. Each player may see the context in another order."""
     is_own, is_other = _is_filled(own), _is_filled(other)
     ones, others = (side.map(sorted) if what == "context" else side for side in (own, other))
+    ways = [answer("to pass over it", ignore=table.names_of(what))][: what in ("success", "reply")]
     table.refuse(
         is_own & is_other & (ones != others),
-        lambda at: f"the {what} is {own[at]!r} here, but {other[at]!r} in the partner's row",
+        lambda at: f"the {what} is '{own[at]}' here, but '{other[at]}' in the partner's row",
+        *ways,
     )
     return own.where(is_own | ~is_other, other)
 
@@ -120,6 +157,14 @@ def _speakers_and_hearers(table: Table, rows: pd.DataFrame, meetings: pd.Series)
     table.refuse(n_speakers != 1, lambda at: f"this meeting has {n_speakers[at]} speakers")
     log = rows[~speaks]
     speakers = rows[speaks].set_axis(meetings[speaks]).loc[meetings[~speaks]].set_axis(log.index)
+    is_reversed = (log["word"] != "") & (speakers["word"] == "")
+    if "guess" in log:
+        is_reversed |= (speakers["guess"] != "") & (log["guess"] == "") & (log["word"] == "")
+    table.refuse(
+        is_reversed,
+        "the hearer has the word or the speaker the guess: check that role and speaker_is in "
+        "`columns` say who spoke in each round",
+    )
     shared = log.columns.intersection([*_OF_THE_MEETING, "word", "guess", "abstained"])
     log = log.assign(**{name: _agreed(table, name, log[name], speakers[name]) for name in shared})
     sides = {"speaker": speakers["player"], "speaker_scripted": speakers["scripted"]}
@@ -141,6 +186,18 @@ def _naming_at_once(table: Table, rows: pd.DataFrame, meetings: pd.Series) -> pd
     if "reply" in rows:
         reply = _agreed(table, "reply", log["reply"], reply)
         log["word"] = _agreed(table, "word", log["word"], second["reply"])
+    words = log["word"]
+    differ = (words != reply) & (words != "") & (reply != "")
+    is_one_sided = not ((words != "") & (reply != "")).any()
+    if (
+        len(log) >= _FEWEST_MEETINGS
+        and not differ.any()
+        and (is_one_sided or words[words != ""].nunique() > 1)
+    ):
+        raise table.ask(
+            "no meeting has two different words, as if only one player spoke",
+            name_columns("if the other guessed", "role", "topic", "guess"),
+        )
     is_bot = choice(table.given, "unpaired", ["skip", "keep", "scripted"]) == "scripted"
     sides = {
         "hearer": second["player"],

@@ -71,4 +71,11 @@ def answers_to(read, *source):
         read(*source)
     offered = [one.value for one in raised.value.answers if one.value and one.setting == "columns"]
     assert all(value in advice_in(raised.value) for value in offered)
-    return {value: read(*source, columns=value) for value in offered}
+    readings = dict.fromkeys(offered, "a further question")
+    for value in offered:
+        try:
+            readings[value] = read(*source, columns=value)
+        except FileError as error:
+            if not error.answers:
+                raise
+    return readings

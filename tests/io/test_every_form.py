@@ -19,7 +19,7 @@ NAMES = st.one_of(
     st.permutations([3, 12, 45, 7, 2000, 19]),
     st.permutations([3.0, 12.0, 45.0, 7.0, 2000.0, 19.0]),  # as after a merge with gaps
 )
-WORDS = st.permutations(["wug", "dax", "fep", "null", "blicket", "ñu"])
+WORDS = st.permutations(["wug", "dax", "fep", "nil", "blicket", "ñu"])
 WEIGHTS = st.lists(st.sampled_from([0.5, 2.0, 12.25, 1e-7, 1500.0]), min_size=3, max_size=3)
 
 

@@ -44,7 +44,9 @@ READERS = ["network", "contacts", "meetings", "games", "experiment"]
 
 
 @pytest.mark.parametrize("reader", READERS)
-@pytest.mark.parametrize("pair", [("2", "2.0"), ("José", "Jose\u0301")])
+@pytest.mark.parametrize(
+    "pair", [("2", "2.0"), ("2", "2,0"), ("100000", "1e+05"), ("José", "Jose\u0301")]
+)
 def test_two_spellings_that_are_one_name(reader, pair):
     assert people_of(reader, *pair)() == 2
 
@@ -94,6 +96,9 @@ def test_nodes_that_are_declared_differ_and_edges_take_their_spelling():
         ('["caf\\u00e9", null]', ["café"]),
         ("('a',)", ["a"]),
         ("[]", []),
+        ("character(0)", []),
+        ("frozenset({1, 2})", ["1", "2"]),
+        ("[1.e+00 2.e+03]", ["1", "2000"]),
         ("[dog]", None),
         ("[1] [2]", None),
         ("[" + "1" * 100_000 + "x]", None),
@@ -203,7 +208,8 @@ FIVE_MEETINGS = ["red-blue", "blue-red", "red-green", "green-green", "green-gree
             read_meetings,
             "meetings_own_headings.csv",
             {
-                "header=yes": [*NAMED, ["ana", "fay"]],
+                "header=yes, members=*": [*NAMED, ["ana", "fay"]],
+                "header=yes": "a further question",
                 "title=yes": [*NAMED, ["ana", "fay"]],
                 "header=no": [HEADINGS, *NAMED, ["ana", "fay"]],
             },

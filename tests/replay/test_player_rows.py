@@ -139,6 +139,10 @@ def test_a_partner_without_a_row(answer, last):
         ("player,round,partner,word a,1,2,x b,1,1,x", "no two rows are of one meeting"),
         ("player,round,pair,word a,1,1,x b,1,1,x a,1,2,x", "row 3: .*several sessions"),
         ("player,round,pair,word a,1,1,x b,1,1,x c,1,1,x", "row 1: this pair has 3 players"),
+        ("player,partner,word a,b,x b,a,x a,b,y a,b,z b,a,z", "different numbers of rows"),
+        ("player,partner,role,word,success a,b,sender,,1 b,a,receiver,x,1", "the hearer has the"),
+        ("player,partner,word" + " a,b,x b,a," * 5, "only one player spoke"),
+        ("player,partner,word" + " a,b,x b,a,x a,b,y b,a,y" * 3, "only one player spoke"),
         ("player,pair,word a,1,x b,1,x", "needs its round"),
         ("player,round,word a,1,x b,1,x", '"partner=\\?".*"pair=\\?"'),
         ("player,partner,word,reply a,b,x,y b,a,z,x", "the reply is 'y' here, but 'z'"),
@@ -151,6 +155,28 @@ def test_a_partner_without_a_row(answer, last):
 def test_rows_that_do_not_fit_together(text, cause):
     with pytest.raises(FileError, match=cause):
         read_games(table(text))
+
+
+def test_what_an_export_leaves_empty():
+    rows = table("player,round,partner,word a,1,b,x b,1,,y a,2,,x b,2,a,y")
+    assert read_games(rows).log["reply"].tolist() == ["y", "y"]
+    header = "player,round,pair,role,topic,word,guess "
+    played = "a,1,1,sender,cup,x, b,1,1,receiver,,,cup a,2,1,sender,dog,y, b,2,1,receiver,,,cup"
+    unplayed = " a,3,1,sender,,, b,3,1,receiver,,, a,4,1,,,, b,4,1,,,,"
+    assert (
+        read_games(table(header + played + unplayed)).digest
+        == read_games(table(header + played)).digest
+    )
+
+
+def test_rounds_that_start_again_in_each_block():
+    rows = by_player(log := tidy(6)).drop(columns="pair")
+    rows = rows.assign(block=(rows["round"] > 2), round=rows["round"] - 2 * (rows["round"] > 2))
+    with pytest.raises(FileError, match=r"round=block\+round"):
+        read_games(rows, columns="ignore=block")
+    assert (
+        read_games(rows, columns="round=block+round, rounds=named").digest == read_games(log).digest
+    )
 
 
 @pytest.mark.parametrize("dropped", [[], ["round"]])

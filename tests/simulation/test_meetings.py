@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from helpers import as_python, assert_near, invoke
 
-from lexicon_abm import LexiconError, LexiconModel, Study, read_meetings
+from lexicon_abm import LexiconError, LexiconModel, Study
 
 
 @pytest.fixture(autouse=True)
@@ -180,51 +180,6 @@ def test_what_means_nothing_is_refused_with_its_reason(settings, cause):
         LexiconModel(**settings)
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "1 2 3\n3 4\n",
-        "\ufeff# groups\r\n1,2,3\r\n\r\n3,4,\r\n",
-        "sep=;\n1; 2; 3\n3;4;\n;;\n",
-        ",0,1,2\n0,1,2,3.0\n1,3,4,\n",
-        "date,member1,member2,member3\n2024-03-01,1,2,3\n2024-03-02,3,4,\n",
-        "# edge node\na 1\na 2\nb 3\na 3\nb 4\nc 4\n",
-        '{"first": [1, 2, 3], "second": ["3", 4.0]}',
-        "(1, 2, 3)\n(3, 4)\n",
-        "member1\tmember2\tmember3\n1\t2\t3.0\n3\t4\tNA\n",
-    ],
-)
-def test_a_file_however_it_was_saved(text, tmp_path):
-    (path := tmp_path / "groups.csv").write_text(text)
-    assert read_meetings(path) == [["1", "2", "3"], ["3", "4"]]
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("Lab meetings\n1 2\n3 4\n", "line 1: .* a title"),
-        ("when,who\na,x\na,y\n", "line 1: .* a header"),
-        ("e1 a\ne1 b\ne2 b\ne2 c\n", '"meeting=1, member=2"'),
-        ('1/3/24,"a, b"\n2/3/24,"c, d"\n', '"members=2"'),
-        ("a,b,2024-03-01\nb,c,2024-03-02\n", '"ignore=3"'),
-        ("a nan\na b\n", '"nobody=nan"'),
-        ('{"network-type": "directed", "incidences": []}', "anyone may speak"),
-        ('{"incidences": [{"edge": 1}]}', "incidence 1 lacks"),
-        ('{"nodes": [{"id": 1}]}', "no meetings"),
-        ("[[1, 2], [2, 3", "not valid JSON"),
-        ("0,1,2\n1,2,3\n3,4,\n", "line 1: .* a header"),
-        ("a b\nb b\n", "line 2: .* members once"),
-        ("a\na\n", "no groups of two or more"),
-        ("a,b;c\n", "separated by"),
-        ("Ann bo\nann bo\n", "look alike"),
-    ],
-)
-def test_an_unclear_file_is_asked_about(text, cause, tmp_path):
-    (path := tmp_path / "groups.csv").write_text(text)
-    with pytest.raises(LexiconError, match=cause):
-        read_meetings(path)
-
-
 def test_a_file_is_a_flag_and_a_study_key(tmp_path):
     (tmp_path / "groups.txt").write_text("a b c\nc d\n")
     (tmp_path / "study.toml").write_text('[model]\nmeetings = "groups.txt"\n')
@@ -266,8 +221,3 @@ def test_rows_without_a_meeting_are_no_group():
     table = pd.DataFrame({"meeting": [1, 1, None, 2, 2, None], "member": list("abcdef")})
     with pytest.raises(LexiconError, match="names no meeting"):
         LexiconModel(meetings=table)
-
-
-def test_a_file_with_a_row_for_each_member_is_not_taken_for_pairs(tmp_path):
-    (path := tmp_path / "long.csv").write_text("meeting,member\n1,ann\n1,bo\n2,bo\n2,cy\n")
-    assert read_meetings(path) == [["ann", "bo"], ["bo", "cy"]]

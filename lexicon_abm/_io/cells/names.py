@@ -16,8 +16,9 @@ from lexicon_abm._io.file_errors import answer, file_error
 
 MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan"})
 FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # to their ASCII forms
-_WHOLE_WITH_A_POINT = re.compile(r"(-?[0-9]+)\.0+")  # as pandas saves a column with empty cells
-_FRACTION = re.compile(r"-?[0-9]+\.0*[1-9][0-9]*")
+# As pandas saves a column with empty cells, and as R writes 100000. 2.000 may be two thousand.
+_WHOLE_AS_A_FLOAT = re.compile(r"(-?[0-9]+)[.,]00?|[1-9](?:\.[0-9]{1,3})?e\+(?:0[5-9]|1[0-5])")
+_FRACTION = re.compile(r"-?[0-9]+[.,]0*[1-9][0-9]*")
 _MOST_LISTED = 10
 
 Lines = Mapping[str, int]
@@ -32,23 +33,23 @@ def first_lines(columns: Iterable[pd.Series]) -> dict[str, int]:
 
 
 def without_point(name: str) -> str:
-    whole = _WHOLE_WITH_A_POINT.fullmatch(name)
-    return whole[1] if whole else name
+    whole = _WHOLE_AS_A_FLOAT.fullmatch(name)
+    return whole[1] or f"{float(name):.0f}" if whole else name
 
 
 def _look(name: str) -> str:
     if not name.isascii():
         name = name.translate(FULL_WIDTH).strip("\ufeff\u200b")
     look = " ".join(name.casefold().split())
-    return without_point(look.rstrip(".") or look) if "." in look else look
+    return look if look.isalnum() else without_point(look.rstrip(".") or look)
 
 
 def _corrected(spellings: Collection[str]) -> dict[str, str]:
     """The spellings that are surely others. Beside a name such as 1.5, 1.0 stays as it is."""
     names = {one: unicodedata.normalize("NFC", one) for one in spellings if not one.isascii()}
-    with_points = [one for one in spellings if "." in one and one.isascii()]
-    if not any(map(_FRACTION.fullmatch, with_points)):
-        names |= {one: without_point(one) for one in with_points}
+    with_marks = [one for one in spellings if one.isascii() and not one.isalnum()]
+    if not any(map(_FRACTION.fullmatch, with_marks)):
+        names |= {one: without_point(one) for one in with_marks}
     return {spelling: name for spelling, name in names.items() if name != spelling}
 
 

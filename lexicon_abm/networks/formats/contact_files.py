@@ -7,6 +7,7 @@ import pandas as pd
 from lexicon_abm._io.cells.dates import DATE
 from lexicon_abm._io.cells.names import (
     first_lines,
+    respelled,
 )
 from lexicon_abm._io.columns import (
     Columns,
@@ -54,14 +55,20 @@ _NOBODY = re.compile(r"-[0-9.]*|\?|None|null|NULL")
 _PERIODS = ("day", "weekday", "week", "month", "year", "session", "wave")
 
 
-def _is_somebody(table: Table) -> pd.Series:
-    """Which rows have two people. Loggers write -1 or NA where a device saw no other."""
+def _keep_contacts_of_two(table: Table) -> list[list[str]]:
+    """Drop the rows that lack a person, and return the two columns of the others' names.
+
+    Loggers write -1 or NA where a device saw no other.
+    """
     people = first_lines([table["i"], table["j"]])
     if "" in people and "empty" not in table.given.get("nobody", ()):
         leave_out = answer("to leave out such rows", nobody="empty")
         raise table.ask("this contact lacks one of its two people", leave_out, line=people[""])
     nobody = table.missing(people, "nobody", filter(_NOBODY.fullmatch, people), sure=())
-    return ~(table["i"].isin(nobody) | table["j"].isin(nobody))
+    if nobody & people.keys():
+        table.cells = table.cells[~(table["i"].isin(nobody) | table["j"].isin(nobody))]
+    (names,) = table.same_names({name: at for name, at in people.items() if name not in nobody})
+    return [respelled(table[end], names).tolist() for end in "ij"]
 
 
 def _times(table: Table) -> pd.Series:
@@ -121,7 +128,7 @@ def read_contacts(
     if preamble.konect is not None and not (table.headings or table.roles):
         table.roles = {"time": [3], "i": [0], "j": [1]} if 3 in table.cells else {}
     table.require(instead=fitting_formats(table))
-    table.cells = table.cells[_is_somebody(table)]
+    i, j = _keep_contacts_of_two(table)
     by_format = None if preamble.konect is None else preamble.directed
     stated = {by_format if one is None else one for one in link_lists.directions(table)}
     if len(stated) != 1:
@@ -130,7 +137,7 @@ def read_contacts(
     directed = settle_direction(path, stated, directed)
     if directed is None:
         directed = [plain(table.names_of(end)[0]) for end in "ij"] == DIRECTED[1:]
-    times, (i, j) = _times(table), (people.tolist() for people in table.names("i", "j"))
+    times = _times(table)
     first, last = table["time"][[times.idxmin(), times.idxmax()]]
     counts = f"{len(times):,} contacts of {len({*i, *j}):,} people"
     how = f"{table.describe()}; times {first} to {last}"

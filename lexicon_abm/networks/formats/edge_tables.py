@@ -81,7 +81,7 @@ def _without_tails(path: Path, text: str) -> tuple[str, dict[int, Attributes]]:
 
 
 def _edge_table(source: Source, given: Given) -> tuple[Table, dict[int, Attributes]]:
-    path, text, frame = source
+    path, text, rows = source
     top = top_lines(text)
     # Among nodes called v1, v2 and v3, the line `v1 v2` is an edge.
     stems = Counter(stem.lower() for stem in _NUMBERED_NAME.findall("\n".join(top)))
@@ -98,7 +98,7 @@ def _edge_table(source: Source, given: Given) -> tuple[Table, dict[int, Attribut
         raise table.ask("it lists contacts", _AS_CONTACTS, answer(source=i, target=j, ignore=time))
     found = find_header(text, layout, given)
     is_comment = found and found[1].isspace() and COMMENT.match(top[found[0]])
-    if frame is not None or (found and not is_comment) or told_header(layout, given) == "yes":
+    if rows is not None or (found and not is_comment) or told_header(layout, given) == "yes":
         return parse_table(source, layout, given), {}
     if found and (named_headings(layout, given) or not _is_usual(top[found[0]], found[1], text)):
         table = parse_table(source, layout, given)
@@ -258,10 +258,8 @@ def parse_edges(source: Source, given: Given) -> Listing:
 
 
 def read_node_table(source: Source, given: Given) -> Listing:
-    is_netzschleuders = re.match(r'"?# index\b', source.text) or (
-        source.frame is not None and list(source.frame)[:1] == ["# index"]
-    )
-    by_format = {"id": ["index"]} if is_netzschleuders else {}
+    start = source.text or next(iter((source.rows or {}).values()), [""])[0]
+    by_format = {"id": ["index"]} if re.match(r'"?# index\b', start) else {}  # Netzschleuder's
     path, table = source.path, parse_table(source, NODES, by_format | given).require()
     listing = Listing(path, notes=[table.describe().replace("no role for", "attributes")])
     for row in zip(table.cells.index, _ids(table, "id"), _attributes(table), strict=True):

@@ -81,10 +81,9 @@ def _find_square(path: Path, text: str) -> tuple[int, str, list[str]] | None:
 
 
 def parse_square_table(source: Source, given: Given) -> Listing | None:
-    path, text, frame = source
-    if frame is not None and frame.shape[1] - len(frame) in (0, 1):
-        # The names along its side are its index, unless pandas has made that up.
-        text = frame.to_csv(index=not isinstance(frame.index, pd.RangeIndex))
+    path, text, rows = source
+    if rows and len(rows) == len(rows.get(0, ())):
+        text = pd.DataFrame(rows.values()).to_csv(header=False, index=False)
     if (found := _find_square(path, text)) is None:
         return None
     first, separator, names = found
