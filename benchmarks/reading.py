@@ -78,5 +78,6 @@ with tempfile.TemporaryDirectory() as usual, tempfile.TemporaryDirectory() as la
     for name in READERS | NEW:
         with worker(ROOT) as ours:
             small, big = (calls(folder, READERS | NEW)[name] for folder in (usual, large))
-            ratio = 1 / min(timed(ours, small) for _ in range(3)) * timed(ours, big)
+            ratio = 1 / min(timed(ours, small) for _ in range(3))
+            ratio *= min(timed(ours, big) for _ in range(2))
         report(f"{name}, ten times the rows", f"{ratio:.1f}x", "<= 15x", ratio <= 15)

@@ -3,7 +3,8 @@
 python benchmarks/revisions.py tiny 46fad0b
 python benchmarks/revisions.py long bf6414e [a part of a game's name ...]
 
-Each has a process of its own, and they take turns. Tiny runs are timed whole, in `run_samples`.
+Each has a process of its own, and they take turns. The best times are compared, since a shared
+machine slows either for seconds at a time. Tiny runs are timed whole, in `run_samples`.
 Long ones are timed in `LexiconModel.play`.
 """
 
@@ -13,7 +14,6 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from statistics import median
 
 from common import report
 
@@ -95,8 +95,8 @@ def compare(cases, revision, limit, unit, per_second, rounds=ROUNDS):
             with worker(ROOT) as ours, worker(earlier) as theirs:
                 times = [(timed(ours, case), timed(theirs, case)) for _ in range(2 + rounds)]
                 del times[:2]  # which may compile
-                now, then = (per_second * median(side) for side in zip(*times, strict=True))
-                ratio = median(now / then for now, then in times)
+                now, then = (per_second * min(side) for side in zip(*times, strict=True))
+                ratio = now / then
                 measured = f"{now:.1f} {unit}, {revision} {then:.1f} {unit}: {ratio:.2f}x"
                 report(what, measured, f"<= {limit}x", ratio <= limit)
 

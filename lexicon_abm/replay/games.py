@@ -193,8 +193,8 @@ def read_games(
     does so without scoring that partner.
 
     Any other column is refused until `columns` gives it a role, ignores it or keeps it. Words such
-    as `na`, `null` and `-` need `no_answer=na`, or `no_answer=none` if they are real. If players seem
-    to change their `group`, `players=per-group` says that one id in two groups is two people.
+    as `na`, `null` and `-` need `no_answer=na`, or `no_answer=none` if they are real. If players
+    seem to change their `group`, `players=per-group` says that one id in two groups is two people.
 
     Args:
         log: A CSV or Parquet file, or a DataFrame such as a model's `episode_log`.

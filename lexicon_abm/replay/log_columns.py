@@ -91,10 +91,10 @@ def _about_needed_columns(table: Table) -> Doubts:
         doubts["a pair's number needs its round"] = [name_columns("", "round")]
     has_outcome = roles & {"reply", "guess"} or ("success" in roles and "topic" not in roles)
     if not has_outcome and ("role" in roles or not is_by_player):
-        doubts["it needs the hearer's answer"] = [
-            name_columns("for the object that the hearer chose", "guess"),
-            *[name_columns("for the hearer's word, if both name at once", "reply")][is_by_player:],
-        ]
+        ways = [name_columns("for the object that the hearer chose", "guess")]
+        if not is_by_player:
+            ways.append(name_columns("for the hearer's word, if both name at once", "reply"))
+        doubts["it needs the hearer's answer"] = ways
     if is_by_player and "role" not in roles and roles & {"guess", "abstained"}:
         doubts["no column says which player spoke"] = [name_columns("", "role")]
     if "topic" not in roles and "context" in roles:
@@ -111,15 +111,14 @@ def log_table(source: Source, columns: Columns) -> Table:
     if "role" in table and not any(table["role"]):  # oTree writes it for every game
         table.roles.setdefault("ignore", []).extend(table.roles.pop("role"))
     unknown = [place for place in table.unused if not table.headings or table.headings[place]]
-    keep = answer(
-        "if it describes groups", keep=[*table.names_of("keep"), *map(table.name, unknown)]
-    )
-    by_player = name_columns("if it has a row for each player", "player", "partner")
-    table.require(
-        _about_needed_columns(table),
-        table.about_unknown(unknown, *[keep][: len(unknown) == 1]),
-        instead=[by_player][: layout is BY_MEETING and "speaker" not in table],
-    )
+    ways, instead = [], []
+    if len(unknown) == 1:
+        kept = [*table.names_of("keep"), table.name(unknown[0])]
+        ways.append(answer("if it describes groups", keep=kept))
+    if layout is BY_MEETING and "speaker" not in table:
+        instead.append(name_columns("if it has a row for each player", "player", "partner"))
+    doubts = _about_needed_columns(table), table.about_unknown(unknown, *ways)
+    table.require(*doubts, instead=instead)
     if "'" in source.text and (source.text.startswith('"') or "sizes" in table):  # as we write it
         table.cells = table.cells.map(unescaped).astype(object)
     return table
@@ -137,40 +136,43 @@ def _objects_in_view(cells: tuple[str, ...], topics: Collection[str], marks: str
     return list(filter(None, map(str.strip, parts)))
 
 
-def _named_columns(table: Table) -> pd.DataFrame:
-    """With one spelling for each name, an empty cell for none, and a tuple for a context."""
-    roles = [role for kind in (*_KINDS_OF_NAMES, MODEL_COLUMNS) for role in kind if role in table]
-    log = pd.DataFrame({role: table[role] for role in roles}, dtype=object)
-    in_view = table.cells[table.roles.get("context", [])]
-    kinds = [[role for role in kind if role in log] for kind in _KINDS_OF_NAMES]
-    lines = [first_lines(log[role] for role in kind) for kind in kinds]
-    of_the_rest = first_lines(c for _, c in (*in_view.items(), *log.filter(MODEL_COLUMNS).items()))
-    found = {name: line for names in (of_the_rest, *lines) for name, line in names.items()}
+def _missing_names(table: Table, log: pd.DataFrame) -> set[str]:
+    """The spellings of no answer."""
     if "sizes" in table:  # a model's words are all real
         table.given = {"no_answer": ["none"]} | table.given
-    words = lines[_KINDS_OF_NAMES.index(WORD_COLUMNS)]
-    missing = table.missing(found, "no_answer", filter(_MAYBE_NO_ANSWER.fullmatch, words))
-    if present := found.keys() & missing - {""}:
-        log, in_view = (cells.mask(cells.isin(present), "") for cells in (log, in_view))
-    lines = [{name: at for name, at in names.items() if name not in missing} for names in lines]
+    in_view = [table.cells[place] for place in table.roles.get("context", ())]
+    found = first_lines([*(cells for _, cells in log.items()), *in_view])
+    words = first_lines(cells for _, cells in log.filter(WORD_COLUMNS).items())
+    return table.missing(found, "no_answer", filter(_MAYBE_NO_ANSWER.fullmatch, words))
 
-    rows = list(zip(*(cells.tolist() for _, cells in in_view.items()), strict=True))
-    topics = set(log.get("topic", ()))
+
+def _contexts(table: Table, topics: set[str], missing: set[str]) -> pd.Series:
+    """A tuple of objects for each row."""
     marks = ";" if any(re.search("[,|]", topic) for topic in topics) else "[;,|]"
-    contexts = dict(zip(reversed(rows), reversed(in_view.index.tolist()), strict=False))
+    rows = list(table.cells[table.roles["context"]].itertuples(index=False, name=None))
     objects = {
-        c: [o for o in _objects_in_view(c, topics, marks) if o not in missing] for c in contexts
+        cells: tuple(name for name in _objects_in_view(cells, topics, marks) if name not in missing)
+        for cells in set(rows)
     }
-    for cells, line in contexts.items():
-        for name in objects[cells]:
-            lines[-1].setdefault(name, line)
+    return pd.Series([objects[cells] for cells in rows], table.cells.index, object)
 
+
+def _named_columns(table: Table) -> pd.DataFrame:
+    """With one spelling for each name, and an empty cell for none."""
+    roles = [role for kind in (*_KINDS_OF_NAMES, MODEL_COLUMNS) for role in kind if role in table]
+    log = pd.DataFrame({role: table[role] for role in roles}, dtype=object)
+    missing = _missing_names(table, log)
+    log = log.mask(log.isin(missing), "")
+    kinds = [[log[role] for role in kind if role in log] for kind in _KINDS_OF_NAMES]
+    lines = list(map(first_lines, kinds))
+    if "context" in table:
+        log["context"] = _contexts(table, set(log["topic"]), missing)
+        lines[-1] = first_lines([*kinds[-1], log["context"].drop_duplicates().explode().dropna()])
     spellings = table.same_names(*lines)
-    for kind, names in zip(kinds, spellings, strict=True):
-        log = log.assign(**{role: respelled(log[role], names) for role in kind})
-    if rows:
-        tuples = {c: tuple(spellings[-1].get(name, name) for name in objects[c]) for c in objects}
-        log["context"] = pd.Series([tuples[cells] for cells in rows], log.index, object)
+    for columns, names in zip(kinds, spellings, strict=True):
+        log = log.assign(**{column.name: respelled(column, names) for column in columns})
+    if "context" in table and (objects := spellings[-1]):
+        log["context"] = log["context"].map(lambda seen: tuple(objects.get(o, o) for o in seen))
     return log
 
 

@@ -66,7 +66,10 @@ def _meeting_numbers(table: Table, rows: pd.DataFrame) -> pd.Series:
         )
     if "partner" in rows:
         table.refuse(rows["player"] == rows["partner"], "this player is their own partner")
-        (_complete_partners if "round" in rows else _require_equal_sides)(table, rows)
+        if "round" in rows:
+            _complete_partners(table, rows)
+        else:
+            _require_equal_sides(table, rows)
         player, partner = rows["player"], rows["partner"]
         # Without rounds, a pair's k-th row from one side is its k-th from the other.
         turn = rows.get("round", rows.groupby(["group", "player", "partner"]).cumcount())
@@ -77,33 +80,39 @@ def _meeting_numbers(table: Table, rows: pd.DataFrame) -> pd.Series:
     return rows.groupby([rows["group"], *keys], sort=False).ngroup()
 
 
-def _without_unpaired(table: Table, rows: pd.DataFrame, meetings: pd.Series) -> pd.DataFrame:
-    """The rows that are kept. Without an answer, a meeting needs two players, roles and a topic."""
-    may_keep = "partner" in rows and "role" not in rows
-    told = choice(table.given, "unpaired", ["skip", "keep", "scripted"] if may_keep else ["skip"])
-    size = meetings.map(meetings.value_counts())
-    has_answered = (rows.filter(["word", "guess", "reply"]) != "").any(axis=1)
-    was_played = size == 2
+def _was_played(rows: pd.DataFrame, meetings: pd.Series, size: pd.Series) -> pd.Series:
+    """Without any answer, a meeting counts only if it had two players, their roles and a topic."""
+    was_set_up = size == 2
     if "topic" in rows:
-        was_played &= (rows["topic"] != "").groupby(meetings).transform("any")
+        was_set_up &= (rows["topic"] != "").groupby(meetings).transform("any")
     if "role" in rows:
-        was_played &= (rows["role"] != "").groupby(meetings).transform("all")
-    was_played |= has_answered.groupby(meetings).transform("any")
+        was_set_up &= (rows["role"] != "").groupby(meetings).transform("all")
+    has_answered = (rows.filter(["word", "guess", "reply"]) != "").any(axis=1)
+    return was_set_up | has_answered.groupby(meetings).transform("any")
+
+
+def _unpaired(table: Table) -> tuple[str | None, bool]:
+    """What to do with a row whose partner has none; and whether it could be played at all."""
+    may_keep = "partner" in table and "role" not in table
+    ways = ["skip", "keep", "scripted"] if may_keep else ["skip"]
+    return choice(table.given, "unpaired", ways), may_keep
+
+
+def _without_unpaired(table: Table, rows: pd.DataFrame, meetings: pd.Series) -> pd.DataFrame:
+    """The rows that are kept."""
+    (told, may_keep), size = _unpaired(table), meetings.map(meetings.value_counts())
+    was_played = _was_played(rows, meetings, size)
     is_alone = was_played & (size == 1)
     has_partner = rows.get("partner", rows.get("pair")) != ""
-    if is_alone.any() and not told:
+    bots = answer("if those partners are bots, whom no fit scores", unpaired="scripted")
+    if not told and not (size > 1).any():
+        cause = f"no two rows are of one meeting (check the kinds of id in {table.describe()})"
+        table.refuse(is_alone, cause, *([bots] if may_keep and "reply" in rows else []))
+    if not told:
         ways = [answer("to leave them out", unpaired="skip")]
         if may_keep and (is_alone & has_partner).any():
-            ways.append(answer("to play those that name a partner", unpaired="keep"))
-            ways.append(
-                answer("if those partners are bots, whom no fit scores", unpaired="scripted")
-            )
+            ways += [answer("to play those that name a partner", unpaired="keep"), bots]
         cause = f"this player's partner has no row, as for {is_alone.sum():,} of {len(rows):,} rows"
-        if not (size > 1).any():
-            cause = f"no two rows are of one meeting (check that the ids are of one kind in {table.describe()})"
-            ways = [answer("if all partners are bots", unpaired="scripted")][
-                : may_keep and "reply" in rows
-            ]
         table.refuse(is_alone, cause, *ways)
     if "role" not in rows:
         table.refuse(
@@ -126,9 +135,8 @@ def _speaks(table: Table, roles: pd.Series) -> pd.Series:
         return folded.isin(wanted)
     if not folded.isin(_SPEAKERS | _HEARERS).all():
         ways = [answer(speaker_is=name) for name in roles.unique()[:5]]
-        ways += [answer("if both name at once", ignore=table.names_of("role"))] * (
-            "guess" not in table
-        )
+        if "guess" not in table:
+            ways.append(answer("if both name at once", ignore=table.names_of("role")))
         raise table.ask("it is not known which role is the speaker's", *ways)
     return folded.isin(_SPEAKERS)
 
@@ -141,7 +149,8 @@ def _agreed(table: Table, what: str, own: pd.Series, other: pd.Series) -> pd.Ser
     """What either of two rows gives. Each player may see the context in another order."""
     is_own, is_other = _is_filled(own), _is_filled(other)
     ones, others = (side.map(sorted) if what == "context" else side for side in (own, other))
-    ways = [answer("to pass over it", ignore=table.names_of(what))][: what in ("success", "reply")]
+    is_optional = what in ("success", "reply")
+    ways = [answer("to pass over it", ignore=table.names_of(what))] if is_optional else []
     table.refuse(
         is_own & is_other & (ones != others),
         lambda at: f"the {what} is '{own[at]}' here, but '{other[at]}' in the partner's row",
@@ -171,6 +180,17 @@ def _speakers_and_hearers(table: Table, rows: pd.DataFrame, meetings: pd.Series)
     return log.assign(**sides, hearer=log["player"], hearer_scripted=log["scripted"])
 
 
+def _require_two_speakers(table: Table, words: pd.Series, replies: pd.Series) -> None:
+    """A speaker's word may stand in one row, or be copied into both."""
+    has_both = (words != "") & (replies != "")
+    is_copied = (words == replies)[has_both].all() and words[has_both].nunique() > 1
+    if len(words) >= _FEWEST_MEETINGS and (is_copied or not has_both.any()):
+        raise table.ask(
+            "no meeting has two different words, as if only one player spoke",
+            name_columns("if the other guessed", "role", "topic", "guess"),
+        )
+
+
 def _naming_at_once(table: Table, rows: pd.DataFrame, meetings: pd.Series) -> pd.DataFrame:
     """Each meeting's first row, with the second's word as its reply."""
     is_second = meetings.duplicated()
@@ -186,19 +206,8 @@ def _naming_at_once(table: Table, rows: pd.DataFrame, meetings: pd.Series) -> pd
     if "reply" in rows:
         reply = _agreed(table, "reply", log["reply"], reply)
         log["word"] = _agreed(table, "word", log["word"], second["reply"])
-    words = log["word"]
-    differ = (words != reply) & (words != "") & (reply != "")
-    is_one_sided = not ((words != "") & (reply != "")).any()
-    if (
-        len(log) >= _FEWEST_MEETINGS
-        and not differ.any()
-        and (is_one_sided or words[words != ""].nunique() > 1)
-    ):
-        raise table.ask(
-            "no meeting has two different words, as if only one player spoke",
-            name_columns("if the other guessed", "role", "topic", "guess"),
-        )
-    is_bot = choice(table.given, "unpaired", ["skip", "keep", "scripted"]) == "scripted"
+    _require_two_speakers(table, log["word"], reply)
+    is_bot = _unpaired(table)[0] == "scripted"
     sides = {
         "hearer": second["player"],
         "hearer_scripted": second["scripted"].where(has_row, is_bot),

@@ -160,8 +160,9 @@ def _about_other_columns(table: Table) -> Doubts:
     apart = "if it tells apart people or groups with trials of their own"
     if people := [place for place in others if _PEOPLE.fullmatch(plain(table.name(place)))][:1]:
         others.remove(place := people[0])
-        ways = [adding(place, "participant", "for a row for each one's trial")]
-        ways = [*ways[: "participant" not in table], adding(place, "condition", apart)]
+        ways = [adding(place, "condition", apart)]
+        if "participant" not in table:
+            ways.insert(0, adding(place, "participant", "for a row for each one's trial"))
         doubts["there are several participants"] = ways
     ways = []
     if len(others) == 1 and all(role in table for role in _TRIALS.required):

@@ -139,7 +139,8 @@ def read_meetings(path: FileOrFrame, *, columns: Columns = None) -> list[list[st
         if len(set(members)) < len(members):
             cause = f"a group has each of its members once, unlike {' '.join(members)[:200]!r}"
             raise file_error(source.path, line, cause)
-        meetings += [members] * (len(members) > 1)
+        if len(members) > 1:
+            meetings.append(members)
     if not meetings:
         raise table.ask("it has no groups of two or more")
     how = f"the first is {', '.join(meetings[0])}"
