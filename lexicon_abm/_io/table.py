@@ -15,6 +15,7 @@ from lexicon_abm._io.cells.names import MISSING, Lines, first_lines, respelled, 
 from lexicon_abm._io.cells.numbers import TRUTH, are_numbers, parse_numbers
 from lexicon_abm._io.columns import ALL_OTHERS, Given, Layout, plain
 from lexicon_abm._io.file_errors import Answer, Doubts, FileError, answer, name_columns, question
+from lexicon_abm._utils.checks import FULL_WIDTH
 
 _CODE = re.compile(r"0[0-9]|\+?[0-9]{19}")
 _ROWS_SHOWN, _CELLS_SHOWN, _HEADINGS_SHOWN = 3, 20, 500
@@ -160,6 +161,8 @@ class Table:
         """A column's numbers if it holds nothing else but gaps (which stay text), or its text."""
         cells = self.cells[place]
         filled = cells[~cells.isin(MISSING)]
+        if not all(map(str.isascii, filled)):
+            filled = filled.str.translate(FULL_WIDTH)
         # Between commas, a quoted "1,2" is as likely to be a list as a number.
         if not are_numbers(filled) or any(_CODE.match(c) or self.separator in c for c in filled):
             return list(cells)

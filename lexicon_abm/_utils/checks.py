@@ -12,6 +12,7 @@ from lexicon_abm._utils.errors import LexiconError
 
 Value = TypeVar("Value")
 _LARGEST = 1e300
+FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # to their ASCII forms
 
 
 def checked_number(name: str, value: Any, kind: type, low: float, high: float = math.inf) -> Any:
@@ -114,13 +115,19 @@ def check_parameters(owner: Any) -> None:
             object.__setattr__(owner, name, value)
 
 
-def look_alikes(names: Iterable[Hashable], *, any_case: bool = False) -> tuple[Any, Any] | None:
-    """The first two different names that a reader could not tell apart, if there are any."""
+def look_of(name: str) -> str:
+    """The name without what a reader may overlook: case, width, spacing and a final period."""
+    if not name.isascii():
+        name = unicodedata.normalize("NFC", name).translate(FULL_WIDTH).strip("\ufeff\u200b")
+    look = " ".join(name.casefold().split())
+    return look.rstrip(".") or look
+
+
+def look_alikes(names: Iterable[Hashable]) -> tuple[Any, Any] | None:
+    """The first two different names with the same look, if there are any."""
     first_as: dict[str, Hashable] = {}
     for name in names:
-        look = " ".join(unicodedata.normalize("NFC", str(name)).strip("\ufeff\u200b").split())
-        first = first_as.setdefault(look.casefold() if any_case else look, name)
-        if first != name:
+        if (first := first_as.setdefault(look_of(str(name)), name)) != name:
             return first, name
     return None
 

@@ -82,7 +82,7 @@ def _assign(settings: GroupSettings, network: Network) -> tuple[Int64s, list[Has
     if isinstance(groups, str | Mapping):
         places: dict[Hashable, int] = {}
         numbers = [places.setdefault(name, len(places)) for name in _named_groups(groups, network)]
-        if pair := look_alikes(places, any_case=True):
+        if pair := look_alikes(places):
             raise LexiconError(
                 f"`groups` has both {pair[0]!a} and {pair[1]!a}: spell them alike, or rename one."
             )

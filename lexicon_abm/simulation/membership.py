@@ -67,7 +67,7 @@ def _check_group(run: RunState, group: Any) -> None:
     names = run.roster.group_names
     if group is None or not isinstance(group, Hashable):
         raise LexiconError(f"Name the agent's group, such as {names[0]!r}, and not {group!r}.")
-    if str(group) not in map(str, names) and (pair := look_alikes([*names, group], any_case=True)):
+    if str(group) not in map(str, names) and (pair := look_alikes([*names, group])):
         raise LexiconError(f"There is a group {pair[0]!a}: spell {pair[1]!a} alike, or otherwise.")
 
 

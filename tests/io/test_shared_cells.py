@@ -10,7 +10,15 @@ import pandas as pd
 import pytest
 from read_back import answers_to, chat, contacts, corpus, experiment, games, gold, network
 
-from lexicon_abm import FileError, LexiconModel, read_games, read_meetings, score_language
+from lexicon_abm import (
+    FileError,
+    LexiconError,
+    LexiconModel,
+    read_games,
+    read_meetings,
+    read_network,
+    score_language,
+)
 from lexicon_abm._io.cells.lists import literal_list
 from lexicon_abm._io.log_writer import write_log
 from lexicon_abm.app.fields import Upload
@@ -62,6 +70,15 @@ def test_words_and_objects_are_folded_instead():
     frame = pd.DataFrame({"utterance": ["Dog.", "ｄｏｇ"], "objects": ["ＤＯＧ 2.0", "dog. 2"]})
     assert corpus(frame) == ["dog: dog 2"] * 2
     assert gold(pd.DataFrame({"word": ["Dog.", "ｄｏｇ"], "object": ["2.0", "2"]})) == ["dog: 2"]
+
+
+@pytest.mark.parametrize("second", ["RED", "red.", "ｒｅｄ"])
+def test_attributes_that_look_alike_make_no_groups(second):
+    nodes = pd.DataFrame({"id": ["a", "b"], "team": ["red", second], "age": ["３１", "4"]})
+    graph = read_network(pd.DataFrame([["a", "b"]]), nodes)
+    assert dict(graph.nodes(data="age")) == {"a": 31, "b": 4}
+    with pytest.raises(LexiconError, match="'red'"):
+        LexiconModel(graph=graph, groups="team")
 
 
 def test_a_point_stays_among_fractions():

@@ -13,9 +13,9 @@ import pandas as pd
 
 from lexicon_abm._io.columns import Given, choice
 from lexicon_abm._io.file_errors import answer, file_error
+from lexicon_abm._utils.checks import look_of
 
 MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan"})
-FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # to their ASCII forms
 # As pandas saves a column with empty cells, and as R writes 100000. 2.000 may be two thousand.
 _WHOLE_AS_A_FLOAT = re.compile(r"(-?[0-9]+)[.,]00?|[1-9](?:\.[0-9]{1,3})?e\+(?:0[5-9]|1[0-5])")
 _FRACTION = re.compile(r"-?[0-9]+[.,]0*[1-9][0-9]*")
@@ -38,10 +38,8 @@ def without_point(name: str) -> str:
 
 
 def _look(name: str) -> str:
-    if not name.isascii():
-        name = name.translate(FULL_WIDTH).strip("\ufeff\u200b")
-    look = " ".join(name.casefold().split())
-    return look if look.isalnum() else without_point(look.rstrip(".") or look)
+    look = look_of(name)
+    return look if look.isalnum() else without_point(look)
 
 
 def _corrected(spellings: Collection[str]) -> dict[str, str]:

@@ -10,11 +10,11 @@ import pandas as pd
 
 from lexicon_abm._io.cells.lists import Cell, split_lists
 from lexicon_abm._io.cells.names import (
-    FULL_WIDTH,
     MISSING,
     without_point,
 )
 from lexicon_abm._io.table import Table
+from lexicon_abm._utils.checks import FULL_WIDTH
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.learning.corpora.corpus import Corpus
 
