@@ -1,8 +1,10 @@
 """From which episode on a fit to a model's log would be wrong, and why.
 
-A fit assumes that all agents start as newborns of one rule, and change only in the logged episodes.
-What breaks that is `unlogged`. To simulate success, it also assumes that the logged pairings,
-topics, mishearings and length could have been any run's. What breaks only that is `unrepeatable`.
+A fit (see `replay/`) estimates a rule's options by replaying a log. It assumes that all agents
+start as newborns of one rule, and change only in the logged episodes. What breaks that is
+`unlogged`. To simulate success, it also assumes that the logged pairings, topics, mishearings and
+length could have been any run's. What breaks only that is `unrepeatable`. These two are a log's
+*limits*.
 """
 
 from __future__ import annotations
@@ -105,7 +107,7 @@ class Limits:
         self.found.setdefault(limit, (run.episodes + 1, cause))
 
     def at_the_end(self, stop_reason: str | None) -> dict[str, tuple[int, str]]:
-        """Runs that stop once they agree leave only the slow ones in later rounds."""
+        """Runs that stop once they agree leave only the slow ones in a log's later episodes."""
         if stop_reason in (None, "max-episodes", "end-of-contacts"):
             return self.found
         return self.found | {UNREPEATABLE: (1, "an `until` other than max-episodes")}

@@ -96,7 +96,7 @@ def weighted_topic(game: Game, speaker: int) -> int:
 @compilable
 def least_known_topic(game: Game, speaker: int) -> int:
     """The object whose strongest word has the smallest share of its row, ties drawn."""
-    draft, lowest, ties = NONE, 2.0, 0
+    chosen, lowest, ties = NONE, 2.0, 0
     for obj in range(game.n_objects):
         row, top, total = row_of(game, speaker, obj), 0, 0
         for place in range(row[N_LIVE]):
@@ -105,8 +105,8 @@ def least_known_topic(game: Game, speaker: int) -> int:
         if share <= lowest:
             lowest, ties = share, ties + 1 if share == lowest else 1
             if ties == 1 or below(game.stream, ties) == 0:
-                draft = obj
-    return draft
+                chosen = obj
+    return chosen
 
 
 class Topics(Feature):

@@ -97,7 +97,7 @@ def refresh_row(game: Game, agent: int, obj: int, n_live: int) -> None:
 def _finish_move(
     game: Game, agent: int, obj: int, source: int, target: int, target_before: int
 ) -> None:
-    """`shift` has moved a unit from source to target in a dense row, with no checks.
+    """`move` in rows.py has moved a unit from source to target in a dense row, with no checks.
 
     Undo that if the source's count was 0. Otherwise update the list of live words, and search the
     row again if it was tied or a count has crossed the cutoff.

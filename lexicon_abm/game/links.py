@@ -17,7 +17,7 @@ class Links(NamedTuple):
     members: Int64s  # the agents with at least one link
     starts: Int64s  # where each agent's links begin in `partners`
     ends: Int64s
-    limits: Int64s  # up to which they could grow
+    limits: Int64s  # where the room for each agent's links ends
     partners: Int64s
     shares: Floats  # the cumulative sum of each agent's weights; empty if all are equal
     strengths: Floats  # the cumulative sum, over members, of their links' total weight

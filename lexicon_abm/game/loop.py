@@ -47,7 +47,7 @@ from lexicon_abm.game.stream import peek_below
 _INT32S_PER_CACHE_LINE = 16
 
 ConsensusTest = Callable[[Game, Distribution, int, int], bool]
-"""(game, working space, the two who have just talked or NONE) -> whether there is consensus."""
+"""(game, a buffer, the two who have just talked or NONE) -> whether there is consensus."""
 
 
 @compilable
@@ -85,7 +85,7 @@ def chain_events(first: Event, second: Event, place: int) -> Event:
 
 @compilable
 def consensus_by_strongest_words(
-    game: Game, space: Distribution, speaker: int, hearer: int
+    game: Game, buffer: Distribution, speaker: int, hearer: int
 ) -> bool:
     return strongest_words_agree(game)
 
@@ -95,14 +95,14 @@ def consensus_by_speech(production: Production) -> ConsensusTest:
     """`production` lists P(word | topic) for one speaker."""
 
     @compilable
-    def speech_agrees(game: Game, space: Distribution, speaker: int, hearer: int) -> bool:
+    def speech_agrees(game: Game, buffer: Distribution, speaker: int, hearer: int) -> bool:
         # Our rules (unlike users', which are `checked`) change only the two who talk. So consensus
         # can have arisen only if one is the last dissenter, or the one with whom all are compared.
         if speaker != NONE and not game.checked:
             last_disagreed = game.counters[DISAGREEING_AGENT], first_player(game)
             if speaker not in last_disagreed and hearer not in last_disagreed:
                 return False
-        return game.config.stops_at_consensus and consensus(production, game, space)
+        return game.config.stops_at_consensus and consensus(production, game, buffer)
 
     return speech_agrees
 
@@ -138,6 +138,7 @@ class _SpecialCases(NamedTuple):
 
 
 def special_cases_of(game: Game) -> _SpecialCases:
+    """The facts about the game for which its loop is compiled apart."""
     is_plain = not (
         game.config.relearning or game.config.anyone_stops_learning or game.config.noise > 0
     )
@@ -164,9 +165,9 @@ def _loop(
     has_hook, has_two_agents = after is not nothing_after, scheduler is alternate
     meets_in_pairs, has_births = meet is meet_as_a_pair, births is not no_event
 
-    def play(game: Game, contacts: Contacts, data: Any, space: Distribution, last: int) -> None:
+    def play(game: Game, contacts: Contacts, data: Any, buffer: Distribution, last: int) -> None:
         game, contacts = borrowed(game), borrowed(contacts)
-        data, space = borrowed(data), borrowed(space)
+        data, buffer = borrowed(data), borrowed(buffer)
         # Past these the compiler knows the values, and drops every branch on them.
         if as_in_the_paper or minimal_naming_game:
             assert not game.config.relearning
@@ -191,7 +192,9 @@ def _loop(
             counters[SETTLED]
             or counters[NEEDS_RESIZE]
             or is_frozen(game)
-            or (not (has_births and births_await_episode(game)) and agrees(game, space, NONE, NONE))
+            or (
+                not (has_births and births_await_episode(game)) and agrees(game, buffer, NONE, NONE)
+            )
         ):
             before, end = game.stream[0], min(last, counters[NEXT_EVENT])
             if has_births:
@@ -214,7 +217,7 @@ def _loop(
                     break
                 if rarely(
                     is_frozen(game)
-                    or agrees(game, space, speaker if meets_in_pairs else NONE, hearer)
+                    or agrees(game, buffer, speaker if meets_in_pairs else NONE, hearer)
                 ):
                     break
             if counters[EPISODES] >= counters[NEXT_EVENT]:

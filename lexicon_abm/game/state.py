@@ -102,7 +102,7 @@ class Lexicons(NamedTuple):
 class Agents(NamedTuple):
     """What is known of each agent besides its rows."""
 
-    roles: NDArray[np.uint8]
+    roles: NDArray[np.uint8]  # the bits IS_PLAYER, CAN_CHANGE, COMMITTED and BORN_EMPTY
     kinds: Int32s  # each agent's, as a row of `options_by_kind`
     born: Int64s  # in episodes
     learns_until: Int64s  # in episodes

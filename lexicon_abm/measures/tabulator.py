@@ -100,16 +100,16 @@ class Tabulator:
         return Tabulator(self.rules, self.option_types, self._max_count, speakers, hearers)
 
     def _unknown(self, turn: str, overrides: Overrides | None) -> str | None:
-        """If some agent's chances at this turn are not declared, a clause that names the mend."""
+        """If some agent's chances at this turn are not declared, a clause that names the remedy."""
         if overrides and overrides.undeclared:
-            owner, mend = overrides.undeclared, _HOW_A_CLASS_DECLARES
+            owner, remedy = overrides.undeclared, _HOW_A_CLASS_DECLARES
         elif overrides and overrides.are_all:
             return None
         elif names := [rule.name for rule in self.rules if getattr(rule, turn).chances is None]:
-            owner, mend = f"the rule {names[0]}", _HOW_A_RULE_DECLARES
+            owner, remedy = f"the rule {names[0]}", _HOW_A_RULE_DECLARES
         else:
             return None
-        return f"{owner} does not declare the chances with which it {turn}s: {mend.format(turn)}."
+        return f"{owner} does not declare the chances with which it {turn}s: {remedy.format(turn)}."
 
     @cached_property
     def production(self) -> Production:

@@ -22,7 +22,7 @@ from lexicon_abm.game.state import NEVER
 from lexicon_abm.measures.selection import listed
 from lexicon_abm.model.agent import LexiconAgent
 from lexicon_abm.model.checkpoint_formats import FORMAT, read_checkpoint
-from lexicon_abm.model.corrected_rows import mark_corrected_rows
+from lexicon_abm.model.outdated_records import mark_outdated_records
 from lexicon_abm.model.population import own_attributes
 from lexicon_abm.networks.joining import OpenCompleteNetwork
 from lexicon_abm.networks.network import Network
@@ -221,7 +221,7 @@ def load(model_class: type, path: Path, code: Mapping[str, Any], code_has_change
         if header["game_version"] > GAME_VERSION:
             raise LexiconError(f"{path} is from a later version of the game: upgrade lexicon_abm.")
         model = _build(model_class, header, arrays, code)
-        mark_corrected_rows(model, header["game_version"], path)
+        mark_outdated_records(model, header["game_version"], path)
         return model
     except (LexiconError, FileNotFoundError, PermissionError, MemoryError, Warning):
         raise

@@ -1,4 +1,8 @@
-"""Making a row for each meeting from a row for each player, as oTree and Empirica write them."""
+"""Making a row for each meeting from a row for each player, as oTree and Empirica write them.
+
+A *meeting* is the players who talk to each other in one round, and becomes one episode. A log's
+`group` is an independent population, such as a session.
+"""
 
 import pandas as pd
 

@@ -72,6 +72,8 @@ class StoredSetting:
 
 
 class Correction(NamedTuple):
+    """A fix that changes results, and which stored settings it `touches`."""
+
     versions: tuple[int, ...]  # of the game, whose results were wrong
     touches: Callable[[StoredSetting], object]
     sentence: str
@@ -360,4 +362,5 @@ CORRECTIONS = (
 
 
 def corrections_since(version: int) -> list[Correction]:
+    """Those that results of this version of the game lack."""
     return [correction for correction in CORRECTIONS if version in correction.versions]

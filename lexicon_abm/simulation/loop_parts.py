@@ -30,7 +30,7 @@ from lexicon_abm.networks.network import Network
 from lexicon_abm.simulation.plan import Plan
 from lexicon_abm.simulation.settling import SETTLING
 
-_NO_SPACE = new_distribution(0)
+_NO_BUFFER = new_distribution(0)
 _PLACES = {name: place for place, name in enumerate(SCHEDULERS)}
 _SLOTS = {"scheduler": Slot.SCHEDULER, "meet": Slot.MEETING, "choose_topic": Slot.TOPIC}
 
@@ -49,7 +49,7 @@ class LoopParts(NamedTuple):
 
 
 def require_declared_slots(feature: Feature, hooks: Hooks) -> None:
-    """Without the claim, a feature could replace another's function in silence."""
+    """Unless it lists the slot in `fills`, a feature could replace another's hook in silence."""
     for name, slot in _SLOTS.items():
         if getattr(hooks, name) and slot not in feature.fills:
             raise TypeError(f"{type(feature).__name__} gives a {name}: put {slot} in its `fills`.")
@@ -102,13 +102,12 @@ class Loop(NamedTuple):
 
     Attributes:
         users_code: The settings that hold a user's functions, in words. Empty if there are none.
-        ending: Its test for consensus.
     """
 
     function: Compiled
     arguments: tuple[Any, ...]
     users_code: str
-    ending: ConsensusTest
+    consensus_test: ConsensusTest
 
 
 def _users_code(plan: Plan, parts: LoopParts) -> str:
@@ -121,13 +120,23 @@ def _users_code(plan: Plan, parts: LoopParts) -> str:
 
 
 def loop_of(plan: Plan, game: Game, parts: LoopParts, tabulator: Tabulator) -> Loop:
-    ending: ConsensusTest = consensus_by_strongest_words
-    space = _NO_SPACE
+    consensus_test: ConsensusTest = consensus_by_strongest_words
+    buffer = _NO_BUFFER
     if game.config.stops_at_consensus and not tabulator.speech_is_strongest_word:
-        ending, space = consensus_by_speech(tabulator.production), new_distribution(game.n_words)
+        consensus_test, buffer = (
+            consensus_by_speech(tabulator.production),
+            new_distribution(game.n_words),
+        )
     users_code = plan.cached("user's code", lambda: _users_code(plan, parts))
     game = game._replace(checked=static_flag(bool(users_code)))
-    functions = (parts.births, parts.scheduler, parts.meet, parts.after, parts.event, ending)
+    functions = (
+        parts.births,
+        parts.scheduler,
+        parts.meet,
+        parts.after,
+        parts.event,
+        consensus_test,
+    )
     key = (*functions, *parts.turns, special_cases_of(game))
     function = plan.cached(key, lambda: loop_for(game, *functions, *parts.turns))
-    return Loop(function, (game, parts.contacts, parts.data, space), users_code, ending)
+    return Loop(function, (game, parts.contacts, parts.data, buffer), users_code, consensus_test)

@@ -28,7 +28,7 @@ _MOST_EPISODES = 2**14  # Python goes on from there, and so can answer Ctrl-C
 _SECONDS_SAVED_A_RUN = 2e-4
 
 # The columns of the table that compiled code fills, with a row for each run.
-_REASON, _EPISODES, _SUCCESSES, _UNDERSTOOD, _ALIKE, _WORDS_SAID, _FROZEN_ROWS = range(7)
+_REASON, _EPISODES, _SUCCESSES, _ACCURACY_SUM, _AGREEMENT_SUM, _WORDS_SAID, _FROZEN_ROWS = range(7)
 _REASONS = ("", "consensus", "frozen", "settled", "max-episodes")
 
 
@@ -59,9 +59,11 @@ def _playing_all(
     def measure(game: Game, row: Floats) -> None:
         for is_noisy in range(2 if game.config.noise else 1):
             says, hears, pairs = tabulate(game, is_noisy * game.config.noise)
-            _, _, row[_UNDERSTOOD], alike, said = population_sums(says, hears, pairs, game.n_words)
+            _, _, row[_ACCURACY_SUM], alike, said = population_sums(
+                says, hears, pairs, game.n_words
+            )
             if not is_noisy:
-                row[_ALIKE], row[_WORDS_SAID] = alike, said
+                row[_AGREEMENT_SUM], row[_WORDS_SAID] = alike, said
         for agent in range(game.n_agents):
             for obj in range(game.n_objects):
                 row[_FROZEN_ROWS] += game.lexicons.rows[agent, obj, N_LIVE] == 1
@@ -70,9 +72,9 @@ def _playing_all(
         of_the_loop: Any, arrays: Any, at_first: Any, streams: Any, last: int, cap: int, table: Any
     ) -> int:
         """Returns how many runs are over. The game is then in the middle of the next."""
-        game, contacts, data, space = of_the_loop
+        game, contacts, data, buffer = of_the_loop
         game, contacts = borrowed(game), borrowed(contacts)
-        data, space = borrowed(data), borrowed(space)
+        data, buffer = borrowed(data), borrowed(buffer)
         for run in range(len(streams)):
             for place in range(len(arrays)):
                 array, content = arrays[place], at_first[place]
@@ -84,10 +86,10 @@ def _playing_all(
                     reset_row(game, index // game.n_objects, index % game.n_objects)
             for agent in range(game.n_agents):
                 at_birth(game, agent)
-            loop(game, contacts, data, space, last)
+            loop(game, contacts, data, buffer, last)
             row[_EPISODES], row[_SUCCESSES] = game.counters[EPISODES], game.counters[SUCCESSES]
             if not game.counters[NEEDS_RESIZE]:
-                row[_REASON] = _reason(game, agrees(game, space, NONE, NONE), cap)
+                row[_REASON] = _reason(game, agrees(game, buffer, NONE, NONE), cap)
             if not row[_REASON]:
                 return run
             measure(game, row)
@@ -99,15 +101,15 @@ def _playing_all(
 def _short_run(simulation: RestartableSimulation, row: list[float]) -> ShortRun:
     n_agents, n_objects = simulation.game.n_agents, simulation.game.n_objects
     episodes = row[_EPISODES]
-    n_pairs = n_agents * (n_agents - 1) * n_objects
-    accuracy, n_rows = row[_UNDERSTOOD] / n_pairs, n_agents * n_objects
+    n_terms = n_agents * (n_agents - 1) * n_objects  # a speaker, another agent and an object
+    accuracy, n_rows = row[_ACCURACY_SUM] / n_terms, n_agents * n_objects
     measures = {
         "accuracy": accuracy,
         "error": max(1 - accuracy, 0.0),
         "neighbor_accuracy": accuracy,
         "neighbor_error": max(1 - accuracy, 0.0),
         "success_rate": row[_SUCCESSES] / episodes if episodes else math.nan,
-        "agreement": row[_ALIKE] / n_pairs,
+        "agreement": row[_AGREEMENT_SUM] / n_terms,
         "words_in_use": row[_WORDS_SAID],
         "frozen_share": row[_FROZEN_ROWS] / n_rows if simulation.plan.keeps_counts[0] else math.nan,
     }
@@ -117,7 +119,7 @@ def _short_run(simulation: RestartableSimulation, row: list[float]) -> ShortRun:
 def _play_all_of(simulation: RestartableSimulation) -> Compiled:
     simulation.use_first_arrays()
     plan, loop = simulation.plan, simulation.loop
-    parts = plan.turns.at_birth, loop.function, loop.ending, simulation.tabulator.tabulate
+    parts = plan.turns.at_birth, loop.function, loop.consensus_test, simulation.tabulator.tabulate
     return assemble(_playing_all, *parts)
 
 

@@ -1,4 +1,8 @@
-"""Marking the collected data of a checkpoint whose run a later release has corrected."""
+"""Flagging a checkpoint's collected data if a later release has fixed a fault that affects it.
+
+The data are not repaired. A checkpoint's `game_version` is the `GAME_VERSION` that wrote it, a
+number that is raised whenever a fix changes what a seed gives.
+"""
 
 import warnings
 from pathlib import Path
@@ -25,7 +29,7 @@ def _as_stored(model: Any) -> StoredSetting:
     return StoredSetting("", study, {model.stop_reason})
 
 
-def mark_corrected_rows(model: Any, game_version: int, path: Path) -> None:
+def mark_outdated_records(model: Any, game_version: int, path: Path) -> None:
     """Rows that are collected from now on have no `correction`."""
     collector, since = model.datacollector, corrections_since(game_version)
     setting = _as_stored(model) if since else None
