@@ -10,6 +10,10 @@ from ._utils.errors import CorrectedResultsWarning as CorrectedResultsWarning
 from ._utils.errors import LexiconError as LexiconError
 from ._utils.errors import UnknownBehaviourWarning as UnknownBehaviourWarning
 from ._utils.errors import UnusedSettingWarning as UnusedSettingWarning
+from .efficiency.color_survey import ColorSurvey as ColorSurvey
+from .efficiency.color_survey import load_color_survey as load_color_survey
+from .efficiency.plane import Efficiency as Efficiency
+from .efficiency.plane import EfficiencyPlane as EfficiencyPlane
 from .experiments.critical import CriticalPoint as CriticalPoint
 from .experiments.critical import critical_point as critical_point
 from .experiments.results import load_results as load_results

@@ -29,6 +29,7 @@ PUBLIC = [
 ONLY_RECEIVED = {
     "Child",
     "Chooser",
+    "ColorSurvey",
     "Fit",
     "Game",
     "Games",

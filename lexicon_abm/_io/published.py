@@ -20,7 +20,10 @@ _TIMEOUT_SECONDS = 30
 
 @dataclass(frozen=True)
 class Published:
-    """A published data set. `sha256` maps the name of each file under `url` to its hash."""
+    """A published data set. `sha256` maps the path of each file under `url` to its hash.
+
+    All files are kept in one folder.
+    """
 
     title: str
     folder_name: str
@@ -43,7 +46,8 @@ class Published:
         return f"download {', '.join(self.sha256)} from {self.url}, unchanged, into {folder}"
 
     def _check(self, folder: Path) -> None:
-        for name, expected in self.sha256.items():
+        for path, expected in self.sha256.items():
+            name = Path(path).name
             try:
                 if pooch.file_hash(str(folder / name)) == expected:
                     continue
@@ -55,10 +59,11 @@ class Published:
 
     def _fetch(self, folder: Path) -> None:
         downloader = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)
-        for name, expected in self.sha256.items():
+        for path, expected in self.sha256.items():
+            name = Path(path).name
             try:
                 pooch.retrieve(
-                    self.url + name, f"sha256:{expected}", name, folder, downloader=downloader
+                    self.url + path, f"sha256:{expected}", name, folder, downloader=downloader
                 )
             except (OSError, ValueError) as error:
                 cause = (

@@ -4,6 +4,7 @@ from lexicon_abm.plots.animation import save_animation
 from lexicon_abm.plots.games import plot_rounds
 from lexicon_abm.plots.languages import plot_language
 from lexicon_abm.plots.matrices import plot_intelligibility, plot_verbalization
+from lexicon_abm.plots.namings import plot_efficiency, plot_naming
 from lexicon_abm.plots.network import plot_network
 from lexicon_abm.plots.over_time import plot_over_time, plot_theory, plot_word_shares
 from lexicon_abm.plots.people import plot_fit
@@ -21,11 +22,13 @@ __all__ = [
     "panels",
     "plot_bounds",
     "plot_confusion",
+    "plot_efficiency",
     "plot_fit",
     "plot_heatmap",
     "plot_hybrids",
     "plot_intelligibility",
     "plot_language",
+    "plot_naming",
     "plot_network",
     "plot_over_time",
     "plot_precision_recall",

@@ -1,0 +1,114 @@
+"""The World Color Survey (Kay, Berlin, Maffi, Merrifield and Cook 2009)."""
+
+import warnings
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import platformdirs
+from scipy.spatial.distance import cdist
+
+from lexicon_abm._io.atomic import atomic
+from lexicon_abm._io.published import Published
+from lexicon_abm.efficiency.information import least_informative_prior
+from lexicon_abm.efficiency.plane import EfficiencyPlane
+
+_ANSWERS, _LANGUAGES, _CHIPS = "data/term.rda", "data/lang.rda", "data-raw/cnum-vhcm-lab-new.txt"
+SURVEY = Published(
+    "The World Color Survey",
+    "colors",
+    "https://raw.githubusercontent.com/jvosten/wcs/f4769b9f2faa2ebd907fc91a65982f49f28146e2/",
+    {
+        _ANSWERS: "f3be4fef38c61f06c4d16a7439e17bda74da1b717322f2a046bc4a6ae131c362",
+        _LANGUAGES: "3b61b53fb649d1335667507090aeec6dd10ae7014303c07899e4ddc070ec24cb",
+        _CHIPS: "82864ac378e051b6daa85e396f8e6f6d187c56d815938914b580e046dd95e3dc",
+    },
+    "colors: the World Color Survey of Kay, Berlin, Maffi, Merrifield and Cook (2009), from "
+    "github.com/jvosten/wcs (CC BY 4.0). Cite the survey.",
+)
+_FEWEST_ANSWERS = 5  # for every chip
+_WIDTH = 8  # of the similarity, in CIELAB units, as in Zaslavsky et al. (2018)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ColorSurvey:
+    """How 102 languages name 330 colour chips. `load_color_survey` makes one.
+
+    Attributes:
+        languages: By the survey's number, a chip x word table of the shares of the answers.
+        names: Each language's, by that number.
+        positions: Each chip's CIELAB coordinates `L`, `a` and `b`. Chips are numbered from 1.
+        chart: Each chip's `row`, from A to J, and `column`, which is 0 for the greys.
+    """
+
+    languages: dict[int, pd.DataFrame]
+    names: dict[int, str]
+    positions: pd.DataFrame
+    chart: pd.DataFrame
+
+    @cached_property
+    def need(self) -> pd.Series:
+        """How often each chip is named: the mean of the languages' least informative priors."""
+        priors = [least_informative_prior(one.to_numpy()) for one in self.languages.values()]
+        return pd.Series(np.mean(priors, axis=0), self.positions.index, name="need")
+
+    @cached_property
+    def plane(self) -> EfficiencyPlane:
+        """With that need, and the similarity exp(-d² / (2 · 8²)) of chips at a distance d."""
+        squared, chips = cdist(self.positions, self.positions, "sqeuclidean"), self.positions.index
+        similarity = pd.DataFrame(np.exp(-squared / (2 * _WIDTH**2)), chips, chips)
+        return EfficiencyPlane(similarity, self.need)
+
+    def __repr__(self) -> str:
+        return f"<ColorSurvey: {len(self.languages)} languages, {len(self.positions)} chips>"
+
+
+def _r_table(file: Path) -> pd.DataFrame:
+    import rdata
+
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Missing constructor")  # for the tidyverse's classes
+        return rdata.read_rda(file)[file.stem]
+
+
+def _answers(folder: Path) -> pd.DataFrame:
+    """R's format takes a quarter of a minute to read, so a copy is kept as Parquet."""
+    name = f"answers-{SURVEY.sha256[_ANSWERS][:16]}.parquet"
+    copy = platformdirs.user_cache_path("lexicon_abm") / SURVEY.folder_name / name
+    with suppress(OSError, ValueError):
+        return pd.read_parquet(copy, page_checksum_verification=True)
+    answers = _r_table(folder / Path(_ANSWERS).name)[["lang_nr", "chip_nr", "term_abb"]].dropna()
+    answers = answers.set_axis(["language", "chip", "word"], axis=1).reset_index(drop=True)
+    answers = answers.astype({"language": int, "chip": int, "word": str})
+    with suppress(OSError):  # it only saves time
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        with atomic(copy) as file:
+            answers.to_parquet(file, write_page_checksum=True)
+    return answers
+
+
+def load_color_survey() -> ColorSurvey:
+    """The World Color Survey, downloaded on first use.
+
+    It keeps the 102 of its 110 languages that have at least five answers for every chip.
+    """
+    folder = SURVEY.folder()
+    chips = pd.read_csv(folder / Path(_CHIPS).name, sep="\t", index_col="#cnum")
+    chips = chips.sort_index().rename_axis("chip")
+    languages = {}
+    for number, answers in _answers(folder).groupby("language"):
+        counts = answers.value_counts(["chip", "word"]).unstack(fill_value=0).sort_index(axis=1)
+        counts = counts.reindex(chips.index, fill_value=0)
+        if (totals := counts.sum(axis=1)).min() >= _FEWEST_ANSWERS:
+            languages[int(number)] = counts.div(totals, axis=0)
+    listed = _r_table(folder / Path(_LANGUAGES).name)
+    names = dict(zip(listed["lang_nr"].astype(int), listed["lang_name"], strict=True))
+    return ColorSurvey(
+        languages,
+        {number: str(names[number]) for number in languages},
+        chips[["L*", "a*", "b*"]].set_axis(["L", "a", "b"], axis=1),
+        chips[["V", "H"]].set_axis(["row", "column"], axis=1),
+    )
