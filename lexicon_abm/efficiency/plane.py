@@ -27,7 +27,7 @@ class Efficiency(NamedTuple):
         complexity: I(O; W), where the object O is drawn by its need, and W is its word.
         informativeness: I(W; U), where U is drawn by the similarities of O.
         inefficiency: The least, over β, of (F - the frontier's F) / β, where F = complexity - β ·
-            informativeness. It is 0 on the frontier.
+            informativeness. That is how much more informative a naming of this complexity could be.
     """
 
     complexity: float
@@ -65,9 +65,10 @@ def _in_order(name: str, table: Any, objects: pd.Index) -> Any:
         return table.loc[objects]
     is_unlabelled = labels.equals(pd.RangeIndex(len(labels)))
     if len(labels) == len(objects) and not is_unlabelled:
+        odd = next(iter(labels[~labels.isin(objects) | labels.duplicated()].tolist()))
         raise LexiconError(
-            f"The rows of `{name}` are called {labels[0]!r}, ..., and the objects {objects[0]!r}, "
-            "...: name them alike, or give its values in the objects' order, by to_numpy()."
+            f"`{name}` has a row {odd!r} that is repeated or is no object's label, as "
+            f"{objects.tolist()[0]!r} is: name them alike, with numbers as numbers and not as text."
         )
     return table
 
@@ -83,6 +84,8 @@ def naming_of(naming: ArrayLike, objects: pd.Index | None = None) -> Floats:
             f"`naming` has {len(weights):,} rows, but needs one for each of the {len(objects):,} "
             "objects, with a column for each word."
         )
+    if isinstance(naming, pd.DataFrame) and objects.name is not None and objects.name in naming:
+        raise LexiconError(f"`naming` has a column {objects.name!r}: make that its index.")
     return _shares("naming", weights, objects)
 
 
@@ -118,8 +121,12 @@ class EfficiencyPlane:
             )
         if alike.shape[0] != alike.shape[1]:
             raise LexiconError(f"`similarity` must be square, not {len(alike)} x {alike.shape[1]}.")
-        if alike.max() > 1:
-            raise LexiconError(f"`similarity` must be from 0 to 1, but holds {alike.max():g}.")
+        if alike.max() > 1 + 1e-6:  # cosines may be rounded up
+            raise LexiconError(f"`similarity` must be from 0 to 1, but holds {alike.max():.7g}.")
+        if not alike.diagonal().any():
+            raise LexiconError(
+                "`similarity` has a diagonal of zeros, as distances do: give exp(-d² / (2 width²))."
+            )
         self.objects = pd.RangeIndex(len(alike)) if labelled is None else labelled.index
         if not self.objects.is_unique:
             raise LexiconError(
@@ -159,16 +166,19 @@ class EfficiencyPlane:
         """
         shares = naming_of(naming, self.objects)
         point = complexity_and_informativeness(self.need, self._meanings, shares)
-        more_complex, more_informative = (point - self._frontier).T
-        # Annealing finds local optima, so a naming may be a little better than its frontier.
-        inefficiency = max(float((more_complex / BETAS - more_informative).min()), 0.0)
+        # The frontier is concave, so the least over β is how far the naming lies below it.
+        finest = complexity_and_informativeness(self.need, self._meanings, np.eye(len(shares)))
+        known = np.vstack([self._frontier, finest])
+        best = np.interp(point[0], *known[known[:, 0].argsort()].T)
+        inefficiency = max(float(best - point[1]), 0.0)  # a naming may beat a local optimum
         return Efficiency(float(point[0]), float(point[1]), inefficiency)
 
     def distance(self, a: ArrayLike, b: ArrayLike) -> float:
         """The gNID of two namings, 1 - I(W; V) / max(I(W; W'), I(V; V')). It is 0 for equal ones.
 
         W and W' are independent words for one object under the first naming, and V and V' under
-        the second. It is NaN if neither says anything about the object.
+        the second. It is NaN if neither says anything about the object, and can be negative for two
+        that say little.
 
         Args:
             a: Object x word.

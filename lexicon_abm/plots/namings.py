@@ -35,6 +35,8 @@ def plot_efficiency(
         namings: Several for each label, as in {"languages": survey.languages.values()}.
         ax: Where to draw.
     """
+    if not isinstance(namings, Mapping):
+        raise LexiconError('Give `namings` by their labels, as in {"agents": [model.word_shares]}.')
     ax, frontier = axes(ax), plane.frontier
     ax.plot(frontier["complexity"], frontier["informativeness"], "k", lw=1.2, label="frontier")
     right = 0.0
@@ -42,10 +44,12 @@ def plot_efficiency(
         if getattr(several, "ndim", None) == 2:
             raise LexiconError(f"Give a list of namings for {label!r}, even if it is one.")
         x, y, _ = np.array([plane.score(naming) for naming in several]).reshape(-1, 3).T
-        ax.scatter(x, y, 18, colour, marker=marker, alpha=0.7, lw=0, label=literal(label))
+        ax.scatter(
+            x, y, 18, colour, marker=marker, alpha=0.7, lw=0, clip_on=False, label=literal(label)
+        )
         right = max(right, 1.25 * x.max(initial=0))
-    right = right or frontier["complexity"].max() or 1
-    top = np.interp(right, frontier["complexity"], frontier["informativeness"]) * 1.05 or 1
+    right = max(right, 0.5)
+    top = max(1.05 * np.interp(right, frontier["complexity"], frontier["informativeness"]), 0.01)
     ax.set(xlim=(0, right), ylim=(0, top))
     ax.set(xlabel="complexity (bits)", ylabel="informativeness (bits)")
     ax.legend(frameon=False, loc="lower right")
@@ -101,7 +105,8 @@ def plot_naming(
     colour of what its likeliest word names. The legend has the eight most used of those words.
 
     Args:
-        naming: An object x word table of counts or shares, such as a model's `word_shares`.
+        naming: An object x word table of counts or shares, such as a model's `word_shares`. A
+            DataFrame's rows are sorted if their labels are numbers.
         space: "line", "grid" for a square number of objects row by row, or the colour survey.
         ax: Where to draw.
     """
@@ -109,13 +114,16 @@ def plot_naming(
     if isinstance(space, ColorSurvey):
         shares = naming_of(naming, space.positions.index)
     else:
+        if table is not None and pd.api.types.is_numeric_dtype(table.index):
+            naming = table = table.sort_index()
         space, shares = spell("`space`", space, ("line", "grid")), naming_of(naming)
     labels = range(shares.shape[1]) if table is None else table.columns
     words, side = shares.argmax(axis=1), math.isqrt(len(shares))
     if space == "grid" and side**2 != len(shares):
         raise LexiconError(f"A grid has a square number of objects, not {len(shares):,}.")
     by_use = np.argsort(-shares.sum(axis=0), kind="stable")
-    listed = np.sort(by_use[np.isin(by_use, words)][: len(FILLS)])
+    drawn = np.flatnonzero(shares.sum(axis=0)) if space == "line" else words
+    listed = np.sort(by_use[np.isin(by_use, drawn)][: len(FILLS)])
     colours = to_rgba_array([PALE] * len(labels))
     colours[listed] = to_rgba_array(FILLS[: len(listed)])
 
@@ -127,10 +135,14 @@ def plot_naming(
         _draw_cells(ax, rows, columns, words, np.c_[colours[words, :3], shares.max(axis=1)])
         ax.set(xticks=[], yticks=[])
     else:
-        for word in by_use[: np.count_nonzero(shares.sum(axis=0))][::-1]:
-            ax.plot(shares[:, word], color=colours[word])
+        places: Any = range(len(shares)) if table is None else table.index
+        if table is not None and not pd.api.types.is_numeric_dtype(places):
+            places = list(map(literal, places))
+        elif pd.Index(places).dtype.kind == "i":
+            ax.locator_params(axis="x", integer=True)
+        for word in by_use[: len(drawn)][::-1]:
+            ax.plot(places, shares[:, word], color=colours[word], marker=".", markersize=4)
         ax.set(xlabel="object", ylabel="share of the word", ylim=(-0.02, 1.02))
-        ax.locator_params(axis="x", integer=True)
     names = [labels[w] if isinstance(labels[w], str) else f"word {labels[w]}" for w in listed]
     patches = [Patch(facecolor=colours[word], edgecolor=GREY, lw=0.5) for word in listed]
     place: Any = {"loc": "center left", "bbox_to_anchor": (1, 0.5), "fontsize": 8}

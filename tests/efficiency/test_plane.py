@@ -82,6 +82,15 @@ def test_no_partition_beats_the_frontier(seed):
         assert gaps.min() > -0.005
 
 
+def test_where_the_frontier_jumps():
+    """The values are from an independent search, over 4,000 values of β."""
+    plane = EfficiencyPlane(0.98 * np.eye(40) + 0.02)
+    assert plane.score(0.5 * np.eye(40) + 0.5 / 40).inefficiency < 0.005
+    assert plane.score(np.eye(2)[np.arange(40) // 20]).inefficiency == pytest.approx(
+        0.179, abs=0.005
+    )
+
+
 def test_words_that_cut_across_siblings_say_nothing():
     plane = EfficiencyPlane(np.kron(np.eye(2), np.ones((2, 2))))
     assert plane.score(np.eye(2)[[0, 0, 1, 1]]) == pytest.approx((1, 1, 0), abs=1e-9)
@@ -111,6 +120,7 @@ def test_rows_are_matched_by_their_labels():
         ([[[1, -1], [0, 1]]], "at least 0"),
         ([[[1, 0], [0, 0]]], "only zeros for the object 1"),
         ([[[1, 0], [0]]], "rows of one length"),
+        ([1 - np.eye(2)], "as distances do"),
         ([np.eye(1001)], "up to 1,000"),
         ([np.eye(2), [1, 2, 3]], "`need` must have 2 numbers"),
         ([np.eye(2), [0, 0]], "one above 0"),
@@ -142,6 +152,8 @@ def test_what_the_plots_draw():
         [0.25, 0, 1, 0.75],
         [0.75, 1, 0, 0.25],
     ]
+    shuffled = plots.plot_naming(pd.DataFrame(naming, [10, 20, 30, 40])[::-1]).lines[0]
+    assert shuffled.get_xydata().tolist() == np.c_[[10, 20, 30, 40], lines[0].get_ydata()].tolist()
     ax = plots.plot_naming(naming, "grid")
     assert ax.images[0].get_array()[..., 3].tolist() == [[0.75, 1], [1, 0.75]]
     assert [border[0, 1] for border in ax.collections[0].get_segments()] == [0.5, 0.5]
