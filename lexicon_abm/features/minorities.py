@@ -20,10 +20,7 @@ from lexicon_abm.features.lexicons import (
 )
 from lexicon_abm.features.run import Run
 from lexicon_abm.features.section import Section, setting
-from lexicon_abm.game.state import (
-    IS_PLAYER,
-    NONE,
-)
+from lexicon_abm.game.state import IS_PLAYER, NONE
 from lexicon_abm.game.whole_rows import read_counts
 
 WHO_IS_COMMITTED = {"committed", "committed_by", "committed_nodes"}

@@ -19,11 +19,7 @@ from lexicon_abm.features.section import Section, setting
 from lexicon_abm.game.contexts import ChooseTopic
 from lexicon_abm.game.layout import count_at
 from lexicon_abm.game.rows import row_of
-from lexicon_abm.game.state import (
-    N_LIVE,
-    NONE,
-    Game,
-)
+from lexicon_abm.game.state import N_LIVE, NONE, Game
 from lexicon_abm.game.stream import below, weighted
 
 

@@ -29,13 +29,7 @@ from lexicon_abm.game.births import (
 )
 from lexicon_abm.game.declared_state import State
 from lexicon_abm.game.rule import IgnoringTheGuess, Turns
-from lexicon_abm.game.state import (
-    BIRTHS,
-    NEVER,
-    NEXT_BIRTH,
-    NEXT_OLDEST,
-    NONE,
-)
+from lexicon_abm.game.state import BIRTHS, NEVER, NEXT_BIRTH, NEXT_OLDEST, NONE
 from lexicon_abm.game.stream import below
 from lexicon_abm.game.structure import Labels
 

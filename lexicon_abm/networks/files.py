@@ -4,21 +4,9 @@ import re
 
 import networkx as nx
 
-from lexicon_abm._io.columns import (
-    Columns,
-    Given,
-    checked_columns,
-    choice,
-    only,
-    refuse_other_keys,
-)
+from lexicon_abm._io.columns import Columns, Given, checked_columns, choice, only, refuse_other_keys
 from lexicon_abm._io.file_errors import file_error
-from lexicon_abm._io.table_files import (
-    FileOrFrame,
-    Source,
-    open_source,
-    path_of,
-)
+from lexicon_abm._io.table_files import FileOrFrame, Source, open_source, path_of
 from lexicon_abm._io.text_files import format_of, tell
 from lexicon_abm.networks.formats.edge_tables import EDGES, NODES, parse_edges, read_node_table
 from lexicon_abm.networks.formats.gml_files import parse_gml

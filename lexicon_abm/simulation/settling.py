@@ -44,14 +44,7 @@ from lexicon_abm.game.episode import Event, is_frozen
 from lexicon_abm.game.layout import count_in, word_at
 from lexicon_abm.game.rule import Turns
 from lexicon_abm.game.schedulers import Contacts
-from lexicon_abm.game.state import (
-    AGREED_OBJECTS,
-    EPISODES,
-    N_LIVE,
-    SETTLED,
-    STRONGEST,
-    Game,
-)
+from lexicon_abm.game.state import AGREED_OBJECTS, EPISODES, N_LIVE, SETTLED, STRONGEST, Game
 from lexicon_abm.rules.supervised import SUPERVISED
 from lexicon_abm.rules.unsupervised import UNSUPERVISED
 

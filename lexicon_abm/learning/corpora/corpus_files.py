@@ -19,13 +19,7 @@ from lexicon_abm._io.columns import (
 )
 from lexicon_abm._io.file_errors import Answer, answer, file_error, name_columns
 from lexicon_abm._io.headers import find_header
-from lexicon_abm._io.rows import (
-    BLANKS,
-    SEPARATORS,
-    Rows,
-    drop_told_title,
-    split_cells,
-)
+from lexicon_abm._io.rows import BLANKS, SEPARATORS, Rows, drop_told_title, split_cells
 from lexicon_abm._io.table import Table
 from lexicon_abm._io.table_files import (
     FileOrFrame,

@@ -9,10 +9,7 @@ from numbers import Integral
 import pandas as pd
 
 from lexicon_abm._io.cells.lists import Cell, split_lists
-from lexicon_abm._io.cells.names import (
-    MISSING,
-    without_point,
-)
+from lexicon_abm._io.cells.names import MISSING, without_point
 from lexicon_abm._io.table import Table
 from lexicon_abm._utils.checks import FULL_WIDTH
 from lexicon_abm._utils.errors import LexiconError

@@ -6,10 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from lexicon_abm._io.columns import (
-    Given,
-    choice,
-)
+from lexicon_abm._io.columns import Given, choice
 from lexicon_abm._io.file_errors import answer, file_error
 from lexicon_abm._io.text_files import read_text
 from lexicon_abm._utils.catalog import spell

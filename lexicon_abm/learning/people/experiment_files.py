@@ -9,25 +9,12 @@ from typing import Any
 
 import pandas as pd
 
-from lexicon_abm._io.cells.names import (
-    MISSING,
-    without_point,
-)
+from lexicon_abm._io.cells.names import MISSING, without_point
 from lexicon_abm._io.cells.numbers import NUMBER, TRUTH, are_numbers, parse_numbers
-from lexicon_abm._io.columns import (
-    Columns,
-    Layout,
-    checked_columns,
-    plain,
-)
+from lexicon_abm._io.columns import Columns, Layout, checked_columns, plain
 from lexicon_abm._io.file_errors import Answer, Doubts, answer, file_error, name_columns
 from lexicon_abm._io.table import Table
-from lexicon_abm._io.table_files import (
-    FileOrFrame,
-    has_header,
-    open_source,
-    parse_table,
-)
+from lexicon_abm._io.table_files import FileOrFrame, has_header, open_source, parse_table
 from lexicon_abm._io.text_files import tell
 from lexicon_abm.learning.corpora.corpus import Corpus
 from lexicon_abm.learning.corpora.text import NO_OBJECTS, object_name, objects_in

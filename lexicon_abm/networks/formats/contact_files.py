@@ -5,28 +5,12 @@ import re
 import pandas as pd
 
 from lexicon_abm._io.cells.dates import DATE
-from lexicon_abm._io.cells.names import (
-    first_lines,
-    respelled,
-)
-from lexicon_abm._io.columns import (
-    Columns,
-    Layout,
-    checked_columns,
-    plain,
-)
+from lexicon_abm._io.cells.names import first_lines, respelled
+from lexicon_abm._io.columns import Columns, Layout, checked_columns, plain
 from lexicon_abm._io.file_errors import Answer, answer, file_error
-from lexicon_abm._io.rows import (
-    BLANKS,
-    SEPARATORS,
-)
+from lexicon_abm._io.rows import BLANKS, SEPARATORS
 from lexicon_abm._io.table import Table
-from lexicon_abm._io.table_files import (
-    FileOrFrame,
-    fitting_formats,
-    open_source,
-    parse_table,
-)
+from lexicon_abm._io.table_files import FileOrFrame, fitting_formats, open_source, parse_table
 from lexicon_abm._io.text_files import tell
 from lexicon_abm.networks.contacts import DIRECTED, UNDIRECTED
 from lexicon_abm.networks.formats import link_lists

@@ -8,27 +8,12 @@ from pathlib import Path
 
 from lexicon_abm._io.cells.dates import are_times
 from lexicon_abm._io.cells.numbers import NUMBER, are_numbers
-from lexicon_abm._io.columns import (
-    Given,
-    Layout,
-    only,
-    plain,
-)
+from lexicon_abm._io.columns import Given, Layout, only, plain
 from lexicon_abm._io.file_errors import Answer, Doubts, answer, file_error
 from lexicon_abm._io.headers import find_header, named_headings, told_header, uncommented
-from lexicon_abm._io.rows import (
-    BLANKS,
-    COMMENT,
-    split_cells,
-    top_lines,
-)
+from lexicon_abm._io.rows import BLANKS, COMMENT, split_cells, top_lines
 from lexicon_abm._io.table import Table
-from lexicon_abm._io.table_files import (
-    Source,
-    has_header,
-    parse_table,
-    use_format,
-)
+from lexicon_abm._io.table_files import Source, has_header, parse_table, use_format
 from lexicon_abm._io.text_files import format_of
 from lexicon_abm.networks.formats import link_lists
 from lexicon_abm.networks.formats.contact_files import CONTACTS

@@ -5,10 +5,7 @@ from string import hexdigits
 from xml.etree.ElementTree import Element
 
 from lexicon_abm._io.cells.numbers import parse_numbers
-from lexicon_abm._io.columns import (
-    Given,
-    choice,
-)
+from lexicon_abm._io.columns import Given, choice
 from lexicon_abm._io.file_errors import answer, file_error
 from lexicon_abm.networks.formats.listing import COMBINATIONS
 

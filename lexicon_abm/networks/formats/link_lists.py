@@ -5,13 +5,9 @@ from typing import NamedTuple
 
 from lexicon_abm._io.cells.numbers import TRUTH
 from lexicon_abm._io.file_errors import answer, file_error
-from lexicon_abm._io.rows import (
-    top_lines,
-)
+from lexicon_abm._io.rows import top_lines
 from lexicon_abm._io.table import Table
-from lexicon_abm._io.table_files import (
-    Source,
-)
+from lexicon_abm._io.table_files import Source
 from lexicon_abm.networks.formats.listing import DIRECTIONS
 
 END_HEADINGS = [

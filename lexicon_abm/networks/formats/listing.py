@@ -9,13 +9,9 @@ from typing import Any, NamedTuple
 
 import networkx as nx
 
-from lexicon_abm._io.cells.names import (
-    same_names,
-)
+from lexicon_abm._io.cells.names import same_names
 from lexicon_abm._io.cells.numbers import NUMBER
-from lexicon_abm._io.columns import (
-    Given,
-)
+from lexicon_abm._io.columns import Given
 from lexicon_abm._io.file_errors import Answer, answer, file_error
 from lexicon_abm._utils.limits import require_memory
 

@@ -10,19 +10,10 @@ from scipy import io as scipy_io
 from scipy import sparse
 
 from lexicon_abm._io.cells.numbers import parse_numbers
-from lexicon_abm._io.columns import (
-    Given,
-)
+from lexicon_abm._io.columns import Given
 from lexicon_abm._io.file_errors import file_error
-from lexicon_abm._io.rows import (
-    BLANKS,
-    SEPARATORS,
-    split_rows,
-    top_lines,
-)
-from lexicon_abm._io.table_files import (
-    Source,
-)
+from lexicon_abm._io.rows import BLANKS, SEPARATORS, split_rows, top_lines
+from lexicon_abm._io.table_files import Source
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.networks.formats.listing import Edge, Listing
 

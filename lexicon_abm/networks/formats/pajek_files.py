@@ -5,13 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from lexicon_abm._io.cells.numbers import NUMBER, parse_numbers
-from lexicon_abm._io.columns import (
-    Given,
-)
+from lexicon_abm._io.columns import Given
 from lexicon_abm._io.file_errors import answer, file_error
-from lexicon_abm._io.rows import (
-    split_fields,
-)
+from lexicon_abm._io.rows import split_fields
 from lexicon_abm.networks.formats.listing import Attributes, Edge, Listing
 
 _OF_A_NETWORK = ("*vertices", "*edges", "*arcs", "*edgeslist", "*arcslist", "*matrix")
