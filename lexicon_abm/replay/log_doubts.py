@@ -87,17 +87,21 @@ def refuse_changes_of_group(table: Table, log: pd.DataFrame) -> None:
     """
     if choice(table.given, "players", ["per-group"]) or "group" not in table:
         return
+    if "round" not in table:  # the k-th row with a pair's number would be of round k
+        log = log.assign(round=log.groupby("group").cumcount())
     turns = _turns(log)
     members = turns.drop_duplicates(["group", "value"])
     if not (has_moved := members.duplicated("value")).any():
         return
+    present = turns.drop_duplicates(["group", "round", "value"])
+    is_doubtful = not present.duplicated(["round", "value"]).any()
+    # Pairs' numbers within several sessions can have one id twice in a round too.
     if "round" in table:
-        present = turns.drop_duplicates(["group", "round", "value"])
         are_pairs = present.groupby(["group", "round"]).size().max() == 2
-        are_pairs = are_pairs and members.groupby("group").size().max() > 2
-        is_doubtful = are_pairs or not present.duplicated(["round", "value"]).any()
-    else:  # the groups' rows alternate
-        is_doubtful = (log["group"] != log["group"].shift()).sum() > log["group"].nunique()
+        is_doubtful |= are_pairs and members.groupby("group").size().max() > 2
+    else:
+        rows_alternate = (log["group"] != log["group"].shift()).sum() > log["group"].nunique()
+        is_doubtful = rows_alternate and (is_doubtful or len(table.roles["group"]) > 1)
     if is_doubtful:
         when = "if it numbers the pairs of each round"
         not_a_group = answer(when, ignore=table.names_of("group"))

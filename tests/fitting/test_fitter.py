@@ -198,7 +198,7 @@ def test_folds_by_a_column_by_hand():
 
 
 @pytest.mark.parametrize(
-    ("n", "cause"), [("", "n is empty"), ("2.5", "n is 2.5"), ("3", "out of n = 3")]
+    ("n", "cause"), [("", "n is empty"), ("2.5", "n is '2.5'"), ("3", "out of n = 3")]
 )
 def test_counts_that_cannot_be(tmp_path, n, cause):
     (path := tmp_path / "x.csv").write_text(f"words,objects,accuracy,n\na b,a b,,\na,,0.5,{n}\n")

@@ -186,3 +186,5 @@ def test_a_pairs_number_is_not_taken_for_a_population(dropped):
     with pytest.raises(FileError, match=r"changes session\+Group.*take it out of group"):
         read_games(log, columns="group=session+Group")
     assert len(read_games(log, columns="group=session, ignore=Group").groups) == 2
+    with pytest.raises(FileError, match='"ignore=Group"'):
+        read_games(log[log["session"] == "x7"].drop(columns="session"))
