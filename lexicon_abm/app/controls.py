@@ -35,6 +35,11 @@ def small_button(label: str, press: Callable[[], object], **more: Any) -> Any:
     return solara.Button(label, press, text=True, small=True, **more)
 
 
+def _notice(kind: str, parts: list[Any]) -> Any:
+    # Without a key, it would reuse the widget of a notice that has gone, and briefly show twice.
+    return solara.Div(parts, classes=[f"lexicon-{kind}"]).key(kind)
+
+
 @solara.component
 def Notices(player: Player) -> Any:
     """What the page is waiting for, what went wrong, and what had no effect."""
@@ -44,17 +49,17 @@ def Notices(player: Player) -> Any:
         parts = [solara.Text(work.text + ("" if work.share is None else f" {work.share:.0%}"))]
         if work.can_cancel:
             parts.append(small_button("Cancel", player.cancel))
-        notices.append(solara.Div([*parts, bar], classes=["lexicon-waiting"]))
+        notices.append(_notice("waiting", [*parts, bar]))
     if player.problem.value:
-        notices.append(solara.Div([player.problem.value], classes=["lexicon-problem"]))
+        notices.append(_notice("problem", [player.problem.value]))
     has_unapplied_edits = player.has_unapplied_edits if run else player.shown.value.refusal
     if has_unapplied_edits and player.is_answered and not work:
         said = "What you see is from before your changes." if run else "Nothing runs yet."
         parts = [solara.Text(said), small_button("Undo changes", player.undo)]
-        notices.append(solara.Div(parts, classes=["lexicon-apart"]))
+        notices.append(_notice("apart", parts))
     if notes := " ".join([player.remark.value, *(run.notes if run else ())]).strip():
         notes = in_page_words(notes, player.form.labels)
-        notices.append(solara.Div([notes], classes=["lexicon-notes"]))
+        notices.append(_notice("notes", [notes]))
     return solara.Div(notices, classes=["lexicon-notices"])
 
 
