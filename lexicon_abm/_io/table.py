@@ -14,7 +14,15 @@ from lexicon_abm._io.cells.lists import split_lists
 from lexicon_abm._io.cells.names import MISSING, Lines, first_lines, respelled, same_names
 from lexicon_abm._io.cells.numbers import TRUTH, are_numbers, parse_numbers
 from lexicon_abm._io.columns import ALL_OTHERS, Given, Layout, plain
-from lexicon_abm._io.file_errors import Answer, Doubts, FileError, answer, name_columns, question
+from lexicon_abm._io.file_errors import (
+    Answer,
+    Doubts,
+    FileError,
+    answer,
+    file_error,
+    name_columns,
+    question,
+)
 from lexicon_abm._utils.checks import FULL_WIDTH
 
 _CODE = re.compile(r"0[0-9]|\+?[0-9]{19}")
@@ -85,15 +93,15 @@ class Table:
         return error
 
     def ask(self, cause: str, *answers: Answer, line: int | None = None) -> FileError:
-        return self.shown_in(question(self.path, line, {cause: answers}))
+        return self.shown_in(file_error(self.path, line, cause, *answers))
 
     def refuse(self, faulty: pd.Series, cause: str | Callable[[Any], str], *ways: Answer) -> None:
         """Raise at the first faulty row, if any. `cause` may be a function of its line."""
         if faulty.any():
             line = faulty.idxmax()
             with self._asking():
-                raise question(
-                    self.path, line, {cause if isinstance(cause, str) else cause(line): ways}
+                raise file_error(
+                    self.path, line, cause if isinstance(cause, str) else cause(line), *ways
                 )
 
     @contextmanager
@@ -191,7 +199,7 @@ class Table:
         cells = self.cells[places].to_numpy().ravel().tolist()
 
         def error_at(index: int, cause: str) -> FileError:
-            return question(self.path, lines[index // len(places)], {cause: ()})
+            return file_error(self.path, lines[index // len(places)], cause)
 
         return split_lists(cells, error_at, name_of)
 

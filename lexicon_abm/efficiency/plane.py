@@ -149,6 +149,13 @@ class EfficiencyPlane:
                 bar.update()
         return np.array(points)
 
+    @cached_property
+    def _whole_frontier(self) -> Floats:
+        """By rising complexity, up to the naming that has a word for each object."""
+        finest = complexity_and_informativeness(self.need, self._meanings, np.eye(len(self.need)))
+        points = np.vstack([self._frontier, finest])
+        return points[points[:, 0].argsort()]
+
     @property
     def frontier(self) -> pd.DataFrame:
         """The `complexity` and `informativeness` of the best naming for each `beta`, from 1 up.
@@ -167,9 +174,7 @@ class EfficiencyPlane:
         shares = naming_of(naming, self.objects)
         point = complexity_and_informativeness(self.need, self._meanings, shares)
         # The frontier is concave, so the least over β is how far the naming lies below it.
-        finest = complexity_and_informativeness(self.need, self._meanings, np.eye(len(shares)))
-        known = np.vstack([self._frontier, finest])
-        best = np.interp(point[0], *known[known[:, 0].argsort()].T)
+        best = np.interp(point[0], *self._whole_frontier.T)
         inefficiency = max(float(best - point[1]), 0.0)  # a naming may beat a local optimum
         return Efficiency(float(point[0]), float(point[1]), inefficiency)
 

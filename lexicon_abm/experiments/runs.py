@@ -233,10 +233,10 @@ def _add_run(
     run: _BareRun | _ModelRun,
     name: Row,
     measures: Mapping[str, Measure],
-    births_await_episode: bool = False,
+    has_begun: bool = False,
 ) -> None:
     try:
-        if not births_await_episode:
+        if not has_begun:
             run.begin(name["seed"])
         trajectory, final = _play(run, measures, recipe.times)
         if run.simulation.plan.settings.log_episodes and not recipe.records_failures:
@@ -264,7 +264,7 @@ def play_samples(recipe: Recipe, samples: Sequence[int], watch: Watch | None = N
             ending = _ending(run.simulation, short.episodes, short.stop_reason)
             batch.runs.append(name | short.measures | ending)
         else:
-            _add_run(batch, recipe, run, name, measures, births_await_episode=at_once is not None)
+            _add_run(batch, recipe, run, name, measures, has_begun=at_once is not None)
         if place == 0 and is_plain and isinstance(run, _BareRun):  # the first has made the arrays
             at_once = run.play_at_once([later["seed"] for later in names[1:]])
     batch.seconds = time.perf_counter() - started

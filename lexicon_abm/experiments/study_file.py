@@ -66,17 +66,22 @@ def _graph(source: str | dict[str, Any], folder: Path) -> nx.Graph:
     return read_network(folder / files["path"], nodes, **_how_to_read(files))
 
 
-def _contacts(source: str | dict[str, Any], folder: Path) -> Any:
+def _file_table(setting: str, source: str | dict[str, Any], *keys: str) -> dict[str, Any]:
+    """A setting that names a file, as a table with its `path` and no other keys than these."""
     file: dict[str, Any] = {"path": source} if isinstance(source, str) else source
-    if not (isinstance(file.get("path"), str) and file.keys() <= {"path", "directed", "columns"}):
-        raise LexiconError("`contacts` is a file's name, or a table of path, directed and columns.")
+    if not (isinstance(file.get("path"), str) and file.keys() <= set(keys)):
+        listed = f"{', '.join(keys[:-1])} and {keys[-1]}"
+        raise LexiconError(f"`{setting}` is a file's name, or a table of {listed}.")
+    return file
+
+
+def _contacts(source: str | dict[str, Any], folder: Path) -> Any:
+    file = _file_table("contacts", source, "path", "directed", "columns")
     return read_contacts(folder / file["path"], **_how_to_read(file))
 
 
 def _meetings(source: str | dict[str, Any], folder: Path) -> list[list[str]]:
-    file: dict[str, Any] = {"path": source} if isinstance(source, str) else source
-    if not (isinstance(file.get("path"), str) and file.keys() <= {"path", "columns"}):
-        raise LexiconError("`meetings` is a file's name, or a table of path and columns.")
+    file = _file_table("meetings", source, "path", "columns")
     return read_meetings(folder / file["path"], columns=file.get("columns"))
 
 
