@@ -50,6 +50,7 @@ from lexicon_abm.game.chances import (
 from lexicon_abm.game.declared_state import State
 from lexicon_abm.game.exclusive import exclusive_word
 from lexicon_abm.game.links import random_member, random_partner
+from lexicon_abm.game.meanings import similarity, utility, word_cost
 from lexicon_abm.game.rows import (
     add_word,
     age,
@@ -65,6 +66,7 @@ from lexicon_abm.game.rows import (
     transfer,
 )
 from lexicon_abm.game.rule import Episode, IgnoringTheGuess, Rule
+from lexicon_abm.game.situation import context_of, group_of, n_neighbors, neighbor, partner_of
 from lexicon_abm.game.state import NONE, Game
 from lexicon_abm.game.stream import below, shared_uniform, uniform
 
@@ -84,10 +86,12 @@ __all__ = [
     "at",
     "below",
     "compilable",
+    "context_of",
     "count",
     "draw_index",
     "draw_object",
     "exclusive_word",
+    "group_of",
     "holds_word",
     "interpret_by",
     "invent",
@@ -96,13 +100,17 @@ __all__ = [
     "live_word",
     "move",
     "n_live",
+    "n_neighbors",
+    "neighbor",
     "parameter",
+    "partner_of",
     "progress_bar",
     "random_live_word",
     "random_member",
     "random_partner",
     "set_count",
     "shared_uniform",
+    "similarity",
     "speak_by",
     "strongest_object",
     "strongest_word",
@@ -110,5 +118,7 @@ __all__ = [
     "total_weight",
     "transfer",
     "uniform",
+    "utility",
     "with_chances",
+    "word_cost",
 ]

@@ -200,12 +200,16 @@ class _Walk:
         return [kind, self._unmodified(members, "attribute", "attribute of self")]
 
     def _nondefault_fields(self, value: Any) -> dict[str, Any]:
-        """Without a library's fields at their defaults, so that a new one changes no digest."""
+        """Without a library's fields at their defaults, so that a new one changes no digest.
+
+        Nor those of ours that are not compared, which change no result.
+        """
         base = next(kind for kind in type(value).__mro__ if not is_local(home_of(kind)))
         members = {field.name: getattr(value, field.name, None) for field in fields(value)}
         for field in fields(base) if is_dataclass(base) else ():
             default = field.default if field.default_factory is MISSING else field.default_factory()
-            if self.digest(members[field.name]) == self.digest(default):
+            is_idle = not field.compare and home_of(base).startswith("lexicon_abm.")
+            if is_idle or self.digest(members[field.name]) == self.digest(default):
                 del members[field.name]
         return members
 

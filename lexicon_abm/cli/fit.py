@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from lexicon_abm.learning import Fit
     from lexicon_abm.replay.rule_fits import RuleFit
 
-_FLAGS = ("learner", "rule", "objective", "folds", "resamples", "words", "block")
+_FLAGS = ("learner", "rule", "objective", "folds", "resamples", "words", "block", "similarity")
 _FLAGS_OF_ANY_COMMAND = ("seed", "jobs", "plot", "columns")
 _COLUMNS_WITH_ROLES = ("group", "condition", "participant", "word", "answer", "alternatives")
 
@@ -124,7 +124,7 @@ def _fit_rules(
 
     def read(path: str, has_folds: bool) -> Any:
         columns = _columns(flags["columns"], options["folds"] if has_folds else None)
-        return read_games(path, columns=columns, words=flags["words"], block=flags["block"])
+        return read_games(path, columns=columns, **{n: flags[n] for n in flags if n != "columns"})
 
     own_files = OwnFiles()
     rules = {name: rule_and_brackets(name, own_files) for name in spelled_out(names, RULES)}
@@ -176,6 +176,9 @@ def fit(
     block: Annotated[
         int | None, _option("The number of rounds that match_rmse pools.", "N")
     ] = None,
+    similarity: Annotated[
+        Path | None, _option("A table of how alike the log's objects are, from 0 to 1.", "FILE")
+    ] = None,
     experiments: Annotated[
         str | None, _option("A CSV or a bare list of trials; or xsl.", "FILE")
     ] = None,
@@ -215,12 +218,12 @@ def fit(
     with plain_errors((*_FLAGS, *_FLAGS_OF_ANY_COMMAND)):
         if (games is None) == (experiments is None):
             raise LexiconError("Give either --games, for rules, or --experiments, for learners.")
-        of_games = {"words": _number_or_name(words), "block": block}
+        of_games = {"words": _number_or_name(words), "block": block, "similarity": similarity}
         misplaced = {"learner": learner or None} if games else of_games | {"rule": rule or None}
         if given := [flag for flag, value in misplaced.items() if value is not None]:
             raise LexiconError(f"--{given[0]} goes with --{'experiments' if games else 'games'}.")
         sources = [source for source in (games, experiments, test) if source is not None]
-        check_outputs({"--out": out, "--plot": plot}, map(Path, sources))
+        check_outputs({"--out": out, "--plot": plot}, [*map(Path, sources), similarity])
         check_figure_format(plot)
 
         from lexicon_abm.cli.fit_report import as_json, print_fits

@@ -3,7 +3,7 @@
 import warnings
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +13,7 @@ from scipy.spatial.distance import cdist
 
 from lexicon_abm._io.atomic import atomic
 from lexicon_abm._io.published import Published
+from lexicon_abm._utils.arrays import Floats, read_only
 from lexicon_abm.efficiency.information import least_informative_prior
 from lexicon_abm.efficiency.plane import EfficiencyPlane
 
@@ -29,6 +30,7 @@ SURVEY = Published(
     "colors: the World Color Survey of Kay, Berlin, Maffi, Merrifield and Cook (2009), from "
     "github.com/jvosten/wcs (CC BY 4.0). Cite the survey.",
 )
+_CIELAB = ["L*", "a*", "b*"]
 _FEWEST_ANSWERS = 5  # for every chip
 _WIDTH = 8  # of the similarity, in CIELAB units, as in Zaslavsky et al. (2018)
 
@@ -90,15 +92,24 @@ def _answers(folder: Path) -> pd.DataFrame:
     return answers
 
 
+def _chips(folder: Path) -> pd.DataFrame:
+    chips = pd.read_csv(folder / Path(_CHIPS).name, sep="\t", index_col="#cnum")
+    return chips.sort_index().rename_axis("chip")
+
+
+@cache
+def chip_positions() -> Floats:
+    """Chip x CIELAB coordinate, without the time that the languages take to read."""
+    return read_only(_chips(SURVEY.folder())[_CIELAB].to_numpy())
+
+
 def load_color_survey() -> ColorSurvey:
     """The World Color Survey, downloaded on first use.
 
     It keeps the 102 of its 110 languages that have at least five answers for every chip.
     """
     folder = SURVEY.folder()
-    chips = pd.read_csv(folder / Path(_CHIPS).name, sep="\t", index_col="#cnum")
-    chips = chips.sort_index().rename_axis("chip")
-    languages = {}
+    chips, languages = _chips(folder), {}
     for number, answers in _answers(folder).groupby("language"):
         counts = answers.value_counts(["chip", "word"]).unstack(fill_value=0).sort_index(axis=1)
         counts = counts.reindex(chips.index, fill_value=0)
@@ -109,6 +120,6 @@ def load_color_survey() -> ColorSurvey:
     return ColorSurvey(
         languages,
         {number: str(names[number]) for number in languages},
-        chips[["L*", "a*", "b*"]].set_axis(["L", "a", "b"], axis=1),
+        chips[_CIELAB].set_axis(["L", "a", "b"], axis=1),
         chips[["V", "H"]].set_axis(["row", "column"], axis=1),
     )

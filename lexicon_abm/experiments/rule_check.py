@@ -24,7 +24,10 @@ _EPISODES, _DRAWS = 300, 400
 _FALSE_ALARM = 1e-7  # the significance level of each one-sided binomial test
 _SMALL = {"n_objects": 3, "n_words": 4, "resolution": 20}
 _WIDE = {"n_objects": 20, "n_words": 40, "resolution": 60}
-_SET_BY = {"n_objects": "features", "n_words": "symbols"}  # a size, and a setting that fixes it
+_SET_BY = {  # a size, and the settings that may fix it
+    "n_objects": ("features", "space", "similarity", "utility", "object_weights", "contexts"),
+    "n_words": ("symbols", "word_costs"),
+}
 
 
 def _agent_arrays(model: LexiconModel, agents: Any = slice(None)) -> dict[str, Any]:
@@ -74,6 +77,8 @@ def _check_engines(build: Build) -> None:
         "comparisons and whole numbers that overflow."
     )
     births: dict[str, Any] = {"turnover": 0.02, "lessons": 2}
+    if any(rule.remembers_partners for rule in build().plan.rules):
+        births = {}
     for more in (births, births | {"is_wide": True}, births | {"lexicons": "settled"}):
         compiled = _played(build(**more))
         _require_same(_agent_arrays(compiled), _agent_arrays(_in_python(build, **more)), failure)
@@ -122,31 +127,41 @@ def _require_matching_frequencies(chances: Any, drawn: list[int], what: str) -> 
         )
 
 
+def _check_draws(agent: LexiconAgent, objects: list[int], when: str) -> None:
+    for topic in objects:
+        chances = agent.speak_chances(topic)
+        drawn = [agent.speak(topic) for _ in range(_DRAWS)]
+        _require_matching_frequencies(chances, drawn, f"`speak` for object {topic} {when}")
+    in_view = np.isin(np.arange(agent.model.n_objects), objects)
+    for word in range(min(agent.model.n_words, 8)):
+        chances = agent.interpret_chances(word) * in_view
+        drawn = [agent.interpret(word, objects) for _ in range(_DRAWS)]
+        what = f"`interpret` for word {word} {when}"
+        _require_matching_frequencies(chances / (chances.sum() or 1), drawn, what)
+        if not chances.any() and "context" in agent._rule.all_heeded and max(drawn) >= 0:
+            raise LexiconError(f"The chances of {what} are all 0, but it guessed: declare that.")
+
+
 def _check_probabilities(build: Build) -> None:
     for episodes in (0, _EPISODES // 10, _EPISODES):
         model = _played(build(), episodes)
         if np.isnan(model.accuracy):
             raise LexiconError("Its accuracy is not a number: look at the chances that it gives.")
         agent, objects = model.population[0], list(range(model.n_objects))
-        for topic in objects:
-            chances = agent.speak_chances(topic)
-            drawn = [agent.speak(topic) for _ in range(_DRAWS)]
-            _require_matching_frequencies(
-                chances, drawn, f"`speak` for object {topic} after {episodes} episodes"
-            )
-        for word in range(min(model.n_words, 8)):
-            chances = agent.interpret_chances(word)
-            drawn = [agent.interpret(word, objects) for _ in range(_DRAWS)]
-            _require_matching_frequencies(
-                chances, drawn, f"`interpret` for word {word} after {episodes} episodes"
-            )
+        when = f"after {episodes} episodes"
+        with agent.in_situation(partner=model.population[1]):
+            _check_draws(agent, objects, when)
+        hearer = agent._rule.interpret
+        if "context" in agent._rule.all_heeded and callable(hearer.chances) and objects[2:]:
+            with agent.in_situation(context=objects[1:3], partner=model.population[-1]):
+                _check_draws(agent, objects[1:3], f"{when}, with {objects[1:3]} in view,")
 
 
 def _sizes(rule: Rule, settings: dict[str, Any], sizes: dict[str, int]) -> dict[str, Any]:
-    """Those of `sizes` that the rule's defaults, `features` and `symbols` leave open."""
+    """Those of `sizes` that the rule's defaults and the settings leave open."""
     given = {**rule.defaults, **settings}
     fixed = {*rule.defaults, *rule.ignores}
-    fixed |= {size for size, structure in _SET_BY.items() if given.get(structure)}
+    fixed |= {size for size, by in _SET_BY.items() if any(given.get(n) is not None for n in by)}
     if isinstance(in_view := given.get("context_size"), int):
         sizes = sizes | {"n_objects": max(sizes["n_objects"], in_view)}
     return {name: size for name, size in sizes.items() if name not in fixed}

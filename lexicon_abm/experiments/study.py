@@ -27,7 +27,7 @@ from lexicon_abm.rules import RULES
 from lexicon_abm.simulation.describing import Cell, columns_of, describe
 from lexicon_abm.simulation.resolving import resolve
 from lexicon_abm.simulation.run import check_population
-from lexicon_abm.simulation.settings import DECLARATIONS, Settings, without_brackets
+from lexicon_abm.simulation.settings import DECLARATIONS, NAMES_IN_MESA, Settings, without_brackets
 
 MAX_SETTINGS = 100_000
 MAX_RUNS = 10**9
@@ -38,7 +38,7 @@ _STUDY_FIELDS = {"rng": "seed"} | {
 }
 _NOT_STORED = ("model_reporters", "agent_reporters")
 _SET_PER_KIND = ("rule", "speaker", "hearer", "rule_options")
-_RESOLVED_TO_NONE = (("lexicons", "fresh"), ("topic", "random"))
+_RESOLVED_TO_NONE = (("lexicons", "fresh"), ("topic", "random"), ("utility", "exact"))
 
 
 def _lexicon_model() -> Any:
@@ -144,6 +144,8 @@ def _normalized(model_class: type, arguments: Mapping[str, Any]) -> dict[str, An
     for name in arguments.keys() & DECLARATIONS.keys():
         if name == "rule" and _has_brackets(arguments[name]):
             continue  # whose values tell the settings apart
+        if name in NAMES_IN_MESA and name in own:
+            continue
         try:
             plain[name] = getattr(Settings.of({name: arguments[name]}), name)
         except LexiconError:

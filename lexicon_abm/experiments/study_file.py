@@ -12,6 +12,7 @@ from lexicon_abm._io.text_files import read_text
 from lexicon_abm._utils.checks import checked_flag
 from lexicon_abm._utils.errors import LexiconError, require_known, unknown
 from lexicon_abm.experiments.times import linear_times, log_times
+from lexicon_abm.features.meanings import TABLES, names_a_file
 from lexicon_abm.networks.files import read_network
 from lexicon_abm.networks.formats.contact_files import read_contacts
 from lexicon_abm.networks.formats.meeting_files import read_meetings
@@ -109,6 +110,8 @@ def read_study(path: Path, keys: Sequence[str]) -> dict[str, Any]:
             return _contacts(value, path.parent)
         if key == "meetings" and isinstance(value, str | dict) and not names_code(value):
             return _meetings(value, path.parent)
+        if key in TABLES and names_a_file(value) and not names_code(value):
+            return path.parent / value
         if isinstance(value, dict):
             return {name: loaded(member, name) for name, member in value.items()}
         if key == "meetings" and isinstance(value, list) and all(type(v) is list for v in value):

@@ -1,5 +1,7 @@
 # Written by docs/settings_table.py.
+from . import by_label as by_label
 from . import contacts as contacts
+from . import contexts as contexts
 from . import draft as draft
 from . import edge_changes as edge_changes
 from . import episode_log as episode_log
@@ -7,6 +9,7 @@ from . import feature as feature
 from . import groups as groups
 from . import lexicons as lexicons
 from . import log_limits as log_limits
+from . import meanings as meanings
 from . import meetings as meetings
 from . import minorities as minorities
 from . import moving_links as moving_links

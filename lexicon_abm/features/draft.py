@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from lexicon_abm.features.feature import Feature, Slot
     from lexicon_abm.game.rule import Rule
 
+MOST_THINGS = 10**6  # objects, or words
+
 
 def is_default(value: Any, default: Any) -> bool:
     return value is None or (default is not None and value == default)
@@ -45,6 +47,7 @@ class Draft(dict[str, Any]):
         self._defaults = defaults
         self._filled_by: dict[Slot, str] = {}
         self._needed_by: dict[Slot, str] = {}
+        self._sized_by: dict[str, str] = {}
         self.rules: list[Rule] = []
         self.features: list[type[Feature]] = []
         self.keeps_changing: list[str] = []
@@ -85,6 +88,19 @@ class Draft(dict[str, Any]):
     def default(self, **defaults: Any) -> None:
         """Choose these values for the settings that are still open."""
         self.update({name: value for name, value in defaults.items() if self[name] is None})
+
+    def set_size(self, name: str, size: int, cause: str, things: str) -> None:
+        """Another setting fixes `n_objects` or `n_words`, as `cause` says."""
+        if not 0 < size <= MOST_THINGS:
+            raise LexiconError(
+                f"{cause} {'more than' if size else 'none of'} the {MOST_THINGS:,} {things} that a "
+                "game can hold."
+            )
+        if self[name] not in (None, size):
+            origin = self._sized_by.get(name, f"`{name}` is")
+            mend = "make them agree" if name in self._sized_by else f"leave `{name}` out"
+            raise LexiconError(f"{origin} {self[name]:,}, but {cause} {size:,} {things}: {mend}.")
+        self[name], self._sized_by[name] = size, cause
 
     def list_network(self, name: str, n_people: int, graph: Callable[[], nx.Graph]) -> None:
         """The setting `name` lists who meets whom, and so gives the agents and their graph."""

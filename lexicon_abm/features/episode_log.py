@@ -16,7 +16,7 @@ from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.limits import require_memory
 from lexicon_abm.features.draft import Draft
 from lexicon_abm.features.feature import AgentChange, Feature, Hooks, Saved
-from lexicon_abm.features.log_limits import UNLOGGED, UNREPEATABLE, Limits
+from lexicon_abm.features.log_limits import UNLOGGED, UNREPEATABLE, Limits, tables_in_use
 from lexicon_abm.features.run import Run
 from lexicon_abm.features.section import Section, setting
 from lexicon_abm.game.declared_state import State
@@ -63,8 +63,8 @@ def _write(game: Game, contacts: Contacts, episode: Episode, own: Any) -> None:
     row[_SPEAKER], row[_HEARER] = own.person[at(episode.speaker)], own.person[at(episode.hearer)]
     row[_TOPIC], row[_WORD], row[_GUESS] = episode.topic, episode.word, episode.guess
     row[_ANSWER] = episode.heard if episode.reply == NONE else episode.reply
-    for place in range(len(episode.context)):
-        row[at(_CONTEXT + place)] = episode.context[place]
+    for place in range(game.context_size):
+        row[at(_CONTEXT + place)] = episode.context[place] if place < len(episode.context) else NONE
     if episode.reply != NONE:
         row[at(len(row) - 2)], row[at(len(row) - 1)] = episode.heard, game.counters[LAST_HEARD_BACK]
 
@@ -86,7 +86,7 @@ def _contexts(numbers: Int32s, names: Sequence[Hashable]) -> Any:
     import pandas as pd
 
     places, distinct = pd.MultiIndex.from_arrays(list(numbers.T)).factorize()
-    tuples = [tuple(names[obj] for obj in context) for context in distinct]
+    tuples = [tuple(names[obj] for obj in context if obj != NONE) for context in distinct]
     return pd.Series(tuples, dtype=object).to_numpy()[places]
 
 
@@ -231,6 +231,8 @@ class Log(Feature):
         limits = self._limits.at_the_end(stop_reason)
         for limit in (UNLOGGED, UNREPEATABLE):
             columns[limit] = _text_from(episodes, *limits.get(limit, (1, "")))
+        if tables := tables_in_use(run):
+            columns["tables"] = _text_from(episodes, 1, " ".join(tables))
         return pd.DataFrame(columns, copy=False)
 
 

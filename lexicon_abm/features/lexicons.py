@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lexicon_abm._utils.arrays import Floats, Int32s, Int64s
-from lexicon_abm._utils.checks import checked_number
-from lexicon_abm._utils.errors import LexiconError, require_known, unknown
+from lexicon_abm._utils.errors import LexiconError, require_known
 from lexicon_abm._utils.seeds import derive_seed
+from lexicon_abm.features.by_label import place_of
 from lexicon_abm.features.draft import Draft
 from lexicon_abm.features.feature import Feature, Saved
 from lexicon_abm.features.run import Run
@@ -121,18 +121,6 @@ def checked_counts(counts: ArrayLike, run: Run, agents: Int64s) -> Int32s:
     return np.asarray(matrix, np.int32)
 
 
-def _word(word: Any, labels: Labels, setting: str) -> int:
-    """A word by its name; by its place only where no name is a number."""
-    names = labels.words
-    if not isinstance(names, range):
-        texts = [str(name) for name in names]
-        if word in names or str(word) in texts:
-            return names.index(word) if word in names else texts.index(str(word))
-        if isinstance(word, str) or not all(isinstance(name, str) for name in names):
-            raise unknown(f"word in `{setting}`", word, texts)
-    return int(checked_number(setting, word, int, 0, len(names) - 1))
-
-
 def counts_of_words(words: ArrayLike, run: Run) -> Int32s:
     counts = np.zeros((run.game.n_objects, run.game.n_words), np.int32)
     counts[np.arange(len(counts)), np.asarray(words)] = run.game.resolution
@@ -153,7 +141,9 @@ def counts_of(lexicon: ArrayLike, run: Run, agents: Int64s, setting: str) -> Int
             f"`{setting}` needs a word for each of the {run.game.n_objects} objects. For what a "
             "learner has learned, give its verbalization()."
         )
-    return counts_of_words([_word(word, run.labels, setting) for word in words], run)
+    return counts_of_words(
+        [place_of(word, run.labels.words, "word", setting) for word in words], run
+    )
 
 
 def weights_of(table: pd.DataFrame, labels: Labels) -> Floats:

@@ -24,6 +24,7 @@ from lexicon_abm.rules import RULES
 
 UNLOGGED, UNREPEATABLE = "unlogged", "unrepeatable"
 
+_TABLES = ("space", "width", "similarity", "utility", "word_costs")  # a fit is given these too
 # Any other setting is unlogged, so a new feature is refused until it is known to be safe.
 _SAFE_SETTINGS = {
     *("rule", "rule_options", "speaker", "hearer", "resolution"),  # a fit is given these
@@ -31,11 +32,27 @@ _SAFE_SETTINGS = {
     *("topology", "degree", "rewiring", "n_communities", "mixing", "graph", "weighted"),
     *("contacts", "shuffle_contacts", "repeat_contacts", "directed_contacts", "edge_changes"),
     *("group_size", "meetings", "exchange", "swapping", "groups", "object_weights", "zipf"),
+    *("contexts", *_TABLES),
     *("log_episodes", "until", "max_episodes", "burn_in", "engine"),
     *("kinds", "topic", "relinking", "scheduler", "noise"),  # these are judged by their values
 }
 _SAFE_METHODS = {"talk_to", "at_birth", "next_pair"}  # what they change is seen between episodes
+_MOVES = "changes to the groups or neighbours that the rule heeds"
 _EDITS = "changes to agents outside episodes"
+
+
+def tables_in_use(run: Run) -> list[str]:
+    """The arguments that `read_games` needs beside the log."""
+    names = ("similarity", "utility", "word_costs")
+    return [name for name in names if len(getattr(run.game.meanings, name))]
+
+
+def _surroundings(run: Run) -> list[bytes]:
+    """The groups and links that rules read, which a fit takes to be fixed."""
+    situation = run.game.situation
+    return [
+        array.tobytes() for array in (situation.groups, situation.link_ends, situation.neighbors)
+    ]
 
 
 def _limits_of_settings(run: Run) -> Iterator[tuple[str, str]]:
@@ -46,6 +63,8 @@ def _limits_of_settings(run: Run) -> Iterator[tuple[str, str]]:
             yield UNLOGGED, f"`{field.name}`"
     if any(kind.settings != plan.kinds[0].settings for kind in plan.kinds):
         yield UNLOGGED, "`kinds`"
+    if "neighbors" in run.tabulator.heeds and (settings.relinking or settings.swapping):
+        yield UNLOGGED, _MOVES
     # These choose the next episode by what agents know, or may do so.
     if settings.topic is not None:
         yield UNREPEATABLE, "`topic`"
@@ -77,6 +96,7 @@ class Limits:
     def __init__(self, run: Run, names: list[Hashable]) -> None:
         self.found: dict[str, tuple[int, str]] = {}
         self._names = set(map(str, names))
+        self._surroundings = _surroundings(run)
         self.accept_state(run)
 
     def check_start(self, run: Run, saved: Saved | None, saved_log: Mapping[str, Any]) -> None:
@@ -89,6 +109,10 @@ class Limits:
             self.found.setdefault(limit, (first, cause))
         self.check_commitment(run, first)
         if saved is None or UNLOGGED in self.found:
+            return
+        regroups = "groups" in saved.changes and "groups" in run.tabulator.heeds
+        if run.episodes and (regroups or saved.changes & {*_TABLES}):
+            self.found[UNLOGGED] = first, "a fork to other groups, similarities, rewards or costs"
             return
         rules = [one.plan.kinds[0].settings for one in (run, saved.parent or run)]
         if is_on_record and rules[0] == rules[1]:
@@ -126,6 +150,8 @@ class Limits:
         # A call of `speak` counts as no edit, but may invent a word.
         if (run.edits, run.game.counters[WORDS_HELD]) != (self._edits, self._words_held):
             self._note(run, UNLOGGED, _EDITS)
+        if _surroundings(run) != self._surroundings:
+            self._note(run, UNLOGGED, _MOVES)
         if own_turns := run.overridden - _SAFE_METHODS:
             self._note(run, UNLOGGED, f"agents' own {min(own_turns)}()")
         if "next_pair" in run.overridden:

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lexicon_abm._jit.compiling import compilable
-from lexicon_abm._jit.intrinsics import as_guess, at, prefix
+from lexicon_abm._jit.intrinsics import as_guess, at
 from lexicon_abm._utils.arrays import Int64s
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.features.draft import Draft
 from lexicon_abm.features.feature import Feature, Hooks, Saved, Slot, is_new
 from lexicon_abm.features.run import Run
 from lexicon_abm.features.section import Section, setting
-from lexicon_abm.game.contexts import draw_context
+from lexicon_abm.game.contexts import draw_context, drawn_context
 from lexicon_abm.game.episode import (
     AfterEpisode,
     Meet,
@@ -29,9 +29,11 @@ from lexicon_abm.game.episode import (
     say,
 )
 from lexicon_abm.game.links import free_partner, n_partners, partner_at
+from lexicon_abm.game.meanings import utility
 from lexicon_abm.game.rows import count, needs_no_search
 from lexicon_abm.game.rule import Episode, Turns
 from lexicon_abm.game.schedulers import Contacts
+from lexicon_abm.game.situation import clear_situation, set_context, set_partners
 from lexicon_abm.game.state import FURTHER_HEARERS, HEARER_PLACE, NONE, Game
 from lexicon_abm.game.stream import below
 
@@ -93,6 +95,7 @@ def _episode_of(game: Game, first: Episode, hearer: Int64s, n_lacking: int) -> E
         as_guess(int(hearer[_GUESS])),
         NONE,
         bool(n_lacking == hearer[_LACKS]),
+        utility(game, first.topic, int(hearer[_GUESS])),
     )
 
 
@@ -109,17 +112,23 @@ def _address(
     """The speaker names a topic once, and all n hearers guess before anybody learns."""
     hearers, n_lacking, n_right = contacts.meeting_data.hearers, 0, 0
     topic = draw_context(game, turns.choose_topic(game, speaker))
-    context, word = prefix(game.object_order, game.context_size), say(game, turns, speaker, topic)
+    context = drawn_context(game)
+    set_context(game, context)
+    set_partners(game, speaker, int(hearers[0, _WHO]))
+    word = say(game, turns, speaker, topic)
     for place in range(n):
         hearer, heard = int(hearers[at(place), _WHO]), hear(game, word)
+        set_partners(game, speaker, hearer)
         guess = guess_of(game, turns, hearer, heard, context)
         lacks = guess != topic if needs_no_search(game) else count(game, hearer, topic, heard) == 0
         hearers[at(place), _HEARD], hearers[at(place), _GUESS] = heard, guess
         hearers[at(place), _LACKS] = lacks
         n_lacking, n_right = n_lacking + lacks, n_right + (guess == topic)
-    shared = Episode(speaker, NONE, context, topic, word, word, NONE, NONE, True)
+    shared = Episode(speaker, NONE, context, topic, word, word, NONE, NONE, True, 0.0)
     for place in range(n):
+        set_partners(game, speaker, int(hearers[at(place), _WHO]))
         learn(game, turns, _episode_of(game, shared, hearers[at(place)], n_lacking))
+    clear_situation(game)
     count_episode(game, n_right)
     game.counters[FURTHER_HEARERS] += n - 1
     for place in range(n):

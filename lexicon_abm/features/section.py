@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -26,9 +26,12 @@ class Declaration:
     choices: Iterable[str] = ()
     takes_objects: bool = False  # as well as the names in `choices`
     fixed: bool = False  # whether a fork has to keep it
+    read: Callable[[str, Any], Any] | None = None  # (name, value) -> its plain form, as `check`
 
     def check(self, name: str, value: Any) -> Any:
         """The value in its plain form: 1e6 becomes 1000000, and "Small_World" "small-world"."""
+        if self.read:
+            return self.read(name, value)
         if self.kind in (int, float):
             return checked_number(name, value, self.kind, self.low, self.high)
         if self.kind is bool:

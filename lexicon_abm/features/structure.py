@@ -12,7 +12,7 @@ import numpy as np
 from lexicon_abm._utils.arrays import read_only
 from lexicon_abm._utils.checks import checked_number
 from lexicon_abm._utils.errors import LexiconError
-from lexicon_abm.features.draft import Draft
+from lexicon_abm.features.draft import MOST_THINGS, Draft
 from lexicon_abm.features.section import Section, setting
 from lexicon_abm.game.structure import LETTERS, combinations_of, object_names, spelled
 
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from lexicon_abm.game.rule import Rule
 
 STRUCTURE = ("features", "symbols", "length")
-_MOST = 10**6  # objects, or words
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,15 +58,17 @@ class StructureSettings(Section):
         if (draft["symbols"] is None) != (draft["length"] is None):
             raise LexiconError("`symbols` and `length` make the words together: give both.")
         if draft["features"] is not None:
-            sizes = [checked_number("features", size, int, 2, _MOST) for size in draft["features"]]
+            sizes = [
+                checked_number("features", size, int, 2, MOST_THINGS) for size in draft["features"]
+            ]
             if not sizes:
                 raise LexiconError("`features` is empty: give each one's number of values.")
-            _set_size(draft, "n_objects", math.prod(sizes), f"`features` {sizes} make", "objects")
+            draft.set_size("n_objects", math.prod(sizes), f"`features` {sizes} make", "objects")
             draft["features"], draft.named_objects = sizes, object_names(sizes)
         if draft["symbols"] is not None:
             symbols, length = draft["symbols"], draft["length"]
             cause = f"{symbols} `symbols` at a `length` of {length} make"
-            _set_size(draft, "n_words", symbols**length, cause, "words")
+            draft.set_size("n_words", symbols**length, cause, "words")
             draft.named_words = spelled(combinations_of([symbols] * length))
 
 
@@ -81,16 +82,6 @@ def _take_defaults(draft: Draft) -> None:
     for rule in draft.rules:
         if rule.derive and None in (draft["features"], draft["symbols"]):
             raise LexiconError(f"The rule {rule.name} needs `features`, `symbols` and `length`.")
-
-
-def _set_size(draft: Draft, name: str, size: int, cause: str, things: str) -> None:
-    if size > _MOST:
-        raise LexiconError(f"{cause} more than the {_MOST:,} {things} that a game can hold.")
-    if draft[name] not in (None, size):
-        raise LexiconError(
-            f"`{name}` is {draft[name]:,}, but {cause} {size:,} {things}: leave `{name}` out."
-        )
-    draft[name] = size
 
 
 def structure_of(settings: StructureSettings, rules: Sequence[Rule]) -> dict[str, Any]:

@@ -3,30 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from lexicon_abm._jit.compiling import compilable
-from lexicon_abm._utils.checks import checked_number
+from lexicon_abm._utils.arrays import Floats, Int64s
 from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm.features.by_label import in_order, numbers_of
 from lexicon_abm.features.draft import Draft
 from lexicon_abm.features.feature import Feature, Hooks, Saved, Slot
 from lexicon_abm.features.run import Run
 from lexicon_abm.features.section import Section, setting
-from lexicon_abm.game.contexts import ChooseTopic
+from lexicon_abm.game.contexts import ChooseTopic, topic_shares
 from lexicon_abm.game.layout import count_at
 from lexicon_abm.game.rows import row_of
 from lexicon_abm.game.state import N_LIVE, NONE, Game
 from lexicon_abm.game.stream import below, weighted
-
-
-def _weight(written: Any) -> float:
-    with suppress(ValueError):
-        written = float(written) if isinstance(written, str) else written
-    return float(checked_number("object_weights", written, float, 0))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,7 +28,11 @@ class TopicSettings(Section):
     _title = "Topics"
 
     object_weights: Sequence[float] | None = setting(
-        None, list, "Object weights", "The relative frequency of each object as the topic."
+        None,
+        list,
+        "Object weights",
+        "The relative frequency of each object as the topic.",
+        read=numbers_of,
     )
     zipf: float | None = setting(
         None,
@@ -62,7 +60,7 @@ class TopicSettings(Section):
             if draft[name] is not None:
                 draft.claim(name, Topics.fills)
         if draft["object_weights"] is not None:
-            draft["object_weights"] = weights = list(map(_weight, draft["object_weights"]))
+            weights = in_order("object_weights", draft["object_weights"], ())
             if not any(weights):
                 raise LexiconError("`object_weights` needs a weight above 0.")
             if draft["n_objects"] not in (None, len(weights)):
@@ -74,6 +72,8 @@ class TopicSettings(Section):
 
     @staticmethod
     def _resolve(draft: Draft) -> None:
+        if weights := draft["object_weights"]:
+            draft["object_weights"] = in_order("object_weights", weights, draft.named_objects)
         without_counts = [rule.name for rule in draft.rules if not rule.keeps_counts]
         if draft["topic"] == "least-known" and without_counts:
             raise LexiconError(
@@ -82,6 +82,23 @@ class TopicSettings(Section):
         for name in ("topic", "object_weights", "zipf"):
             if draft[name]:
                 draft.turn_on(Topics, name)
+
+
+def weights_of(settings: Any, n_objects: int) -> Floats:
+    """The objects' weights as topics; empty if the settings give none."""
+    if settings.zipf:
+        return np.asarray(np.arange(1.0, n_objects + 1) ** -settings.zipf)
+    weights = np.array(settings.object_weights or [], float)
+    return np.asarray(weights / weights.max(initial=0))  # so that their sum is finite
+
+
+def need_of(weights: Floats, contexts: Int64s, n_objects: int) -> Floats:
+    """Each object's share of the topics; empty if all are equal."""
+    if len(contexts):
+        shares = topic_shares(contexts, weights)
+        is_listed = contexts != NONE
+        weights = np.bincount(contexts[is_listed], shares[is_listed], n_objects).astype(float)
+    return weights / weights.sum() if len(weights) and np.ptp(weights) else np.zeros(0)
 
 
 @compilable
@@ -111,16 +128,10 @@ class Topics(Feature):
     fills = (Slot.TOPIC,)
 
     def __init__(self, run: Run, saved: Saved | None) -> None:
-        settings = run.settings
-        if settings.zipf:
-            weights = np.arange(1.0, run.game.n_objects + 1) ** -settings.zipf
-        else:
-            weights = np.array(settings.object_weights or [], float)
-            weights /= weights.max(initial=0)  # so that their sum is finite
-        run.configure(object_shares=weights.cumsum())
+        run.configure(object_shares=run.game.meanings.object_weights.cumsum())
 
     def hooks(self, run: Run) -> Hooks:
         topic = run.settings.topic
-        if topic is None:
-            return Hooks(choose_topic=weighted_topic)
+        if topic is None:  # a listed context is drawn first, and then the topic in it
+            return Hooks(choose_topic=None if run.settings.contexts else weighted_topic)
         return Hooks(choose_topic=topic if callable(topic) else least_known_topic)

@@ -112,6 +112,12 @@ class TurnoverSettings(Section):
             for name in ("replaced", "lessons", "learner", "learning_age", *of_lessons):
                 draft.drop(name, "without `turnover`", by=("turnover",))
             return
+        for rule in draft.rules:
+            if rule.remembers_partners:
+                raise LexiconError(
+                    f"The rule {rule.name} remembers each partner, and under `turnover` it would "
+                    "take a newborn for the agent whom it replaces: leave that out."
+                )
         draft.default(replaced="random")
         lessons = draft["lessons"]
         everyone = draft["replaced"] == "all"
@@ -195,7 +201,10 @@ def _learn_by_learner(run: Run, pupil: int, lessons: Int64s, learner: Learner) -
     names = Labels(*([str(label) for label in side] for side in run.labels))
     corpus = Corpus.of_tokens(
         ([str(names.words[word])] for word in lessons[:, HEARD].tolist()),
-        ([str(names.objects[obj]) for obj in seen] for seen in lessons[:, CONTEXT:].tolist()),
+        (
+            [str(names.objects[obj]) for obj in seen if obj != NONE]
+            for seen in lessons[:, CONTEXT:].tolist()
+        ),
     )
     for_learner, for_counts = (below(run.game.stream, 2**48) for _ in range(2))
     weights = weights_of(learner.learn(corpus, for_learner).verbalization(), names)
@@ -273,7 +282,7 @@ class Turnover(Feature):
         if len(births.payoffs):
             if unknown := tabulator.unknown_speech or tabulator.unknown_hearing:
                 raise LexiconError(f"`selection` needs payoffs, but {unknown}")
-            sum_payoffs = by_payoff(tabulator.tabulate)
+            sum_payoffs = by_payoff(tabulator.payoff_tables(run.game.meanings))
         return Hooks(births=event_of(sum_payoffs, births.everyone), data={"births": births})
 
     def next_pause(self, run: Run) -> int:
@@ -312,7 +321,8 @@ class Turnover(Feature):
         births = _births_of(run, np.array([agent]), self._schedule._replace(everyone=False))
         contacts = run.contacts
         if len(births.payoffs):
-            by_payoff(run.tabulator.tabulate)(run.game, contacts, births.payoffs)
+            tables = run.tabulator.payoff_tables(run.game.meanings)
+            by_payoff(tables)(run.game, contacts, births.payoffs)
         teach(run.game, contacts, turns, births, agent, 0 if self._learner else NONE)
         if self._learner and births.pupils[0] != NONE:
             run.grow_buffers()  # the teacher may have invented words

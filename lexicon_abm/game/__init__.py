@@ -34,7 +34,7 @@ HEARERS: "Catalog[Callable[[Rule], Rule]]" = Catalog(
     {"strongest": "speakers:with_strongest_hearer", "matching": "speakers:with_matching_hearer"},
 )
 
-GAME_VERSION = 4
+GAME_VERSION = 5
 """Raised whenever a seed comes to give another run, so that stores never mix the two.
 
 `simulation/corrections.py` lists the settings that differ, so that stores of the others go on.

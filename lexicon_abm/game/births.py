@@ -10,14 +10,16 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from lexicon_abm._jit.compiling import compilable
-from lexicon_abm._jit.intrinsics import as_guess, at, prefix
+from lexicon_abm._jit.intrinsics import as_guess, at
 from lexicon_abm._utils.arrays import Floats, Int64s
-from lexicon_abm.game.contexts import draw_context
+from lexicon_abm.game.contexts import draw_context, drawn_context, listed_objects
 from lexicon_abm.game.episode import Event, guess_of, hear, say
 from lexicon_abm.game.fresh_rows import reset_row
 from lexicon_abm.game.links import random_partner
+from lexicon_abm.game.meanings import utility
 from lexicon_abm.game.rule import Episode, Turns
 from lexicon_abm.game.schedulers import Contacts
+from lexicon_abm.game.situation import clear_situation, set_context, set_partners
 from lexicon_abm.game.state import BEGUN, BIRTHS, EPISODES, NEXT_OLDEST, NONE, Game
 from lexicon_abm.game.stream import below, uniform, weighted
 
@@ -25,7 +27,8 @@ SumPayoffs = Callable[[Game, Contacts, Floats], None]
 """Writes the cumulative sum of the agents' payoffs into the array."""
 
 _TRIES = 16
-# A lesson is one utterance to a newborn. A stored one has these cells, and then its context.
+# A lesson is one utterance to a newborn. A stored one has these cells, and then its context,
+# padded with NONE.
 SPEAKER, TOPIC, WORD, HEARD, CONTEXT = range(5)
 
 
@@ -119,22 +122,26 @@ def teach(
             speaker, left = draw_teacher(game, contacts, births.payoffs, child), per_teacher
         wanted = next_object if births.each_topic else turns.choose_topic(game, speaker)
         topic = draw_context(game, wanted)
+        context = drawn_context(game)
+        set_context(game, context)
+        set_partners(game, speaker, child)
         word = say(game, turns, speaker, topic)
         heard = hear(game, word)
-        context = prefix(game.object_order, game.context_size)
         left, next_object = left - 1, next_object + 1 if next_object + 1 < game.n_objects else 0
         # A learner has no use for the guess, but released seeds count on any draws that it takes.
         guess = as_guess(NONE) if births.everyone else guess_of(game, turns, child, heard, context)
         if slot == NONE:
-            turns.learn_as_hearer(
-                game, Episode(speaker, child, context, topic, word, heard, guess, NONE, True)
-            )
+            reward = utility(game, topic, guess)
+            taught = Episode(speaker, child, context, topic, word, heard, guess, NONE, True, reward)
+            turns.learn_as_hearer(game, taught)
+        clear_situation(game)
+        if slot == NONE:
             continue
         record = births.records[at(slot), at(lesson)]
         births.pupils[at(slot)], record[SPEAKER] = child, speaker
         record[TOPIC], record[WORD], record[HEARD] = topic, word, heard
         for place in range(game.context_size):
-            record[at(CONTEXT + place)] = context[place]
+            record[at(CONTEXT + place)] = context[place] if place < len(context) else NONE
 
 
 @compilable
@@ -142,12 +149,15 @@ def _learn_from_record(game: Game, turns: Turns, births: Births, slot: int) -> N
     child, births.pupils[slot] = int(births.pupils[slot]), NONE
     for lesson in range(births.lessons):
         record = births.records[at(slot), at(lesson)]
-        context, heard = prefix(record[CONTEXT:], game.context_size), int(record[HEARD])
-        guess = guess_of(game, turns, child, heard, context) if births.guesses else as_guess(NONE)
+        context, heard = listed_objects(record[CONTEXT:]), int(record[HEARD])
         speaker, topic, word = int(record[SPEAKER]), int(record[TOPIC]), int(record[WORD])
-        turns.learn_as_hearer(
-            game, Episode(speaker, child, context, topic, word, heard, guess, NONE, True)
-        )
+        set_context(game, context)
+        set_partners(game, speaker, child)
+        guess = guess_of(game, turns, child, heard, context) if births.guesses else as_guess(NONE)
+        reward = utility(game, topic, guess)
+        taught = Episode(speaker, child, context, topic, word, heard, guess, NONE, True, reward)
+        turns.learn_as_hearer(game, taught)
+        clear_situation(game)
 
 
 @compilable

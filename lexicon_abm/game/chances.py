@@ -7,7 +7,7 @@ hearer's over all the objects.
 
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from functools import cache
 from typing import Any
@@ -64,12 +64,14 @@ class Chooser(Declared):
         invents: Whether a speaker makes up a word where none has a weight, rather than say any.
         takes_any_order: Whether the order of the context means nothing to a hearer.
         tracks_owners: Whether it needs to know for which objects each word is the strongest.
+        heeds_context: Whether its chances read the context, so that any rule with it heeds that.
     """
 
     chances: Chances | Pattern | None = None
     invents: bool = False
     takes_any_order: bool = False
     tracks_owners: bool = False
+    heeds_context: bool = field(default=False, compare=False)
 
 
 def with_chances(chances: Chances | Pattern, **facts: bool) -> Callable[[Any], Chooser]:
@@ -83,7 +85,9 @@ def with_chances(chances: Chances | Pattern, **facts: bool) -> Callable[[Any], C
             probabilities, such as `strongest_word`.
         **facts: `invents=True` for a speaker that makes up a word where none has a weight.
     """
-    own = chances.chances if isinstance(chances, Chooser) else chances
+    own: Any = chances
+    if isinstance(chances, Chooser):
+        own, facts = chances.chances, {"heeds_context": chances.heeds_context} | facts
 
     def declare(draw: Any) -> Chooser:
         return Chooser(draw.function if isinstance(draw, Wrapped) else draw, own, **facts)

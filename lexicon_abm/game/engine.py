@@ -27,8 +27,9 @@ from lexicon_abm.game.state import Game
 def _typed_as_in_the_loop(argument: Any) -> Any:
     """So that a function is compiled once, whatever types of number Python passes to it."""
     if isinstance(argument, Episode):
-        *numbers, others_agree = argument._replace(context=np.asarray(argument.context))
-        return Episode._make([*map(_typed_as_in_the_loop, numbers), bool(others_agree)])
+        *whole, others_agree, reward = argument._replace(context=np.asarray(argument.context))
+        typed = map(_typed_as_in_the_loop, whole)
+        return Episode._make([*typed, bool(others_agree), float(reward)])
     if isinstance(argument, np.ndarray):  # a context
         return read_only(argument.astype(np.int64))
     return int(argument) if isinstance(argument, Integral) or argument is NO_GUESS else argument

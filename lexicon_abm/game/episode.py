@@ -4,12 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 from lexicon_abm._jit.compiling import compilable
-from lexicon_abm._jit.intrinsics import as_guess, at, prefetch, prefix, rarely, whole_number
+from lexicon_abm._jit.intrinsics import as_guess, at, prefetch, rarely, whole_number
 from lexicon_abm._utils.arrays import Int64s
-from lexicon_abm.game.contexts import draw_context
+from lexicon_abm.game.contexts import draw_context, drawn_context
+from lexicon_abm.game.meanings import utility
 from lexicon_abm.game.rows import check_word
 from lexicon_abm.game.rule import Episode, Turns
 from lexicon_abm.game.schedulers import Contacts
+from lexicon_abm.game.situation import clear_situation, set_context, set_partners
 from lexicon_abm.game.state import (
     AGREED_OBJECTS,
     BEGUN,
@@ -129,13 +131,17 @@ def meet_as_a_pair(
     """The speaker names a topic in a fresh context, the hearer guesses, and both learn."""
     check_pair(game, speaker, hearer)
     topic = draw_context(game, turns.choose_topic(game, speaker))
-    context = prefix(game.object_order, game.context_size)
+    context = drawn_context(game)
     _prefetch_rows(game, speaker, topic, hearer)
+    set_context(game, context)
+    set_partners(game, speaker, hearer)
     word = say(game, turns, speaker, topic)
     heard = hear(game, word)
     guess = guess_of(game, turns, hearer, heard, context)
-    episode = Episode(speaker, hearer, context, topic, word, heard, guess, NONE, True)
+    reward = utility(game, topic, guess)
+    episode = Episode(speaker, hearer, context, topic, word, heard, guess, NONE, True, reward)
     learn(game, turns, episode)
+    clear_situation(game)
     count_episode(game, int(guess == topic))
     after(game, contacts, episode, data)
     return episode

@@ -13,6 +13,7 @@ from lexicon_abm._jit.compiling import Compiled, compilable
 from lexicon_abm._jit.intrinsics import LANES, at, borrowed, is_compiled, prefetch, rarely
 from lexicon_abm._jit.user_code import assemble
 from lexicon_abm._utils.arrays import Int64s
+from lexicon_abm.game.contexts import has_listed_contexts
 from lexicon_abm.game.declared_state import AgentHook
 from lexicon_abm.game.episode import (
     CACHED_AGENTS,
@@ -137,11 +138,17 @@ class _SpecialCases(NamedTuple):
     minimal_naming_game: bool  # that, with no counts but 0 and 1: the minimal naming game
 
 
+@compilable
+def _is_plain(game: Game) -> bool:
+    config, situation = game.config, game.situation
+    is_disturbed = config.relearning or config.anyone_stops_learning or config.noise > 0
+    is_situated = situation.heeds_context or situation.heeds_partner or has_listed_contexts(game)
+    return not (is_disturbed or is_situated)
+
+
 def special_cases_of(game: Game) -> _SpecialCases:
     """The facts about the game for which its loop is compiled apart."""
-    is_plain = not (
-        game.config.relearning or game.config.anyone_stops_learning or game.config.noise > 0
-    )
+    is_plain = _is_plain(game)
     one_object = game.n_objects == 1 and game.context_size == 1 and game.config.starts_empty
     return _SpecialCases(
         is_plain and game.context_size == 2 and not game.config.starts_empty,
@@ -170,9 +177,7 @@ def _loop(
         data, buffer = borrowed(data), borrowed(buffer)
         # Past these the compiler knows the values, and drops every branch on them.
         if as_in_the_paper or minimal_naming_game:
-            assert not game.config.relearning
-            assert not game.config.anyone_stops_learning
-            assert not game.config.noise > 0
+            assert _is_plain(game)
         if as_in_the_paper:
             assert game.context_size == 2
             assert game.n_objects > 1

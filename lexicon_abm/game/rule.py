@@ -1,7 +1,8 @@
 """What a rule is: a few small functions, and a few facts about them."""
 
 import keyword
-from collections.abc import Callable, Mapping
+import math
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import Field, dataclass, field
 from functools import partial
 from numbers import Real
@@ -15,6 +16,7 @@ from lexicon_abm.game.chances import Chooser, Declared, Interpret, Speak
 from lexicon_abm.game.contexts import ChooseTopic, any_topic
 from lexicon_abm.game.declared_state import AgentHook, State
 from lexicon_abm.game.options import AnyOption, ArrayOption, Option, option_of
+from lexicon_abm.game.situation import checked_heeds
 from lexicon_abm.game.state import NONE, Game
 from lexicon_abm.game.structure import Derive
 
@@ -33,6 +35,7 @@ class Episode(NamedTuple):
         reply: The hearer's own word where both speak at once, and otherwise `NONE`.
         others_agree: In a group, whether all the other hearers hold the word for the topic. Where
             both speak at once, whether their words match.
+        reward: What the guess earns, by `utility`. By default 1 if it is right, and otherwise 0.
     """
 
     speaker: int
@@ -44,6 +47,16 @@ class Episode(NamedTuple):
     guess: int  # NONE if the hearer made none
     reply: int = NONE  # what the hearer said, where both speak at once
     others_agree: bool = True  # whether all other hearers hold the word, or the reply matches
+    reward: float = math.nan  # which an agent's methods fill in
+
+
+def _replace_in_episode(episode: Episode, /, **changes: Any) -> Episode:
+    """A copy with another topic or guess does not keep the old one's reward."""
+    stale: dict[str, Any] = {"reward": math.nan} if changes.keys() & {"topic", "guess"} else {}
+    return Episode(**episode._asdict() | stale | changes)
+
+
+Episode._replace = Episode.__replace__ = _replace_in_episode  # type: ignore[assignment, attr-defined, method-assign]
 
 
 Learn = Callable[[Game, Episode], None]
@@ -62,7 +75,7 @@ class Turns(NamedTuple):
 
 
 class IgnoringTheGuess(Declared):
-    """A decorator for a `learn_as_hearer` that never reads `episode.guess`.
+    """A decorator for a `learn_as_hearer` that reads neither `episode.guess` nor its `reward`.
 
     A newborn then makes no guesses in its lessons, which saves time.
 
@@ -95,6 +108,8 @@ class Rule:
         interpret: (game, hearer, word, context) -> object.
         learn_as_speaker: (game, episode); it runs before the hearer learns.
         learn_as_hearer: (game, episode).
+        heeds: What its functions read of the situation: any of "context", "partner", "groups"
+            and "neighbors". See `context_of`, `partner_of`, `group_of` and `neighbor` in `rulekit`.
         state: The arrays that each agent keeps beside its rows, by name.
         at_birth: (game, agent), for founders and newborns, once rows and `state` are filled.
         adopt: (game, agent), when an agent has been given rows, as by `lexicons`: it makes the
@@ -122,6 +137,7 @@ class Rule:
     interpret: Any = strongest_object
     learn_as_speaker: Learn = learn_nothing
     learn_as_hearer: Learn = learn_nothing
+    heeds: Sequence[str] = field(default=(), compare=False)
     state: Mapping[str, State] = field(default_factory=dict)
     at_birth: AgentHook = do_nothing
     adopt: AgentHook = do_nothing
@@ -150,6 +166,7 @@ class Rule:
         for name in ("speak", "interpret"):
             if not isinstance(getattr(self, name), Chooser):
                 assign(name, Chooser(getattr(self, name)))
+        assign("heeds", checked_heeds(self.heeds))
         self._separate_bounds()
         if not self.keeps_counts:
             assign("starts_empty", True)
@@ -173,6 +190,18 @@ class Rule:
     @property
     def makes_up_words(self) -> bool:
         return self.starts_empty and self.invents
+
+    @property
+    def all_heeded(self) -> set[str]:
+        """`heeds`, with what its speaker and hearer declare."""
+        reads_context = self.speak.heeds_context or self.interpret.heeds_context
+        return {*self.heeds, *["context"] * reads_context}
+
+    @property
+    def remembers_partners(self) -> bool:
+        """Whether it heeds its partner, and has state for each other agent."""
+        by_agent = any("n_agents" in array.dimensions for array in self.state.values())
+        return by_agent and "partner" in self.heeds
 
     def option(self, name: str) -> AnyOption:
         return self.bounds.get(name, Option())

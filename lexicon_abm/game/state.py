@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lexicon_abm._utils.arrays import Bools, Floats, Int32s, Int64s
+from lexicon_abm._utils.arrays import Bools, Floats, Int32s, Int64s, read_only
 from lexicon_abm.game.stream import Stream
 
 NONE = -1
@@ -56,7 +56,8 @@ NEXT_BIRTH = 21  # the episode count after which births are next due
 BEGUN = 22  # the last episode that began with births; it counts from 1
 LAST_HEARD_BACK = 23  # the reply as it arrived, for the log; `Episode` has no field for it
 HEARER_PLACE = 24  # in its group, of the hearer for whom hooks are being called
-N_COUNTERS = 25
+CONTEXT_LENGTH = 25  # of the listed context that was drawn last
+N_COUNTERS = 26
 
 # The bits of `Agents.roles`.
 IS_PLAYER = 1
@@ -110,6 +111,34 @@ class Agents(NamedTuple):
     cells_at_birth: Int64s  # a newborn's first cells. It takes over the rest with its place.
 
 
+class Meanings(NamedTuple):
+    """Read-only tables of objects and words. One is empty where the basic game's holds."""
+
+    similarity: Floats = read_only(np.zeros((0, 0)))  # object x object
+    utility: Floats = read_only(np.zeros((0, 0)))  # topic x guess
+    word_costs: Floats = read_only(np.zeros(0))
+    object_weights: Floats = read_only(np.zeros(0))
+    need: Floats = read_only(np.zeros(0))  # each object's share of the topics
+    contexts: Int64s = read_only(np.zeros((0, 0), np.int64))  # padded with NONE
+
+
+class Situation(NamedTuple):
+    """What agents heed, and the arrays in which they find it; see situation.py."""
+
+    heeds_context: bool
+    heeds_partner: bool
+    heeds_groups: bool
+    heeds_neighbors: bool
+    now: Int64s
+    groups: Int64s
+    link_starts: Int64s  # as in `Links`, and so empty on a complete network
+    link_ends: Int64s
+    neighbors: Int64s
+
+
+UNHEEDED = Situation._make([False] * 4 + [np.zeros(0, np.int64)] * 5)
+
+
 class Game(NamedTuple):
     """The game that a rule's functions receive. Fields that are not listed here are private.
 
@@ -117,7 +146,7 @@ class Game(NamedTuple):
         n_agents: The number of agents, P.
         n_objects: The number of objects, N.
         n_words: The number of words, H.
-        context_size: The number of objects in view, C.
+        context_size: The number of objects in view, C. Under `contexts`, the most.
         resolution: The sum of an object's counts, M.
         max_count: The highest count that a word can have.
         stream: The run's random numbers, for `below`, `uniform` and `shared_uniform`.
@@ -139,6 +168,8 @@ class Game(NamedTuple):
     config: Config
     lexicons: Lexicons
     agents: Agents
+    meanings: Meanings
+    situation: Situation
     counters: Int64s
     object_order: Int64s  # a permutation, whose first C objects are the context
     round_order: Int64s  # the speakers of the scheduler's current round

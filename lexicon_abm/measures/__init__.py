@@ -83,6 +83,9 @@ class Measured:
     committed_agents = _Number("groups", NON_NEGATIVE, of_a_group=True)
     group_size_played = _Number("groups", Range(2, math.inf))
     weighted_accuracy = _Number("communication", SHARE)
+    context_accuracy = _Number("in_context", SHARE)
+    complexity = _Number("efficiency", NON_NEGATIVE, of_a_group=True)
+    informativeness = _Number("efficiency", NON_NEGATIVE, of_a_group=True)
     payoff = _Number("payoffs", SHARE, of_a_group=True)
     dialects = _Number("dialects", NON_NEGATIVE, of_a_group=True)
     dialect_match = _Number("dialects", Range(-0.5, 1))
@@ -101,6 +104,8 @@ class Measured:
     compositional_share = _Number("structure", SHARE, of_a_group=True)
 
     word_shares: _Computed[Floats] = _Computed("vocabulary")
+    need: _Computed[Floats] = _Computed("efficiency")
+    similarities: _Computed[Floats] = _Computed("efficiency")
     dialect_labels: _Computed[Int64s] = _Computed("dialects")
     accuracy_by_age: _Computed[pd.DataFrame] = _Computed("generations")
     accuracy_by_group: _Computed[pd.DataFrame] = _Computed("groups")

@@ -21,6 +21,7 @@ from lexicon_abm.game.links import Links
 from lexicon_abm.game.state import NONE
 
 _TIE = 1 - 1e-12
+ROUNDING = 1e-9
 
 
 class Table(NamedTuple):
@@ -54,13 +55,13 @@ def _steps_over(table: Table, *_: object) -> int:
 
 
 @compilable
-def _write_dense(table: Table, agent: int, dense: Floats, times: float) -> None:
+def write_dense(table: Table, agent: int, dense: Floats, times: float) -> None:
     for entry in range(table.starts[agent], table.starts[agent + 1]):
         dense[at(table.cells[at(entry)])] = times * table.chances[at(entry)]
 
 
 @compilable
-def _dot(table: Table, agent: int, dense: Floats) -> float:
+def dot(table: Table, agent: int, dense: Floats) -> float:
     total = 0.0
     for entry in range(table.starts[agent], table.starts[agent + 1]):
         total += table.chances[at(entry)] * dense[at(table.cells[at(entry)])]
@@ -76,9 +77,10 @@ def with_all_others(own: Table, theirs: Table, n_cells: int) -> Floats:
     for entry in range(len(theirs.cells)):
         their_sum[at(theirs.cells[entry])] += theirs.chances[entry]
     for agent in range(len(totals)):
-        _write_dense(theirs, agent, dense, 1.0)
-        totals[agent] = max(0.0, _dot(own, agent, their_sum) - _dot(own, agent, dense))
-        _write_dense(theirs, agent, dense, 0.0)
+        write_dense(theirs, agent, dense, 1.0)
+        total = dot(own, agent, their_sum) - dot(own, agent, dense)
+        totals[agent] = 0.0 if -ROUNDING < total < 0 else total  # only a payoff can be negative
+        write_dense(theirs, agent, dense, 0.0)
     return totals
 
 
@@ -116,14 +118,14 @@ def with_neighbors(own: Table, theirs: Table, links: Links, n_cells: int) -> Flo
     own, theirs = borrowed(own), borrowed(theirs)
     means, dense = np.zeros(len(links.members)), np.zeros(n_cells)
     for member, agent in enumerate(links.members):
-        _write_dense(own, agent, dense, 1.0)
+        write_dense(own, agent, dense, 1.0)
         low, high, before = links.starts[agent], links.ends[agent], 0.0
         for link in range(low, high):
             share = links.shares[link] if len(links.shares) else (link + 1 - low) / (high - low)
-            means[member] += (share - before) * _dot(theirs, links.partners[link], dense)
+            means[member] += (share - before) * dot(theirs, links.partners[link], dense)
             before = share
         means[member] /= before
-        _write_dense(own, agent, dense, 0.0)
+        write_dense(own, agent, dense, 0.0)
     return means
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from lexicon_abm._utils.arrays import Floats
 from lexicon_abm._utils.limits import require_memory
-from lexicon_abm.game.state import SUCCESSES, n_guesses
+from lexicon_abm.game.state import SUCCESSES, Meanings, n_guesses
 from lexicon_abm.measures.behaviour import with_all_others, with_neighbors
 from lexicon_abm.measures.snapshot import Snapshot, cached
 
@@ -37,14 +37,16 @@ def neighbor_error(now: Snapshot) -> float:
 
 
 def weighted_accuracy(now: Snapshot) -> float:
-    """Accuracy with each object counted by its weight."""
-    (says, hears, pairs), shares = now.transmission, now.game.config.object_shares
-    if says is None or hears is None or len(shares) == 0:
+    """Accuracy with each object counted by its share of the topics."""
+    game = now.game
+    if len(game.meanings.need) == 0:
         return now.totals.accuracy
-    weights = np.diff(shares, prepend=0)[pairs // (now.game.n_words + 1)] / shares[-1]
-    says = says._replace(chances=says.chances * weights[says.cells])
+    only_weights = game._replace(meanings=Meanings(need=game.meanings.need))
+    says, hears, pairs = now.tabulator.payoffs(only_weights)
+    if says is None or hears is None:
+        return math.nan
     understood = with_all_others(hears, says, len(pairs))
-    return float(understood.mean()) / (now.n_agents - 1) if now.n_agents > 1 else math.nan
+    return float(understood.mean()) / (now.n_agents - 1) / game.n_objects
 
 
 def success_rate(now: Snapshot) -> float:
@@ -62,4 +64,6 @@ def intelligibility(now: Snapshot) -> Floats:
     if says is None or hears is None:
         return np.full((n_agents, n_agents), np.nan)
     summed: Floats = (says.matrix(len(pairs)) @ hears.matrix(len(pairs)).T).toarray()
+    if "partner" in now.tabulator.heeds:  # nobody is its own
+        np.fill_diagonal(summed, np.nan)
     return summed / now.game.n_objects

@@ -1,4 +1,7 @@
-"""An agent's payoff: the mean of its accuracy as speaker and as hearer, over its neighbours."""
+"""An agent's payoff: its mean over its neighbours, as speaker and as hearer.
+
+Both of a pair get the expected reward less the word's cost; see `rewards.py`.
+"""
 
 from functools import lru_cache
 
@@ -7,14 +10,16 @@ import numpy as np
 from lexicon_abm._jit.compiling import compilable, compiled_when_large
 from lexicon_abm._jit.intrinsics import with_n_words
 from lexicon_abm._utils.arrays import Floats
+from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.game.births import SumPayoffs
 from lexicon_abm.game.links import Links
 from lexicon_abm.game.rows import words_so_far
 from lexicon_abm.game.schedulers import Contacts
 from lexicon_abm.game.speech import NEGLIGIBLE
 from lexicon_abm.game.state import Game
-from lexicon_abm.measures.behaviour import Table, with_all_others, with_neighbors
-from lexicon_abm.measures.snapshot import Snapshot
+from lexicon_abm.measures.behaviour import ROUNDING, Table, with_all_others, with_neighbors
+from lexicon_abm.measures.rewards import is_accuracy
+from lexicon_abm.measures.snapshot import Snapshot, cached
 from lexicon_abm.measures.tabulating import Tabulate
 
 
@@ -22,7 +27,7 @@ from lexicon_abm.measures.tabulating import Tabulate
 def _add_role(
     own: Table, theirs: Table, links: Links, n_cells: int, totals: Floats, roles: Floats
 ) -> None:
-    """Add N times the accuracy as speaker, or as hearer, of each agent who has that role."""
+    """Add N times the payoff as speaker, or as hearer, of each agent who has that role."""
     if len(links.starts):
         means, others = with_neighbors(own, theirs, links, n_cells), 1
     else:
@@ -49,6 +54,11 @@ def _summed_payoffs(
 def _write_cumulative_sum(summed: Floats, cumulative: Floats) -> None:
     total = 0.0
     for agent in range(len(cumulative)):
+        if summed[agent] < -ROUNDING:
+            raise LexiconError(
+                "`selection` draws teachers in proportion to their payoff, and one is negative: "
+                "lower `word_costs`, or add a constant to a table of `utility`."
+            )
         total += summed[agent] if summed[agent] > NEGLIGIBLE else 0.0  # not NaN, or rounding error
         cumulative[agent] = total
 
@@ -66,16 +76,23 @@ def by_payoff(tabulate: Tabulate) -> SumPayoffs:
     return sum_payoffs
 
 
-def payoffs(now: Snapshot) -> Floats:
-    (says, hears, pairs), network = now.transmission, now.network
+@cached
+def _payoffs(now: Snapshot) -> Floats:
+    game, network = now.game, now.network
+    is_plain = is_accuracy(game.meanings)
+    says, hears, pairs = now.transmission if is_plain else now.tabulator.payoffs(game)
     if says is None or hears is None:
         return np.full(now.n_agents, np.nan)
     summed = _summed_payoffs(says, hears, network.outgoing, network.incoming, len(pairs))
     return summed / now.game.n_objects
 
 
+def payoffs(now: Snapshot) -> Floats:
+    return _payoffs(now).copy()
+
+
 def payoff(now: Snapshot) -> float:
     """The mean over the agents who have a neighbour."""
-    everyone = payoffs(now.whole)[now.members]
+    everyone = _payoffs(now.whole)[now.members]
     known = everyone[~np.isnan(everyone)]
     return float(known.mean()) if known.size else np.nan

@@ -53,6 +53,15 @@ class Roster:
         return cls(np.zeros(n_agents, np.int64), [0], nobody, ~nobody, nobody.copy())
 
 
+class Draws(NamedTuple):
+    """What is known of how episodes are drawn."""
+
+    scheduler: str | None  # None for a list or a user's code
+    has_groups: bool
+    has_guesses: bool
+    has_random_topics: bool
+
+
 class Validity:
     """A flag that a run shares with its present snapshots, and sets when it goes on."""
 
@@ -109,10 +118,12 @@ class Snapshot(Measured):
         roster: Roster,
         tabulator: Tabulator,
         feature_state: FeatureState,
+        draws: Draws,
         validity: Validity,
     ) -> None:
         self._game, self.network, self.roster = game, network, roster
         self.tabulator, self._feature_state, self._validity = tabulator, feature_state, validity
+        self.draws = draws
         self.members: Any = slice(None)  # as an index into all agents
         self.n_agents, self.is_of_a_group = game.n_agents, False
         self._of_all: Snapshot | None = None
@@ -201,17 +212,17 @@ class Snapshot(Measured):
         """What agents would say, and take words for."""
         if self._of_all:
             return self._of_members(self._of_all.behaviour)
-        return self.tabulator.behaviour(self.game, 0.0)
+        return self.tabulator.behaviour(self.game)
 
     @property
     @cached
     def transmission(self) -> Behaviour:
-        """The same with noise, so that S · R is the accuracy of what passes between agents."""
-        if not (noise := self.game.config.noise):
+        """The same with noise and partners: S · R is the accuracy of what passes between agents."""
+        if not (self.game.config.noise or "partner" in self.tabulator.heeds):
             return self.behaviour
         if self._of_all:
             return self._of_members(self._of_all.transmission)
-        return self.tabulator.behaviour(self.game, noise)
+        return self.tabulator.transmission(self.game)
 
     @property
     def cells(self) -> tuple[Int64s, Int64s]:
@@ -231,7 +242,7 @@ class Snapshot(Measured):
         agreement = float(n_alike) / (n_agents * n_pairs)
         if hears is None:
             return Totals(speech, np.full(n_agents, np.nan), math.nan, agreement, n_said)
-        if game.config.noise:
+        if self.transmission is not self.behaviour:
             _, understood, n_right, _, _ = population_sums(*self.transmission, game.n_words)  # type: ignore[arg-type]
         accuracy = float(n_right) / (n_agents * n_pairs)
         return Totals(speech, understood / n_pairs, accuracy, agreement, n_said)

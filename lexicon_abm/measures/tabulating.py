@@ -42,6 +42,9 @@ class WordsHeard(NamedTuple):
 
 
 Comprehension = Callable[[Game, int, WordsHeard, Distribution], int]
+Revalue = Callable[[Game, WordsHeard, Distribution, int], int]
+"""Replaces what a `Comprehension` has listed by its worth, and returns the new length."""
+
 Tabulate = Callable[[Game, float], tuple[Table, Table, Int64s]]
 
 
@@ -132,13 +135,13 @@ def comprehension_of(chances: Chances | Pattern | None) -> Comprehension:
 
 
 @compilable
-def _new_table(game: Game) -> Table:
+def new_table(game: Game) -> Table:
     size = game.n_agents * game.n_objects
     return Table(np.zeros(game.n_agents + 1, np.int64), np.empty(size, np.int64), np.empty(size))
 
 
 @compilable
-def _larger(table: Table, used: int) -> Table:
+def larger(table: Table, used: int) -> Table:
     size = 4 * len(table.cells)
     cells, chances = np.empty(size, np.int64), np.empty(size)
     for entry in range(used):  # assigning a slice would take seconds to compile
@@ -147,7 +150,9 @@ def _larger(table: Table, used: int) -> Table:
 
 
 @compilable
-def _append(table: Table, used: int, buffer: Distribution, n_listed: int, offset: int) -> None:
+def append_listed(
+    table: Table, used: int, buffer: Distribution, n_listed: int, offset: int
+) -> None:
     for place in range(n_listed):
         table.cells[at(used + place)] = offset + buffer.items[at(place)]
         table.chances[at(used + place)] = buffer.chances[at(place)]
@@ -200,11 +205,22 @@ def _number_cells(game: Game, says: Table) -> _Cells:
 
 
 @compilable
+def cell_of(cells: _Cells, pair: int) -> int:
+    """NONE if nobody says it."""
+    return int(cells.slots[at(_slot(cells, pair))] - 1)
+
+
+@compilable
+def as_listed(game: Game, heard: WordsHeard, buffer: Distribution, n_listed: int) -> int:
+    return n_listed
+
+
+@compilable
 def _keep_said(cells: _Cells, buffer: Distribution, n_listed: int) -> int:
     """Replace pairs by their numbers, and drop those that nobody says."""
     kept = 0
     for place in range(n_listed):
-        cell = cells.slots[at(_slot(cells, buffer.items[at(place)]))] - 1
+        cell = cell_of(cells, buffer.items[at(place)])
         buffer.items[at(kept)], buffer.chances[at(kept)] = cell, buffer.chances[at(place)]
         kept += int(cell != NONE)
     return kept
@@ -229,12 +245,12 @@ def _words_heard(game: Game, cells: _Cells, noise: float) -> WordsHeard:
 
 
 @compilable
-def _trimmed(table: Table) -> Table:
+def trimmed(table: Table) -> Table:
     used = table.starts[-1]
     return Table(table.starts, table.cells[:used], table.chances[:used])
 
 
-def tabulation(production: Production, comprehension: Comprehension) -> Tabulate:
+def tabulation(production: Production, comprehension: Comprehension, revalue: Revalue) -> Tabulate:
     """The function (game, noise) -> (S, R, the pair of each of their cells)."""
 
     # These two start at agent `first`, and return the first agent who does not fit, or P.
@@ -251,7 +267,7 @@ def tabulation(production: Production, comprehension: Comprehension) -> Tabulate
                     n_listed += 1
                 if used + n_listed > len(says.cells):
                     return agent
-                _append(says, used, buffer, n_listed, pair_of(game, topic, 0))
+                append_listed(says, used, buffer, n_listed, pair_of(game, topic, 0))
                 used += n_listed
             says.starts[agent + 1] = used
         return game.n_agents
@@ -265,24 +281,25 @@ def tabulation(production: Production, comprehension: Comprehension) -> Tabulate
             n_listed = comprehension(game, agent, heard, buffer)
             if noise:
                 n_listed = _add_noise(game, noise, buffer, n_listed)
+            n_listed = revalue(game, heard, buffer, n_listed)
             used, n_listed = hears.starts[agent], _keep_said(heard.cells, buffer, n_listed)
             if used + n_listed > len(hears.cells):
                 return agent
-            _append(hears, used, buffer, n_listed, 0)
+            append_listed(hears, used, buffer, n_listed, 0)
             hears.starts[agent + 1] = used + n_listed
         return game.n_agents
 
     def tabulate(game: Game, noise: float) -> tuple[Table, Table, Int64s]:
         game = borrowed(game)
-        says, buffer, done = _new_table(game), new_distribution(game.n_words + 1), 0
+        says, buffer, done = new_table(game), new_distribution(game.n_words + 1), 0
         while True:
             done = fill_speech(game, noise, says, buffer, done)
             if done == game.n_agents:
                 break
-            says = _larger(says, says.starts[done])
-        says = _trimmed(says)
+            says = larger(says, says.starts[done])
+        says = trimmed(says)
 
-        hears, done = _new_table(game), 0
+        hears, done = new_table(game), 0
         heard = _words_heard(game, _number_cells(game, says), noise)
         most: Any = min(game.counters[WORDS_HELD], game.n_objects * game.n_words)
         buffer = new_distribution(most + game.n_objects * (len(heard.words) + 1))
@@ -290,7 +307,7 @@ def tabulation(production: Production, comprehension: Comprehension) -> Tabulate
             done = fill_hearing(game, noise, hears, heard, buffer, done)
             if done == game.n_agents:
                 break
-            hears = _larger(hears, hears.starts[done])
-        return says, _trimmed(hears), heard.cells.pairs
+            hears = larger(hears, hears.starts[done])
+        return says, trimmed(hears), heard.cells.pairs
 
     return tabulate

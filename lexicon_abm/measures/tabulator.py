@@ -2,7 +2,7 @@
 
 import warnings
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -14,10 +14,11 @@ from lexicon_abm._jit.intrinsics import borrowed
 from lexicon_abm._jit.user_code import assemble, is_all_ours
 from lexicon_abm._utils.arrays import read_only
 from lexicon_abm._utils.errors import LexiconError, UnknownBehaviourWarning
-from lexicon_abm.game.chances import Chances, Pattern
+from lexicon_abm.game.chances import Chances, Pattern, draws_by_chances
 from lexicon_abm.game.mixing import by_kind
 from lexicon_abm.game.options import OptionTypes
 from lexicon_abm.game.rule import Rule
+from lexicon_abm.game.situation import clear_situation, restoring_situation
 from lexicon_abm.game.speech import (
     Distribution,
     Production,
@@ -28,13 +29,27 @@ from lexicon_abm.game.speech import (
     production_of,
     says_its_strongest_word,
 )
-from lexicon_abm.game.state import WORDS_HELD, Game, without_rule
+from lexicon_abm.game.state import WORDS_HELD, Game, Meanings, without_rule
 from lexicon_abm.measures.behaviour import Behaviour
+from lexicon_abm.measures.context_tables import (
+    Contexts,
+    guesses_by,
+    guesses_of,
+    tabulation_in_contexts,
+)
+from lexicon_abm.measures.pairwise import (
+    Tables,
+    averaged_over_partners,
+    pair_by_pair,
+    sure_with_all_partners,
+)
+from lexicon_abm.measures.rewards import as_payoffs, is_accuracy
 from lexicon_abm.measures.tabulating import (
-    Comprehension,
     Tabulate,
+    as_listed,
     comprehension_from_function,
     comprehension_of,
+    list_nothing,
     tabulation,
 )
 
@@ -52,11 +67,23 @@ class Overrides(NamedTuple):
     are_all: bool
     chances: Chances  # a user's Python
     undeclared: str | None  # a class that does not give them
+    with_own_draw: str | None  # a class that gives them, but does not leave the draw to us
+
+
+def _steps_for_rows(game: Game, n_in_view: int) -> int:
+    """A speaker who heeds the context may go through it for each topic."""
+    n_rows = game.n_agents * game.n_objects
+    n_words = int(game.counters[WORDS_HELD] if game.sparse else n_rows * game.n_words)
+    return 8 * n_rows + 2 * n_words * (n_in_view if game.situation.heeds_context else 1)
 
 
 def _steps_to_tabulate(game: Game, noise: float) -> int:
-    n_rows = game.n_agents * game.n_objects
-    return 8 * n_rows + 2 * int(game.counters[WORDS_HELD] if game.sparse else n_rows * game.n_words)
+    for_utility = game.n_agents * game.meanings.utility.size
+    return _steps_for_rows(game, game.n_objects) + for_utility
+
+
+def _steps_in_contexts(game: Game, contexts: Contexts) -> int:
+    return 2 * _steps_for_rows(game, game.context_size) * contexts.objects.size // game.n_objects
 
 
 def _consensus_test(production: Production) -> Callable[[Game], bool]:
@@ -74,6 +101,7 @@ class Tabulator:
     """It knows how to get each kind's chances. It never changes, so runs of a plan may share one.
 
     Attributes:
+        heeds: What any rule or class of agent reads of the situation.
         speech_is_strongest_word: Whether every agent is sure of a word just where one is strongest.
         unknown_speech, unknown_hearing: Why some agent's chances cannot be known, or None.
     """
@@ -85,19 +113,24 @@ class Tabulator:
         max_count: int,
         speakers: Overrides | None = None,
         hearers: Overrides | None = None,
+        heeds: frozenset[str] = frozenset(),
     ) -> None:
         self.rules, self.option_types, self._max_count = rules, options, max_count
         self._speakers, self._hearers = speakers, hearers
+        self.heeds = heeds.union(*(rule.all_heeded for rule in rules))
+        self._classes_heed = heeds
         self.has_own_speakers, self.has_overrides = bool(speakers), bool(speakers or hearers)
         self.speech_is_strongest_word = not speakers and all(
             says_its_strongest_word(rule.speak, max_count) for rule in rules
         )
         self.unknown_speech = self._unknown("speak", speakers)
         self.unknown_hearing = self._unknown("interpret", hearers)
-        self._has_warned = False
+        self._warnings: set[str] = set()
 
-    def with_overrides(self, speakers: Overrides | None, hearers: Overrides | None) -> "Tabulator":
-        return Tabulator(self.rules, self.option_types, self._max_count, speakers, hearers)
+    def with_overrides(
+        self, speakers: Overrides | None, hearers: Overrides | None, heeds: frozenset[str]
+    ) -> "Tabulator":
+        return Tabulator(self.rules, self.option_types, self._max_count, speakers, hearers, heeds)
 
     def _unknown(self, turn: str, overrides: Overrides | None) -> str | None:
         """If some agent's chances at this turn are not declared, a clause that names the remedy."""
@@ -130,33 +163,78 @@ class Tabulator:
 
         return production
 
-    @cached_property
-    def _comprehension(self) -> Comprehension:
-        if self.unknown_hearing:
-            return comprehension_of(None)
-        of_kinds = (comprehension_of(rule.interpret.chances) for rule in self.rules)
+    @property
+    def sure_production(self) -> Production:
+        """It lists one word just if the agent is sure to say that."""
+        is_by_partner = "partner" in self.heeds
+        return sure_with_all_partners(self.production) if is_by_partner else self.production
+
+    def _hearing(self, of_kinds: Iterable[Any], by_chances: Callable[[Chances], Any]) -> Any:
+        """One function for any agent, from one for each kind and a maker of one for the others."""
         by_rule, overrides = by_kind(tuple(of_kinds), self.option_types), self._hearers
         if overrides is None:
             return by_rule
-        own = comprehension_from_function(overrides.chances)
+        own = by_chances(overrides.chances)
 
-        def comprehension(game: Game, agent: int, *rest: Any) -> int:
+        def hearing(game: Game, agent: int, *rest: Any) -> int:
             return int((own if agent in overrides.agents else by_rule)(game, agent, *rest))
 
-        return comprehension
+        return hearing
+
+    @cached_property
+    def _comprehension(self) -> Any:
+        if self.unknown_hearing:
+            return list_nothing
+        of_kinds = (comprehension_of(rule.interpret.chances) for rule in self.rules)
+        return self._hearing(of_kinds, comprehension_from_function)
+
+    def _assemble(self, make: Any, *parts: Any, steps: Any = _steps_to_tabulate) -> Any:
+        """For compiled code too, unless there are overrides."""
+        return make(*parts) if self.has_overrides else assemble(make, *parts, steps=steps)
+
+    def _for_all_pairs(self, tables: Tables) -> Tables:
+        return (
+            self._assemble(pair_by_pair, tables, steps=None) if "partner" in self.heeds else tables
+        )
 
     @cached_property
     def tabulate(self) -> Tabulate:
-        """For compiled code too, unless there are overrides."""
-        if self.has_overrides:
-            return tabulation(self.production, self._comprehension)
-        return assemble(tabulation, self.production, self._comprehension, steps=_steps_to_tabulate)
+        """Two tables whose product is N times a pair's accuracy: S and R, unless by partner."""
+        tables = self._assemble(tabulation, self.production, self._comprehension, as_listed)
+        return self._for_all_pairs(tables)
+
+    @cached_property
+    def _tabulate_speech(self) -> Any:
+        if "partner" not in self.heeds:
+            return self.tabulate
+        mean = averaged_over_partners(self.production)
+        return self._assemble(tabulation, mean, list_nothing, as_listed, steps=None)
+
+    @cached_property
+    def _tabulate_payoffs(self) -> Tabulate:
+        tables = self._assemble(tabulation, self.production, self._comprehension, as_payoffs)
+        return self._for_all_pairs(tables)
+
+    def payoff_tables(self, meanings: Meanings) -> Tabulate:
+        """As `tabulate`, for a pair's payoff."""
+        return self.tabulate if is_accuracy(meanings) else self._tabulate_payoffs
+
+    @cached_property
+    def _tabulate_contexts(self) -> Tables:
+        guesses = self._hearing((guesses_of(rule.interpret) for rule in self.rules), guesses_by)
+        parts = tabulation_in_contexts, self.production, guesses
+        return self._for_all_pairs(self._assemble(*parts, steps=_steps_in_contexts))
 
     @cached_property
     def _test_consensus(self) -> Callable[[Game], bool]:
         if self._speakers:
-            return _consensus_test(self.production)
-        return assemble(_consensus_test, self.production, steps=_steps_to_test)
+            return _consensus_test(self.sure_production)
+        return assemble(_consensus_test, self.sure_production, steps=_steps_to_test)
+
+    @property
+    def hears_by_counts(self) -> bool:
+        by_counts = all(isinstance(rule.interpret.chances, Pattern) for rule in self.rules)
+        return by_counts and not self._hearers
 
     @cached_property
     def _reads_counts_alone(self) -> bool:
@@ -178,6 +256,14 @@ class Tabulator:
         )
 
     def _call(self, function: Any, game: Game, *arguments: Any) -> Any:
+        """With all objects in view and no partner, whatever episode is under way."""
+        if not self.heeds:
+            return self._call_read_only(function, game, *arguments)
+        with restoring_situation(game):
+            clear_situation(game)
+            return self._call_read_only(function, game, *arguments)
+
+    def _call_read_only(self, function: Any, game: Game, *arguments: Any) -> Any:
         """Refuse a user's code that writes state or draws numbers, which would change the run."""
         if self._reads_counts_alone:
             return function(without_rule(game), *arguments)
@@ -202,20 +288,62 @@ class Tabulator:
             return f"Measures of what agents say are NaN, since {self.unknown_speech}"
         return self.unknown_hearing and f"Accuracy is NaN, since {self.unknown_hearing}"
 
-    def behaviour(self, game: Game, noise: float) -> Behaviour:
-        if self.absent_measures and not self._has_warned:
-            self._has_warned = True
-            warnings.warn(self.absent_measures, UnknownBehaviourWarning, stacklevel=2)
+    def _warn_once(self, sentence: str | None) -> None:
+        if sentence and sentence not in self._warnings:
+            self._warnings.add(sentence)
+            warnings.warn(sentence, UnknownBehaviourWarning, stacklevel=3)
+
+    def _tables(self, tabulate: Any, game: Game, argument: Any) -> Behaviour:
+        self._warn_once(self.absent_measures)
         if self.unknown_speech:
             return Behaviour(None, None, np.zeros(0, np.int64))
         before = self._checksum(game)
-        says, hears, pairs = self._call(self.tabulate, game, noise)
+        says, hears, pairs = self._call(tabulate, game, argument)
         if self._checksum(game) != before:
             raise LexiconError(
                 "A function that gives chances must change no counts, since measures call it too: "
                 "invent in a `speak` under @with_chances, and learn in the learning turns."
             )
         return Behaviour(says, None if self.unknown_hearing else hears, pairs)
+
+    def behaviour(self, game: Game) -> Behaviour:
+        """S and R. Where agents heed their partner, the mean S, and an empty R."""
+        return self._tables(self._tabulate_speech, game, 0.0)
+
+    def transmission(self, game: Game) -> Behaviour:
+        return self._tables(self.tabulate, game, game.config.noise)
+
+    def payoffs(self, game: Game) -> Behaviour:
+        return self._tables(self.payoff_tables(game.meanings), game, game.config.noise)
+
+    def in_contexts(self, game: Game, contexts: Contexts) -> Behaviour:
+        return self._tables(self._tabulate_contexts, game, contexts)
+
+    def _with_unknown_draw(self) -> str | None:
+        """A user's own draw has declared its chances with all in view, unless it heeds the context.
+
+        They do not tell those among fewer objects: it may choose in proportion, or the best.
+        """
+        if self._hearers and self._hearers.with_own_draw and "context" not in self._classes_heed:
+            return self._hearers.with_own_draw
+        for rule in () if self._hearers and self._hearers.are_all else self.rules:
+            hearer = rule.interpret
+            is_declared = "context" in rule.all_heeded and callable(hearer.chances)
+            if not (is_declared or draws_by_chances(hearer) or is_all_ours(hearer)):
+                return f"the rule {rule.name}"
+        return None
+
+    def knows_guesses_in_context(self) -> bool:
+        """If not, it warns and names the remedy."""
+        unknown = self.absent_measures
+        if not unknown and (owner := self._with_unknown_draw()):
+            unknown = (
+                f"context_accuracy is NaN, since {owner} has its own `interpret`, which may guess "
+                'otherwise among fewer objects: list "context" in its `heeds`, and let a function '
+                "give its chances for the objects in view."
+            )
+        self._warn_once(unknown)
+        return not unknown
 
     def sees_consensus(self, game: Game) -> bool:
         """Whether all players are sure to say the same words, by their chances."""

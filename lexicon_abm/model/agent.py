@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+import math
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
+from functools import partial
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
@@ -20,10 +23,13 @@ from lexicon_abm.game import by_counts, rows
 from lexicon_abm.game.chances import Pattern, draw_object, draw_word
 from lexicon_abm.game.declared_state import named_arrays
 from lexicon_abm.game.links import random_partner
+from lexicon_abm.game.meanings import utility
 from lexicon_abm.game.rule import Episode, Rule
+from lexicon_abm.game.situation import checked_context, checked_heeds
 from lexicon_abm.game.speech import new_distribution, production_of
-from lexicon_abm.game.state import STRONGEST, Game
+from lexicon_abm.game.state import NONE, STRONGEST, Game
 from lexicon_abm.game.whole_rows import read_counts
+from lexicon_abm.model.agent_situation import SituationAttribute, over_partners, situated
 from lexicon_abm.simulation import membership
 
 if TYPE_CHECKING:
@@ -63,11 +69,19 @@ class LexiconAgent(mesa.Agent):
     Attributes:
         index: The agent's number in the game's arrays and in an `Episode`. The last agent
             takes over that of one who is removed.
+        heeds: In a subclass, what its methods read of `situation`: "context", "partner" or both.
+        situation: Its `context`, the objects in view, and its `partner`, an agent.
     """
 
     model: LexiconModel
     index: int = _Removed()  # type: ignore[assignment]
+    heeds: Sequence[str] = ()
+    situation = SituationAttribute()
     _own_cell: Any = None
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        cls.heeds = checked_heeds(cls.heeds)
 
     def __init__(self, model: LexiconModel, node: Hashable) -> None:
         super().__init__(model)
@@ -102,6 +116,30 @@ class LexiconAgent(mesa.Agent):
         self._take_turn(change, *arguments)
         self.model.simulation.edits += 1
 
+    def _learn_from(self, turn: Any, episode: Episode) -> None:
+        game = self._game
+        if math.isnan(episode.reward):
+            episode = episode._replace(reward=utility(game, episode.topic, int(episode.guess)))
+        with situated(game, episode.context, (episode.speaker, episode.hearer)):
+            self._learn(turn, episode)
+
+    def in_situation(
+        self, *, context: Iterable[int] | None = None, partner: LexiconAgent | None = None
+    ) -> AbstractContextManager[None]:
+        """Within `with`, this agent and its partner choose as they would in such an episode.
+
+        Args:
+            context: The objects in view. By default all of them.
+            partner: The other agent. By default there is none, and the `speak_chances` of a rule
+                that heeds it are the mean over all others.
+        """
+        if not (partner is None or partner in self.model.population) or partner is self:
+            raise LexiconError(f"A `partner` is another agent of the model, not {partner!r}.")
+        self.model._register_overrides()
+        objects = range(self._game.n_objects) if context is None else context
+        pair = (NONE, NONE) if partner is None else (self.index, partner.index)
+        return situated(self._game, checked_context(self._game, objects), pair)
+
     def _overrides(self, name: str) -> bool:
         return getattr(getattr(self, name), "__func__", None) is not vars(LexiconAgent)[name]
 
@@ -130,11 +168,22 @@ class LexiconAgent(mesa.Agent):
             return None
         token = _lexicon_was_read.set(was_read := [])
         try:
-            weights = np.array([self.speak_chances(o) for o in range(self._game.n_objects)], float)
+            shares = self._naming(self.speak_chances)
         finally:
             _lexicon_was_read.reset(token)
-        sums = weights.sum(axis=1, keepdims=True)
-        return None if was_read else weights / np.where(sums, sums, 1)
+        return None if was_read else shares
+
+    def _naming(self, speak_chances: Callable[[int], Floats]) -> Floats:
+        """Object x word, as the measures take it: with all in view, and over all partners."""
+        game = self._game
+
+        def shares() -> Floats:
+            weights = np.array([speak_chances(obj) for obj in range(game.n_objects)], float)
+            sums = weights.sum(axis=1, keepdims=True)
+            return np.asarray(weights / np.where(sums, sums, 1))
+
+        with situated(game, range(game.n_objects), (NONE, NONE)):
+            return over_partners(game, self.index, shares)
 
     @property
     def verbalization(self) -> Floats:
@@ -145,8 +194,7 @@ class LexiconAgent(mesa.Agent):
         if (own := self._own_speech()) is not None:
             return read_only(own)
         if not self._rule.keeps_counts:
-            topics = range(self._game.n_objects)
-            return read_only(np.array([LexiconAgent.speak_chances(self, obj) for obj in topics]))
+            return read_only(self._naming(partial(LexiconAgent.speak_chances, self)))
         counts = self.counts
         return read_only(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))
 
@@ -232,6 +280,9 @@ class LexiconAgent(mesa.Agent):
 
     def speak_chances(self, topic: int) -> Floats:
         """For each word, the chance of saying it. Override it with any weights of at least 0."""
+        return over_partners(self._game, self.index, partial(self._rule_speak_chances, topic))
+
+    def _rule_speak_chances(self, topic: int) -> Floats:
         game, speaker = self._game, self._rule.speak
         rows.row_of(game, self.index, topic)  # checks the topic
         if speaker.chances is None:
@@ -245,7 +296,10 @@ class LexiconAgent(mesa.Agent):
         return chances
 
     def interpret_chances(self, word: int) -> Floats:
-        """For each object, the chance of taking the word for it with no context. Likewise."""
+        """For each object, the chance of taking the word for it, with all in view. Likewise."""
+        return over_partners(self._game, self.index, partial(self._rule_interpret_chances, word))
+
+    def _rule_interpret_chances(self, word: int) -> Floats:
         game, weigh = self._game, self._rule.interpret.chances
         weights = np.full(game.n_objects, np.nan)
         if isinstance(weigh, Pattern):
@@ -267,6 +321,10 @@ class LexiconAgent(mesa.Agent):
     def interpret(self, word: int, context: Sequence[int] | Int64s) -> int:
         """The object in the context that this agent takes the word to name."""
         objects = np.asarray(context, np.int64)
+        with situated(self._game, objects):
+            return self._guess(word, objects)
+
+    def _guess(self, word: int, objects: Int64s) -> int:
         if self._overrides("interpret_chances"):
             return draw_object(self._game, np.asarray(self.interpret_chances(word), float), objects)
         if not self.model.population.has_drawn(objects):
@@ -279,12 +337,12 @@ class LexiconAgent(mesa.Agent):
     def learn_as_speaker(self, episode: Episode) -> None:
         if episode.speaker != self.index:
             episode = episode._replace(speaker=self.index)
-        self._learn(self._rule.learn_as_speaker, episode)
+        self._learn_from(self._rule.learn_as_speaker, episode)
 
     def learn_as_hearer(self, episode: Episode) -> None:
         if episode.hearer != self.index:
             episode = episode._replace(hearer=self.index)
-        self._learn(self._rule.learn_as_hearer, episode)
+        self._learn_from(self._rule.learn_as_hearer, episode)
 
     def at_birth(self) -> None:
         """Called for a founder, and when a newborn takes this place: set its own memory here."""

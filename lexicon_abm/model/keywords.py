@@ -5,14 +5,19 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, NoReturn, ParamSpec
 
+import numpy as np
+import pandas as pd
+
+from lexicon_abm._jit.compiling import is_ours
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.measures import Measure
 from lexicon_abm.model.agent import LexiconAgent
 from lexicon_abm.simulation.describing import describe
 from lexicon_abm.simulation.plan import Plan
-from lexicon_abm.simulation.settings import DECLARATIONS, Settings, without_brackets
+from lexicon_abm.simulation.settings import DECLARATIONS, NAMES_IN_MESA, Settings, without_brackets
 
 Keywords = ParamSpec("Keywords")
 
@@ -85,6 +90,15 @@ def _fixed(value: Any) -> Any:
     return _Fixed({k: _fixed(v) for k, v in value.items()}) if isinstance(value, dict) else value
 
 
+def _is_its_own(model: Any, name: str, value: Any) -> bool:
+    """Whether it is a subclass's attribute, such as a Mesa space, that cannot mean the setting."""
+    if name not in NAMES_IN_MESA or is_ours(type(model)):
+        return False
+    if name == "space":
+        return not isinstance(value, str | Path | list | np.ndarray | pd.DataFrame)
+    return model.simulation.plan.settings.space is None
+
+
 class _Setting:
     def __init__(self, name: str) -> None:
         self._name, self.__doc__ = name, DECLARATIONS[name].help
@@ -100,7 +114,7 @@ class _Setting:
         return _fixed(value) if DECLARATIONS[self._name].kind in (dict, Mapping) else value
 
     def __set__(self, model: Any, value: Any) -> None:
-        if "simulation" in vars(model):
+        if "simulation" in vars(model) and not _is_its_own(model, self._name, value):
             _require_same(model.simulation.plan, self._name, value)
         else:
             vars(model)[self._name] = value
@@ -112,7 +126,7 @@ def require_no_other_values(model: Any) -> None:
     for name in DECLARATIONS.keys() - plan.idle:
         own = vars(model).get(name, inspect.getattr_static(type(model), name))
         is_a_value = name in vars(model) or not hasattr(own, "__get__")
-        if is_a_value and own is not None:
+        if is_a_value and own is not None and not _is_its_own(model, name, own):
             _require_same(plan, name, own)
 
 

@@ -47,7 +47,10 @@ def _own_choosers(population: Population, draw: str) -> Overrides | None:
         return None
     chances = population.speak_chances if draw == "speak" else population.interpret_chances
     silent = type(population[sources.index("unknown")]).__name__ if "unknown" in sources else None
-    return Overrides(agents, len(agents) == len(population), chances, silent)
+    drawing = (type(population[a]).__name__ for a in agents if population[a]._overrides(draw))
+    return Overrides(
+        agents, len(agents) == len(population), chances, silent, min(drawing, default=None)
+    )
 
 
 def admit(overridden: set[str], population: Population, run: RunState) -> None:
@@ -55,7 +58,8 @@ def admit(overridden: set[str], population: Population, run: RunState) -> None:
         _own_choosers(population, draw) if overridden & {draw, f"{draw}_chances"} else None
         for draw in ("speak", "interpret")
     )
-    run.set_overrides(PLAYED_IN_PYTHON & overridden, speakers, hearers)
+    heeds = frozenset(name for kind in population.classes for name in kind.heeds)
+    run.set_overrides(PLAYED_IN_PYTHON & overridden, speakers, hearers, heeds)
 
 
 def require_all_called(overridden: set[str]) -> None:

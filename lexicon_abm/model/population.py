@@ -31,7 +31,7 @@ class Population(list[LexiconAgent]):
 
     def __init__(self, agents: Any = ()) -> None:
         super().__init__(agents)
-        self._classes: set[type] = set()
+        self._classes: set[type[LexiconAgent]] = set()
 
     def admit(self, agent: LexiconAgent) -> None:
         list.append(self, agent)
@@ -56,7 +56,7 @@ class Population(list[LexiconAgent]):
         return Population, (list(self),), vars(self)
 
     @property
-    def classes(self) -> set[type]:
+    def classes(self) -> set[type[LexiconAgent]]:
         return set(map(type, self)) if self.has_exceptions else self._classes
 
     def speak_chances(self, game: Game, agent: int, topic: int) -> Floats:

@@ -59,12 +59,21 @@ class Sizes(NamedTuple):
     context_size: int
 
 
+class Numbering(NamedTuple):
+    """One population's numbers, by the names in the log."""
+
+    agents: dict[str, int]
+    objects: dict[str, int]
+    words: dict[str, int]
+
+
 class Batch(NamedTuple):
     """Populations of the same sizes, which can be replayed one after another in one `Game`."""
 
     sizes: Sizes
     rows: Int64s  # their row numbers in the log
     data: EpisodeArrays
+    numberings: list[Numbering]  # for each population
 
 
 def names_in(table: pd.DataFrame, columns: list[str]) -> list[str]:
@@ -193,7 +202,9 @@ def _batch_of_one(population: pd.DataFrame, n_given: int | None, may_abstain: bo
         context_sizes=context_sizes,
     )
     sizes = Sizes(n_agents, n_objects, n_words, context_size=in_view.shape[1])
-    return Batch(sizes, population.index.to_numpy(), data)
+    return Batch(
+        sizes, population.index.to_numpy(), data, [Numbering(agent_ids, object_ids, word_ids)]
+    )
 
 
 def _concatenate(batches: list[Batch]) -> Batch:
@@ -203,7 +214,8 @@ def _concatenate(batches: list[Batch]) -> Batch:
     }
     starts = np.cumsum([0, *(len(batch.rows) for batch in batches)])
     rows = np.concatenate([batch.rows for batch in batches])
-    return Batch(batches[0].sizes, rows, batches[0].data._replace(starts=starts, **arrays))
+    data = batches[0].data._replace(starts=starts, **arrays)
+    return Batch(batches[0].sizes, rows, data, [batch.numberings[0] for batch in batches])
 
 
 def batches_of(log: pd.DataFrame, n_words: int | None, may_abstain: bool) -> list[Batch]:

@@ -1,8 +1,11 @@
 """`Games`: a checked log of episodes, and which of its choices and rows are scored."""
 
 import hashlib
+from collections.abc import Hashable, Mapping
 from functools import cached_property
+from typing import Any
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 
@@ -12,10 +15,11 @@ from lexicon_abm._io.text_files import tell
 from lexicon_abm._utils.arrays import Bools, Int64s
 from lexicon_abm._utils.checks import checked_number
 from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm.replay.background import Background
 from lexicon_abm.replay.episode_arrays import batches_of, names_in
 from lexicon_abm.replay.log_columns import WORD_COLUMNS
 from lexicon_abm.replay.logs import read_log
-from lexicon_abm.replay.model_logs import sizes_of, why_unrepeatable
+from lexicon_abm.replay.model_logs import sizes_of, tables_of, why_unrepeatable
 
 _DEFAULT_BLOCK = 5  # rounds
 _MAX_BLOCKS = 8  # later ones are in no cell
@@ -40,9 +44,14 @@ class Games:
     """
 
     def __init__(
-        self, log: pd.DataFrame, labels: list[str], words: int | str | None, block: int | None
+        self,
+        log: pd.DataFrame,
+        labels: list[str],
+        words: int | str | None,
+        block: int | None,
+        background: Background,
     ) -> None:
-        self.log = log
+        self.log, self.background = log, background
         self.is_simultaneous = "reply" in log
         self.groups = log.drop_duplicates("group")[["group", *labels]].reset_index(drop=True)
         self.population_of_rows: Int64s = pd.factorize(log["group"])[0]
@@ -50,6 +59,7 @@ class Games:
         self.may_abstain = not self.is_simultaneous and bool(log["abstained"].any())
         self.unrepeatable = why_unrepeatable(log)
         self.batches = batches_of(log, self.n_words, self.may_abstain)
+        self._check_background()
         self.outcomes: Int64s = np.zeros((len(log), 2), np.int64)
         for batch in self.batches:
             self.outcomes[batch.rows] = batch.data.n_outcomes
@@ -60,6 +70,21 @@ class Games:
         self.block = (
             self._default_block() if block is None else checked_number("block", block, int, 1)
         )
+
+    def _check_background(self) -> None:
+        given = self.background.given
+        if lacking := sorted(tables_of(self.log) - given):
+            raise LexiconError(
+                f"The log is of a model with `{lacking[0]}`, which it does not hold: give that to "
+                "read_games too, with model.similarities for a `space`."
+            )
+        if "word_costs" in given and self.n_words is None:
+            raise LexiconError("`word_costs` are those of given words: say how many by `words`.")
+        if "utility" in given and self.is_simultaneous:
+            raise LexiconError("`utility` rewards a guess, and in these games nobody guesses.")
+        for batch in self.batches if given else ():
+            for numbering in batch.numberings:  # which refuses a name that is lacking
+                self.background.in_game(batch.sizes, numbering, ())
 
     def _given_words(self, words: int | str | None) -> int | None:
         if words == "free":
@@ -150,6 +175,11 @@ def read_games(
     columns: Columns = None,
     words: int | str | None = None,
     block: int | None = None,
+    similarity: Any = None,
+    utility: Any = None,
+    word_costs: Any = None,
+    groups: Mapping[Hashable, Hashable] | None = None,
+    graph: nx.Graph | None = None,
 ) -> Games:
     """People's games, or simulated ones, from a log with a row for each meeting or each player.
 
@@ -172,10 +202,10 @@ def read_games(
     - `success`, optional: the outcome, which is checked.
     - `speaker_scripted`, `hearer_scripted`, optional: TRUE for a confederate, who is not scored.
     - `condition`, optional: groups that `match_rmse` pools, as pairs have to be.
-    - `sizes`, `unlogged`, `unrepeatable`: a model writes these. The first gives its numbers of
-      agents, objects and words. The second names what changed its agents outside the logged
-      episodes, such as `turnover`, and such rows are refused. The third names what rules out
-      `match_rmse`, such as `relinking`.
+    - `sizes`, `unlogged`, `unrepeatable`, `tables`: a model writes these. The first gives its
+      numbers of agents, objects and words. The second names what changed its agents outside the
+      logged episodes, such as `turnover`, and such rows are refused. The third names what rules out
+      `match_rmse`, such as `relinking`. The fourth names any arguments below that it needs.
 
     A log by player, as from oTree or Empirica, has a row for each player and round, in any order:
 
@@ -203,9 +233,17 @@ def read_games(
             In any other, names are by default free where both name at once, and otherwise there
             are as many as the most that any one group used.
         block: The rounds in a cell of `match_rmse`: five, or up to 20 if small groups need that.
+        similarity: As the setting: a table or its file, with the log's names for the objects.
+        utility: Likewise, or "similarity".
+        word_costs: By the log's names, for all the words that players were given.
+        groups: Each player's group within a population, for a rule that heeds groups. They are
+            numbered in the order in which this first names them.
+        graph: The players' network, for a rule that heeds neighbours.
     """
     source = open_source(log)
     table, labels, how = read_log(source, columns)
-    games = Games(table, labels, words, block)
+    games = Games(
+        table, labels, words, block, Background.of(similarity, utility, word_costs, groups, graph)
+    )
     tell(source.path, games.counts_in_words(), f"{how}; {games.describe()}")
     return games

@@ -23,10 +23,11 @@ from lexicon_abm.replay.choice_weights import ObjectWeights, WordWeights, fallba
 from lexicon_abm.replay.episode_arrays import GUESS, HEARD, HEARER, SPEAKER, EpisodeArrays
 from lexicon_abm.replay.updating import (
     Workspace,
-    context_of,
     learn_from_episode,
+    logged_context,
     mark_used,
     reset_population,
+    set_situation,
 )
 
 
@@ -64,7 +65,7 @@ def _probability_of_guess(
     if total == 0 and data.may_abstain:
         # Weights do not say whether a hearer with none abstains or guesses, so the rule is asked.
         hearer, heard = int(data.agents[row, HEARER]), int(data.moves[row, HEARD])
-        if guess_of(game, turns, hearer, heard, context_of(data, row)) == NONE:
+        if guess_of(game, turns, hearer, heard, logged_context(data, row)) == NONE:
             return 1.0 if guess == NONE else 0.0
     if guess == NONE:
         return 0.0
@@ -88,6 +89,7 @@ def make_likelihood_loop(
             reset_population(game, turns, work)
             first = data.starts[population]  # the current episode's first row
             for row in range(first, data.starts[population + 1]):
+                set_situation(game, data, row)
                 for side in (SPEAKER, HEARER):
                     agent = int(data.agents[row, side])
                     is_scored = data.n_outcomes[row, side] > 0
@@ -95,7 +97,7 @@ def make_likelihood_loop(
                         words = word_weights(game, agent, int(data.topics[row]), work)
                         out[row, side] = _probability_of_word(game, data, work, words, row, side)
                     elif is_scored:
-                        heard, context = int(data.moves[row, HEARD]), context_of(data, row)
+                        heard, context = int(data.moves[row, HEARD]), logged_context(data, row)
                         objects = object_weights(game, agent, heard, context, work)
                         out[row, side] = _probability_of_guess(game, turns, data, objects, row)
                     mark_used(game, data, work, int(data.moves[row, side]))

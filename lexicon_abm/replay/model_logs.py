@@ -1,4 +1,4 @@
-"""The columns `sizes`, `unlogged` and `unrepeatable`, which only a model's log has."""
+"""The columns `sizes`, `unlogged`, `unrepeatable` and `tables`, which only a model's log has."""
 
 import pandas as pd
 
@@ -6,7 +6,7 @@ from lexicon_abm._io.log_sizes import LogSizes
 from lexicon_abm._io.table import Table
 from lexicon_abm.features.log_limits import UNLOGGED, UNREPEATABLE
 
-MODEL_COLUMNS = ("sizes", UNLOGGED, UNREPEATABLE)
+MODEL_COLUMNS = ("sizes", UNLOGGED, UNREPEATABLE, "tables")
 
 
 def refuse_unlogged(table: Table, log: pd.DataFrame) -> None:
@@ -56,6 +56,12 @@ def check_sizes(table: Table, log: pd.DataFrame, word_columns: list[str]) -> Non
 def sizes_of(population: pd.DataFrame) -> LogSizes | None:
     """The sizes of the model that wrote these rows; None in a log of people."""
     return LogSizes.parse(population["sizes"].iloc[0]) if "sizes" in population else None
+
+
+def tables_of(log: pd.DataFrame) -> set[str]:
+    """The arguments that `read_games` needs for this log of a model."""
+    cells = log["tables"].unique() if "tables" in log and "sizes" in log else ()
+    return {name for cell in cells for name in cell.split()}
 
 
 def why_unrepeatable(log: pd.DataFrame) -> str | None:

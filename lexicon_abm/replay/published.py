@@ -78,7 +78,11 @@ def _hawkins() -> Games:
     log = rows[list(names)].rename(columns=names)
     log["context"] = rows[[f"object{n}name" for n in range(1, 5)]].to_numpy().tolist()
     log["speaker"], log["hearer"] = (log["round"] + 1) % 2, log["round"] % 2
-    return read_games(log.sort_values(["group", "round"]), words=_WORDS, block=_TRIALS_A_BLOCK)
+    objects = pd.Index(sorted(set(log["topic"])))
+    kinds = objects.str[:-1].to_numpy()  # blueSquare1 and blueSquare2 are siblings
+    siblings = pd.DataFrame(kinds[:, None] == kinds, objects, objects)
+    log = log.sort_values(["group", "round"])
+    return read_games(log, words=_WORDS, block=_TRIALS_A_BLOCK, similarity=siblings)
 
 
 GAMES: dict[str, Callable[[], Games]] = {
@@ -94,6 +98,7 @@ def load_games(name: str) -> Games:
     Args:
         name: "centola-2015", "centola-2018" or "hawkins". The column `network` of the first is
             inferred from who met whom. Of the last, only pairs with all 96 trials are kept.
+            Each object there has the `similarity` 1 to its sibling, and 0 to the others.
     """
     return GAMES[spell("name of published games", name, GAMES)]()
 

@@ -14,13 +14,17 @@ from lexicon_abm._utils.checks import checked_number
 from lexicon_abm._utils.errors import LexiconError, require_known
 from lexicon_abm._utils.named_tuples import named_tuple
 from lexicon_abm._utils.seeds import derive_seed
+from lexicon_abm.features.meanings import TABLES
 from lexicon_abm.fitting.problem import Range, Values
 from lexicon_abm.game import state
 from lexicon_abm.game.declared_state import allocate_state
+from lexicon_abm.game.engine import is_users
 from lexicon_abm.game.options import Option
 from lexicon_abm.game.rows import count
 from lexicon_abm.game.rule import Rule
+from lexicon_abm.game.situation import clear_situation, set_partners
 from lexicon_abm.game.state import Game
+from lexicon_abm.replay.background import Background
 from lexicon_abm.replay.choice_weights import object_weights_of, word_weights_of
 from lexicon_abm.replay.episode_arrays import HEARER, N_MOVES, Batch, EpisodeArrays
 from lexicon_abm.replay.games import Games
@@ -46,6 +50,13 @@ def _simulation_steps(
     return runs * _likelihood_steps(game, data)
 
 
+class _Part(NamedTuple):
+    """Populations of a batch that are replayed in one call, and their fields of the game."""
+
+    data: EpisodeArrays
+    fields: dict[str, Any]
+
+
 class _BatchSetup(NamedTuple):
     """A batch of populations, and the arrays in which it is replayed."""
 
@@ -53,6 +64,7 @@ class _BatchSetup(NamedTuple):
     plan: Plan
     game: Game
     work: Workspace
+    parts: list[_Part]
 
 
 class RuleReplay:
@@ -77,6 +89,12 @@ class RuleReplay:
                 f"The rule {rule.name} needs objects with features and words of symbols, which a "
                 "log does not give: choose another."
             )
+        if own := sorted(rule.defaults.keys() & {*TABLES, "word_costs"}):
+            raise LexiconError(
+                f"The rule {rule.name} has a default `{own[0]}`, which does not name the log's "
+                "objects or words: take it out, and give read_games the table."
+            )
+        games.background.require(rule.all_heeded, rule.name)
         if taken := rule.options.keys() & {"lapse", *SETTINGS_IN_BRACKETS}:
             raise LexiconError(
                 f"A fit has its own {min(taken)}: rename that option of {rule.name}."
@@ -135,8 +153,22 @@ class RuleReplay:
             dense = state.allocate(n_agents, n_objects, n_words, sparse=False, owners=owners)
             game = empty_game(plan, plan.n_agents)._replace(**dense)
             game.agents.roles[:] = state.BORN_EMPTY if self.rule.starts_empty else 0
-            setups.append(_BatchSetup(batch, plan, game, new_workspace(game)))
+            setups.append(_BatchSetup(batch, plan, game, new_workspace(game), self._parts(batch)))
         return setups
+
+    def _parts(self, batch: Batch) -> list[_Part]:
+        """One for each population, if the rule may read tables in that population's numbers."""
+        background, heeds, data = self.games.background, self.rule.all_heeded, batch.data
+        may_read = heeds or is_users(self.rule) or "utility" in background.given
+        if not (background.given and may_read):
+            return [_Part(data, Background().in_game(batch.sizes, batch.numberings[0], heeds))]
+        return [
+            _Part(
+                data._replace(starts=data.starts[place : place + 2]),
+                background.in_game(batch.sizes, numbering, heeds),
+            )
+            for place, numbering in enumerate(batch.numberings)
+        ]
 
     def _setups_with(self, values: Values, seed: int) -> Iterator[_BatchSetup]:
         """The setups, with these values as the rule's options and with seeded random streams."""
@@ -144,7 +176,7 @@ class RuleReplay:
         options = {name: self.rule.option(name).in_game(given[name]) for name in self.rule.options}
         named, table = named_tuple(options), option_table([options.values()])
         is_resized = any(options[name] != self.rule.options[name] for name in self._size_options)
-        for index, (batch, plan, game, work) in enumerate(self._setups):
+        for index, (batch, plan, game, work, parts) in enumerate(self._setups):
             arrays = game.state
             if is_resized:
                 lengths = options | plan.sizes
@@ -153,9 +185,9 @@ class RuleReplay:
                 arrays = allocate_state(game.n_agents, layout)
             game = game._replace(options=named, options_by_kind=table, state=arrays)
             if self.rule.makes_up_words:
-                work = work._replace(invention_count=self._invention_count(game))
+                work = work._replace(invention_count=self._invention_count(game, parts[0]))
             game.stream[0] = derive_seed(seed, "replay", index, n_bytes=8)
-            yield _BatchSetup(batch, plan, game, work)
+            yield _BatchSetup(batch, plan, game, work, parts)
 
     @cached_property
     def _size_options(self) -> list[str]:
@@ -163,12 +195,14 @@ class RuleReplay:
         dimensions = {size for array in self.rule.state.values() for size in array.dimensions}
         return [name for name in self.rule.options if name in dimensions]
 
-    def _invention_count(self, game: Game) -> int:
+    def _invention_count(self, game: Game, part: _Part) -> int:
         """The count that the rule gives a new word, found by letting an empty agent speak."""
-        blank = game._replace(
-            **state.allocate(1, game.n_objects, game.n_words, sparse=False, owners=False)
-        )
-        return count(blank, 0, 0, self.rule.speak(blank, 0, 0))
+        sizes = game.n_agents, game.n_objects, game.n_words
+        blank = game._replace(**state.allocate(*sizes, sparse=False, owners=False), **part.fields)
+        set_partners(blank, 0, 1)
+        word = self.rule.speak(blank, 0, 0)
+        clear_situation(blank)
+        return count(blank, 0, 0, word)
 
     @cached_property
     def _likelihood_loop(self) -> Any:
@@ -196,9 +230,10 @@ class RuleReplay:
         """
         n_outcomes = self.games.outcomes
         by_rule = np.zeros(n_outcomes.shape)
-        for batch, _, game, work in self._setups_with(values, seed):
+        for batch, _, game, work, parts in self._setups_with(values, seed):
             of_batch = np.zeros((len(batch.rows), 2))
-            self._run(self._likelihood_loop, game, batch.data, work, of_batch)
+            for data, fields in parts:
+                self._run(self._likelihood_loop, game._replace(**fields), data, work, of_batch)
             by_rule[batch.rows] = of_batch
         lapse = values.get("lapse", self._defaults["lapse"])
         is_scored = n_outcomes > 0
@@ -210,10 +245,12 @@ class RuleReplay:
         n_rows = len(self.games.log)
         success = np.zeros(n_rows)
         last_moves = np.zeros((n_rows, N_MOVES), np.int64)
-        for batch, _, game, work in self._setups_with(values, seed):
+        for batch, _, game, work, parts in self._setups_with(values, seed):
             played = batch.data._replace(moves=batch.data.moves.copy())
             successes = np.zeros(len(batch.rows), np.int64)
-            self._run(self._simulation_loop, game, batch.data, work, lapse, runs, played, successes)
+            for data, fields in parts:
+                own = game._replace(**fields)
+                self._run(self._simulation_loop, own, data, work, lapse, runs, played, successes)
             success[batch.rows] = successes / runs
             last_moves[batch.rows] = played.moves
         return success, last_moves

@@ -35,6 +35,7 @@ from lexicon_abm.replay.updating import (
     mark_used,
     names_match,
     reset_population,
+    set_situation,
 )
 
 
@@ -205,6 +206,7 @@ def make_simulation_loop(word_weights: WordWeights, *rule_functions: Any) -> Cal
                 reset_population(game, turns, work)
                 first = data.starts[population]  # the current episode's first row
                 for row in range(first, data.starts[population + 1]):
+                    set_situation(game, data, row)
                     for side in (SPEAKER, HEARER):
                         game.stream[0] = next_bits(seeds)
                         if row > first:  # a further hearer of the same word
@@ -222,5 +224,6 @@ def make_simulation_loop(word_weights: WordWeights, *rule_functions: Any) -> Cal
                     if row + 1 == first + data.n_hearers[first]:  # the episode's last row
                         learn_from_episode(game, turns, played, work, first)
                         first = row + 1
+        game.stream[0] = seeds[0]  # from where a call for the next populations goes on
 
     return simulation_loop

@@ -15,8 +15,10 @@ from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._jit.intrinsics import as_guess, at, prefix
 from lexicon_abm._utils.arrays import Bools, Floats, Int64s
 from lexicon_abm.game.fresh_rows import reset_row
+from lexicon_abm.game.meanings import utility
 from lexicon_abm.game.rows import count, set_count
 from lexicon_abm.game.rule import Episode, Turns
+from lexicon_abm.game.situation import clear_situation, set_context, set_partners
 from lexicon_abm.game.speech import Distribution, new_distribution
 from lexicon_abm.game.state import EPISODES, FIRST_UNUSED, NONE, Game
 from lexicon_abm.game.stream import next_bits
@@ -68,9 +70,15 @@ def reset_population(game: Game, turns: Turns, work: Workspace) -> None:
 
 
 @compilable
-def context_of(data: EpisodeArrays, log_row: int) -> Int64s:
+def logged_context(data: EpisodeArrays, log_row: int) -> Int64s:
     context: Int64s = prefix(data.contexts[at(log_row)], data.context_sizes[at(log_row)])
     return context
+
+
+@compilable
+def set_situation(game: Game, data: EpisodeArrays, log_row: int) -> None:
+    set_context(game, logged_context(data, log_row))
+    set_partners(game, int(data.agents[log_row, SPEAKER]), int(data.agents[log_row, HEARER]))
 
 
 @compilable
@@ -114,6 +122,7 @@ def _hearer_lacks_word(game: Game, data: EpisodeArrays, log_row: int) -> int:
 
 @compilable
 def _learn_from(game: Game, turns: Turns, work: Workspace, episode: Episode) -> None:
+    set_partners(game, episode.speaker, episode.hearer)
     turns.learn_as_speaker(game, episode)
     turns.learn_as_hearer(game, episode)
     _mark_known(work, episode.hearer, episode.heard)
@@ -124,7 +133,7 @@ def _learn_from_both_names(
     game: Game, turns: Turns, data: EpisodeArrays, work: Workspace, log_row: int
 ) -> None:
     """Each side is the speaker in turn. One who gave no answer still hears the other's."""
-    topic, context = int(data.topics[log_row]), context_of(data, log_row)
+    topic, context = int(data.topics[log_row]), logged_context(data, log_row)
     match = names_match(data.moves, log_row)
     guess = as_guess(topic if match else NONE)
     for side in range(2):
@@ -136,7 +145,9 @@ def _learn_from_both_names(
         word, reply = int(data.moves[log_row, side]), int(data.moves[log_row, 1 - side])
         heard = int(data.moves[log_row, HEARD if side == SPEAKER else HEARD_BACK])
         if word != NONE:
-            episode = Episode(speaker, hearer, context, topic, word, heard, guess, reply, match)
+            episode = Episode(
+                speaker, hearer, context, topic, word, heard, guess, reply, match, 1.0 * match
+            )
             _learn_from(game, turns, work, episode)
 
 
@@ -145,7 +156,7 @@ def _learn_from_guesses(
     game: Game, turns: Turns, data: EpisodeArrays, work: Workspace, first: int
 ) -> None:
     """The speaker learns with each of the episode's hearers in turn."""
-    topic, context = int(data.topics[first]), context_of(data, first)
+    topic, context = int(data.topics[first]), logged_context(data, first)
     speaker, word = int(data.agents[first, SPEAKER]), int(data.moves[first, WORD])
     _record_said(game, work, speaker, topic, word)
     rows = range(first, first + int(data.n_hearers[first]))
@@ -157,7 +168,10 @@ def _learn_from_guesses(
         guess = as_guess(int(data.moves[log_row, GUESS]))
         # Whether every other hearer holds the word that it heard.
         others_agree = n_lacking == _hearer_lacks_word(game, data, log_row)
-        episode = Episode(speaker, hearer, context, topic, word, heard, guess, NONE, others_agree)
+        reward = utility(game, topic, guess)
+        episode = Episode(
+            speaker, hearer, context, topic, word, heard, guess, NONE, others_agree, reward
+        )
         _learn_from(game, turns, work, episode)
 
 
@@ -170,5 +184,6 @@ def learn_from_episode(
         _learn_from_both_names(game, turns, data, work, first)
     elif data.moves[first, WORD] != NONE:
         _learn_from_guesses(game, turns, data, work, first)
+    clear_situation(game)
     game.counters[EPISODES] += 1
     next_bits(game.stream)  # `shared_uniform` reads the stream without advancing it

@@ -82,7 +82,7 @@ def has_tipped(data: EpisodeArrays, rows: slice, moves: Int64s) -> bool:
 def _tipped(games: Games, moves: Int64s | None = None) -> pd.Series:
     """Whether each group tipped: in a simulation's `moves`, or by default in the experiment."""
     tipped = {}
-    for _, rows, data in games.batches:
+    for _, rows, data, _ in games.batches:
         own = data.moves if moves is None else moves[rows]
         for first, end in zip(data.starts[:-1], data.starts[1:], strict=True):
             tipped[games.log["group"][rows[first]]] = has_tipped(data, slice(first, end), own)

@@ -27,6 +27,7 @@ RULES: "Catalog[Rule]" = Catalog(
         "annealed": "annealed:ANNEALED",
         "bayesian": "bayesian:BAYESIAN",
         "components": "components:COMPONENTS",
+        "rsa": "rsa:RSA",
     },
 )
 

@@ -24,6 +24,7 @@ from lexicon_abm.rulekit import (
     at,
     below,
     compilable,
+    context_of,
     count,
     draw_object,
     parameter,
@@ -180,17 +181,18 @@ def speak(game: Game, speaker: int, topic: int) -> int:
 @compilable
 def _to_guess(game: Game, hearer: int, word: int) -> Floats:
     shares, chances = posterior(game, hearer), np.zeros(game.n_objects)
+    context = context_of(game)
     for language in range(len(shares)):
         words, n_named = game.structure.languages[language], 0
-        for obj in range(game.n_objects):
+        for obj in context:
             n_named += int(words[obj] == word)
-        for obj in range(game.n_objects):
+        for obj in context:
             if n_named == 0 or words[obj] == word:
-                chances[obj] += shares[language] / (n_named or game.n_objects)
+                chances[obj] += shares[language] / (n_named or len(context))
     return chances
 
 
-@with_chances(_to_guess, takes_any_order=True)
+@with_chances(_to_guess, takes_any_order=True, heeds_context=True)
 def interpret(game: Game, hearer: int, word: int, context: Int64s) -> int:
     words, named = game.structure.languages[_draw_language(game, hearer)], np.empty(game.n_objects)
     for obj in range(game.n_objects):

@@ -22,6 +22,7 @@ from lexicon_abm.rulekit import (
     State,
     at,
     compilable,
+    context_of,
     count,
     draw_object,
     speak_by,
@@ -125,10 +126,10 @@ def _best_among(game: Game, hearer: int, word: int, objects: Int64s) -> Floats:
 
 @compilable
 def _best_objects(game: Game, hearer: int, word: int) -> Floats:
-    return _best_among(game, hearer, word, np.arange(game.n_objects))
+    return _best_among(game, hearer, word, context_of(game))
 
 
-@with_chances(_best_objects, takes_any_order=True)
+@with_chances(_best_objects, takes_any_order=True, heeds_context=True)
 def interpret(game: Game, hearer: int, word: int, context: Int64s) -> int:
     return draw_object(game, _best_among(game, hearer, word, context), context)
 

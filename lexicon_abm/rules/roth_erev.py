@@ -1,14 +1,16 @@
 """Lewis signalling with Roth-Erev reinforcement (Barrett 2006; Skyrms 2010).
 
-An agent draws from one matrix of weights to send and from another to receive. Success adds 1 to the
-two weights that were used.
+An agent draws from one matrix of weights to send and from another to receive. The reward is added
+to the two weights that were used.
 """
 
 from lexicon_abm.rulekit import (
+    NONE,
     Episode,
     Floats,
     Game,
     Int64s,
+    LexiconError,
     Rule,
     State,
     at,
@@ -54,7 +56,9 @@ def interpret(game: Game, hearer: int, word: int, context: Int64s) -> int:
 @compilable
 def _reinforce(game: Game, weights: Floats, total: float, used: int, episode: Episode) -> float:
     """Returns the weights' new sum."""
-    forgetting, reward = game.options.forgetting, episode.guess == episode.topic
+    forgetting, reward = game.options.forgetting, episode.reward
+    if not reward >= 0:
+        raise LexiconError("roth-erev adds rewards to weights: give a `utility` of at least 0.")
     if forgetting > 0:
         total = 0.0
         for place in range(len(weights)):
@@ -73,7 +77,8 @@ def learn_as_speaker(game: Game, episode: Episode) -> None:
 @compilable
 def learn_as_hearer(game: Game, episode: Episode) -> None:
     row, sums = (at(episode.hearer), at(episode.heard)), game.state.receive_sums
-    sums[row] = _reinforce(game, game.state.receive[row], sums[row], episode.topic, episode)
+    used = episode.topic if episode.guess == NONE else episode.guess
+    sums[row] = _reinforce(game, game.state.receive[row], sums[row], used, episode)
 
 
 @compilable

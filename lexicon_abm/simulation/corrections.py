@@ -247,6 +247,12 @@ def _ran_users_functions(setting: StoredSetting) -> bool:
     return bool(has_own_class or has_own_function or _rules(setting) - _RULES_OF_VERSION_3)
 
 
+def _had_payoffs_of_unequal_topics(setting: StoredSetting) -> bool:
+    is_unequal = setting["zipf"] or len({*json.loads(setting["object_weights"] or "[]")}) > 1
+    has_payoffs = setting["selection"] == "payoff" or setting.records("payoff")
+    return bool(is_unequal and has_payoffs and setting["n_objects"] != 1)
+
+
 CORRECTIONS = (
     Correction(
         (1,),
@@ -357,6 +363,11 @@ CORRECTIONS = (
         "your own functions ran partly as Python and partly compiled, or your own agents or model "
         "were measured otherwise",
         is_certain=False,
+    ),
+    Correction(
+        (1, 2, 3, 4),
+        _had_payoffs_of_unequal_topics,
+        "payoffs, and so selection by payoff, counted all topics alike despite their frequencies",
     ),
 )
 

@@ -58,7 +58,8 @@ def _changed_plan(old: Plan, changes: Mapping[str, Any]) -> Plan:
         if declaration.fixed and name in changes:
             raise LexiconError(f"A fork keeps its agents and network, so `{name}` cannot change.")
     kept = old.given.as_chosen() | old.sizes
-    kept |= {"context_size": old.context_size, "resolution": old.resolution}
+    is_listed = old.settings.contexts or changes.get("contexts") is not None
+    kept |= {"context_size": None if is_listed else old.context_size, "resolution": old.resolution}
     kept |= {name: getattr(old.settings, name) for name in STRUCTURE}
     changes = _with_other_options(old.given.as_dict(), changes)
     if "kinds" in changes:

@@ -124,7 +124,7 @@ def loop_of(plan: Plan, game: Game, parts: LoopParts, tabulator: Tabulator) -> L
     buffer = _NO_BUFFER
     if game.config.stops_at_consensus and not tabulator.speech_is_strongest_word:
         consensus_test, buffer = (
-            consensus_by_speech(tabulator.production),
+            consensus_by_speech(tabulator.sure_production),
             new_distribution(game.n_words),
         )
     users_code = plan.cached("user's code", lambda: _users_code(plan, parts))

@@ -18,6 +18,7 @@ from lexicon_abm.game.declared_state import named_arrays
 from lexicon_abm.game.fresh_rows import reset_rows_of
 from lexicon_abm.game.links import Links
 from lexicon_abm.game.schedulers import continue_round
+from lexicon_abm.measures.pairwise import require_few_pairs
 from lexicon_abm.networks.joining import with_agent, without_agent
 from lexicon_abm.networks.network import Network
 from lexicon_abm.simulation.kinds import what_agents_keep
@@ -129,6 +130,8 @@ def add(run: RunState, node: Hashable, neighbors: Iterable[Hashable] | None, gro
     group = names[0] if group is None and len(names) == 1 else group
     _check_group(run, group)
     _kind_of(run, group)
+    if "partner" in run.tabulator.heeds:
+        require_few_pairs(change.agent + 1)
     if change.agent % 1024 == 0:  # arrays double as they grow
         each = run.plan.n_bytes / run.plan.n_agents
         require_memory(2 * each * (change.agent + 1024), "Room for more agents", "add fewer")

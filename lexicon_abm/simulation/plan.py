@@ -14,6 +14,7 @@ from lexicon_abm._utils.arrays import Bools
 from lexicon_abm._utils.seeds import derive_seed
 from lexicon_abm.features.draft import Unused
 from lexicon_abm.features.feature import Feature
+from lexicon_abm.features.meanings import meanings_of
 from lexicon_abm.features.structure import structure_of
 from lexicon_abm.game.chances import Pattern
 from lexicon_abm.game.declared_state import AgentHook, Layout, filling
@@ -21,7 +22,7 @@ from lexicon_abm.game.feature_state import DeclaredArrays, FeatureState
 from lexicon_abm.game.mixing import Kind, by_kind, mixed
 from lexicon_abm.game.options import OptionTypes
 from lexicon_abm.game.rule import Rule, Turns
-from lexicon_abm.game.state import MAX_COUNT, bytes_needed
+from lexicon_abm.game.state import MAX_COUNT, Meanings, bytes_needed
 from lexicon_abm.game.structure import Labels
 from lexicon_abm.measures.tabulator import Tabulator
 from lexicon_abm.networks import TOPOLOGIES
@@ -132,6 +133,10 @@ class Plan:
     @cached_property
     def structure(self) -> dict[str, Any]:
         return structure_of(self.settings, self.rules)
+
+    @cached_property
+    def meanings(self) -> Meanings:
+        return meanings_of(self.settings, self.labels)
 
     @property
     def lengths(self) -> dict[str, int]:

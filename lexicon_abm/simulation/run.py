@@ -14,6 +14,7 @@ from lexicon_abm.game import state
 from lexicon_abm.game.declared_state import named_arrays
 from lexicon_abm.game.episode import births_await_episode, is_frozen, strongest_words_agree
 from lexicon_abm.game.rule import Episode, Turns
+from lexicon_abm.game.situation import clear_situation
 from lexicon_abm.measures.snapshot import Snapshot
 from lexicon_abm.simulation import stuck
 from lexicon_abm.simulation.plan import Plan
@@ -174,6 +175,7 @@ class Simulation(RunState):
         try:
             function(*self.loop.arguments, last)
         except Exception as error:
+            clear_situation(self.game)
             if not self.loop.users_code:
                 raise
             blame(self.loop.users_code, error, self._play_a_copy_in_python)
@@ -230,6 +232,7 @@ class Simulation(RunState):
             yield
         finally:
             self.is_in_episode = False
+            clear_situation(self.game)
             self.invalidate_snapshots()
 
 

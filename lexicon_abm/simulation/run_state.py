@@ -22,11 +22,13 @@ from lexicon_abm.game.loop import for_each
 from lexicon_abm.game.rows import words_so_far
 from lexicon_abm.game.rule import do_nothing, learn_nothing
 from lexicon_abm.game.schedulers import Contacts
+from lexicon_abm.game.situation import new_situation
 from lexicon_abm.game.structure import Labels
 from lexicon_abm.game.whole_rows import LiveLists, with_capacity, write_lists
 from lexicon_abm.measures import Measure
+from lexicon_abm.measures.pairwise import require_few_pairs
 from lexicon_abm.measures.selection import select
-from lexicon_abm.measures.snapshot import Roster, Snapshot, Validity
+from lexicon_abm.measures.snapshot import Draws, Roster, Snapshot, Validity
 from lexicon_abm.measures.tabulator import Overrides, Tabulator
 from lexicon_abm.networks.network import Network
 from lexicon_abm.simulation import endings
@@ -76,7 +78,11 @@ class RunState:
         self.overridden: frozenset[str] = frozenset()
         self.may_be_changed = self.is_in_episode = False
         self.edits = 0
-        self._overrides: tuple[Overrides | None, Overrides | None] = None, None
+        self._overrides: tuple[Overrides | None, Overrides | None, frozenset[str]] = (
+            None,
+            None,
+            frozenset(),
+        )
         self._snapshot: Snapshot | None = None
         self._validity = Validity()
 
@@ -152,6 +158,7 @@ class RunState:
         self.game = self.game._replace(
             options=named_tuple(self.plan.kinds[0].options),
             structure=named_tuple(self.plan.structure),
+            meanings=self.plan.meanings,
         )
 
     # Reading
@@ -206,6 +213,17 @@ class RunState:
     def loop(self) -> Loop:
         return loop_of(self.plan, self.game, self.loop_parts, self.tabulator)
 
+    @property
+    def _draws(self) -> Draws:
+        settings = self.settings
+        is_listed = self.plan.listed_network or "next_pair" in self.overridden
+        return Draws(
+            scheduler=None if is_listed or callable(settings.scheduler) else settings.scheduler,
+            has_groups=settings.group_size > 2,
+            has_guesses=settings.exchange != "simultaneous",
+            has_random_topics=settings.topic is None,
+        )
+
     def snapshot(self) -> Snapshot:
         """The same one until something changes, unless a user's Python may change unseen."""
         if self._snapshot is None or self.tabulator.has_overrides or self.is_in_episode:
@@ -217,6 +235,7 @@ class RunState:
                 self.roster,
                 self.tabulator,
                 self.plan.feature_state,
+                self._draws,
                 self._validity,
             )
         return self._snapshot
@@ -239,6 +258,18 @@ class RunState:
         vars(self).pop("loop_parts", None)
         vars(self).pop("loop", None)
         self.invalidate_snapshots()
+        self._renew_situation()
+
+    def _renew_situation(self) -> None:
+        """For what agents now heed, and the arrays in which groups and links now lie."""
+        heeds, game = self.tabulator.heeds, self.game
+        if heeds or game.situation is not state.UNHEEDED:
+            new = new_situation(heeds, game.n_objects, self.roster.groups, self.network.outgoing)
+            if len(new.now) == len(game.situation.now):  # an episode may be under way
+                new = new._replace(now=game.situation.now)
+            self.game = game._replace(situation=new)
+        if "partner" in heeds:
+            require_few_pairs(game.n_agents)
 
     def grow_buffers(self) -> None:
         """Make room in sparse rows for all words that may be added before Python is next asked."""
@@ -341,10 +372,17 @@ class RunState:
             self.set_network(self.network)
 
     def set_overrides(
-        self, methods: frozenset[str], speakers: Overrides | None, hearers: Overrides | None
+        self,
+        methods: frozenset[str],
+        speakers: Overrides | None,
+        hearers: Overrides | None,
+        heeds: frozenset[str],
     ) -> None:
-        """Take into account that these methods of the agents or the model are a user's."""
-        if (methods, (speakers, hearers)) == (self.overridden, self._overrides):
+        """Take into account that these methods of the agents or the model are a user's.
+
+        `heeds` is what their classes read of the situation.
+        """
+        if (methods, (speakers, hearers, heeds)) == (self.overridden, self._overrides):
             return
         if methods and self.settings.until == "settled":
             raise LexiconError(
@@ -355,9 +393,9 @@ class RunState:
         starts_frozen = self.episodes == 0 and not self.game.counters[state.UNFROZEN_ROWS]
         if methods & _LEARNING_METHODS and starts_frozen:
             plan = endings.frozen_before_any_learning(plan)
-        tabulator = self.plan.tabulator.with_overrides(speakers, hearers)
+        tabulator = self.plan.tabulator.with_overrides(speakers, hearers, heeds)
         self.plan = endings.with_observable_ending(plan, tabulator)
-        self.overridden, self._overrides = methods, (speakers, hearers)
+        self.overridden, self._overrides = methods, (speakers, hearers, heeds)
         vars(self).pop("tabulator", None)
         if "interpret" in methods:
             self.configure(shuffles_context=True)

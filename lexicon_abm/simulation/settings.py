@@ -28,6 +28,9 @@ USUAL = {"n_objects": 16, "n_words": 8, "context_size": 2, "resolution": 10_000,
 ENDINGS = ("frozen", "settled", "consensus", "max-episodes")
 
 
+NAMES_IN_MESA = ("space", "width")
+"""Mesa models often have their own attributes of these names, so a subclass may."""
+
 SETTINGS_IN_BRACKETS = ("speaker", "hearer", "resolution", "engine")
 
 
@@ -256,7 +259,9 @@ class Settings(
     _Game,
     _Speaking,
     features.structure.StructureSettings,
+    features.meanings.MeaningSettings,
     features.topics.TopicSettings,
+    features.contexts.ContextSettings,
     _Network,
     features.rounds.RoundSettings,
     features.contacts.ContactSettings,

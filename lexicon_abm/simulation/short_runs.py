@@ -128,6 +128,8 @@ def suits(simulation: RestartableSimulation, n_runs: int) -> bool:
     settings = simulation.settings
     if settings.engine or callable(settings.until) or not simulation.network.is_complete:
         return False
+    if "partner" in simulation.tabulator.heeds:
+        return False
     return _play_all_of(simulation).is_worth_calling(_SECONDS_SAVED_A_RUN * n_runs)
 
 

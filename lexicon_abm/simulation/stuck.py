@@ -101,7 +101,7 @@ def is_stuck(now: Snapshot, plan: Plan) -> bool:
             involved = in_view
         elif plan.settings.exchange == "simultaneous":  # where only the topic is ever guessed
             involved = said | heard
-        elif rule.interpret.chances is Pattern.STRONGEST:
+        elif rule.interpret.chances is Pattern.STRONGEST and not plan.settings.contexts:
             involved = said | in_view & _may_be_guessed(counts, heard, game.context_size)
         else:
             involved = said | in_view
