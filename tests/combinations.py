@@ -82,7 +82,14 @@ PEOPLE = [
     {"committed_nodes": [1], "groups": 2},
 ]
 ENDINGS = [{}, {"until": "max-episodes"}, {"until": "consensus"}]
-STILL = {"turnover": 0, "relinking": 0, "swapping": 0, "zipf": None, "topic": None}
+STILL = {
+    "turnover": 0,
+    "relinking": 0,
+    "swapping": 0,
+    "zipf": None,
+    "topic": None,
+    "contexts": None,
+}
 STILL |= {"group_size": None, "exchange": None, "log_episodes": None}
 """Under these nothing changes between episodes, and all topics are equally likely."""
 
@@ -102,6 +109,20 @@ STRUCTURED = [  # in place of a rule and the sizes
     {"kinds": {"a": "components", "b": "bayesian"}, "resolution": 3}
     | {"features": [2, 2], "symbols": 2, "length": 2},
     {"rule": "supervised", "features": [3, 2], "symbols": 3, "length": 2, "resolution": 9},
+]
+_THREE, _FOUR = SIZES[1], {"n_objects": 4, "n_words": 3, "resolution": 6}
+SITUATED = [  # in place of a rule and the sizes
+    _THREE | {"rule": "rsa", "space": "line", "width": 1, "utility": "similarity"},
+    _FOUR | {"rule": "rsa", "word_costs": [0, 0.01, 0.03], "contexts": [[0, 3], [2], [1, 2, 3]]},
+    _FOUR | {"rule": "roth-erev", "space": "grid", "width": 0.8, "utility": "similarity"},
+    _FOUR | {"rule": "supervised", "contexts": [[0, 1, 2], [3, 1]], "space": "circle"},
+    _THREE | {"rule": "observational", "utility": [[1, 0.5, 0], [0.2, 3, 0], [0, 1, 1]]},
+    _FOUR
+    | {"rule": "naming-game", "resolution": None, "n_words": None}
+    | {"contexts": [[0, 1], [1, 2, 3]], "space": "line", "width": 2, "utility": "similarity"},
+    _THREE
+    | {"kinds": {"a": "rsa", "b": {"rule": "rsa", "rule_options": {"habit": 0}}}}
+    | {"similarity": [[1, 0.9, 0], [0.1, 1, 0], [0, 0.5, 0.7]]},
 ]
 LISTS = (SIZES, RULES, NETWORKS, BIRTHS, TOPICS, NOISE, PEOPLE, ENDINGS, MEETINGS, LOGS)
 
@@ -153,6 +174,16 @@ def structured_entries_of(seed):
     drawn = ([*rest, STRUCTURED[seed % len(STRUCTURED)]] for _, _, *rest in draws(seed))
     quick = (entries for entries in drawn if not merged(entries).keys() & left_out)
     return next(entries for entries in quick if fit_together(merged(entries)))
+
+
+def situated_settings_of(seed):
+    """Without what these refuse: a topic by counts, rewards where nobody guesses, and selection
+    by a payoff that costs may make negative."""
+    own = SITUATED[seed % len(SITUATED)]
+    left_out = {"topic", "exchange"} if "utility" in own else {"topic"}
+    left_out |= {"selection"} if "word_costs" in own else set()
+    drawn = (merged([*rest, own]) for _, _, *rest in draws(seed))
+    return next(one for one in drawn if fit_together(one) and not one.keys() & left_out)
 
 
 def structured_settings_of(seed):

@@ -58,8 +58,9 @@ def bayesian_speech(counts, pragmatic, slips):
     return np.tensordot(posterior(counts, slips), _HAS * kept + (1 - kept) / 4, 1) @ slipping
 
 
-def bayesian_hearing(counts, slips):
-    candidates = _HAS | ~_HAS.any(1, keepdims=True)
+def bayesian_hearing(counts, slips, in_view=slice(None)):
+    has = _HAS[:, in_view]
+    candidates = has | ~has.any(1, keepdims=True)
     return np.tensordot(posterior(counts, slips), candidates / candidates.sum(1, keepdims=True), 1)
 
 

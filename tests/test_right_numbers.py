@@ -14,10 +14,13 @@ from lexicon_abm import (
     LexiconModel,
     Rule,
     State,
+    Study,
     UnknownBehaviourWarning,
     UnusedSettingWarning,
+    load_results,
     parameter,
     run_samples,
+    sweep,
 )
 from lexicon_abm.rulekit import (
     invent,
@@ -28,7 +31,7 @@ from lexicon_abm.rulekit import (
     uniform,
     with_chances,
 )
-from lexicon_abm.simulation.settings import DECLARATIONS
+from lexicon_abm.simulation.settings import DECLARATIONS, NAMES_IN_MESA
 
 
 @pytest.fixture(autouse=True)
@@ -210,12 +213,33 @@ class Own(LexiconModel):
     pass
 
 
-@pytest.mark.parametrize("name", [*DECLARATIONS, "seed"])
+@pytest.mark.parametrize("name", sorted({*DECLARATIONS, "seed"} - {*NAMES_IN_MESA}))
 def test_no_setting_can_be_assigned_to_no_effect(name):
     model = Own(resolution=9, rng=1)
     setattr(model, name, getattr(model, name))
     with pytest.raises(LexiconError, match="`fork`"):
         setattr(model, name, 0.123 if name != "seed" else 2)
+
+
+class OnAPlane(LexiconModel):
+    def __init__(self, width=3, **settings):
+        self.width = width
+        super().__init__(**settings)
+        self.width, self.space = len(range(width)), object()
+
+
+def test_a_subclass_may_have_a_width_and_a_space_of_its_own_as_in_mesa(tmp_path):
+    assert OnAPlane(rng=1).width == 3
+    study = Study(samples=1, model_class=OnAPlane, model={"resolution": 9}, vary={"width": [2]})
+    sweep(study, tmp_path / "store", jobs=1, progress=False)
+    assert load_results(tmp_path / "store")["width"].tolist() == [2]
+    for model, name, value in (
+        (Own(rng=1), "space", "line"),
+        (Own(space="line", rng=1), "width", 0.123),
+        (LexiconModel(rng=1), "width", 0.123),
+    ):
+        with pytest.raises(LexiconError, match="`fork`"):
+            setattr(model, name, value)
 
 
 def test_nor_before_the_model_is_built():

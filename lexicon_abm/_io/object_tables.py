@@ -15,7 +15,7 @@ from lexicon_abm._io import frames
 from lexicon_abm._io.cells.numbers import are_numbers, parse_numbers
 from lexicon_abm._io.columns import Layout, plain
 from lexicon_abm._io.file_errors import file_error
-from lexicon_abm._io.rows import rows_under_title
+from lexicon_abm._io.rows import Rows, rows_under_title
 from lexicon_abm._io.text_files import format_of, read_text, tell
 from lexicon_abm._utils.errors import LexiconError
 
@@ -29,11 +29,17 @@ def _as_names(cells: list[str]) -> list[Any]:
     return list(map(int, cells)) if all(map(_INTEGER.fullmatch, cells)) else cells
 
 
-def _has_header(first: tuple[str, ...], n_rows: int, is_square: bool) -> bool:
-    """A square table's headings may be numbers, so there its shape tells."""
-    if is_square and are_numbers(first):
-        return n_rows == len(first) + 1
-    return not (are_numbers(first[1:] or first) and first[0])
+def _has_header(path: Path, rows: Rows, width: int, is_square: bool) -> bool:
+    """Headings may be numbers. A square table's shape then tells, and else the corner does."""
+    corner, *others = first = rows[min(rows)][:width]
+    if _NAME_HEADING.fullmatch(plain(corner)) or not are_numbers(others or first):
+        return True
+    if is_square:
+        return len(rows) == width + are_numbers([corner])
+    if first == tuple(map(str, range(width))):
+        cause = "this may be the header that pandas makes up: give the columns names, such as x"
+        raise file_error(path, min(rows), cause)
+    return False
 
 
 def _read(path: Path, is_square: bool) -> pd.DataFrame:
@@ -42,22 +48,25 @@ def _read(path: Path, is_square: bool) -> pd.DataFrame:
     if not rows:
         raise file_error(path, None, "it has no rows")
     width = max(max(at for at, cell in enumerate(row, 1) if cell) for row in rows.values())
-    headings: list[Any] = list(range(width))
-    if _has_header(rows[min(rows)][:width], len(rows), is_square):
+    headings: list[str] = []
+    if _has_header(path, rows, width, is_square):
         first = [*rows.pop(min(rows))[:width]]
         headings = [""] * (width - len(first)) + first  # R leaves out the corner
     for line, row in rows.items():
         if len(row) < width or not all(row[:width]):
             raise file_error(path, line, f"this row needs {width} cells, and none empty")
+    if not rows:
+        raise file_error(path, None, "there are no rows under its header")
     firsts = [row[0] for row in rows.values()]
-    has_names = bool(_NAME_HEADING.fullmatch(plain(str(headings[0])))) or not any(
-        are_numbers([cell]) for cell in firsts
-    )
+    has_names = bool(headings and _NAME_HEADING.fullmatch(plain(headings[0])))
+    has_names |= not any(are_numbers([cell]) for cell in firsts)
+    has_names |= bool(headings) and is_square and width == len(rows) + 1
     cells = [cell for row in rows.values() for cell in row[has_names:width]]
     lines = [line for line in rows for _ in range(has_names, width)]
     numbers = parse_numbers(path, "a cell", cells, lines, trust_point=separator != ";")
     table = pd.DataFrame(np.reshape(numbers, (len(rows), width - has_names)))
-    table.columns = _as_names(list(map(str, headings[has_names:])))
+    if headings:
+        table.columns = _as_names(headings[has_names:])
     return table.set_axis(_as_names(firsts)) if has_names else table
 
 
@@ -75,9 +84,11 @@ def _frame_of(name: str, given: Any, is_square: bool) -> pd.DataFrame:
         tell(path, f"{len(table):,} objects", f"columns {columns}")
         return table
     try:
-        table = pd.DataFrame(given)
+        table = pd.DataFrame(np.array(given, float) if isinstance(given, list | tuple) else given)
     except (TypeError, ValueError):
-        raise LexiconError(f"`{name}` must be a table, with a row for each object.") from None
+        raise LexiconError(
+            f"`{name}` must be a table of numbers, with rows of one length."
+        ) from None
     if table.shape[1] > 1 and isinstance(heading := table.columns[0], str):
         is_text = not pd.api.types.is_numeric_dtype(table.iloc[:, 0])
         if is_text or (_NAME_HEADING.fullmatch(plain(heading)) and heading != table.index[0]):

@@ -60,6 +60,8 @@ _OF_A_FILE = {"read_as": KINDS, "directed": DIRECTIONS, "columns": ()}
 NOT_VARIED = ("preset", "rng", "log_episodes", *_OF_A_FILE)
 _FROM_A_FILE = ("graph", "contacts", "meetings")
 _EXAMPLES = {
+    "contexts": "[[0, 1], [1, 2, 3]]",
+    "similarity": "[[1, 0.5], [0.5, 1]]",
     "edge_changes": '{"at": 1000, "add": [[0, 5]]}',
     "kinds": '{"a": "supervised", "b": {}}',
 }

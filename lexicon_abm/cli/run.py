@@ -16,6 +16,7 @@ from lexicon_abm.cli.options import (
     plain_errors,
 )
 from lexicon_abm.cli.setting_flags import setting_value, with_setting_flags
+from lexicon_abm.features.meanings import TABLES, names_a_file
 from lexicon_abm.measures import MEASURES, STANDARD_MEASURES
 from lexicon_abm.rules import RULES
 from lexicon_abm.simulation.settings import DECLARATIONS, DEFAULTS, Settings
@@ -87,6 +88,12 @@ def run(
     meetings: Annotated[
         Path | None, typer.Option(help="A file with a meeting on each line.")
     ] = None,
+    similarity: Annotated[
+        str | None,
+        typer.Option(
+            help="An object x object table from 0 to 1, in place of --space.", metavar="FILE"
+        ),
+    ] = None,
     log_episodes: Annotated[
         Path | None,
         typer.Option(
@@ -108,10 +115,14 @@ def run(
     with plain_errors((*_FLAGS, *_FILE_FLAGS)):
         own = OwnFiles()
         settings = {name: setting_value(name, typed, own) for name, typed in settings.items()}
+        settings["similarity"] = own.look_up(similarity)
         rules = [own.look_up(name) for name in rule or ()] or [None]
         checked = [Settings.of({**settings, "rule": one}) for one in rules]
         outputs = {"--plot": plot, "--graphml": graphml, "--trajectories": trajectories}
-        check_outputs(outputs | {"--log": log_episodes}, (graph, nodes, contacts, meetings))
+        tables = [Path(settings[name]) for name in TABLES if names_a_file(settings[name])]
+        check_outputs(
+            outputs | {"--log": log_episodes}, (graph, nodes, contacts, meetings, *tables)
+        )
         if log_episodes and len(rules) > 1:
             raise LexiconError("--log takes the episodes of one --rule: run each by itself.")
 

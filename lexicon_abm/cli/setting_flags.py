@@ -98,8 +98,9 @@ def _named_values(name: str, pairs: list[str]) -> dict[str, Any]:
 
 def _member(name: str, text: str) -> Any:
     """A whole number or a JSON table as what it is, and anything else, such as 007, as text."""
+    is_json = name == "contexts" or re.match(r"\s*\{|(0|[1-9][0-9]*)$", text)
     try:
-        return json.loads(text) if re.match(r"\s*\{|(0|[1-9][0-9]*)$", text) else text
+        return json.loads(text) if is_json else text
     except json.JSONDecodeError as error:
         raise LexiconError(f"`{name}` cannot read {text} as JSON ({error}).") from None
 

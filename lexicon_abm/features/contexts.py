@@ -40,7 +40,7 @@ class ContextSettings(Section):
         None,
         list,
         "Contexts",
-        "The sets of objects that can be in view, drawn uniformly. They replace `context_size`.",
+        "The sets of objects that can be in view, such as [0, 1], in place of random ones.",
         read=_lists,
     )
 

@@ -92,7 +92,7 @@ class MeaningSettings(Section):
     )
     similarity: Any = setting(
         None,
-        object,
+        list,
         "Similarity",
         "An object x object table from 0 to 1, or its file, in place of a `space`.",
         read=checked_similarity,

@@ -6,7 +6,7 @@ import numpy as np
 
 from lexicon_abm._utils.arrays import Floats
 from lexicon_abm._utils.limits import require_memory
-from lexicon_abm.game.state import SUCCESSES, Meanings, n_guesses
+from lexicon_abm.game.state import SUCCESSES, n_guesses
 from lexicon_abm.measures.behaviour import with_all_others, with_neighbors
 from lexicon_abm.measures.snapshot import Snapshot, cached
 
@@ -41,8 +41,7 @@ def weighted_accuracy(now: Snapshot) -> float:
     game = now.game
     if len(game.meanings.need) == 0:
         return now.totals.accuracy
-    only_weights = game._replace(meanings=Meanings(need=game.meanings.need))
-    says, hears, pairs = now.tabulator.payoffs(only_weights)
+    says, hears, pairs = now.tabulator.weighted_by_need(game)
     if says is None or hears is None:
         return math.nan
     understood = with_all_others(hears, says, len(pairs))

@@ -6,12 +6,12 @@ need not know.
 """
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 
-from lexicon_abm._jit.compiling import compilable
+from lexicon_abm._jit.compiling import compilable, compiled_when_large
 from lexicon_abm._jit.intrinsics import at, borrowed
 from lexicon_abm._utils.arrays import Floats, Int64s
 from lexicon_abm._utils.errors import LexiconError
@@ -34,7 +34,7 @@ def require_few_pairs(n_agents: int) -> None:
         )
 
 
-@compilable
+@compiled_when_large(lambda says, hears, *_: 2 * len(says.cells) + len(hears.cells))
 def _score_round(says: Table, hears: Table, n_cells: int, number: int, scores: Floats) -> None:
     says, hears = borrowed(says), borrowed(hears)
     n_agents, dense = len(says.starts) - 1, np.zeros(n_cells)
@@ -46,7 +46,7 @@ def _score_round(says: Table, hears: Table, n_cells: int, number: int, scores: F
             write_dense(says, speaker, dense, 0.0)
 
 
-@compilable
+@compiled_when_large(lambda scores, _: len(scores))
 def _as_tables(scores: Floats, n_agents: int) -> tuple[Table, Table, Int64s]:
     hearers, starts = np.empty(len(scores), np.int64), np.arange(n_agents + 1)
     for pair in range(len(scores)):
@@ -55,7 +55,11 @@ def _as_tables(scores: Floats, n_agents: int) -> tuple[Table, Table, Int64s]:
     return says, Table(starts, np.arange(n_agents), np.ones(n_agents)), np.arange(n_agents)
 
 
+@lru_cache(maxsize=16)
 def pair_by_pair(tabulate: Tables) -> Tables:
+    """Measures run its rounds in Python, which answers Ctrl-C. Only births compile them."""
+
+    @compilable
     def tabulate_pairs(game: Game, argument: Any) -> tuple[Table, Table, Int64s]:
         game, scores = borrowed(game), np.zeros(game.n_agents**2)
         for number in range(game.n_agents):

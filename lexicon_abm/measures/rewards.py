@@ -51,11 +51,16 @@ def _by_utility(game: Game, heard: WordsHeard, buffer: Distribution, n_listed: i
 
 
 @compilable
-def as_payoffs(game: Game, heard: WordsHeard, buffer: Distribution, n_listed: int) -> int:
-    meanings = game.meanings
-    if len(meanings.utility) or len(meanings.word_costs):
-        n_listed = _by_utility(game, heard, buffer, n_listed)
-    for place in range(n_listed if len(meanings.need) else 0):
-        need = meanings.need[at(buffer.items[place] // (game.n_words + 1))]
-        buffer.chances[place] *= game.n_objects * need
+def by_need(game: Game, heard: WordsHeard, buffer: Distribution, n_listed: int) -> int:
+    need = game.meanings.need
+    for place in range(n_listed if len(need) else 0):
+        topic = buffer.items[place] // (game.n_words + 1)
+        buffer.chances[place] *= game.n_objects * need[at(topic)]
     return n_listed
+
+
+@compilable
+def as_payoffs(game: Game, heard: WordsHeard, buffer: Distribution, n_listed: int) -> int:
+    if len(game.meanings.utility) or len(game.meanings.word_costs):
+        n_listed = _by_utility(game, heard, buffer, n_listed)
+    return by_need(game, heard, buffer, n_listed)

@@ -43,8 +43,9 @@ from lexicon_abm.measures.pairwise import (
     pair_by_pair,
     sure_with_all_partners,
 )
-from lexicon_abm.measures.rewards import as_payoffs, is_accuracy
+from lexicon_abm.measures.rewards import as_payoffs, by_need, is_accuracy
 from lexicon_abm.measures.tabulating import (
+    Revalue,
     Tabulate,
     as_listed,
     comprehension_from_function,
@@ -125,6 +126,7 @@ class Tabulator:
         )
         self.unknown_speech = self._unknown("speak", speakers)
         self.unknown_hearing = self._unknown("interpret", hearers)
+        self._by_revalue: dict[Revalue, Tabulate] = {}
         self._warnings: set[str] = set()
 
     def with_overrides(
@@ -193,15 +195,18 @@ class Tabulator:
         return make(*parts) if self.has_overrides else assemble(make, *parts, steps=steps)
 
     def _for_all_pairs(self, tables: Tables) -> Tables:
-        return (
-            self._assemble(pair_by_pair, tables, steps=None) if "partner" in self.heeds else tables
-        )
+        return pair_by_pair(tables) if "partner" in self.heeds else tables
 
-    @cached_property
+    def _revalued(self, revalue: Revalue) -> Tabulate:
+        if revalue not in self._by_revalue:
+            tables = self._assemble(tabulation, self.production, self._comprehension, revalue)
+            self._by_revalue[revalue] = self._for_all_pairs(tables)
+        return self._by_revalue[revalue]
+
+    @property
     def tabulate(self) -> Tabulate:
         """Two tables whose product is N times a pair's accuracy: S and R, unless by partner."""
-        tables = self._assemble(tabulation, self.production, self._comprehension, as_listed)
-        return self._for_all_pairs(tables)
+        return self._revalued(as_listed)
 
     @cached_property
     def _tabulate_speech(self) -> Any:
@@ -210,14 +215,9 @@ class Tabulator:
         mean = averaged_over_partners(self.production)
         return self._assemble(tabulation, mean, list_nothing, as_listed, steps=None)
 
-    @cached_property
-    def _tabulate_payoffs(self) -> Tabulate:
-        tables = self._assemble(tabulation, self.production, self._comprehension, as_payoffs)
-        return self._for_all_pairs(tables)
-
     def payoff_tables(self, meanings: Meanings) -> Tabulate:
         """As `tabulate`, for a pair's payoff."""
-        return self.tabulate if is_accuracy(meanings) else self._tabulate_payoffs
+        return self._revalued(as_listed if is_accuracy(meanings) else as_payoffs)
 
     @cached_property
     def _tabulate_contexts(self) -> Tables:
@@ -272,10 +272,9 @@ class Tabulator:
         try:
             answer = function(game, *arguments)
         except Exception as error:
-            if not isinstance(function, Compiled):
+            if self.has_overrides and not isinstance(function, Compiled):
                 raise
-            again = function.function
-            blame("`rule`, asked for its chances,", error, lambda: again(game, *arguments))
+            blame("`rule`, asked for its chances,", error, lambda: function(game, *arguments))
         if game.stream[0] != counter:
             game.stream[0] = counter
             raise LexiconError("A function that gives chances must draw no random numbers.")
@@ -312,6 +311,9 @@ class Tabulator:
 
     def transmission(self, game: Game) -> Behaviour:
         return self._tables(self.tabulate, game, game.config.noise)
+
+    def weighted_by_need(self, game: Game) -> Behaviour:
+        return self._tables(self._revalued(by_need), game, game.config.noise)
 
     def payoffs(self, game: Game) -> Behaviour:
         return self._tables(self.payoff_tables(game.meanings), game, game.config.noise)

@@ -152,6 +152,14 @@ TYPED = [  # each a page's value, and the settings that it must give
     ),
     ({"rule": "naming-game", "option.beta": "0,5"}, {"rule_options": {"beta": 0.5}}),
     (WORDS | {"zipf": "1"}, {"features": [2, 2], "symbols": 2, "length": 2, "zipf": 1}),
+    (
+        {"space": "circle", "width": "2", "utility": "similarity", "contexts": "[[1, 0], [2]]"},
+        {"space": "circle", "width": 2, "utility": "similarity", "contexts": [[0, 1], [2]]},
+    ),
+    (
+        {"similarity": "[[1, 0.5], [0.5, 1]]", "word_costs": "0, 0.5"},
+        {"similarity": 2, "word_costs": [0, 0.5]},
+    ),
     ({"object_weights": "2, 0.5", "noise": "0.1"}, {"object_weights": [2, 0.5], "noise": 0.1}),
     (
         {"n_agents": "9", "topology": "small-world", "degree": "2", "rewiring": "0.5"},
@@ -208,7 +216,7 @@ TYPED = [  # each a page's value, and the settings that it must give
 
 def test_every_declared_setting_can_be_reached_through_a_field():
     assert {name for _, expected in TYPED for name in expected} == set(DECLARATIONS)
-    seen_as = {"graph": len, "contacts": len, "meetings": len, "kinds": list}
+    seen_as = {"graph": len, "contacts": len, "meetings": len, "kinds": list, "similarity": len}
     form = PopulationForm(LexiconModel, [OWN_RULE], {})
     for entries, expected in TYPED:
         run = form.start(value := {"rng": "1", "resolution": "5"})

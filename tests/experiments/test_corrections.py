@@ -87,6 +87,10 @@ CHANGE = '[{"at": 5, "remove": [[0, 1]]}]'
         (3, {"rule": "recency"}, ""),
         (3, {"rule": "mine"}, "partly compiled"),
         (3, {"scheduler": "mine"}, "partly compiled"),
+        (4, BIRTHS | {"zipf": 1, "selection": "payoff"}, "all topics alike"),
+        (3, {"object_weights": "[1, 2, 1, 1]", "measures": ["payoff:a"]}, "all topics alike"),
+        (3, {"object_weights": "[2, 2, 2, 2]", "measures": ["payoff"]}, ""),
+        (3, {"zipf": 1}, ""),
         (GAME_VERSION, BIRTHS | {"noise": 0.1, "rule": "mine"}, ""),
     ],
 )

@@ -12,7 +12,7 @@ import combinations
 import numpy as np
 import pandas as pd
 import pytest
-from combinations import ALWAYS, STILL, settings_of, structured_settings_of
+from combinations import ALWAYS, STILL, settings_of, situated_settings_of, structured_settings_of
 from helpers import FULL, InPython, as_python, state_of
 
 from lexicon_abm import (
@@ -157,7 +157,8 @@ def check_forks(settings, seed):
         follows = {*changes, "until", "replaced"} if "turnover" in changes else {*changes}
         for name, value in parent.plan.settings.as_dict().items():
             if name not in follows - {"kinds", "rule_options"} and name not in LISTED:
-                assert getattr(twin.plan.settings, name) == value, name
+                own = getattr(twin.plan.settings, name)
+                assert value.equals(own) if isinstance(value, pd.DataFrame) else own == value, name
         np.testing.assert_equal(whole_state(twin)[0][:3], before[0][:3])
         np.testing.assert_equal(whole_state(twin)[1:], before[1:])
         twin.play(60 - _MIDDLE)
@@ -297,3 +298,10 @@ def test_compiled(seed, tmp_path):
 def test_structured_meanings(seed, tmp_path):
     with as_python():
         check_all(seed, tmp_path, settings_of=structured_settings_of)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [*range(7), *marked(range(7, 42), FULL)])
+def test_contexts_and_similarity(seed, tmp_path):
+    with as_python():
+        check_all(seed, tmp_path, settings_of=situated_settings_of)
