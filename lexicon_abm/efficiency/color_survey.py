@@ -76,14 +76,22 @@ def _r_table(file: Path) -> pd.DataFrame:
         return rdata.read_rda(file)[file.stem]
 
 
+def _read_answers(file: Path) -> pd.DataFrame:
+    """From the parsed columns: to convert them as `_r_table` does takes half as long again."""
+    import rdata
+
+    language, _, chip, word = (c.value for c in rdata.parser.parse_file(file).object.value[0].value)
+    words = [cell.value and cell.value.decode() for cell in word]
+    return pd.DataFrame({"language": language, "chip": chip, "word": words}).dropna()
+
+
 def _answers(folder: Path) -> pd.DataFrame:
-    """R's format takes a quarter of a minute to read, so a copy is kept as Parquet."""
+    """R's format takes ten seconds to read, so a copy is kept as Parquet."""
     name = f"answers-{SURVEY.sha256[_ANSWERS][:16]}.parquet"
     copy = platformdirs.user_cache_path("lexicon_abm") / SURVEY.folder_name / name
     with suppress(OSError, ValueError):
         return pd.read_parquet(copy, page_checksum_verification=True)
-    answers = _r_table(folder / Path(_ANSWERS).name)[["lang_nr", "chip_nr", "term_abb"]].dropna()
-    answers = answers.set_axis(["language", "chip", "word"], axis=1).reset_index(drop=True)
+    answers = _read_answers(folder / Path(_ANSWERS).name).reset_index(drop=True)
     answers = answers.astype({"language": int, "chip": int, "word": str})
     with suppress(OSError):  # it only saves time
         copy.parent.mkdir(parents=True, exist_ok=True)

@@ -26,6 +26,8 @@ REPRODUCTIONS: "Catalog[Reproduction]" = Catalog(
         "three-regimes": "structure:THREE_REGIMES",
         "bottleneck": "structure:BOTTLENECK",
         "community-structure": "structure:COMMUNITIES",
+        "color-names": "color_names:COLOR_NAMES",
+        "color-populations": "color_names:COLOR_POPULATIONS",
         "on-networks": "on_networks:ON_NETWORKS",
         "field-map": "on_networks:FIELD_MAP",
         "populations": "populations:REPRODUCTION",

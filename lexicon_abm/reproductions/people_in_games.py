@@ -22,9 +22,10 @@ from lexicon_abm.reproductions.bench import Comparison, Reproduction, Result, Ru
 from lexicon_abm.rules import DEFAULT_RULE_OF_PEOPLE, RULES
 
 NAME_RULES = (DEFAULT_RULE_OF_PEOPLE, "best-response", "threshold", "naming-game(beta=1)")
-EXACT_MATRIX_RULES = ("observational", "lateral-inhibition", "roth-erev")
+EXACT_MATRIX_RULES = ("rsa", "observational", "lateral-inhibition", "roth-erev")
 RANDOM_MATRIX_RULES = ("supervised", "unsupervised")
 _LAST_ANSWERS = 50  # about three rounds
+_FOLDS, _LAST_TRIALS = 5, 24
 RESOLUTIONS = (4, 8, 16, 32, 64, 128)  # at the paper's M = 10,000, 96 trials teach nothing
 
 
@@ -47,9 +48,9 @@ def _fitted_on_2015(runner: Runner) -> dict[str, RuleFit]:
 
 def _scores(fits: Iterable[RuleFit | None]) -> str:
     scores = (one.figures() for one in fits if one)
+    names = ("log_loss", "match_rmse", "cv_log_loss", "cv_match_rmse")
     return "; ".join(
-        ", ".join(f"{name} {own[name]:.3f}" for name in ("log_loss", "match_rmse") if own[name])
-        for own in scores
+        ", ".join(f"{name} {own[name]:.3f}" for name in names if own.get(name)) for own in scores
     )
 
 
@@ -132,16 +133,37 @@ def _who_tips(runner: Runner) -> Result:
     return Result(figure, table.rename_axis("group").reset_index(), comparisons)
 
 
+def _words_by_condition(games: Games, words: pd.Series) -> pd.Series:
+    """The mean number of different words in a pair's last trials."""
+    log = games.log.assign(word=words).groupby("group").tail(_LAST_TRIALS)
+    return log.groupby(["condition", "group"])["word"].nunique().groupby("condition").mean()
+
+
+def _simulated_words(runner: Runner, fit: RuleFit) -> pd.Series:
+    replay, values = fit.players, fit.estimates.values
+    runs = (replay.simulate(values, derive_seed(runner.seed, n), 1) for n in range(runner.samples))
+    said = (pd.Series(moves[:, WORD]).mask(moves[:, WORD] == NONE) for _, moves in runs)
+    return pd.DataFrame(_words_by_condition(replay.games, words) for words in said).mean()
+
+
 def _speaker_and_hearer(runner: Runner) -> Result:
     games = published.load_games("hawkins")
-    fits = {rule: _fit(runner, rule, games, "both") for rule in EXACT_MATRIX_RULES}
+    fits = {rule: _fit(runner, rule, games, "both", folds=_FOLDS) for rule in EXACT_MATRIX_RULES}
     for rule in RANDOM_MATRIX_RULES:
         tried = (f"{rule}(resolution={resolution}, lapse=0)" for resolution in RESOLUTIONS)
         each = {name: _fit(runner, name, games, "curves") for name in tried}
         best = min(each, key=lambda name: cast("float", each[name].match_rmse))
         fits[best] = each[best]
     comparisons = [Comparison(rule, "", _scores([one])) for rule, one in fits.items()]
-    return Result(figure_of_rules(fits), _table(fits), comparisons)
+    people = _words_by_condition(games, games.log["word"].mask(games.log["word"] == ""))
+    words = pd.DataFrame({rule: _simulated_words(runner, one) for rule, one in fits.items()}).T
+    comparisons += [
+        Comparison(f"words in {condition}: {rule}", f"{people[condition]:.1f}", f"{n:.1f}")
+        for condition, of_rules in words.items()
+        for rule, n in of_rules.items()
+    ]
+    table = _table(fits).join(words.add_prefix("words_"), on="rule")
+    return Result(figure_of_rules(fits), table, comparisons)
 
 
 NAME_GAMES = Reproduction(
