@@ -136,24 +136,26 @@ class _SpecialCases(NamedTuple):
     as_in_the_paper: bool  # contexts of two, random rows, no noise, and everybody learns
     one_object: bool  # and rows that start empty
     minimal_naming_game: bool  # that, with no counts but 0 and 1: the minimal naming game
+    unsituated: bool  # nobody heeds context or partner, contexts are random and rewards exact
 
 
 @compilable
-def _is_plain(game: Game) -> bool:
-    config, situation = game.config, game.situation
-    is_disturbed = config.relearning or config.anyone_stops_learning or config.noise > 0
-    is_situated = situation.heeds_context or situation.heeds_partner or has_listed_contexts(game)
-    return not (is_disturbed or is_situated)
+def _is_unsituated(game: Game) -> bool:
+    is_told = game.situation.heeds_context or game.situation.heeds_partner
+    return not (is_told or has_listed_contexts(game) or len(game.meanings.utility) > 0)
 
 
 def special_cases_of(game: Game) -> _SpecialCases:
     """The facts about the game for which its loop is compiled apart."""
-    is_plain = _is_plain(game)
+    is_plain = not (
+        game.config.relearning or game.config.anyone_stops_learning or game.config.noise > 0
+    )
     one_object = game.n_objects == 1 and game.context_size == 1 and game.config.starts_empty
     return _SpecialCases(
         is_plain and game.context_size == 2 and not game.config.starts_empty,
         one_object,
         is_plain and one_object and holds_sets(game),
+        _is_unsituated(game),
     )
 
 
@@ -167,7 +169,7 @@ def _loop(
     agrees: ConsensusTest,
     *rule_turns: Any,
 ) -> Callable[[Game, Contacts, Any, Distribution, int], None]:
-    as_in_the_paper, one_object, minimal_naming_game = cases
+    as_in_the_paper, one_object, minimal_naming_game, unsituated = cases
     speak, interpret, learn_as_speaker, learn_as_hearer, at_birth, choose_topic = rule_turns
     has_hook, has_two_agents = after is not nothing_after, scheduler is alternate
     meets_in_pairs, has_births = meet is meet_as_a_pair, births is not no_event
@@ -177,7 +179,11 @@ def _loop(
         data, buffer = borrowed(data), borrowed(buffer)
         # Past these the compiler knows the values, and drops every branch on them.
         if as_in_the_paper or minimal_naming_game:
-            assert _is_plain(game)
+            assert not game.config.relearning
+            assert not game.config.anyone_stops_learning
+            assert not game.config.noise > 0
+        if unsituated:
+            assert _is_unsituated(game)
         if as_in_the_paper:
             assert game.context_size == 2
             assert game.n_objects > 1
