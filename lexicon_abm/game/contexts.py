@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from lexicon_abm._jit.compiling import compilable
-from lexicon_abm._jit.intrinsics import at, out_of_line, prefix, rarely
+from lexicon_abm._jit.intrinsics import at, out_of_line, prefix
 from lexicon_abm._utils.arrays import Floats, Int64s
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.game.state import CONTEXT_LENGTH, NONE, Game
@@ -90,15 +90,11 @@ def _draw_listed(game: Game, topic: int) -> int:
 
 
 @compilable
-def has_listed_contexts(game: Game) -> bool:
-    return len(game.meanings.contexts) > 0
-
-
-@compilable
 def drawn_context(game: Game) -> Int64s:
     """The objects that `draw_context` has put in view."""
-    is_listed = rarely(has_listed_contexts(game))
-    length = game.counters[CONTEXT_LENGTH] if is_listed else game.context_size
+    length = game.context_size
+    if game.situated and len(game.meanings.contexts):
+        length = int(game.counters[CONTEXT_LENGTH])
     context: Int64s = prefix(game.object_order, length)
     return context
 
@@ -106,7 +102,7 @@ def drawn_context(game: Game) -> Int64s:
 @compilable
 def draw_context(game: Game, topic: int) -> int:
     """Draw a context, with this topic in it unless that is NONE, and return its topic."""
-    if rarely(has_listed_contexts(game)):
+    if game.situated and len(game.meanings.contexts):
         return _draw_listed(game, topic)
     # The topic is not simply the first object: no rule may find it by its place.
     order, drawn = game.object_order, _shuffle_objects(game)

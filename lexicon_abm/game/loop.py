@@ -13,7 +13,6 @@ from lexicon_abm._jit.compiling import Compiled, compilable
 from lexicon_abm._jit.intrinsics import LANES, at, borrowed, is_compiled, prefetch, rarely
 from lexicon_abm._jit.user_code import assemble
 from lexicon_abm._utils.arrays import Int64s
-from lexicon_abm.game.contexts import has_listed_contexts
 from lexicon_abm.game.declared_state import AgentHook
 from lexicon_abm.game.episode import (
     CACHED_AGENTS,
@@ -136,13 +135,6 @@ class _SpecialCases(NamedTuple):
     as_in_the_paper: bool  # contexts of two, random rows, no noise, and everybody learns
     one_object: bool  # and rows that start empty
     minimal_naming_game: bool  # that, with no counts but 0 and 1: the minimal naming game
-    unsituated: bool  # nobody heeds context or partner, contexts are random and rewards exact
-
-
-@compilable
-def _is_unsituated(game: Game) -> bool:
-    is_told = game.situation.heeds_context or game.situation.heeds_partner
-    return not (is_told or has_listed_contexts(game) or len(game.meanings.utility) > 0)
 
 
 def special_cases_of(game: Game) -> _SpecialCases:
@@ -155,7 +147,6 @@ def special_cases_of(game: Game) -> _SpecialCases:
         is_plain and game.context_size == 2 and not game.config.starts_empty,
         one_object,
         is_plain and one_object and holds_sets(game),
-        _is_unsituated(game),
     )
 
 
@@ -169,7 +160,7 @@ def _loop(
     agrees: ConsensusTest,
     *rule_turns: Any,
 ) -> Callable[[Game, Contacts, Any, Distribution, int], None]:
-    as_in_the_paper, one_object, minimal_naming_game, unsituated = cases
+    as_in_the_paper, one_object, minimal_naming_game = cases
     speak, interpret, learn_as_speaker, learn_as_hearer, at_birth, choose_topic = rule_turns
     has_hook, has_two_agents = after is not nothing_after, scheduler is alternate
     meets_in_pairs, has_births = meet is meet_as_a_pair, births is not no_event
@@ -182,8 +173,6 @@ def _loop(
             assert not game.config.relearning
             assert not game.config.anyone_stops_learning
             assert not game.config.noise > 0
-        if unsituated:
-            assert _is_unsituated(game)
         if as_in_the_paper:
             assert game.context_size == 2
             assert game.n_objects > 1

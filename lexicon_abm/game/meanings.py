@@ -40,7 +40,7 @@ def utility(game: Game, topic: int, guess: int) -> float:
     """
     _check_object(game, topic)
     table = game.meanings.utility
-    if rarely(len(table) > 0) and guess != NONE:
+    if game.situated and len(table) and guess != NONE:
         _check_object(game, guess)
         return float(table[at(topic), at(guess)])
     return 1.0 * (guess == topic)

@@ -182,7 +182,7 @@ def _write_sorted(context: Int64s, in_view: Int64s) -> None:
 
 @compilable
 def set_context(game: Game, context: Int64s) -> None:
-    if rarely(game.situation.heeds_context):
+    if game.situated and game.situation.heeds_context:
         now = game.situation.now
         now[_N_IN_VIEW] = NONE
         if len(context) < game.n_objects:
@@ -198,7 +198,7 @@ def clear_context(game: Game) -> None:
 
 @compilable
 def set_partners(game: Game, one: int, other: int) -> None:
-    if rarely(game.situation.heeds_partner):
+    if game.situated and game.situation.heeds_partner:
         game.situation.now[_ONE], game.situation.now[_OTHER] = one, other
 
 
@@ -209,7 +209,7 @@ def set_round(game: Game, number: int) -> None:
 
 @compilable
 def clear_situation(game: Game) -> None:
-    if rarely(game.situation.heeds_context or game.situation.heeds_partner):
+    if game.situated and len(game.situation.now):
         for cell in range(_OBJECTS):
             game.situation.now[cell] = NONE
 

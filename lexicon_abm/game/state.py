@@ -174,9 +174,10 @@ class Game(NamedTuple):
     object_order: Int64s  # a permutation, whose first C objects are the context
     round_order: Int64s  # the speakers of the scheduler's current round
 
-    # The compiler's backend reads these three by name.
+    # The compiler's backend reads these four by name.
     checked: StaticFlag  # whether indices are checked: always, but in the loop of our own rules
     sparse: StaticFlag
+    situated: StaticFlag  # whether an episode has more to do than the basic one; see `situating`
     options_by_kind: Floats
 
     # These differ in type between rules. They come last, so that a function that does not read
@@ -189,6 +190,13 @@ class Game(NamedTuple):
 def configured(game: Game, **changes: Any) -> Game:
     """The same arrays under another `Config`."""
     return game._replace(config=game.config._replace(**changes))
+
+
+def situating(meanings: Meanings, situation: Situation) -> dict[str, Any]:
+    """These two fields of a `Game`, with `situated` to match."""
+    is_told = situation.heeds_context or situation.heeds_partner
+    is_situated = is_told or len(meanings.contexts) > 0 or len(meanings.utility) > 0
+    return {"meanings": meanings, "situation": situation, "situated": static_flag(is_situated)}
 
 
 def with_lexicons(game: Game, **changes: Any) -> Game:

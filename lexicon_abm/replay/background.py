@@ -17,7 +17,7 @@ from lexicon_abm.features.by_label import numbers_of
 from lexicon_abm.features.meanings import checked_similarity, checked_utility, new_meanings
 from lexicon_abm.game.links import Links
 from lexicon_abm.game.situation import new_situation
-from lexicon_abm.game.state import Meanings
+from lexicon_abm.game.state import Meanings, situating
 from lexicon_abm.networks.network import Network, check_graph
 from lexicon_abm.replay.episode_arrays import Numbering, Sizes
 
@@ -115,7 +115,7 @@ class Background:
         """The fields of the game as one population has them."""
         groups = self._groups(numbering, sizes.n_agents)
         links = self._links(numbering, sizes.n_agents)
-        return {
-            "meanings": self.meanings(numbering, sizes.n_objects, sizes.n_words),
-            "situation": new_situation(heeds, sizes.n_objects, groups, links),
-        }
+        return situating(
+            self.meanings(numbering, sizes.n_objects, sizes.n_words),
+            new_situation(heeds, sizes.n_objects, groups, links),
+        )

@@ -77,7 +77,9 @@ def learn_as_speaker(game: Game, episode: Episode) -> None:
 @compilable
 def learn_as_hearer(game: Game, episode: Episode) -> None:
     row, sums = (at(episode.hearer), at(episode.heard)), game.state.receive_sums
-    used = episode.topic if episode.guess == NONE else episode.guess
+    # Without a reward any cell will do, and the topic's is known sooner.
+    is_near_miss = episode.reward > 0 and episode.guess not in (episode.topic, NONE)
+    used = episode.guess if is_near_miss else episode.topic
     sums[row] = _reinforce(game, game.state.receive[row], sums[row], used, episode)
 
 

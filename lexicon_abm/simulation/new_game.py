@@ -7,7 +7,7 @@ import numpy as np
 from lexicon_abm._jit.option_table import option_table
 from lexicon_abm._utils.named_tuples import named_tuple
 from lexicon_abm.game.declared_state import allocate_state
-from lexicon_abm.game.state import UNHEEDED, Config, Game, allocate
+from lexicon_abm.game.state import UNHEEDED, Config, Game, allocate, situating
 from lexicon_abm.simulation.plan import Plan
 
 
@@ -28,8 +28,7 @@ def _constants(plan: Plan) -> dict[str, Any]:
             noise=settings.noise,
             object_shares=np.zeros(0),
         ),
-        "meanings": plan.meanings,
-        "situation": UNHEEDED,
+        **situating(plan.meanings, UNHEEDED),
         "checked": True,
         "options_by_kind": option_table([kind.options.values() for kind in plan.kinds]),
         "options": named_tuple(plan.kinds[0].options),

@@ -267,7 +267,7 @@ class RunState:
             new = new_situation(heeds, game.n_objects, self.roster.groups, self.network.outgoing)
             if len(new.now) == len(game.situation.now):  # an episode may be under way
                 new = new._replace(now=game.situation.now)
-            self.game = game._replace(situation=new)
+            self.game = game._replace(**state.situating(game.meanings, new))
         if "partner" in heeds:
             require_few_pairs(game.n_agents)
 

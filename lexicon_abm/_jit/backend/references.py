@@ -19,7 +19,7 @@ from lexicon_abm._jit.backend.options import read_options
 
 # A game's last fields, so that the others lie as in any game.
 _OF_THE_RULE = ("options", "state", "structure")
-_FACTS = ("checked", "sparse")  # True or None, so that a game's type tells
+_FACTS = ("checked", "sparse", "situated")  # True or None, so that a game's type tells
 
 
 def facts_of(kind: Any) -> dict[str, bool]:
