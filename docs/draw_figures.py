@@ -13,6 +13,7 @@ from PIL import Image
 
 FIGURES = Path(__file__).with_name("figures")
 PYTHON_BLOCK = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
+NAMED_FILE = re.compile(r'^```\w+ title="(.+?)"\n(.*?)^```', re.MULTILINE | re.DOTALL)
 
 
 def shrink(picture: Path, target: Path, height: int) -> None:
@@ -28,6 +29,8 @@ def draw(source: Path) -> None:
         script = Path(folder, "script.py")
         code = text if is_example else "\n".join(PYTHON_BLOCK.findall(text))
         script.write_text(code, encoding="utf-8")
+        for name, content in NAMED_FILE.findall(text):
+            Path(folder, name).write_text(content, encoding="utf-8")
         subprocess.run([sys.executable, script], cwd=folder, check=True)
         for picture in Path(folder).glob("*.png"):
             if is_example:

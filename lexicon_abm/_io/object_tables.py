@@ -4,6 +4,8 @@ They become DataFrames of floats, whose index names the objects or else only cou
 """
 
 import re
+from collections.abc import Mapping
+from itertools import dropwhile
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -20,7 +22,7 @@ from lexicon_abm._io.text_files import format_of, read_text, tell
 from lexicon_abm._utils.errors import LexiconError
 
 MOST_OBJECTS = 5000
-_NAME_HEADING = re.compile(r"|unnamed:0|(object|name|label|id|item|stimulus|chip)s?")
+_NAME_HEADING = re.compile(r"|unnamed:0|(object|name|word|label|id|item|stimulus|chip)s?")
 _AXIS_HEADING = re.compile(r"[xyzl]\*?|(x|v|pc|dim|dimension)?[01]")
 _INTEGER = re.compile(r"0|[1-9]\d*")
 
@@ -31,29 +33,43 @@ def _as_names(cells: list[str]) -> list[Any]:
 
 def _has_header(path: Path, rows: Rows, width: int, is_square: bool) -> bool:
     """Headings may be numbers. A square table's shape then tells, and else the corner does."""
-    corner, *others = first = rows[min(rows)][:width]
+    corner, *others = first = rows[min(rows)]
     if _NAME_HEADING.fullmatch(plain(corner)) or not are_numbers(others or first):
         return True
     if is_square:
         return len(rows) == width + are_numbers([corner])
-    if first == tuple(map(str, range(width))):
-        cause = "this may be the header that pandas makes up: give the columns names, such as x"
+    counting = [*map(str, range(width))]
+    if [*first] == counting or (others == counting[:-1] and not are_numbers([corner])):
+        cause = "this may be the header that pandas makes up: give it a header, such as object,x,y"
         raise file_error(path, min(rows), cause)
     return False
 
 
+def _table_rows(rows: Rows, is_square: bool) -> Rows:
+    """Without empty columns, or a title above, and with any column of names first."""
+    filled = {line: [at for at, cell in enumerate(row) if cell] for line, row in rows.items()}
+    is_wide = len(filled[max(rows)]) > 2 or all(len(filled[line]) > 1 for line in [*rows][-2:])
+    lines = [*dropwhile(lambda line: is_wide and filled[line] == [0], rows)]
+    places = sorted({at for line in lines for at in filled[line]})
+    top = rows[lines[0]]
+    if len(top) > places[-1] and not (is_square and len(places) != len(lines)):
+        places.sort(key=lambda at: not _NAME_HEADING.fullmatch(plain(top[at])))
+    return {n: tuple(rows[n][at] for at in places if at < len(rows[n])) for n in lines}
+
+
 def _read(path: Path, is_square: bool) -> pd.DataFrame:
     """The file's cells, with numbers in each column but a first one of names."""
-    rows, separator = rows_under_title(path, read_text(path), Layout({}), {})
+    rows, separator = rows_under_title(path, read_text(path), Layout({}, is_list=True), {})
     if not rows:
         raise file_error(path, None, "it has no rows")
-    width = max(max(at for at, cell in enumerate(row, 1) if cell) for row in rows.values())
+    rows = _table_rows(rows, is_square)
+    width = max(map(len, rows.values()))
     headings: list[str] = []
     if _has_header(path, rows, width, is_square):
-        first = [*rows.pop(min(rows))[:width]]
+        first = [*rows.pop(min(rows))]
         headings = [""] * (width - len(first)) + first  # R leaves out the corner
     for line, row in rows.items():
-        if len(row) < width or not all(row[:width]):
+        if len(row) < width or not all(row):
             raise file_error(path, line, f"this row needs {width} cells, and none empty")
     if not rows:
         raise file_error(path, None, "there are no rows under its header")
@@ -61,13 +77,13 @@ def _read(path: Path, is_square: bool) -> pd.DataFrame:
     has_names = bool(headings and _NAME_HEADING.fullmatch(plain(headings[0])))
     has_names |= not any(are_numbers([cell]) for cell in firsts)
     has_names |= bool(headings) and is_square and width == len(rows) + 1
-    cells = [cell for row in rows.values() for cell in row[has_names:width]]
+    cells = [cell for row in rows.values() for cell in row[has_names:]]
     lines = [line for line in rows for _ in range(has_names, width)]
     numbers = parse_numbers(path, "a cell", cells, lines, trust_point=separator != ";")
     table = pd.DataFrame(np.reshape(numbers, (len(rows), width - has_names)))
     if headings:
         table.columns = _as_names(headings[has_names:])
-    return table.set_axis(_as_names(firsts)) if has_names else table
+    return table.set_axis(pd.Index(_as_names(firsts), name="object")) if has_names else table
 
 
 def is_labelled(labels: pd.Index) -> bool:
@@ -83,16 +99,22 @@ def _frame_of(name: str, given: Any, is_square: bool) -> pd.DataFrame:
         columns = ", ".join(map(str, table.columns[:8])) + ", ..." * (table.shape[1] > 8)
         tell(path, f"{len(table):,} objects", f"columns {columns}")
         return table
+    if isinstance(given, Mapping):
+        raise LexiconError(
+            f"A mapping could hold the rows of `{name}` or its columns: give a DataFrame."
+        )
     try:
         table = pd.DataFrame(np.array(given, float) if isinstance(given, list | tuple) else given)
     except (TypeError, ValueError):
         raise LexiconError(
             f"`{name}` must be a table of numbers, with rows of one length."
         ) from None
-    if table.shape[1] > 1 and isinstance(heading := table.columns[0], str):
-        is_text = not pd.api.types.is_numeric_dtype(table.iloc[:, 0])
-        if is_text or (_NAME_HEADING.fullmatch(plain(heading)) and heading != table.index[0]):
-            table = table.set_index(heading)
+    for place, heading in enumerate(table.columns if table.shape[1] > 1 else ()):
+        if isinstance(heading, str) and heading not in table.index:
+            is_text = place == 0 and not pd.api.types.is_numeric_dtype(table.iloc[:, 0])
+            names_a_column = is_square and len(table) == table.shape[1]
+            if is_text or (_NAME_HEADING.fullmatch(plain(heading)) and not names_a_column):
+                return table.set_index(heading).rename_axis("object")
     return table
 
 
@@ -107,18 +129,27 @@ def _checked(name: str, table: pd.DataFrame) -> pd.DataFrame:
         raise LexiconError(f"`{name}` must have a finite number in every cell, and some cells.")
     if len(twice := table.index[table.index.duplicated()]):
         raise LexiconError(f"`{name}` has two rows for the object {twice[0]}: keep one.")
-    return pd.DataFrame(numbers, table.index.tolist(), table.columns.tolist())
+    if str(table.index[-1]).casefold() in ("total", "sum", "mean", "average"):
+        raise LexiconError(f"The last row of `{name}` is {table.index[-1]}: remove or rename it.")
+    objects = pd.Index(table.index.tolist(), name=table.index.name and "object")
+    return pd.DataFrame(numbers, objects, table.columns.tolist())
+
+
+def _by_number(table: pd.DataFrame) -> pd.DataFrame:
+    """Rows that are labelled 0 to N - 1 in any order are those objects, and need no names."""
+    are_numbered = is_labelled(table.index) and {*table.index} == {*range(len(table))}
+    return table.sort_index().rename_axis("object") if are_numbered else table
 
 
 def coordinates(name: str, given: Any) -> pd.DataFrame:
     """Object x dimension, from a table or a file. A first column may name the objects."""
-    table = _checked(name, _frame_of(name, given, is_square=False))
+    table = _by_number(_checked(name, _frame_of(name, given, is_square=False)))
     first, heading = table.iloc[:, 0], table.columns[0]
     is_of_a_file = isinstance(given, str | PathLike)
     is_named = isinstance(heading, str) and _AXIS_HEADING.fullmatch(plain(heading))
     could_number = table.shape[1] > 1 and first.is_unique and not (first % 1).any()
     is_doubtful = (is_of_a_file or isinstance(heading, str)) and not is_named
-    if could_number and is_doubtful and not is_labelled(table.index):
+    if could_number and is_doubtful and not (table.index.name or is_labelled(table.index)):
         raise LexiconError(
             f"The first column of `{name}` may number the objects: give it the heading object if "
             "it does, or x if it is a coordinate."
@@ -135,6 +166,8 @@ def square_table(name: str, given: Any) -> pd.DataFrame:
             f"{table.shape[1]:,}."
         )
     rows, columns = (side.astype(str) for side in table.axes)
+    if set(rows) != set(columns) and rows.str.casefold().is_unique:
+        rows, columns = rows.str.casefold(), columns.str.casefold()
     if set(rows) == set(columns):
         table = table.iloc[:, columns.get_indexer(rows)]
     elif not is_labelled(table.index):
@@ -142,4 +175,5 @@ def square_table(name: str, given: Any) -> pd.DataFrame:
     elif is_labelled(table.columns):
         lacking = rows[~rows.isin(columns)][0]
         raise LexiconError(f"`{name}` has a row {lacking}, but no column of that name.")
-    return _checked(name, table.set_axis(table.index, axis=1))
+    table = _by_number(_checked(name, table.set_axis(table.index, axis=1)))
+    return table[table.index.tolist()]

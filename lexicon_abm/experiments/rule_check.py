@@ -181,6 +181,8 @@ def check_rule(rule: Rule | str, **settings: Any) -> None:
     own = resolve_kinds(Settings(rule=rule).as_dict())[0][0].rule
     usual: dict[str, Any] = {"until": "max-episodes", "rng": 1}
     usual["n_agents"] = max(4, own.fewest_agents)
+    if "groups" in own.heeds:
+        usual["groups"] = 2
 
     def build(*, is_wide: bool = False, **more: Any) -> LexiconModel:
         sizes = _sizes(own, settings, _WIDE if is_wide else _SMALL)

@@ -16,6 +16,7 @@ from lexicon_abm.experiments.runs import CUT_OFF, ENDING_TIMES, FAILED
 from lexicon_abm.experiments.samples import Samples
 from lexicon_abm.experiments.store import Store, optional_columns
 from lexicon_abm.experiments.study import Study
+from lexicon_abm.features.meanings import UTILITIES
 from lexicon_abm.measures import UNBOUNDED, Range, range_of
 
 _SURVIVAL = [f"episodes_{part}" for part in ("median", "median_low", "median_high", "censored")]
@@ -64,24 +65,30 @@ def _survival(runs: pd.DataFrame) -> list[float]:
     return [*(next(iter(moments), np.nan) for moments in halved), 1 - ended.mean()]
 
 
-def _range(moments: list[pd.DataFrame], name: str) -> Range:
+def _range(moments: list[pd.DataFrame], name: str, settings: pd.DataFrame) -> Range:
     """The measure's possible values, or no bounds if some runs lie outside them.
 
-    They can, since a user's function may have the name of a built-in measure.
+    They can, since a user's function may have the name of a built-in measure. And a payoff is no
+    share where it has costs or a table of utilities.
     """
+    tables = settings.filter(["utility", "word_costs"]).stack().dropna()
+    if name.partition(":")[0].removeprefix("mean_") == "payoff" and {*tables} - {*UTILITIES}:
+        return UNBOUNDED
     within, extremes = range_of(name), pd.concat(part[name] for part in moments)
     is_outside = (extremes["min"] < within.low - 1e-6) | (extremes["max"] > within.high + 1e-6)
     return UNBOUNDED if is_outside.any() else within
 
 
-def _statistics(moments: list[pd.DataFrame], name: str, counts: pd.DataFrame) -> pd.DataFrame:
+def _statistics(
+    moments: list[pd.DataFrame], name: str, counts: pd.DataFrame, within: Range
+) -> pd.DataFrame:
     """The columns NAME, NAME_se, NAME_low, NAME_high and NAME_n."""
     n, mean, error = (part.reindex(counts.index) for part in _pooled(moments, name))
     if name in ENDING_TIMES:
         mean, error = mean.where(n == counts["runs"]), error.where(n == counts["runs"])
     if name == "episodes":
         error = error.where(counts["episodes_censored"] == 0)
-    low, high = mean_interval(mean, error, n, _range(moments, name))
+    low, high = mean_interval(mean, error, n, within)
     parts = {"": mean, "_se": error, "_low": low, "_high": high}
     parts["_n"] = n.fillna(0).astype(int)
     return pd.DataFrame({name + suffix: values for suffix, values in parts.items()})
@@ -120,7 +127,9 @@ def _summary_table(
     names += [name for name in optional if name in present]
     medians = {key: _survival(runs) for key, runs in pd.concat(durations).groupby("setting")}
     counts = counts.join(pd.DataFrame(list(medians.values()), list(medians), _SURVIVAL, float))
-    statistics = [_statistics(moments, name, counts) for name in names]
+    statistics = [
+        _statistics(moments, name, counts, _range(moments, name, summary)) for name in names
+    ]
     return pd.concat([summary, *statistics, counts[_SURVIVAL]], axis="columns")
 
 

@@ -50,12 +50,15 @@ def numbers_of(name: str, given: Any) -> list[float] | dict[Hashable, float]:
 def in_order(
     name: str, numbers: list[float] | dict[Hashable, float], labels: Sequence[Hashable]
 ) -> list[float]:
-    """By their labels, if those are the game's names or its numbers. Else as they come."""
+    """By their labels. Objects or words without names are counted from 0 or 1, or else unnamed."""
     if isinstance(numbers, list):
         return numbers
     own, values = [str(label) for label in numbers], list(numbers.values())
-    if {*own}.isdisjoint(map(str, labels)):
-        labels = range(len(own))
-        if {*own} != {*map(str, labels)}:
-            return values
-    return [values[place] for place in places_among(own, labels, name)]
+    counting = [*map(str, range(len(own)))]
+    if own == counting and {*own}.isdisjoint(map(str, labels)):  # as pandas labels a plain list
+        return values
+    if not labels and not any(map(str.isdecimal, own)):
+        return values
+    first = 0 if "0" in own else 1
+    order = places_among(own, labels or range(first, first + len(own)), name)
+    return [values[place] for place in order]

@@ -12,7 +12,7 @@ from lexicon_abm._utils.arrays import Int64s
 from lexicon_abm._utils.checks import checked_list
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.features.by_label import place_of
-from lexicon_abm.features.draft import Draft
+from lexicon_abm.features.draft import MOST_THINGS, Draft
 from lexicon_abm.features.feature import Feature
 from lexicon_abm.features.section import Section, setting
 from lexicon_abm.game.state import NONE
@@ -25,6 +25,8 @@ def _lists(name: str, given: Any) -> list[list[Any]]:
     if not members or any(isinstance(one, str) or not hasattr(one, "__iter__") for one in members):
         raise LexiconError("`contexts` is a list of lists of objects, such as [[0, 1], [1, 2, 3]].")
     contexts = [checked_list(name, one) for one in members]
+    if any(isinstance(obj, list | tuple) for context in contexts for obj in context):
+        raise LexiconError("Each of `contexts` is one list of objects, as in [0, 1].")
     if not all(contexts) or len(contexts) * max(map(len, contexts)) > _MOST_ENTRIES:
         raise LexiconError(
             f"`contexts` needs an object in each, and takes up to {_MOST_ENTRIES:,} in all."
@@ -53,6 +55,9 @@ class ContextSettings(Section):
             raise LexiconError("`contexts` says what is in view: leave `context_size` out.")
         draft["context_size"] = largest
         draft.idle.add("context_size")
+        objects = [obj for context in draft["contexts"] for obj in context]
+        if draft["lexicons"] is None and all(type(obj) is int for obj in objects):
+            draft.default(n_objects=min(max(1 + max(objects), largest), MOST_THINGS))
 
     @staticmethod
     def _resolve(draft: Draft) -> None:

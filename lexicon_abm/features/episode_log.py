@@ -119,6 +119,9 @@ class Log(Feature):
         self._names = list(run.network.nodes)  # of all who have ever been in the run
         self._earlier: list[Any] = []  # the rows that have left the buffer
         self._n_earlier = self._n_allowed = 0
+        self._tables = tables_in_use(run)  # of the first episodes, which alone can be fitted
+        if saved and saved.episodes:
+            self._tables = saved.of(self).get("tables", self._tables)
         if saved and saved.of(self):
             self._restore(run, saved)
         else:
@@ -201,7 +204,8 @@ class Log(Feature):
 
     def save(self, run: Run) -> dict[str, Any]:
         self._limits.check(run)
-        return {"rows": self._all_rows(run), "names": self._names, "limits": self._limits.found}
+        rows, limits = self._all_rows(run), self._limits.found
+        return {"rows": rows, "names": self._names, "limits": limits, "tables": self._tables}
 
     def table(self, run: Run, stop_reason: str | None) -> pd.DataFrame:
         import pandas as pd
@@ -231,8 +235,8 @@ class Log(Feature):
         limits = self._limits.at_the_end(stop_reason)
         for limit in (UNLOGGED, UNREPEATABLE):
             columns[limit] = _text_from(episodes, *limits.get(limit, (1, "")))
-        if tables := tables_in_use(run):
-            columns["tables"] = _text_from(episodes, 1, " ".join(tables))
+        if self._tables:
+            columns["tables"] = _text_from(episodes, 1, " ".join(self._tables))
         return pd.DataFrame(columns, copy=False)
 
 

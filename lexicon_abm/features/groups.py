@@ -48,6 +48,8 @@ class GroupSettings(Section):
             draft.default(groups=len(draft["kinds"]))
         if draft["groups"] is not None:
             draft.turn_on(Groups, "groups")
+        elif heeding := [rule.name for rule in draft.rules if "groups" in rule.heeds]:
+            raise LexiconError(f"The rule {heeding[0]} heeds groups: set `groups`.")
 
 
 def _named_groups(groups: object, network: Network) -> list[Hashable]:

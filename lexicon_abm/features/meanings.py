@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -50,6 +50,8 @@ def _space(name: str, given: Any) -> str | pd.DataFrame:
 def checked_similarity(name: str, given: Any) -> pd.DataFrame:
     from lexicon_abm._io.object_tables import square_table
 
+    if isinstance(given, str) and given.lower() in SPACES:
+        raise LexiconError(f"{given} is a `space`. A model has its table as `similarities`.")
     table = square_table(name, given)
     if len(outside := table.to_numpy()[(table < 0) | (table > 1 + 1e-9)]):  # cosines are rounded
         raise LexiconError(f"`similarity` must be from 0 to 1, but holds {outside[0]:.10g}.")
@@ -128,9 +130,8 @@ class MeaningSettings(Section):
     @staticmethod
     def _resolve(draft: Draft) -> None:
         for name in TABLES:
-            if not isinstance(table := draft[name], str | None) and _has_labels(table):
-                order = places_among(table.index.tolist(), draft.named_objects, name)
-                draft[name] = table.iloc[order, slice(None) if name == "space" else order]
+            if not isinstance(table := draft[name], str | None) and draft.named_objects:
+                draft[name] = _labelled(name, table, draft.named_objects)
         if draft["space"] is None:
             draft.drop("width", "without a `space`", by=("space",))
             if _is_named(draft["utility"], "similarity") and draft["similarity"] is None:
@@ -157,6 +158,15 @@ def _has_labels(table: pd.DataFrame) -> bool:
     from lexicon_abm._io.object_tables import is_labelled
 
     return is_labelled(table.index)
+
+
+def _labelled(name: str, table: pd.DataFrame, objects: Sequence[Hashable]) -> pd.DataFrame:
+    """In the order of the game's objects, and with their names."""
+    if _has_labels(table) or {*table.index} == {*objects}:
+        order = places_among(table.index.tolist(), objects, name)
+        table = table.iloc[order, slice(None) if name == "space" else order]
+    table = table.set_axis(objects)
+    return table if name == "space" else table.set_axis(objects, axis=1)
 
 
 def _positions(space: Any, n_objects: int) -> Floats:

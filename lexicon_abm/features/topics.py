@@ -60,8 +60,8 @@ class TopicSettings(Section):
             if draft[name] is not None:
                 draft.claim(name, Topics.fills)
         if draft["object_weights"] is not None:
-            weights = in_order("object_weights", draft["object_weights"], ())
-            if not any(weights):
+            weights = draft["object_weights"]
+            if not any(weights.values() if isinstance(weights, dict) else weights):
                 raise LexiconError("`object_weights` needs a weight above 0.")
             if draft["n_objects"] not in (None, len(weights)):
                 raise LexiconError(

@@ -4,7 +4,8 @@ A rule lists what it reads in `heeds`, and only that is kept up to date. Between
 objects are in view, and nobody has a partner.
 """
 
-from collections.abc import Collection, Iterable, Iterator
+import re
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -34,10 +35,22 @@ def checked_heeds(heeds: Any) -> tuple[str, ...]:
     return tuple(name for name in HEEDS if name in named)
 
 
+def group_numbers(names: Iterable[Hashable]) -> Int64s:
+    """Each name's rank among the different ones: numbers by their value, and then texts."""
+
+    def key(text: str) -> tuple[bool, float, str]:
+        is_number = re.fullmatch(r"-?\d+(\.\d+)?", text)
+        return not is_number, float(text) if is_number else 0, text
+
+    texts = list(map(str, names))
+    ranks = {text: rank for rank, text in enumerate(sorted({*texts}, key=key))}
+    return np.array([ranks[text] for text in texts], np.int64)
+
+
 def new_situation(
     heeds: Collection[str], n_objects: int, groups: Int64s, links: Links
 ) -> Situation:
-    """It shares the arrays of groups and links, and so follows their changes in place."""
+    """It shares the arrays of links, and so follows their changes in place."""
     flags: dict[str, Any] = {f"heeds_{name}": True for name in heeds}
     situation = UNHEEDED._replace(**flags)
     if situation.heeds_context or situation.heeds_partner:
@@ -120,7 +133,9 @@ def partner_of(game: Game, agent: int) -> int:
 
 @compilable
 def group_of(game: Game, agent: int) -> int:
-    """The agent's group, numbered from 0 in the order of the nodes. It needs `heeds=["groups"]`.
+    """The agent's group, as a number. It needs `heeds=["groups"]`.
+
+    Groups are numbered from 0 in the sorted order of their names.
 
     Args:
         game: The game being played.

@@ -105,7 +105,6 @@ class Measured:
 
     word_shares: _Computed[Floats] = _Computed("vocabulary")
     need: _Computed[Floats] = _Computed("efficiency")
-    similarities: _Computed[Floats] = _Computed("efficiency")
     dialect_labels: _Computed[Int64s] = _Computed("dialects")
     accuracy_by_age: _Computed[pd.DataFrame] = _Computed("generations")
     accuracy_by_group: _Computed[pd.DataFrame] = _Computed("groups")

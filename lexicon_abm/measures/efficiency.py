@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from lexicon_abm._utils.arrays import Floats, read_only
+from lexicon_abm._utils.arrays import Floats
 from lexicon_abm._utils.limits import require_memory
 from lexicon_abm.efficiency.information import mutual_information
 from lexicon_abm.measures.snapshot import Snapshot, cached
@@ -18,14 +18,6 @@ def need(now: Snapshot) -> Floats:
     if len(game.meanings.need):
         return game.meanings.need
     return np.full(game.n_objects, 1 / game.n_objects if now.draws.has_random_topics else math.nan)
-
-
-def similarities(now: Snapshot) -> Floats:
-    """Object x object, by `space` or `similarity`; without those, the identity."""
-    game = now.game
-    require_memory(8 * game.n_objects**2, "A table of all similarities", "lower `n_objects`")
-    table = game.meanings.similarity
-    return table if len(table) else read_only(np.eye(game.n_objects))
 
 
 @cached

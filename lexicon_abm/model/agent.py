@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from contextvars import ContextVar
@@ -118,7 +117,7 @@ class LexiconAgent(mesa.Agent):
 
     def _learn_from(self, turn: Any, episode: Episode) -> None:
         game = self._game
-        if math.isnan(episode.reward):
+        if self.model.population.lacks_reward(episode):
             episode = episode._replace(reward=utility(game, episode.topic, int(episode.guess)))
         with situated(game, episode.context, (episode.speaker, episode.hearer)):
             self._learn(turn, episode)
@@ -134,7 +133,7 @@ class LexiconAgent(mesa.Agent):
                 that heeds it are the mean over all others.
         """
         if not (partner is None or partner in self.model.population) or partner is self:
-            raise LexiconError(f"A `partner` is another agent of the model, not {partner!r}.")
+            raise LexiconError(f"A `partner` is another of model.population, not {partner!r}.")
         self.model._register_overrides()
         objects = range(self._game.n_objects) if context is None else context
         pair = (NONE, NONE) if partner is None else (self.index, partner.index)
@@ -296,7 +295,10 @@ class LexiconAgent(mesa.Agent):
         return chances
 
     def interpret_chances(self, word: int) -> Floats:
-        """For each object, the chance of taking the word for it, with all in view. Likewise."""
+        """For each object, the chance of taking the word for it. Override it likewise.
+
+        Only the weights of the objects in view count, in proportion to each other.
+        """
         return over_partners(self._game, self.index, partial(self._rule_interpret_chances, word))
 
     def _rule_interpret_chances(self, word: int) -> Floats:

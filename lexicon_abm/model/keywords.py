@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from lexicon_abm._jit.compiling import is_ours
+from lexicon_abm._utils.arrays import read_only
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.measures import Measure
 from lexicon_abm.model.agent import LexiconAgent
@@ -86,6 +87,23 @@ class _Fixed(dict[Any, Any]):
         return dict, (dict(self),)
 
 
+class _FixedList(list[Any]):
+    """Likewise."""
+
+    __setitem__ = __delitem__ = __iadd__ = __imul__ = _Fixed._refuse
+    append = extend = insert = remove = pop = clear = sort = reverse = _Fixed._refuse
+
+    def __reduce__(self) -> Any:
+        return list, (list(self),)
+
+
+def _fixed_numbers(value: Any) -> Any:
+    """A list or a table of which the game has its own copy."""
+    if isinstance(value, pd.DataFrame):
+        return pd.DataFrame(read_only(value.to_numpy()), *value.axes, copy=False)
+    return _FixedList(map(_fixed_numbers, value)) if isinstance(value, list) else value
+
+
 def _fixed(value: Any) -> Any:
     return _Fixed({k: _fixed(v) for k, v in value.items()}) if isinstance(value, dict) else value
 
@@ -111,6 +129,8 @@ class _Setting:
         if self._name in ("n_agents", "n_words"):  # agents come and go, and words are invented
             return getattr(model.simulation.game, self._name)
         value = getattr(model.simulation.plan.settings, self._name)
+        if DECLARATIONS[self._name].read:
+            return _fixed_numbers(value)
         return _fixed(value) if DECLARATIONS[self._name].kind in (dict, Mapping) else value
 
     def __set__(self, model: Any, value: Any) -> None:

@@ -27,6 +27,7 @@ from lexicon_abm._mesa.recording import (
 )
 from lexicon_abm._utils.checks import checked_number
 from lexicon_abm._utils.errors import LexiconError, UnusedSettingWarning
+from lexicon_abm._utils.limits import require_memory
 from lexicon_abm._utils.seeds import as_seed
 from lexicon_abm.features.edge_changes import EdgeChange, change_edges
 from lexicon_abm.features.episode_log import episode_log
@@ -213,6 +214,13 @@ class LexiconModel(Measured, SettingsAsAttributes, ModelWithAgents):
     def labelled(self, matrix: ArrayLike) -> pd.DataFrame:
         """An object x word matrix, such as `word_shares`, as a table with those labels."""
         return self.simulation.labels.table(matrix)
+
+    @property
+    def similarities(self) -> pd.DataFrame:
+        """Object x object, by `space` or `similarity`; without those, the identity."""
+        table, labels = self.plan.meanings.similarity, self.object_labels
+        require_memory(8 * len(labels) ** 2, "A table of all similarities", "lower `n_objects`")
+        return pd.DataFrame(np.array(table) if len(table) else np.eye(len(labels)), labels, labels)
 
     def change_edges(
         self, *, add: Iterable[Sequence[Any]] = (), remove: Iterable[Sequence[Any]] = ()

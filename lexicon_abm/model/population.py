@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any, NoReturn
 
 import numpy as np
@@ -28,6 +29,7 @@ class Population(list[LexiconAgent]):
     is_talking = False
     _silent_talks = 0
     _context: Int64s | None = None
+    _episode: Episode | None = None  # from which an agent is learning
 
     def __init__(self, agents: Any = ()) -> None:
         super().__init__(agents)
@@ -69,6 +71,12 @@ class Population(list[LexiconAgent]):
         """Whether this is the context of an episode or a lesson, rather than a user's own list."""
         return self._context is not None and np.may_share_memory(context, self._context)
 
+    def lacks_reward(self, episode: Episode) -> bool:
+        """Whether it has none, or is a user's copy with another guess and the old one's reward."""
+        if (played := self._episode) is not None and episode.reward is played.reward:
+            return (episode.topic, episode.guess) != (played.topic, played.guess)
+        return math.isnan(episode.reward)
+
     def let_talk(self, speaker: LexiconAgent, hearer: LexiconAgent) -> None:
         """Call the speaker's `talk_to`, and notice if a user's plays no episodes."""
         model, before = speaker.model, speaker.model.episodes
@@ -95,10 +103,11 @@ class Population(list[LexiconAgent]):
         return self[hearer].interpret(word, context)
 
     def learn_as_speaker(self, game: Game, episode: Episode) -> None:
+        self._episode = episode
         self[episode.speaker].learn_as_speaker(episode)
 
     def learn_as_hearer(self, game: Game, episode: Episode) -> None:
-        self._context = episode.context
+        self._context, self._episode = episode.context, episode
         self[episode.hearer].learn_as_hearer(episode)
 
     def at_birth(self, game: Game, child: int) -> None:

@@ -16,7 +16,7 @@ from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.features.by_label import numbers_of
 from lexicon_abm.features.meanings import checked_similarity, checked_utility, new_meanings
 from lexicon_abm.game.links import Links
-from lexicon_abm.game.situation import new_situation
+from lexicon_abm.game.situation import group_numbers, new_situation
 from lexicon_abm.game.state import Meanings, situating
 from lexicon_abm.networks.network import Network, check_graph
 from lexicon_abm.replay.episode_arrays import Numbering, Sizes
@@ -93,7 +93,7 @@ class Background:
     def _groups(self, numbering: Numbering, n_agents: int) -> Int64s:
         if self.groups is None:
             return np.zeros(n_agents, np.int64)
-        numbers = pd.factorize(pd.Series([*map(str, self.groups.values())]))[0].astype(np.int64)
+        numbers = group_numbers(self.groups.values())
         return np.asarray(numbers[_places(numbering.agents, n_agents, self.groups, "groups")])
 
     def _links(self, numbering: Numbering, n_agents: int) -> Links:

@@ -23,6 +23,11 @@ from lexicon_abm.replay.model_logs import sizes_of, tables_of, why_unrepeatable
 
 _DEFAULT_BLOCK = 5  # rounds
 _MAX_BLOCKS = 8  # later ones are in no cell
+_OF_A_MODEL = {
+    "similarity": "model.similarities",
+    "utility": "model.utility",
+    "word_costs": "dict(zip(model.word_labels, model.word_costs))",
+}
 _MIN_ROWS = 20  # of a cell
 
 
@@ -55,6 +60,8 @@ class Games:
         self.is_simultaneous = "reply" in log
         self.groups = log.drop_duplicates("group")[["group", *labels]].reset_index(drop=True)
         self.population_of_rows: Int64s = pd.factorize(log["group"])[0]
+        if words is None and background.word_costs and "sizes" not in log:
+            words = len(background.word_costs)
         self.n_words = self._given_words(words)
         self.may_abstain = not self.is_simultaneous and bool(log["abstained"].any())
         self.unrepeatable = why_unrepeatable(log)
@@ -74,12 +81,16 @@ class Games:
     def _check_background(self) -> None:
         given = self.background.given
         if lacking := sorted(tables_of(self.log) - given):
+            mends = (f"{name}={_OF_A_MODEL[name]}" for name in lacking)
             raise LexiconError(
-                f"The log is of a model with `{lacking[0]}`, which it does not hold: give that to "
-                "read_games too, with model.similarities for a `space`."
+                f"The log is of a model with `{'` and `'.join(lacking)}`, which it does not hold: "
+                f"give read_games {', '.join(mends)}."
             )
-        if "word_costs" in given and self.n_words is None:
-            raise LexiconError("`word_costs` are those of given words: say how many by `words`.")
+        if (costs := self.background.word_costs) is not None and len(costs) != self.n_words:
+            raise LexiconError(
+                f"`word_costs` has {len(costs):,} words, and needs one cost for each word that "
+                f"players were given: here {self.n_words or 'none'}."
+            )
         if "utility" in given and self.is_simultaneous:
             raise LexiconError("`utility` rewards a guess, and in these games nobody guesses.")
         for batch in self.batches if given else ():
@@ -236,8 +247,7 @@ def read_games(
         similarity: As the setting: a table or its file, with the log's names for the objects.
         utility: Likewise, or "similarity".
         word_costs: By the log's names, for all the words that players were given.
-        groups: Each player's group within a population, for a rule that heeds groups. They are
-            numbered in the order in which this first names them.
+        groups: Each player's group within a population, for a rule that heeds groups.
         graph: The players' network, for a rule that heeds neighbours.
     """
     source = open_source(log)

@@ -145,7 +145,8 @@ class RuleReplay:
     def _setups(self) -> list[_BatchSetup]:
         setups = []
         for batch in self.games.batches:
-            settings = Settings(**self._settings, **batch.sizes._asdict(), until="max-episodes")
+            sizes = batch.sizes._asdict()  # and `_parts` puts in the players' own groups
+            settings = Settings(**self._settings, **sizes, groups=1, until="max-episodes")
             plan = resolve(settings, lenient=True)
             # Sparse rows would have to return to Python to grow, which the loops here cannot do.
             n_agents, n_objects, n_words, _ = batch.sizes

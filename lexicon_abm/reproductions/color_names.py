@@ -198,6 +198,7 @@ def color_populations(runner: Runner) -> Result:
     for ax, people, label in zip(axes, of_languages, labels, strict=True):
         ax.axvline(float(people), color=GREY, linestyle="--", label="languages")
         ax.set(xlabel=label, xlim=(0, None))
+        ax.locator_params(axis="x", nbins=5)
     axes[0].invert_yaxis()
     figure.legend(
         *axes[1].get_legend_handles_labels(), loc="outside upper right", ncols=3, frameon=False

@@ -4,6 +4,8 @@ An agent draws from one matrix of weights to send and from another to receive. T
 to the two weights that were used.
 """
 
+import math
+
 from lexicon_abm.rulekit import (
     NONE,
     Episode,
@@ -21,6 +23,7 @@ from lexicon_abm.rulekit import (
     n_live,
     parameter,
     total_weight,
+    utility,
     with_chances,
 )
 
@@ -57,7 +60,9 @@ def interpret(game: Game, hearer: int, word: int, context: Int64s) -> int:
 def _reinforce(game: Game, weights: Floats, total: float, used: int, episode: Episode) -> float:
     """Returns the weights' new sum."""
     forgetting, reward = game.options.forgetting, episode.reward
-    if not reward >= 0:
+    if math.isnan(reward):  # in an episode that a user's rule has made
+        reward = utility(game, episode.topic, episode.guess)
+    if reward < 0:
         raise LexiconError("roth-erev adds rewards to weights: give a `utility` of at least 0.")
     if forgetting > 0:
         total = 0.0
@@ -78,7 +83,7 @@ def learn_as_speaker(game: Game, episode: Episode) -> None:
 def learn_as_hearer(game: Game, episode: Episode) -> None:
     row, sums = (at(episode.hearer), at(episode.heard)), game.state.receive_sums
     # Without a reward any cell will do, and the topic's is known sooner.
-    is_near_miss = episode.reward > 0 and episode.guess not in (episode.topic, NONE)
+    is_near_miss = episode.reward != 0 and episode.guess not in (episode.topic, NONE)
     used = episode.guess if is_near_miss else episode.topic
     sums[row] = _reinforce(game, game.state.receive[row], sums[row], used, episode)
 

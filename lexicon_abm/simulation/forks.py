@@ -68,6 +68,10 @@ def _changed_plan(old: Plan, changes: Mapping[str, Any]) -> Plan:
             kept["groups"] = old.settings.groups
     plan = resolve(Settings.of(kept | dict(changes)), lenient=True)
     report_unused(plan, changes)
+    if list(plan.labels.objects) != list(old.labels.objects):
+        raise LexiconError(
+            "A fork keeps its objects: index its tables by model.object_labels, in that order."
+        )
     before, after = _what_agents_keep(old), _what_agents_keep(plan)
     each = [*before.values(), *after.values()]
     is_in_place = before == after and "groups" not in changes

@@ -70,6 +70,11 @@ def _check_group(run: RunState, group: Any) -> None:
         raise LexiconError(f"Name the agent's group, such as {names[0]!r}, and not {group!r}.")
     if str(group) not in map(str, names) and (pair := look_alikes([*names, group])):
         raise LexiconError(f"There is a group {pair[0]!a}: spell {pair[1]!a} alike, or otherwise.")
+    if str(group) not in map(str, names) and any("groups" in r.heeds for r in run.plan.rules):
+        raise LexiconError(
+            f"The rule knows groups by their numbers, which a new group {group!r} would change: "
+            "name it in `groups` from the start."
+        )
 
 
 def _put_in_group(run: RunState, agent: int, group: Hashable) -> None:
@@ -78,6 +83,8 @@ def _put_in_group(run: RunState, agent: int, group: Hashable) -> None:
         roster.group_names = [*roster.group_names, group]
     roster.groups[agent] = list(map(str, roster.group_names)).index(str(group))
     run.game.agents.kinds[agent], roster.keeps_counts[agent] = kind, run.plan.keeps_counts[kind]
+    if run.game.situation.heeds_groups:
+        run.invalidate_loop_parts()
 
 
 def _after_change(run: RunState, change: AgentChange) -> None:

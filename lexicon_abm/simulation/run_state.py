@@ -22,7 +22,7 @@ from lexicon_abm.game.loop import for_each
 from lexicon_abm.game.rows import words_so_far
 from lexicon_abm.game.rule import do_nothing, learn_nothing
 from lexicon_abm.game.schedulers import Contacts
-from lexicon_abm.game.situation import new_situation
+from lexicon_abm.game.situation import group_numbers, new_situation
 from lexicon_abm.game.structure import Labels
 from lexicon_abm.game.whole_rows import LiveLists, with_capacity, write_lists
 from lexicon_abm.measures import Measure
@@ -264,7 +264,10 @@ class RunState:
         """For what agents now heed, and the arrays in which groups and links now lie."""
         heeds, game = self.tabulator.heeds, self.game
         if heeds or game.situation is not state.UNHEEDED:
-            new = new_situation(heeds, game.n_objects, self.roster.groups, self.network.outgoing)
+            groups = self.roster.groups
+            if "groups" in heeds:
+                groups = group_numbers(self.roster.group_names)[groups]
+            new = new_situation(heeds, game.n_objects, groups, self.network.outgoing)
             if len(new.now) == len(game.situation.now):  # an episode may be under way
                 new = new._replace(now=game.situation.now)
             self.game = game._replace(**state.situating(game.meanings, new))

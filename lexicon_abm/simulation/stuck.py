@@ -41,8 +41,8 @@ def _possible_topics(now: Snapshot, plan: Plan, counts: Int32s) -> Bools:
     if plan.settings.topic == "least-known":
         strongest = counts.max(axis=2)  # of rows with one sum
         is_possible &= strongest == strongest.min(axis=1, keepdims=True)
-    elif len(now.game.config.object_shares):
-        is_possible &= np.diff(now.game.config.object_shares, prepend=0) > 0
+    elif len(now.game.meanings.need):
+        is_possible &= now.game.meanings.need > 0
     return is_possible
 
 
@@ -96,6 +96,8 @@ def is_stuck(now: Snapshot, plan: Plan) -> bool:
     in_view = heard if game.context_size == 1 else heard.any(axis=1, keepdims=True)
     is_live = counts > 0
     is_open = (is_live.sum(axis=2) > 1) & ~now.roster.committed[:, None]
+    if len(contexts := game.meanings.contexts):
+        is_open &= np.isin(np.arange(game.n_objects), contexts)
     for kind, rule in enumerate(plan.rules):
         if rule.learn_as_hearer is UNSUPERVISED.learn_as_hearer:
             involved = in_view

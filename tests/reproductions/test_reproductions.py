@@ -17,7 +17,15 @@ import pytest
 import structure_by_hand
 from helpers import FULL, assert_near, invoke
 
-from lexicon_abm import LexiconModel, Study, load_results, read_games
+from lexicon_abm import (
+    EfficiencyPlane,
+    LexiconModel,
+    Study,
+    load_color_survey,
+    load_results,
+    read_games,
+)
+from lexicon_abm.efficiency.information import least_informative_prior
 from lexicon_abm.learning import Experiment, generate_condition, generate_corpus
 from lexicon_abm.learning.corpora import rollins
 from lexicon_abm.learning.people import xsl
@@ -547,7 +555,7 @@ def made_up_log(name):
     if name == "hawkins":  # no confederate: word w mostly names object w
         log["topic"] = rng.integers(2, size=60)
         log["word"] = log["topic"] ^ rng.binomial(1, 0.2, 60)
-        return log.assign(guess=log["word"] ^ rng.binomial(1, 0.2, 60))
+        return log.assign(guess=log["word"] ^ rng.binomial(1, 0.2, 60), condition="easy")
     for side, word in (("speaker", "word"), ("hearer", "reply")):
         log[f"{side}_scripted"] = log[side] == 0
         log[word] = np.where(log[side] == 0, 1, usual ^ rng.binomial(1, 0.2, 60))
@@ -562,6 +570,7 @@ def made_up_games(monkeypatch):
     monkeypatch.setattr(people_in_games, "NAME_RULES", ("recency", "best-response(memory=3)"))
     monkeypatch.setattr(people_in_games, "EXACT_MATRIX_RULES", ("observational",))
     monkeypatch.setattr(people_in_games, "RANDOM_MATRIX_RULES", ("supervised",))
+    monkeypatch.setattr(people_in_games, "_FOLDS", 2)
 
 
 def loss_of(choice, counts, n_outcomes, lapse):
@@ -659,7 +668,9 @@ def test_speaker_and_hearer(reproduce):
         objects[row.group, row.hearer, row.word][row.topic] += 1
     assert found["log_loss"].item() == pytest.approx(np.mean(losses), abs=0.001)
     assert found["baseline_log_loss"].item() == pytest.approx(math.log(2))
-    out.check_row("observational", found["log_loss"].item(), found["match_rmse"].item())
+    scores = ["log_loss", "match_rmse", "cv_log_loss", "cv_match_rmse"]
+    out.check_row("observational", *found[scores].iloc[0])
+    assert out.table.loc["words in easy: observational", "published"] == "2.0"
 
 
 @FULL
@@ -667,6 +678,61 @@ def test_speaker_and_hearer(reproduce):
 def test_speaker_and_hearer_on_hawkinss(reproduce, monkeypatch):
     rule = "roth-erev(forgetting=0.2, lapse=0)"
     monkeypatch.setattr(people_in_games, "EXACT_MATRIX_RULES", (rule,))
+    monkeypatch.setattr(people_in_games, "_FOLDS", None)
     found = where(reproduce("speaker-and-hearer", 3).data, rule=rule)
     assert found["log_loss"].item() == pytest.approx(1.5351, abs=0.0001)
     assert found["baseline_log_loss"].item() == pytest.approx((math.log(16) + math.log(4)) / 2)
+
+
+@FULL
+@pytest.mark.usefixtures("real_data")
+def test_rsa_uses_as_many_words_as_in_an_independent_program(reproduce, monkeypatch):
+    options = "prior=0.1, habit=1, rationality=1, forgetting=0.3, after_failure=0.5"
+    rule = f"rsa({options}, generalization=0.2, lapse=0)"
+    monkeypatch.setattr(people_in_games, "EXACT_MATRIX_RULES", (rule,))
+    monkeypatch.setattr(people_in_games, "RANDOM_MATRIX_RULES", ())
+    monkeypatch.setattr(people_in_games, "_FOLDS", None)
+    out = reproduce("speaker-and-hearer", 100)
+    for condition, people_use, agents_use in (
+        ("intermediateOnly", "5.4", 7.9),
+        ("mixedLower", "8.2", 9.0),
+        ("subOnly", "8.5", 9.7),
+    ):
+        assert out.table.loc[f"words in {condition}: {rule}", "published"] == people_use
+        assert out.data[f"words_{condition}"].item() == pytest.approx(agents_use, abs=0.15)
+
+
+@SLOW
+@pytest.mark.usefixtures("real_data")
+def test_color_names(reproduce):
+    out = reproduce("color-names", 10)
+    for case, complexity, distance in (  # means and standard deviations of 20 runs
+        ("3-words", (1.333, 0.046), (0.311, 0.056)),
+        ("5-words", (1.932, 0.106), (0.157, 0.025)),
+        ("8-words", (2.224, 0.060), (0.110, 0.010)),
+        ("8-words-equal-needs", (1.852, 0.055), (0.170, 0.020)),
+        ("8-words-width-8", (2.280, 0.107), (0.188, 0.036)),
+    ):
+        runs = out.runs(case)
+        for name, (mean, sd) in (("survey_complexity", complexity), ("nearest_language", distance)):
+            assert_near(runs[name], mean, sd / math.sqrt(20))
+    out.check_mean("inefficiency, 3 words", out.runs("3-words")["inefficiency"])
+    assert out.table.loc["nearest_language, 3 words", "published"] == "0.074 in languages"
+
+
+@FULL
+@pytest.mark.usefixtures("real_data")
+def test_color_populations(reproduce):
+    out, survey = reproduce("color-populations", 2, cap=20_000), load_color_survey()
+    odd = [one.to_numpy() for number, one in survey.languages.items() if number % 2]
+    need = np.mean([least_informative_prior(one) for one in odd], axis=0)
+    plane = EfficiencyPlane(LexiconModel(space="colors", width=8).similarities, need)
+    run = out.runs("noise-0.3").iloc[0]
+    game = {"rule": "rsa(after_failure=0, generalization=1)", "space": "colors", "width": 14}
+    game |= {"n_agents": 10, "noise": 0.3, "object_weights": need.round(8)}
+    model = LexiconModel(**game, rng=int(run["seed"]))
+    model.play(20_000)
+    even = (one.to_numpy() for number, one in survey.languages.items() if number % 2 == 0)
+    nearest = min(plane.distance(model.word_shares, one) for one in even)
+    assert run["nearest_even"] == pytest.approx(nearest)
+    assert out.data.loc[out.data["chosen"], "nearest_odd"].item() == out.data["nearest_odd"].min()

@@ -1,6 +1,7 @@
 """Similarity, utility and costs: the settings, their files, and what they do to rewards."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,12 @@ from lexicon_abm import (
     LexiconModel,
     Settings,
     Study,
+    fit_rule,
     load_results,
+    read_games,
+    rules,
+    run_samples,
+    summarize,
     sweep,
 )
 
@@ -38,7 +44,7 @@ ALIKE = pd.DataFrame([[1, 0.5, 0], [0.25, 1, 0], [0, 0.75, 1]], NAMES, NAMES)
 )
 def test_similarity_falls_with_distance(space, n_objects, distances):
     model = LexiconModel(space=space, n_objects=n_objects, width=2, **SMALL)
-    np.testing.assert_allclose(model.similarities[0], np.exp(-np.square(distances) / 8))
+    np.testing.assert_allclose(model.similarities.iloc[0], np.exp(-np.square(distances) / 8))
 
 
 def test_the_default_width_is_a_tenth_of_the_largest_distance():
@@ -50,7 +56,7 @@ def test_colors_are_the_surveys_chips(real_data):
     assert model.n_objects == 330
     chips = pd.read_csv(real_data / "colors/cnum-vhcm-lab-new.txt", sep="\t", index_col="#cnum")
     squared = ((chips.loc[1][["L*", "a*", "b*"]] - chips.loc[2][["L*", "a*", "b*"]]) ** 2).sum()
-    assert model.similarities[0, 1] == pytest.approx(math.exp(-squared / 128))
+    assert model.similarities.iloc[0, 1] == pytest.approx(math.exp(-squared / 128))
 
 
 @pytest.mark.parametrize(
@@ -70,6 +76,10 @@ def test_colors_are_the_surveys_chips(real_data):
         ({"similarity": ALIKE.rename(columns={"pot": "pan"})}, "a row pot, but no column"),
         ({"space": POINTS, "utility": ALIKE.rename(index=str.upper, columns=str.upper)}, "for cup"),
         ({"space": POINTS, "object_weights": {"cup": 1, "mug": 2, "pan": 3}}, "nothing for pot"),
+        ({"space": POINTS, "object_weights": {"Pot": 8, "Cup": 1, "Mug": 1}}, "nothing for cup"),
+        ({"word_costs": {3: 0.5, 5: 0.2}}, "nothing for 1"),
+        ({"space": {"cup": [7, 8], "mug": [10, 8]}}, "rows of `space` or its columns"),
+        ({"contexts": [[[0, 1], [1, 2]]]}, "one list of objects"),
         ({"space": "grid", "n_objects": 5}, "4 or 9"),
         ({"space": "lime"}, "line"),
         ({"space": [[1, 1], [1, 1]]}, "different positions"),
@@ -83,10 +93,10 @@ def test_colors_are_the_surveys_chips(real_data):
         ({"word_costs": [1, 2], "rule": "naming-game"}, "invents"),
         ({"contexts": [0, 1]}, "list of lists"),
         ({"contexts": [[0, 0]]}, "twice"),
-        ({"contexts": [[0, 16]]}, "from 0 to 15"),
+        ({"contexts": [[0, 16]], "n_objects": 16}, "from 0 to 15"),
         ({"contexts": [[0, 1]], "context_size": 3}, "leave `context_size` out"),
         ({"contexts": [[0, 1], [2]], "object_weights": [1, 1, 0]}, r"\[2\] has no topic"),
-        ({"contexts": [[0, 1]], "topic": "least-known"}, "2 is in none"),
+        ({"contexts": [[0, 1], [3]], "topic": "least-known"}, "2 is in none"),
         ({"contexts": [[0, 1]], "until": "settled"}, "can be settled only"),
     ],
 )
@@ -110,6 +120,10 @@ def test_tables_and_weights_go_by_their_names():
         ("space", "object,x,y\ncup,0,0\nmug,3,4\npot,0.5,10\n"),
         ("space", "\ufeffName;X;Y;\r\n\r\ncup;0;0;\r\nmug;3;4;\r\npot;0,5;10;\r\n;;;\r\n"),
         ("space", "My vessels\n\n,height,girth\ncup,0,0\nmug,3,4\npot,0.5,10\n"),
+        ("space", "Vessels,,,\nx,y,,Label\n0,0,,cup\n3,4,,mug\n0.5,10,,pot\n"),
+        ("similarity", "Ratings,,,\n,CUP,MUG,POT\ncup,1,0.5,0\nmug,0.25,1,0\npot,0,0.75,1\n"),
+        ("space", "word,0,1\ncup,0,0\nmug,3,4\npot,0.5,10\n"),
+        ("space", "cup 0 0\nmug 3 4\npot 0.5 10\n"),
         ("space", "cup\t0\t0\nmug\t3\t4\npot\t0.5\t10\n"),
         ("similarity", ",mug,cup,pot\ncup,0.5,1,0\nmug,1,0.25,0\npot,0.75,0,1\n"),
         ("similarity", "cup,mug,pot\n1,0.5,0\n0.25,1,0\n0,0.75,1\n"),
@@ -144,6 +158,8 @@ def test_a_plain_square_table_as_pandas_writes_it(index, header, tmp_path):
         ("x,y\n0,0\n3,four\n", "line 3"),
         ("object,x\na,0\na,1\n", "two rows for the object a"),
         ("x,y\n", "no rows"),
+        ("term,0,1\na,1,2\nb,3,4\n", "pandas makes up"),
+        ("object,x\na,1\nb,2\nTotal,3\n", "last row"),
         ("0,1\n0.5,0\n3,4\n", "pandas makes up"),
     ],
 )
@@ -167,7 +183,7 @@ def test_files_serve_commands_studies_and_checkpoints(tmp_path):
     assert sorted(load_results(tmp_path / "store")["utility"]) == ["exact", "similarity"]
     (model := LexiconModel(space=points, **SMALL)).save(tmp_path / "model")
     points.unlink()
-    np.testing.assert_equal(LexiconModel.load(tmp_path / "model").similarities, model.similarities)
+    assert LexiconModel.load(tmp_path / "model").similarities.equals(model.similarities)
 
 
 def test_payoff_ranks_bands_above_a_scattered_lexicon_that_is_as_accurate():
@@ -216,6 +232,7 @@ def test_an_episode_carries_its_reward_and_roth_erev_adds_it():
     ("edit", "added"),
     [
         (lambda one: one._replace(guess=one.topic), 20),
+        (lambda one: Episode(**one._asdict() | {"guess": one.topic}), 20),
         (lambda one: one._replace(reward=0.5), 10),
         (lambda one: Episode(*one[:6], guess=-1), 0),
     ],
@@ -238,3 +255,76 @@ def test_with_all_in_view_the_mean_reward_estimates_the_payoff():
         agent.learn_as_speaker = agent.learn_as_hearer = lambda episode: None
     rewards = [LexiconAgent.talk_to(*model.next_pair()).reward for _ in range(3000)]
     assert_near(rewards, model.payoff)
+
+
+def test_a_rule_may_hand_roth_erev_an_episode_of_its_own():
+    def shown(game, episode):
+        rules.ROTH_EREV.learn_as_hearer(game, episode._replace(guess=episode.topic))
+
+    model = LexiconModel(rule=replace(rules.ROTH_EREV, learn_as_hearer=shown), n_objects=3, rng=1)
+    model.play(20)
+    assert model.snapshot().rule_state.receive.sum() == 2 * 9 + 20
+
+
+def test_labels_that_count_are_the_objects_numbers_in_any_order():
+    counted = pd.Series([3, 3, 3, 3, 1, 2, 2]).value_counts()
+    np.testing.assert_allclose(LexiconModel(object_weights=counted).need, np.array([1, 2, 4]) / 7)
+    points = pd.DataFrame({"height": [7, 0, 1], "girth": [0, 0, 0], "id": [2, 0, 1]})
+    model = LexiconModel(space=points, width=1, utility=np.diag([0.1, 0.2, 0.3]), **SMALL)
+    np.testing.assert_allclose(model.similarities[0], np.exp(-np.array([0, 1, 49]) / 2))
+    assert np.diag(model.utility).tolist() == [0.1, 0.2, 0.3]
+
+
+def test_neither_a_fork_nor_an_edit_changes_what_the_objects_are():
+    model = LexiconModel(space=POINTS, utility=np.eye(3), contexts=[["cup"]], **SMALL)
+    assert model.fork(space=2 * POINTS).object_labels == NAMES
+    with pytest.raises(LexiconError, match="keeps its objects"):
+        model.fork(space=POINTS[::-1])
+    with pytest.raises(LexiconError, match="`fork`"):
+        model.contexts[0][0] = "mug"
+    table = model.utility
+    with pytest.raises(ValueError, match="read-only"):
+        table.iloc[0, 1] = 0.5
+
+
+def test_a_log_is_fitted_with_the_tables_that_its_model_began_with():
+    tables = {"utility": np.tri(3), "word_costs": [0, 1, 2]}
+    model = LexiconModel(rule="rsa", space=POINTS, width=9, **tables, log_episodes=True, rng=1)
+    chances = []
+    for _ in range(40):
+        speaker, hearer = model.next_pair()
+        before = model.fork().population[speaker.index]
+        episode = speaker.talk_to(hearer)
+        with before.in_situation(context=episode.context):
+            chances.append(before.speak_chances(episode.topic)[episode.word])
+    (twin := model.fork(utility="exact")).play(5)
+    log = twin.episode_log.query("unlogged == ''")
+    given = {"similarity": model.similarities, "word_costs": model.word_costs}
+    with pytest.raises(LexiconError, match=r"utility=model\.utility"):
+        read_games(log, **given)
+    games = read_games(log, **given, utility=model.utility)
+    fit = fit_rule("rsa", games, fixed={**rules.RSA.options, "lapse": 0}, runs=1, jobs=1)
+    np.testing.assert_allclose(fit.episodes["speaker_chance"], chances)
+
+
+def test_costs_name_all_the_words_that_people_were_given():
+    log = pd.DataFrame({"speaker": "A", "hearer": "B", "topic": [*"xy"], "word": "a", "guess": "x"})
+    costs = {"b": 1, "a": 0, "c": 2}
+    fixed = {**rules.RSA.options, "lapse": 0}
+    fit = fit_rule("rsa", read_games(log, word_costs=costs), fixed=fixed, runs=1, jobs=1)
+    assert fit.episodes["speaker_chance"][0] == pytest.approx(1 / np.exp([0, -1, -2]).sum())
+    with pytest.raises(LexiconError, match="here 2"):
+        read_games(log, word_costs=costs, words=2)
+
+
+def test_a_run_is_stuck_if_only_objects_that_are_never_in_view_could_change():
+    sizes = {"n_objects": 3, "n_words": 2, "resolution": 6, "max_episodes": 10_000}
+    model = LexiconModel(rule="supervised", contexts=[[0, 1]], **sizes, rng=2)
+    model.run_model()
+    assert model.stop_reason == "stuck"
+
+
+def test_a_payoff_with_a_table_of_utilities_has_no_shares_interval():
+    game = {"lexicons": [0, 0], "utility": 2 * np.eye(2), "max_episodes": 0}
+    summary = summarize(run_samples(3, **game, measures=["payoff"], seed=1, jobs=1))
+    assert summary[["payoff_low", "payoff_high"]].iloc[0].tolist() == [1, 1]

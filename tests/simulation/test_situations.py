@@ -185,6 +185,10 @@ def test_what_cannot_be_played_or_measured_is_refused():
         LexiconModel(agent_class=Undeclared, **SMALL)
     with pytest.raises(LexiconError, match="partner"):
         replace(SITUATED, heeds=["partnr"])
+    with pytest.raises(LexiconError, match="set `groups`"):
+        LexiconModel(rule=SITUATED)
+    with pytest.raises(LexiconError, match="from the start"):
+        LexiconModel(rule=SITUATED, **SMALL).population[0].group = 5
     with pytest.raises(LexiconError, match="up to 2,000"):
         LexiconModel(rule=SITUATED, n_agents=2001, **SMALL)
     remembering = replace(SITUATED, state={**SITUATED.state, "met": State("n_agents")})
@@ -322,7 +326,7 @@ def _chances_in_play(model, episodes):
         ]
         episode = speaker.talk_to(hearer)
         context, costs = episode.context.tolist(), brute_force.costs(model)
-        words = say_by_hand(before[0], episode.topic, context, model.similarities, costs)
+        words = say_by_hand(before[0], episode.topic, context, model.similarities.to_numpy(), costs)
         objects = before[1][:, episode.heard] ** len(context)
         chances.append(
             [words[episode.word] / words.sum(), objects[episode.guess] / objects[context].sum()]
@@ -336,6 +340,7 @@ def test_a_fit_gives_each_choice_its_chance_in_the_true_situation(engine):
     alike = pd.DataFrame(np.eye(4) + np.triu(np.arange(16).reshape(4, 4), 1) / 16, names, names)
     tables = {"similarity": alike, "utility": "similarity", "word_costs": [0, 0.5, 2]}
     settings = SMALL | tables | {"graph": graph, "log_episodes": True, "engine": "python"}
+    settings["groups"] = {2: 0, 0: 1, 1: 0, 3: 1}  # in no order, of the nodes or of itself
     logs, expected = [], []
     for seed in (1, 2):
         model = LexiconModel(
@@ -343,7 +348,7 @@ def test_a_fit_gives_each_choice_its_chance_in_the_true_situation(engine):
         )
         expected += _chances_in_play(model, 80)
         logs.append(model.episode_log.assign(group=seed))
-    log, groups = pd.concat(logs), {agent.node: agent.group for agent in model.population}
+    log, groups = pd.concat(logs), settings["groups"]
     games = read_games(log, **tables, groups=groups, graph=graph)
     fit = fit_rule(SITUATED, games, fixed={"lapse": 0, "engine": engine}, runs=2, jobs=1)
     np.testing.assert_allclose(fit.episodes[["speaker_chance", "hearer_chance"]], expected)
