@@ -696,7 +696,7 @@ def test_rsa_uses_as_many_words_as_in_an_independent_program(reproduce, monkeypa
     for condition, people_use, agents_use in (
         ("intermediateOnly", "5.4", 7.9),
         ("mixedLower", "8.2", 9.0),
-        ("subOnly", "8.5", 9.7),
+        ("subOnly", "8.4", 9.7),  # 321 words in 38 pairs
     ):
         assert out.table.loc[f"words in {condition}: {rule}", "published"] == people_use
         assert out.data[f"words_{condition}"].item() == pytest.approx(agents_use, abs=0.15)
