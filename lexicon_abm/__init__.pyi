@@ -50,3 +50,5 @@ from .reproductions.bench import reproduce as reproduce
 from .simulation.settings import Settings as Settings
 
 __version__: str
+from .recovery.study import Recovery as Recovery
+from .recovery.study import recovery_study as recovery_study

@@ -28,6 +28,7 @@ PUBLIC = [
 ]
 ONLY_RECEIVED = {
     "Child",
+    "ChoiceFit",
     "Chooser",
     "ColorSurvey",
     "Fit",

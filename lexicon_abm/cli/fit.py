@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm._utils.errors import LexiconError, require_known
 from lexicon_abm.cli.options import (
     ColumnsFlag,
     Jobs,
@@ -18,7 +18,11 @@ from lexicon_abm.cli.options import (
     say_written,
     spelled_out,
 )
-from lexicon_abm.learning.learners import DEFAULT_MODEL_OF_PEOPLE, LEARNERS
+from lexicon_abm.learning.learners import (
+    DEFAULT_MODEL_OF_CHOICES,
+    DEFAULT_MODEL_OF_PEOPLE,
+    LEARNERS,
+)
 from lexicon_abm.rules import DEFAULT_RULE_OF_PEOPLE, RULES
 
 if TYPE_CHECKING:
@@ -27,6 +31,7 @@ if TYPE_CHECKING:
 
 _FLAGS = ("learner", "rule", "objective", "folds", "resamples", "words", "block", "similarity")
 _FLAGS_OF_ANY_COMMAND = ("seed", "jobs", "plot", "columns")
+_DEFAULT_LEARNERS = f"{DEFAULT_MODEL_OF_PEOPLE}, or for single choices {DEFAULT_MODEL_OF_CHOICES}"
 _COLUMNS_WITH_ROLES = ("group", "condition", "participant", "word", "answer", "alternatives")
 
 
@@ -82,7 +87,8 @@ def _fit_learners(
 ) -> "dict[str, Fit]":
     from lexicon_abm import learning
     from lexicon_abm._io.own_files import OwnFiles
-    from lexicon_abm.learning.notation import build, with_brackets
+    from lexicon_abm.learning.choices.choice_rule import CHOICE_RULE_NAMES, Model
+    from lexicon_abm.learning.notation import build, parameter_names, with_brackets
     from lexicon_abm.learning.people.fitting import score_unfitted
 
     def read(path: str, has_folds: bool) -> Any:
@@ -90,13 +96,19 @@ def _fit_learners(
         return learning.read_experiment(path, columns=_columns(columns, folds))
 
     own_files = OwnFiles()
-    kinds = {name: with_brackets(name, own_files) for name in spelled_out(names, LEARNERS)}
-    made = {name: build(*kind) for name, kind in kinds.items()}  # refuses bad values now
-    experiment, *tests = _load(
-        sources, {"xsl": learning.load_xsl}, read, {"columns": columns or None}
-    )
+    kinds = {
+        name: with_brackets(name, own_files, also=CHOICE_RULE_NAMES)
+        for name in spelled_out(names, LEARNERS)
+    }
+    for kind in kinds.values():
+        Model.at(*kind)  # refuses bad values now
+    published = {"xsl": learning.load_xsl, "choices": learning.load_choices}
+    experiment, *tests = _load(sources, published, read, {"columns": columns or None})
+    has_choices = isinstance(experiment, learning.Choices)
+    default = DEFAULT_MODEL_OF_CHOICES if has_choices else DEFAULT_MODEL_OF_PEOPLE
+    kinds = kinds or {default: with_brackets(default)}
     options = options | {"test": tests[0] if tests else None}
-    if experiment.table()["accuracy"].notna().any():
+    if has_choices or experiment.table()["accuracy"].notna().any():
         return {
             name: learning.fit(kind, experiment, fixed=fixed, **options)
             for name, (kind, fixed) in kinds.items()
@@ -104,6 +116,9 @@ def _fit_learners(
     for flag in ("folds", "resamples", "objective", "test"):
         if options[flag] is not None:
             raise LexiconError(f"--{flag} needs a column 'accuracy' in {sources[0]}.")
+    for name, (kind, fixed) in kinds.items():
+        require_known(f"parameter of {name}", fixed, parameter_names(kind))
+    made = {name: build(*kind) for name, kind in kinds.items()}
     # This heads the results, so that they are not saved without it.
     typer.echo("With no accuracy, nothing is fitted: these are predictions.", err=json)
     return {name: score_unfitted(one, experiment, options["seed"]) for name, one in made.items()}
@@ -180,13 +195,11 @@ def fit(
         Path | None, _option("A table of how alike the log's objects are, from 0 to 1.", "FILE")
     ] = None,
     experiments: Annotated[
-        str | None, _option("A CSV or a bare list of trials; or xsl.", "FILE")
+        str | None, _option("A CSV or a bare list of trials; or xsl or choices.", "FILE")
     ] = None,
     learner: Annotated[
         list[str] | None,
-        _option(
-            _help("Parameters", LEARNERS, DEFAULT_MODEL_OF_PEOPLE, "kachergis(alpha=1)"), "NAME"
-        ),
+        _option(_help("Parameters", LEARNERS, _DEFAULT_LEARNERS, "kachergis(alpha=1)"), "NAME"),
     ] = None,
     columns: ColumnsFlag = None,
     objective: Annotated[
@@ -240,9 +253,7 @@ def fit(
             flags = of_games | {"columns": columns or None}
             fits = _fit_rules(sources, rule or [DEFAULT_RULE_OF_PEOPLE], flags, options, bool(plot))
         else:
-            fits = _fit_learners(
-                sources, learner or [DEFAULT_MODEL_OF_PEOPLE], columns, options, json
-            )
+            fits = _fit_learners(sources, learner or [], columns, options, json)
             if plot and not next(iter(fits.values())).scores:
                 raise LexiconError(f"--plot needs a column 'accuracy' in {experiments}.")
         if json:

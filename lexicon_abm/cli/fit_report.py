@@ -9,6 +9,7 @@ import typer
 
 from lexicon_abm.cli.printing import print_frame
 from lexicon_abm.fitting.results import Fitted, compare, differences
+from lexicon_abm.learning.choices.fitting import ChoiceFit
 from lexicon_abm.learning.people.fitting import Fit
 
 _FEW_CONDITIONS = 12
@@ -55,10 +56,21 @@ def _print_scores(fits: Mapping[str, Fitted], heading: str = "") -> None:
             typer.echo(f"{name}: {note}")
 
 
+def _print_folds(fits: Mapping[str, Any], column: str) -> None:
+    each = {name: one.scores_by(column) for name, one in fits.items()}
+    table = pd.DataFrame({name: scores["cv_log_loss"] for name, scores in each.items()})
+    table["(guessing)"] = next(iter(each.values()))["baseline_log_loss"]
+    table = pd.concat([table, table.mean().to_frame("(mean)").T]).rename_axis(column)
+    typer.echo(f"cv_log_loss in each {column}, fitted to the others:")
+    print_frame(table.reset_index())
+
+
 def print_fits(fits: Mapping[str, Fitted], seed: int) -> None:
     first = next(iter(fits.values()))
     _print_scores(fits)
-    if isinstance(first, Fit):
+    if isinstance(first, ChoiceFit) and first.weighted_by:
+        _print_folds(fits, first.weighted_by)
+    elif isinstance(first, Fit):
         people = _condition_means(first, "accuracy").to_frame("people")
         means = {name: _condition_means(one) for name, one in fits.items() if isinstance(one, Fit)}
         if len(people) <= _FEW_CONDITIONS or not first.scores:

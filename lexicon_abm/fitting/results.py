@@ -198,7 +198,7 @@ def _ranked(fits: Mapping[str, Fitted]) -> tuple[list[str], str]:
     return sorted(fits, key=lambda name: sum(fits[name].score(s, of) or 0 for s in ranked_by)), of
 
 
-def _difference(
+def difference_of(
     first: Scored, second: Scored, of: str, cases: Cases, seed: int
 ) -> tuple[float, float, float]:
     """The first's score less the second's, and the ends of its bootstrap interval."""
@@ -235,7 +235,7 @@ def differences(fits: Mapping[str, Fitted], seed: int = 0) -> pd.DataFrame:
         if is_finite and score in fits[name].scores:
             pair = fits[name].scores[score], fits[best].scores[score]
             label = f"cv_{score}" if of == "held_out" else score
-            rows.append((name, best, label, *_difference(*pair, of, fits[best].cases, seed)))
+            rows.append((name, best, label, *difference_of(*pair, of, fits[best].cases, seed)))
     return pd.DataFrame(
         rows, columns=[fits[best].kind, "minus", "score", "difference", "low", "high"]
     )

@@ -1,4 +1,12 @@
 from . import learners as learners
+from .choices.data import Choices as Choices
+from .choices.data import Trial as Trial
+from .choices.designs import trueswell as trueswell
+from .choices.designs import yurovsky_and_frank as yurovsky_and_frank
+from .choices.fitting import ChoiceFit as ChoiceFit
+from .choices.following import Choice as Choice
+from .choices.published import load_choices as load_choices
+from .choices.simulating import simulate as simulate
 from .corpora.corpus import Corpus as Corpus
 from .corpora.corpus_files import read_corpus as read_corpus
 from .corpora.corpus_files import read_gold as read_gold

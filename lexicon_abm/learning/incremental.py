@@ -21,7 +21,9 @@ _TRIALS_AT_ONCE = 2000
 class TrialLearner(Learner):
     """A learner that updates a memory after each trial, which is one situation of a corpus.
 
-    Implement `update`, and if the defaults do not suit, `start`, `recall` and `choose`.
+    Implement `update`, and if the defaults do not suit, `start`, `recall` and `choose`. To be told
+    people's choices, define `observe(memory, choice, rng)`, which gets each `Choice` once it has
+    been scored, and changes the memory or returns a new one.
 
     Attributes:
         repeats: Which of "words" and "objects" reach `update` as listed, in order and with any
@@ -54,7 +56,8 @@ class TrialLearner(Learner):
 class CompiledLearner(TrialLearner):
     """A trial learner whose update is the compilable function `kernel(memory, words, objects)`.
 
-    The kernel changes the memory in place, and is compiled into a loop over many trials.
+    The kernel changes the memory in place, and is compiled into a loop over many trials. For
+    people's choices, ours have a `follower` too, or a `score_kernel(memory, word, obj)`.
     """
 
     kernel: ClassVar[Kernel]

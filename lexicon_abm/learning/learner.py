@@ -210,3 +210,19 @@ class Learned:
     def _repr_html_(self) -> str:
         sizes = f"{len(self.words):,} words and {len(self.objects):,} objects"
         return as_html(f"A lexicon learned from {sizes}, best first.", self.table())
+
+
+def checked_choice(learner: Learner, offered: Floats) -> Floats:
+    """Return `learner.choose(offered)`, or raise unless each row is a probability distribution."""
+    chances = np.asarray(learner.choose(offered), float)
+    if not (
+        chances.shape == offered.shape
+        and chances.min() >= 0
+        and np.abs(chances.sum(axis=1) - 1).max() < 1e-6
+    ):
+        has_zeros = not offered.any(axis=1).all()
+        raise LexiconError(
+            f"{type(learner).__name__}.choose must return a chance for each score that it gets, "
+            "and those in a row must sum to 1" + (", even if all are 0." if has_zeros else ".")
+        )
+    return chances

@@ -8,11 +8,10 @@ from lexicon_abm._utils.arrays import Floats, Int64s
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.learning.corpora.corpus import Corpus, Tokens
 from lexicon_abm.learning.incremental import goes_trial_by_trial, mean_scores, start_runs
-from lexicon_abm.learning.learner import Learner, check_is_random_as_declared
+from lexicon_abm.learning.learner import Learner, check_is_random_as_declared, checked_choice
 from lexicon_abm.learning.notation import LearnerLike, as_learner
 from lexicon_abm.learning.people.designs import generate_condition
-from lexicon_abm.learning.people.fitting import free_ranges
-from lexicon_abm.learning.people.prediction import checked_choice
+from lexicon_abm.learning.people.results import free_ranges
 
 _EDGE_CASES = {
     "one word and one object": (["x"], ["a"]),

@@ -1,7 +1,7 @@
 """Learners written as text, as on the command line: "cooc + 3 * beagle(dimensions=300)"."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from lexicon_abm._io.brackets import listed_values
@@ -35,9 +35,9 @@ def parameter_names(kind: Any) -> list[str]:
     return [*(field.name for field in declared_fields(kind)), *_OF_PREDICATION]
 
 
-def _values(name: str, kind: Any, listed: str | None) -> dict[str, Any]:
+def _values(name: str, kind: Any, listed: str | None, also: Sequence[str] = ()) -> dict[str, Any]:
     texts = listed_values(name, listed)
-    require_known(f"parameter of {name}", texts, parameter_names(kind))
+    require_known(f"parameter of {name}", texts, [*parameter_names(kind), *also])
     return {key: _value(text) for key, text in texts.items()}
 
 
@@ -73,8 +73,13 @@ def parse_learner(text: str) -> Learner:
     return Hybrid(_one(first, of_first), _one(second, of_second), _value(weight or "1"))
 
 
-def with_brackets(learner: Any, own_files: OwnFiles | None = None) -> tuple[Any, dict[str, Any]]:
-    """The class and the values in its brackets, or else a whole learner and no values."""
+def with_brackets(
+    learner: Any, own_files: OwnFiles | None = None, also: Sequence[str] = ()
+) -> tuple[Any, dict[str, Any]]:
+    """The class and the values in its brackets, or else a whole learner and no values.
+
+    `also` are names that the brackets may hold besides the learner's own.
+    """
     name, listed = learner, None
     if own_files and names_code(learner) and (own := _OWN.fullmatch(learner)):
         name, listed = own.groups()
@@ -87,7 +92,7 @@ def with_brackets(learner: Any, own_files: OwnFiles | None = None) -> tuple[Any,
     if isinstance(learner, type) and issubclass(learner, Learner):
         if lacking := sorted(learner.__abstractmethods__):
             raise LexiconError(f"The `learner` {learner.__name__} has no method {lacking[0]}.")
-        return learner, _values(name, learner, listed)
+        return learner, _values(name, learner, listed, also)
     if listed:
         raise LexiconError(f"A `learner` with brackets is a class, not {learner!r}.")
     if not isinstance(learner, Learner):

@@ -7,7 +7,8 @@ from lexicon_abm.plots.matrices import plot_intelligibility, plot_verbalization
 from lexicon_abm.plots.namings import plot_efficiency, plot_naming
 from lexicon_abm.plots.network import plot_network
 from lexicon_abm.plots.over_time import plot_over_time, plot_theory, plot_word_shares
-from lexicon_abm.plots.people import plot_fit
+from lexicon_abm.plots.people import plot_accuracy, plot_fit
+from lexicon_abm.plots.recovery import plot_recovery
 from lexicon_abm.plots.style import panels
 from lexicon_abm.plots.summaries import plot_bounds, plot_heatmap, plot_summary
 from lexicon_abm.plots.words import (
@@ -20,6 +21,7 @@ from lexicon_abm.plots.words import (
 
 __all__ = [
     "panels",
+    "plot_accuracy",
     "plot_bounds",
     "plot_confusion",
     "plot_efficiency",
@@ -32,6 +34,7 @@ __all__ = [
     "plot_network",
     "plot_over_time",
     "plot_precision_recall",
+    "plot_recovery",
     "plot_rounds",
     "plot_summary",
     "plot_theory",

@@ -25,6 +25,7 @@ from lexicon_abm.fitting.scores import LogLoss, MatchRmse
 from lexicon_abm.game.rule import Rule
 from lexicon_abm.replay.games import Games
 from lexicon_abm.replay.rule_replay import RuleReplay
+from lexicon_abm.replay.simulated_logs import simulated_games
 
 _SHARE_OF_RUNS_IN_A_SEARCH = 0.25
 _SEEDS_THAT_MUST_AGREE = 4
@@ -80,6 +81,14 @@ class RuleFit(Fitted):
     def notes(self) -> list[str]:
         absent = [f"{name} is absent, since {why}." for name, why in self.absent.items()]
         return absent + super().notes()
+
+    def simulate(self, seed: int = 0) -> Games:
+        """The same meetings with the fitted agents' choices, lapse included, to be fitted again.
+
+        It is one of the simulations behind `match_rmse`, which `fit_rule` describes.
+        """
+        seed = checked_number("seed", seed, int, 0)
+        return simulated_games(self.players, self.estimates.values, seed)
 
     def curves(self, **where: str) -> pd.DataFrame:
         """Success in each block of rounds, of `people` and `simulated`, over its `rows`.

@@ -34,6 +34,7 @@ REPRODUCTIONS: "Catalog[Reproduction]" = Catalog(
         "word-learning": "word_learning:REPRODUCTION",
         "people": "people:LEARNERS",
         "yu-smith": "people:YU_AND_SMITH",
+        "choices": "choices:REPRODUCTION",
         "name-games": "people_in_games:NAME_GAMES",
         "who-tips": "people_in_games:WHO_TIPS",
         "speaker-and-hearer": "people_in_games:SPEAKER_AND_HEARER",

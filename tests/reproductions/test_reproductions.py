@@ -30,7 +30,14 @@ from lexicon_abm.learning import Experiment, generate_condition, generate_corpus
 from lexicon_abm.learning.corpora import rollins
 from lexicon_abm.learning.people import xsl
 from lexicon_abm.replay import published
-from lexicon_abm.reproductions import REPRODUCTIONS, bench, on_networks, people, people_in_games
+from lexicon_abm.reproductions import (
+    REPRODUCTIONS,
+    bench,
+    choices,
+    on_networks,
+    people,
+    people_in_games,
+)
 from lexicon_abm.reproductions.fits import fit_line
 
 SLOW = pytest.mark.slow
@@ -700,6 +707,16 @@ def test_rsa_uses_as_many_words_as_in_an_independent_program(reproduce, monkeypa
     ):
         assert out.table.loc[f"words in {condition}: {rule}", "published"] == people_use
         assert out.data[f"words_{condition}"].item() == pytest.approx(agents_use, abs=0.15)
+
+
+@SLOW
+@pytest.mark.usefixtures("real_data")
+def test_choices(reproduce, monkeypatch):
+    monkeypatch.setattr(choices, "TOLD", ("propose-but-verify",))
+    monkeypatch.setattr(choices, "ASSOCIATIVE", ())
+    row = reproduce("choices", 2).data.iloc[0]
+    unseen = row[["indiana", "stanford", "wisconsin", "cv_log_loss"]].tolist()
+    assert unseen == pytest.approx([1.700, 1.120, 1.165, 1.328], abs=0.001)  # independent values
 
 
 @SLOW

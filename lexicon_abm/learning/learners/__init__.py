@@ -9,6 +9,7 @@ if TYPE_CHECKING:
 
 DEFAULT_LEARNER = "reference"
 DEFAULT_MODEL_OF_PEOPLE = "pairing"
+DEFAULT_MODEL_OF_CHOICES = "conjecture"
 
 LEARNERS: "Catalog[type[Learner]]" = Catalog(
     "`learner`",
@@ -33,6 +34,8 @@ LEARNERS: "Catalog[type[Learner]]" = Catalog(
         "propose-but-verify": "propose_but_verify:ProposeButVerify",
         "rescorla-wagner": "rescorla_wagner:RescorlaWagner",
         "pairing": "pairing:Pairing",
+        "yurovsky-frank": "yurovsky_frank:YurovskyFrank",
+        "conjecture": "conjecture:Conjecture",
     },
 )
 

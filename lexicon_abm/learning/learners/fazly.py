@@ -42,6 +42,11 @@ def _update(memory: _Memory, words: Int64s, objects: Int64s) -> None:
             denominators[word] += alignment
 
 
+@compilable
+def _score(memory: _Memory, word: int, obj: int) -> float:
+    return float(memory.associations[word, obj] / memory.denominators[word])
+
+
 @dataclass(frozen=True)
 class Fazly(CompiledLearner):
     """P(object | word), by incremental alignment (Fazly, Alishahi and Stevenson 2010).
@@ -65,6 +70,7 @@ class Fazly(CompiledLearner):
     beta: int = parameter(8500, 1, 10**12)
 
     kernel = _update
+    score_kernel = _score
     is_random = False
 
     def start(self, corpus: Corpus, rng: np.random.Generator) -> _Memory:
@@ -97,6 +103,8 @@ class FazlyXsl(Fazly):
 
     alpha: float = parameter(10.0, 0, 10**9)
     epsilon: float = parameter(0.001, 0, 1)
+
+    score_kernel = _score
 
     def start(self, corpus: Corpus, rng: np.random.Generator) -> _Memory:
         memory = super().start(corpus, rng)

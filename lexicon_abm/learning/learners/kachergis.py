@@ -99,6 +99,13 @@ def _strengths(logs: Floats) -> Floats:
     return np.exp(logs, out=logs)
 
 
+@compilable
+def _score(memory: _Memory, word: int, obj: int) -> float:
+    """As a share of the word's total, which cannot underflow, and gives the same choice."""
+    total = memory.word_sums[word, _LOG_TOTAL]
+    return math.exp(memory.logs[word, obj] - total) if total > -math.inf else 0.0
+
+
 @dataclass(frozen=True)
 class Kachergis(CompiledLearner):
     """Associations that compete for attention (Kachergis, Yu and Shiffrin 2012).
@@ -127,6 +134,7 @@ class Kachergis(CompiledLearner):
     initial: float = parameter(0.01, 1e-9, 10**9)
 
     kernel = _update
+    score_kernel = _score
     is_random = False
 
     def start(self, corpus: Corpus, rng: np.random.Generator) -> _Memory:

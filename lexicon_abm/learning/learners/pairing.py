@@ -85,6 +85,12 @@ def _update(memory: _Memory, words: Int64s, objects: Int64s) -> None:
     n_met[_TRIALS] += 1
 
 
+@compilable
+def _score(memory: _Memory, word: int, obj: int) -> float:
+    log_total = np.logaddexp(math.log(max(memory.n_met[_WORDS], 1)), memory.log_excess[obj])
+    return float(memory.evidence[word, obj] - log_total)
+
+
 @dataclass(frozen=True)
 class Pairing(CompiledLearner):
     """Our model of people: on each trial, words and objects are paired off softly, one to one.
@@ -115,6 +121,7 @@ class Pairing(CompiledLearner):
     guessing: float = parameter(0.23, 0, 1, fit=True)
 
     kernel = _update
+    score_kernel = _score
     is_random = False
 
     def start(self, corpus: Corpus, rng: np.random.Generator) -> _Memory:

@@ -8,6 +8,8 @@ import numpy as np
 from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._utils.arrays import Floats, Int64s
 from lexicon_abm._utils.checks import parameter
+from lexicon_abm.learning.choices.arrays import NONE, Row
+from lexicon_abm.learning.choices.compiled import Follower
 from lexicon_abm.learning.corpora.corpus import Corpus
 from lexicon_abm.learning.incremental import CompiledLearner
 
@@ -31,6 +33,30 @@ def _update(memory: _Memory, words: Int64s, in_view: Int64s) -> None:
             recalled[word, obj] = alpha_confirmed * confirmed[place] + alpha * proposed
 
 
+@compilable
+def _begin(parameters: Floats, n_words: int, n_objects: int, stream: Int64s) -> _Memory:
+    return _Memory(np.zeros((n_words, n_objects)), parameters[0], parameters[1])
+
+
+@compilable
+def _step(memory: _Memory, row: Row, chances: Floats) -> None:
+    if row.asked == NONE:
+        _update(memory, row.words, row.objects)
+        return
+    recalled, proposed = memory.recalled[row.asked], 1.0
+    for place, obj in enumerate(row.objects):
+        chances[place] = recalled[obj]
+        proposed -= recalled[obj]
+    chances += max(proposed, 0) / len(row.objects)
+    if row.chosen == NONE:
+        _update(memory, np.full(1, row.asked), row.objects)
+        return
+    chosen = row.objects[row.chosen]
+    was_recalled = recalled[chosen] / chances[row.chosen] if recalled[chosen] else 0.0
+    recalled[:] = 0.0
+    recalled[chosen] = memory.alpha_confirmed * was_recalled + memory.alpha * (1 - was_recalled)
+
+
 @dataclass(frozen=True)
 class ProposeButVerify(CompiledLearner):
     """A word holds one guess at a time (Trueswell, Medina, Hafri and Gleitman 2013).
@@ -43,7 +69,9 @@ class ProposeButVerify(CompiledLearner):
 
         R(w, o) = alpha_confirmed R(w, o) + alpha (1 - sum over p in view of R(w, p)) / n
 
-    A repeated word counts once.
+    A repeated word counts once. Where a person's choice is known, that is the word's guess from
+    then on, and Bayes' rule says how likely it is to have been recalled, and so confirmed. Tests
+    count as any other trial, and a question changes only the word that was asked.
 
     Attributes:
         alpha: The probability of recalling a guess that was never confirmed.
@@ -54,6 +82,7 @@ class ProposeButVerify(CompiledLearner):
     alpha_confirmed: float = parameter(0.71, 0, 1, fit=True)
 
     kernel = _update
+    follower = Follower(_begin, _step)
     is_random = False
 
     def start(self, corpus: Corpus, rng: np.random.Generator) -> _Memory:

@@ -14,6 +14,7 @@ from lexicon_abm._utils.limits import MAX_REPEATS
 from lexicon_abm.game.stream import Stream, below
 from lexicon_abm.learning.corpora.corpus import Corpus
 from lexicon_abm.learning.incremental import CompiledLearner
+from lexicon_abm.learning.learners.pursuit_particles import FOLLOWER
 
 _Rows = tuple[Int64s, Int64s]
 """A ragged array (values, starts), whose row r is `values[starts[r]:starts[r + 1]]`."""
@@ -156,6 +157,9 @@ class Pursuit(CompiledLearner):
     No threshold is applied. Ties are broken at random, a repeated word counts each time, and
     situations without objects are skipped.
 
+    On people's choices, it chooses in proportion to A + lambda_, and the object that it rewards is
+    the one that the person chose. Tests teach nothing. `runs` is then the number of particles.
+
     Attributes:
         gamma: The learning rate.
         lambda_: The smoothing added to every association.
@@ -169,6 +173,7 @@ class Pursuit(CompiledLearner):
 
     repeats: ClassVar[tuple[str, ...]] = ("words",)
     kernel = _update
+    follower = FOLLOWER
 
     @property
     def participants(self) -> int:  # type: ignore[override]

@@ -35,6 +35,11 @@ def _update(memory: _Memory, words: Int64s, cues: Int64s) -> None:
             weights[cue, word] += step * errors[word]
 
 
+@compilable
+def _score(memory: _Memory, word: int, obj: int) -> float:
+    return float(memory.weights[obj, word])
+
+
 @dataclass(frozen=True)
 class RescorlaWagner(CompiledLearner):
     """Error-driven learning (Rescorla and Wagner 1972), applied as by Ramscar et al. (2010).
@@ -54,6 +59,7 @@ class RescorlaWagner(CompiledLearner):
     sharpness: float = parameter(10.0, 0, 10**9, fit=(0.1, 1000))
 
     kernel = _update
+    score_kernel = _score
     is_random = False
 
     def start(self, corpus: Corpus, rng: np.random.Generator) -> _Memory:

@@ -3,22 +3,31 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from lexicon_abm._io.cells.names import MISSING, without_point
-from lexicon_abm._io.cells.numbers import NUMBER, TRUTH, are_numbers, parse_numbers
-from lexicon_abm._io.columns import Columns, Layout, checked_columns, plain
-from lexicon_abm._io.file_errors import Answer, Doubts, answer, file_error, name_columns
+from lexicon_abm._io.cells.numbers import NUMBER, are_numbers
+from lexicon_abm._io.columns import (
+    Columns,
+    Given,
+    Layout,
+    checked_columns,
+    only,
+    plain,
+    refuse_other_keys,
+)
+from lexicon_abm._io.file_errors import Answer, Doubts, FileError, answer, file_error, name_columns
 from lexicon_abm._io.table import Table
-from lexicon_abm._io.table_files import FileOrFrame, has_header, open_source, parse_table
+from lexicon_abm._io.table_files import FileOrFrame, Source, has_header, open_source, parse_table
 from lexicon_abm._io.text_files import tell
+from lexicon_abm.learning.choices.data import Choices
+from lexicon_abm.learning.choices.files import choices_in
 from lexicon_abm.learning.corpora.corpus import Corpus
 from lexicon_abm.learning.corpora.text import NO_OBJECTS, object_name, objects_in
-from lexicon_abm.learning.people.experiment import ROUNDING, Condition, Experiment, Item, fault_of
+from lexicon_abm.learning.people import cells
+from lexicon_abm.learning.people.experiment import Condition, Experiment, Item, fault_of
 
 _TRIALS = Layout(
     {
@@ -41,14 +50,25 @@ _TRIALS = Layout(
     is_list=True,
     options=["names", "decimal"],
 )
+_CHOSEN = {"chosen": ("chosen", "guess", "choice", "chosen object")}
+_CHOICES = replace(
+    _TRIALS,
+    required={**_TRIALS.required, "participant": _TRIALS.optional["participant"]},
+    optional={
+        **{role: one for role, one in _TRIALS.optional.items() if role not in ("participant", "n")},
+        **_CHOSEN,
+        "asked": ("asked", "word asked"),
+        "scored": ("scored",),
+        "lab": ("lab", "laboratory"),
+        "experiment": ("experiment",),
+    },
+)
 _PEOPLE = re.compile(r"(participant|subject|subj|ppt|pid)(id)?")
 # Remarks, and what PsychoPy notes of its loops and clocks.
 _BOOKKEEPING = re.compile(
     r"(?i)notes?|comments?|remarks?|rt|thisRow\.t|.*\.(this(Rep|Trial)?N|thisIndex|started|stopped|rt)"
 )
 _OF_A_TRIAL = ("words", "objects", "foils", "answer", "accuracy", "percent")
-_TRAINING = ("train", "study", "learn", "expos")
-_TEST = "test"
 
 
 @dataclass
@@ -86,58 +106,16 @@ class _Draft:
         )
 
 
-def _filled(table: Table, role: str) -> pd.Series:
-    cells = table[role] if role in table else pd.Series([], dtype=object)
-    return cells[(cells.str.strip("-") != "") & ~cells.isin(NO_OBJECTS)]
-
-
-def _numbers(table: Table, role: str, *, whole: bool = False) -> dict[int, float]:
-    """The filled cells of a column, by line."""
-    cells = _filled(table, role)
-    return dict(zip(cells.index, table.numbers(role, cells, whole=whole), strict=True))
-
-
-def _shares(table: Table, role: str) -> dict[int, float]:
-    """Likewise, from 0 to 1. Three decimals, as in 0,125 or 1,000, group no thousands here."""
-    cells = _filled(table, role)
-    if role == "accuracy":
-        cells = cells.map(
-            lambda cell: f"{TRUTH[cell.lower()]:d}" if cell.lower() in TRUTH else cell
-        )
-    texts = [re.sub(r"^(\d*),", r"\1.", cell.removesuffix("%").strip()) for cell in cells]
-    numbers = parse_numbers(table.path, role, texts, cells.index.tolist())
-    return {
-        line: number / 100 if cell.endswith("%") or role == "percent" else number
-        for (line, cell), number in zip(cells.items(), numbers, strict=True)
-    }
-
-
-def _accuracies(table: Table) -> dict[int, float]:
-    percents, shares = _shares(table, "percent"), _shares(table, "accuracy")
-    if any(abs(percents[line] - shares[line]) > ROUNDING for line in percents.keys() & shares):
-        either = (answer(ignore=table.names_of(role)) for role in ("accuracy", "percent"))
-        raise table.ask("two columns disagree on the accuracy", *either)
-    return percents | shares
-
-
-def _is_test(path: Path, line: int, phase: str, has_result: bool) -> bool:
-    if phase and not phase.casefold().startswith((*_TRAINING, _TEST)):
-        raise file_error(path, line, f"the phase is {phase!r}: write train or test")
-    if has_result and phase.casefold().startswith(_TRAINING):
-        raise file_error(path, line, "a training trial has an answer or an accuracy: clear it")
-    return has_result or phase.casefold().startswith(_TEST)
-
-
 def _about_other_columns(table: Table) -> Doubts:
     """Any column that tells trials apart could change who hears what, or what is asked."""
     of_a_trial = [at for role in _OF_A_TRIAL for at in table.roles.get(role, ())]
     is_trial = ~table.cells[of_a_trial].isin({*MISSING, "-"}).all(axis=1)
     others = []
     for place in table.unused:
-        cells, heading = table.cells[place], table.headings[place] if table.headings else None
-        is_row_number = heading == "" and cells.is_unique and are_numbers(cells)
+        column, heading = table.cells[place], table.headings[place] if table.headings else None
+        is_row_number = heading == "" and column.is_unique and are_numbers(column)
         is_bookkeeping = is_row_number or _BOOKKEEPING.fullmatch(heading or "")
-        if cells[(cells != "") | is_trial].nunique() > 1 and not is_bookkeeping:
+        if column[(column != "") | is_trial].nunique() > 1 and not is_bookkeeping:
             others.append(place)
 
     def adding(place: int, role: str, when: str = "") -> Answer:
@@ -153,7 +131,8 @@ def _about_other_columns(table: Table) -> Doubts:
         doubts["there are several participants"] = ways
     ways = []
     if len(others) == 1 and all(role in table for role in _TRIALS.required):
-        free = [role for role in ("accuracy", "answer", "phase", "trial") if role not in table]
+        roles = ["accuracy", "answer", "phase", "trial", *["chosen"] * ("participant" in table)]
+        free = [role for role in roles if role not in table]
         ways = [adding(others[0], role) for role in (*free, "foils", "words", "objects")]
         ways = [
             adding(others[0], "condition", apart),
@@ -163,27 +142,18 @@ def _about_other_columns(table: Table) -> Doubts:
     return doubts | {**table.about_unknown(others, *ways, are_all=not people)}
 
 
-def _kept_columns(table: Table) -> dict[int, dict[str, str]]:
-    """By line. An empty cell repeats the one above, as a condition's does."""
-    cells = table.cells[table.roles.get("keep", [])].rename(columns=table.name)
-    if taken := [name for name in cells if name in (*_TRIALS.roles, "word", "alternatives")]:
-        raise table.ask(f"{taken[0]} is the name of a role: rename the column to keep it")
-    cells = cells.map(without_point)
-    return dict(cells.replace("", None).ffill().to_dict("index"))
-
-
 def _from_table(table: Table) -> list[_Draft]:
     path, lines = table.path, table.cells.index
     phases, answers = (
         list(table[role]) if role in table else [""] * len(lines) for role in ("phase", "answer")
     )
     said, seen, foils = ([*objects_in(table, role)] for role in ("words", "objects", "foils"))
-    accuracy = _accuracies(table)
+    accuracy = cells.accuracies(table)
     is_trial = [
         any(row) for row in zip(said, seen, foils, answers, lines.isin(accuracy), strict=True)
     ]
-    trials, counts = _numbers(table, "trial"), _numbers(table, "n", whole=True)
-    kept = _kept_columns(table)
+    trials, counts = cells.numbers(table, "trial"), cells.numbers(table, "n", whole=True)
+    kept = cells.kept_columns(table, taken=[*_TRIALS.roles, "word", "alternatives"])
     drafts: dict[tuple[str, str | None], _Draft] = {}
     labels = table.cells[table.roles.get("condition", [])].map(without_point)
     if has_people := "participant" in table:
@@ -201,7 +171,7 @@ def _from_table(table: Table) -> list[_Draft]:
         name = " / ".join(filter(None, parts)) or path.stem
         draft = drafts.setdefault((object_name(name) or name, person), _Draft(name, person))
         correct = "" if answers[row] in NO_OBJECTS else object_name(answers[row])
-        if _is_test(path, line, phases[row], bool(correct or foils[row]) or line in accuracy):
+        if cells.is_test(path, line, phases[row], bool(correct or foils[row]) or line in accuracy):
             if len(said[row]) != 1:
                 raise file_error(path, line, f"a test trial has one word, not {len(said[row])}")
             is_marked = correct or foils[row] or "phase" in table
@@ -265,12 +235,57 @@ def _from_list(path: Path, text: str) -> _Draft:
     return _Draft(path.stem, said=list(trials.values()), seen=list(trials.values()))
 
 
-def read_experiment(path: FileOrFrame, *, columns: Columns = None) -> Experiment:
+def _needs_a_sequence(table: Table) -> bool:
+    """Whether it has people's single answers, and training after a test or a new object in one."""
+    if "participant" not in table or "n" in table:
+        return False
+    if not (results := cells.accuracies(table)) or {*results.values()} - {0, 1}:
+        return False
+    roles = [*table.roles["participant"], *table.roles.get("condition", ())]
+    labels = table.cells[roles].mask(table.cells[roles] == "").ffill().fillna("")
+    tested: set[tuple[str, ...]] = set()
+    seen: dict[tuple[str, ...], set[str]] = {}
+    names = (objects_in(table, role) for role in ("objects", "foils", "answer"))
+    phases = table["phase"] if "phase" in table else [""] * len(labels)
+    for (line, *who), phase, *parts in zip(labels.itertuples(), phases, *names, strict=False):
+        shown, known = {*parts[0], *parts[1]}, seen.setdefault(tuple(who), set())
+        if line in results or parts[1] or parts[2] or cells.is_test(table.path, line, phase):
+            tested.add(tuple(who))
+            if not shown <= known:
+                return True
+        elif shown and tuple(who) in tested:
+            return True
+        known |= shown
+    return False
+
+
+def _table_of_choices(source: Source, given: Given) -> Table:
+    refuse_other_keys(source.path, given, _CHOICES.keys)
+    # These tell people apart, so they have their role even if they are only kept for folds.
+    kept = [name for name in given.get("keep", []) if plain(name) not in ("lab", "experiment")]
+    others = {key: names for key, names in (given | {"keep": kept}).items() if names}
+    return parse_table(source, _CHOICES, others)
+
+
+def _read_choices(source: Source, given: Given) -> Choices:
+    table = _table_of_choices(source, given)
+    choices = choices_in(table.require(_about_other_columns(table)))
+    tell(source.path, choices.counts_in_words(), table.describe())
+    return choices
+
+
+def _has_choices(source: Source, given: Given) -> bool:
+    if given.keys() - _TRIALS.keys:
+        return True
+    has_heading = has_header(source, Layout(_CHOSEN), {})
+    return has_heading and "chosen" in _table_of_choices(source, only(given, _CHOICES.keys))
+
+
+def read_experiment(path: FileOrFrame, *, columns: Columns = None) -> Any:
     """Read an experiment from a table with a row for each trial, each condition's training first.
 
     - `words`, `objects`: what was said and shown, written as a corpus's objects are. A test trial
-      has one word, and offers all of its condition's objects if it names none. An object that was
-      never trained cannot be offered.
+      has one word, and offers all of its condition's objects if it names none.
     - `answer`: a test trial's correct object; optional where word and object are spelled alike.
     - `accuracy`: the share of people who were right, as 0.81, 0,81 or 81%, or as 81 under `accuracy
       (%)` or the role `percent`. A single answer is 1 or 0, or TRUE or FALSE.
@@ -281,6 +296,19 @@ def read_experiment(path: FileOrFrame, *, columns: Columns = None) -> Experiment
     - `phase`: train or test. Without it, a row with an answer or an accuracy is a test trial. It is
       needed where a test trial without an accuracy could pass for the last of training.
     - `trial`, optional: training rows with one number are one trial.
+
+    That gives an `Experiment`. A table with a column `chosen` gives `Choices`, and so does one of
+    single answers in which training follows a test, or a test offers a new object. It needs a
+    `participant`, with each one's rows in their order, and the `objects` of every row:
+
+    - `chosen`: the object that the person chose, on any trial. It is empty on a passive trial, or
+      for "don't know" if the row has `asked`. In a phase without any choice, an `accuracy` of 1 or
+      0 is scored instead, as the probability of the answer or of all the others.
+    - `asked`: the word that they were asked about; by default the only word. Several questions on
+      one trial have a row each, with one `trial` number.
+    - `phase`, optional. Phases may alternate, and without it all is training.
+    - `scored`, optional: FALSE for a choice that a learner is only told.
+    - `lab`, `experiment`, `condition`, optional. A learner's memory starts afresh with each.
 
     Any other column that differs between rows needs a role, `ignore`, or `keep` (for folds), except
     row numbers, `notes`, `comments`, `rt` and PsychoPy's counters and clocks. Rows without words,
@@ -293,16 +321,26 @@ def read_experiment(path: FileOrFrame, *, columns: Columns = None) -> Experiment
         path: The file, or a DataFrame.
         columns: What the headings do not say, as in "accuracy=score, condition=group+age".
     """
-    given, source = checked_columns(columns, _TRIALS.keys), open_source(path)
+    given, source = (
+        checked_columns(columns, dict.fromkeys(_TRIALS.keys + _CHOICES.keys)),
+        open_source(path),
+    )
+    if _has_choices(source, given):
+        return _read_choices(source, given)
     path, text, _ = source
     either = [Layout({role: names}) for role, names in _TRIALS.required.items()]
     if given or not text or any(has_header(source, one, {}) for one in (_TRIALS, *either)):
         table = parse_table(source, _TRIALS, given)
         table.require(_about_other_columns(table))
-        drafts, how = _from_table(table), table.describe()
+        try:
+            conditions, how = [one.finish(path) for one in _from_table(table)], table.describe()
+        except FileError:
+            if _needs_a_sequence(table):
+                return _read_choices(source, given)
+            raise
     else:
-        drafts, how = [_from_list(path, text)], "a bare list, in which each word names its object"
-    conditions = [draft.finish(path) for draft in drafts]
+        conditions = [_from_list(path, text).finish(path)]
+        how = "a bare list, in which each word names its object"
     n_trials = sum(len(one.training) for one in conditions)
     n_items = sum(len(one.items) for one in conditions)
     experiment = Experiment(conditions)

@@ -3,93 +3,31 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from lexicon_abm._utils.arrays import Floats
 from lexicon_abm._utils.catalog import spell
-from lexicon_abm._utils.checks import checked_number, declared_fields
+from lexicon_abm._utils.checks import checked_number
 from lexicon_abm._utils.errors import LexiconError, require_known
 from lexicon_abm._utils.seeds import derive_seed
 from lexicon_abm.fitting.estimating import Estimates, estimate
-from lexicon_abm.fitting.problem import Problem, Range, Term, Values, with_fixed
+from lexicon_abm.fitting.problem import Problem, Term, Values, with_fixed
 from lexicon_abm.fitting.resampling import Cases
-from lexicon_abm.fitting.results import Fitted, Scored, scored
+from lexicon_abm.fitting.results import Scored, scored
 from lexicon_abm.fitting.results import compare as compare
 from lexicon_abm.fitting.scores import LogLoss, Squares
+from lexicon_abm.learning.choices.choice_rule import CHOICE_RULE_NAMES, choice_rule_names
+from lexicon_abm.learning.choices.data import Choices
+from lexicon_abm.learning.choices.fitting import fit_to_choices
 from lexicon_abm.learning.learner import Learner, check_is_random_as_declared
 from lexicon_abm.learning.notation import LearnerLike, build, parameter_names, with_brackets
 from lexicon_abm.learning.people.experiment import Experiment
 from lexicon_abm.learning.people.prediction import chances
-
-_SEEDS_FOR_SE = 5
-
-
-@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
-class Fit(Fitted):
-    """A learner at its best parameters.
-
-    Attributes:
-        items: The experiment's table with `predicted` and, given folds, `fold` and `cv_predicted`.
-        log_loss_se: For a random learner, the standard deviation of `log_loss` over five seeds.
-    """
-
-    kind = "learner"
-    objectives: ClassVar = {"likelihood": ("log_loss",), "squares": ("sse",)}
-
-    learner: Learner
-    items: pd.DataFrame
-    log_loss_se: float | None = None
-
-    def _correlation(self, column: str) -> float | None:
-        both = self.items.reindex(columns=[column, "accuracy"]).dropna().to_numpy().T
-        varies = both.size and np.ptp(both, axis=1).min() > 1e-12
-        return float(np.corrcoef(both)[0, 1]) if varies else None
-
-    @property
-    def sse(self) -> float | None:
-        return self.score("sse")
-
-    @property
-    def cv_sse(self) -> float | None:
-        return self.score("sse", "held_out")
-
-    @property
-    def r(self) -> float | None:
-        return self._correlation("predicted")
-
-    @property
-    def cv_r(self) -> float | None:
-        return self._correlation("cv_predicted")
-
-    def figures(self) -> dict[str, float | None]:
-        has_folds = self.estimates.folds is not None
-        names = ["sse", "r"]
-        if has_folds:
-            names += ["cv_sse", "cv_r"]
-        if "log_loss" in self.scores:
-            names += ["log_loss", "cv_log_loss"] if has_folds else ["log_loss"]
-            if self.objective:
-                names += ["aic", "bic"]
-        if self.log_loss_se is not None:
-            names.append("log_loss_se")
-        return {name: getattr(self, name) for name in names}
-
-    def sizes(self) -> dict[str, int]:
-        named = [name for name in ("condition", "participant") if name in self.items]
-        sizes = {f"{name}s": self.items[name].nunique() for name in named}
-        return sizes | {"items": len(self.items)}
-
-
-def free_ranges(kind: Any, fixed: Mapping[str, Any]) -> dict[str, Range]:
-    """Where to search for each parameter that is declared with `fit`, and is not fixed."""
-    return {
-        field.name: Range(*within, field.metadata["bounds"], isinstance(field.default, int))  # type: ignore[call-arg]
-        for field in declared_fields(kind)
-        if (within := field.metadata.get("fit")) and field.name not in fixed
-    }
+from lexicon_abm.learning.people.results import SEEDS_FOR_SE, free_ranges, parameters_of
+from lexicon_abm.learning.people.results import Fit as Fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,18 +96,18 @@ def _evaluate(predictor: _Predictor, estimates: Estimates, objective: str | None
         predicted = predictor.smoothed(predicted, guessed)
         scores["log_loss"] = Scored(term.score, predicted, guessed, held_out)
         if term.is_random:
-            again = (term.predict(estimates.values, seed + n) for n in range(_SEEDS_FOR_SE))
+            again = (term.predict(estimates.values, seed + n) for n in range(SEEDS_FOR_SE))
             error = float(np.std([term.score.of(p, cases.weights) for p in again], ddof=1))
-    values = {field.name: getattr(learner, field.name) for field in declared_fields(learner)}
     return Fit(
         name=type(learner).__name__,
-        parameters={k: v if isinstance(v, int | float) else repr(v) for k, v in values.items()},
+        parameters=parameters_of(learner),
         objective=objective,
         estimates=estimates,
         cases=cases,
         scores=scores if cases.has_data.any() else {},
         data_digest=predictor.experiment.digest(),
         learner=learner,
+        experiment=predictor.experiment,
         items=items,
         log_loss_se=error,
     )
@@ -183,24 +121,29 @@ def score_unfitted(learner: Learner, experiment: Experiment, seed: int) -> Fit:
 
 def fit(
     learner: LearnerLike,
-    experiment: Experiment,
+    experiment: Experiment | Choices,
     *,
     fixed: Mapping[str, Any] | None = None,
     objective: str | None = None,
     folds: int | str | None = None,
     resamples: int | None = None,
-    test: Experiment | None = None,
+    test: Experiment | Choices | None = None,
     seed: int = 0,
     jobs: int | None = None,
 ) -> Fit:
-    """Fit the parameters that a learner declares with `fit` to people's accuracy.
+    """Fit the parameters that a learner declares with `fit` to people's accuracy or choices.
+
+    On `Choices`, `log_loss` is the mean of -ln P(a choice | the person's earlier trials and
+    choices). A learner that is not told the choices gets a choice rule, which is fitted too:
+    `lapse`, and an `exponent` if it chooses by Luce's rule. With `folds` by a column, such as
+    "lab", each of its values has the same weight, in the search and in the scores.
 
     For a random learner, `log_loss` is estimated from other simulated participants than the search
     had, with one guesser added, and `log_loss_se` is its error.
 
     Args:
         learner: A class, or a name, which may fix parameters in brackets: "kachergis(alpha=1)".
-        experiment: From `read_experiment` or `load_xsl`.
+        experiment: From `read_experiment`, `load_xsl` or `load_choices`.
         fixed: Further parameters to keep at given values.
         objective: "likelihood", the default for single answers or counts, or "squares".
         folds: Cross-validate. With a number, the i-th participant, or else condition, is in fold i
@@ -211,18 +154,30 @@ def fit(
         seed: The seed of the search, the simulated participants and the resampling.
         jobs: The processes to use; by default one for each core.
     """
-    if not (isinstance(experiment, Experiment) and isinstance(test, Experiment | None)):
+    if not all(isinstance(one, Experiment | Choices) for one in (experiment, test or experiment)):
         raise LexiconError("A learner is fitted to experiments, as from `read_experiment`.")
-    kind, given = with_brackets(learner)
+    has_choices = isinstance(experiment, Choices)
+    if test is not None and isinstance(test, Choices) != has_choices:
+        raise LexiconError(
+            "Only one of the experiment and its `test` has people's single choices, so their "
+            "scores would not be alike: give two of a kind."
+        )
+    kind, given = with_brackets(learner, also=CHOICE_RULE_NAMES if has_choices else ())
     given = with_fixed(given, fixed)
     seed = checked_number("seed", seed, int, 0)
-    if isinstance(kind, Learner) and (given or free_ranges(kind, {})):
+    added = choice_rule_names(kind) if has_choices else []
+    if isinstance(kind, Learner) and (given.keys() - added or free_ranges(kind, {})):
         raise LexiconError(
             f"A made learner does not tell which parameters are fixed: fit its class, "
             f"{type(kind).__name__}, with `fixed`, or test it as it is with `predict`."
         )
-    if given:  # a made learner has none, and no `__name__`
-        require_known(f"parameter of {kind.__name__}", given, parameter_names(kind))
+    if isinstance(kind, type):
+        require_known(f"parameter of {kind.__name__}", given, [*parameter_names(kind), *added])
+    if isinstance(experiment, Choices):
+        spell("`objective` for single choices", objective or "likelihood", ["likelihood"])
+        options = {"folds": folds, "resamples": resamples, "seed": seed, "jobs": jobs}
+        return fit_to_choices(kind, given, experiment, test, **options)
+    assert not isinstance(test, Choices)
     predictor = _Predictor(kind, given, experiment)
     items = experiment.table()
     terms = predictor.terms(items)

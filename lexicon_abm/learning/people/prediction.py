@@ -5,33 +5,20 @@ import pandas as pd
 
 from lexicon_abm._utils.arrays import Floats
 from lexicon_abm._utils.checks import checked_number
-from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.progress import progress_bar
+from lexicon_abm.learning.choices.choice_rule import Model
+from lexicon_abm.learning.choices.data import Choices
+from lexicon_abm.learning.choices.prediction import Predictor
 from lexicon_abm.learning.incremental import LearnerRun, goes_trial_by_trial
 from lexicon_abm.learning.learner import (
     Learner,
     check_is_random_as_declared,
+    checked_choice,
     checked_scores,
     require_memory_for_scores,
 )
 from lexicon_abm.learning.notation import LearnerLike, as_learner
 from lexicon_abm.learning.people.experiment import Condition, Experiment
-
-
-def checked_choice(learner: Learner, offered: Floats) -> Floats:
-    """Return `learner.choose(offered)`, or raise unless each row is a probability distribution."""
-    chances = np.asarray(learner.choose(offered), float)
-    if not (
-        chances.shape == offered.shape
-        and chances.min() >= 0
-        and np.abs(chances.sum(axis=1) - 1).max() < 1e-6
-    ):
-        has_zeros = not offered.any(axis=1).all()
-        raise LexiconError(
-            f"{type(learner).__name__}.choose must return a chance for each score that it gets, "
-            "and those in a row must sum to 1" + (", even if all are 0." if has_zeros else ".")
-        )
-    return chances
 
 
 def _simulate_participant(
@@ -68,15 +55,19 @@ def chances(learner: Learner, experiment: Experiment, seed: int, *, shown: bool 
     return np.concatenate(means)
 
 
-def predict(learner: LearnerLike, experiment: Experiment, seed: int = 0) -> pd.DataFrame:
+def predict(learner: LearnerLike, experiment: Experiment | Choices, seed: int = 0) -> pd.DataFrame:
     """The experiment's table, with the learner's probability of being right as `predicted`.
+
+    For `Choices` it also has `chance`, the probability of what the person did.
 
     Args:
         learner: A learner or its name. Nothing is fitted.
-        experiment: From `read_experiment` or `load_xsl`, or built in Python.
+        experiment: From `read_experiment`, `load_xsl` or `load_choices`, or built in Python.
         seed: The seed of the simulated participants, if the learner is random.
     """
     seed = checked_number("seed", seed, int, 0)
+    if isinstance(experiment, Choices):
+        return Predictor(Model.of(learner), experiment).table(seed)
     instance = as_learner(learner)
     check_is_random_as_declared(instance, experiment.conditions[0].training)
     predicted = chances(instance, experiment, seed, shown=True)

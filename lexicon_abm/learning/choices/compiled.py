@@ -1,0 +1,78 @@
+"""Our own learners on people's choices, in compiled loops."""
+
+from collections.abc import Callable
+from dataclasses import astuple
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lexicon_abm._jit.compiling import Compiled
+from lexicon_abm._jit.intrinsics import borrowed
+from lexicon_abm._utils.arrays import Floats
+from lexicon_abm.game.stream import Stream
+from lexicon_abm.learning.choices.arrays import NONE, ChoiceArrays, Row, row_at, sizes_of
+
+_METHODS = ("start", "update", "recall", "choose", "score", "observe", "kernel")
+
+
+class Follower(NamedTuple):
+    """The compilable functions of a learner that is told the choices.
+
+    Attributes:
+        begin: (the learner's fields, the numbers of words and objects, a stream) -> a memory.
+        step: (memory, row, chances). For a question it writes the chances; and then it learns.
+    """
+
+    begin: Callable[..., Any]
+    step: Callable[[Any, Row, Floats], None]
+
+
+def parameter_values(learner: Any) -> Floats:
+    return np.array(astuple(learner), float)
+
+
+def shortcut_of(learner: Any, name: str) -> Any:
+    """Its `follower` or `score_kernel`; None if a subclass has changed what they stand for."""
+    for kind in type(learner).__mro__:
+        if name in vars(kind):
+            return vars(kind)[name]
+        if vars(kind).keys() & _METHODS:
+            break
+    return None
+
+
+def _name_of(function: Any) -> str:
+    return f"{function.__module__}.{function.__qualname__}"
+
+
+@cache
+def following_loop(follower: Follower) -> Callable[[Floats, ChoiceArrays, Stream, Floats], None]:
+    begin, step = follower
+
+    def follow(parameters: Floats, data: ChoiceArrays, streams: Stream, chances: Floats) -> None:
+        data = borrowed(data)
+        for session in range(len(data.starts) - 1):
+            n_words, n_objects = sizes_of(data, session)
+            memory = begin(parameters, n_words, n_objects, streams[session : session + 1])
+            for row in range(data.starts[session], data.starts[session + 1]):
+                cells = chances[data.object_starts[row] : data.object_starts[row + 1]]
+                step(memory, row_at(data, row), cells)
+
+    return Compiled(follow, _name_of(step))
+
+
+@cache
+def scoring_loop(update: Any, score: Any) -> Callable[[Any, ChoiceArrays, int, Floats], None]:
+    """For a learner that ignores the choices: one session's scores of the objects on display."""
+
+    def score_session(memory: Any, data: ChoiceArrays, session: int, scores: Floats) -> None:
+        data = borrowed(data)
+        for number in range(data.starts[session], data.starts[session + 1]):
+            row, first = row_at(data, number), data.object_starts[number]
+            if not (row.is_test or row.continues):
+                update(memory, row.words, row.objects)
+            for place in range(len(row.objects) if row.asked != NONE else 0):
+                scores[first + place] = score(memory, row.asked, row.objects[place])
+
+    return Compiled(score_session, _name_of(update))

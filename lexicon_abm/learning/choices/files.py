@@ -1,0 +1,199 @@
+"""`Choices` from a table with a row for each trial or question."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from lexicon_abm._io.cells.names import MISSING, without_point
+from lexicon_abm._io.file_errors import Answer, FileError, answer, file_error
+from lexicon_abm._io.table import Table
+from lexicon_abm.learning.choices.data import OF_A_SESSION, Choices, Session, Trial
+from lexicon_abm.learning.corpora.text import objects_in
+from lexicon_abm.learning.people import cells
+
+_ONE_NAME = ("asked", "chosen", "answer")
+_OF_A_FIT = ("predicted", "chance", "guessed", "fold")
+_SHOWN = 200  # characters of a row
+
+
+class _Row(NamedTuple):
+    line: int
+    number: float | None  # in the column `trial`
+    trial: Trial
+
+
+def _error(table: Table, line: int, cause: str, *answers: Answer) -> FileError:
+    row = " | ".join(table.cells.loc[line])[:_SHOWN]
+    return file_error(table.path, line, f"{cause} (the row is {row})", *answers)
+
+
+def _labels(table: Table) -> list[dict[str, str]]:
+    """Of each row's session. An empty cell repeats the one above, as a merged cell is saved."""
+    columns = {"condition": [table.path.stem] * len(table.cells)}
+    for role in (role for role in OF_A_SESSION if role in table):
+        parts = table.cells[table.roles[role]].map(without_point)
+        if role != "condition":
+            parts = table.names(role)[0].to_frame()
+        filled = parts.mask(parts == "").ffill().fillna("").to_numpy().tolist()
+        columns[role] = [
+            " / ".join(filter(None, row)) or columns["condition"][0] * (role == "condition")
+            for row in filled
+        ]
+    ordered = [role for role in OF_A_SESSION if role in columns]
+    rows = zip(*(columns[role] for role in ordered), strict=True)
+    return [dict(zip(ordered, row, strict=True)) for row in rows]
+
+
+def _rows(table: Table) -> Iterator[tuple[Mapping[str, str], _Row]]:
+    lines = table.cells.index.tolist()
+    names = {role: [*objects_in(table, role)] for role in ("words", "objects", "foils", *_ONE_NAME)}
+    numbers, accuracies = cells.numbers(table, "trial"), cells.accuracies(table)
+    taken = {*table.layout.roles, *_OF_A_FIT} - ({"condition"} - table.roles.keys())
+    kept = cells.kept_columns(table, taken)
+    unscored = {*table.cells.index[table.flags("scored").eq(False)]} if "scored" in table else ()
+    phases = table["phase"].tolist() if "phase" in table else [""] * len(lines)
+    are_tests = [cells.is_test(table.path, *pair) for pair in zip(lines, phases, strict=True)]
+    if "chosen" not in table and "phase" not in table:
+        are_tests = [
+            line in accuracies or bool(one)
+            for line, one in zip(lines, names["answer"], strict=True)
+        ]
+    # In a phase with choices, an empty one is "don't know", whatever its accuracy.
+    with_choices = {is_test for is_test, one in zip(are_tests, names["chosen"], strict=True) if one}
+    for place, (line, labels) in enumerate(zip(lines, _labels(table), strict=True)):
+        own, is_test = {role: names[role][place] for role in names}, are_tests[place]
+        if not (any(own.values()) or line in accuracies):
+            continue
+        if several := [role for role in _ONE_NAME if len(own[role]) > 1]:
+            raise _error(table, line, f"{several[0]} has several names: give each question a row")
+        asked, chosen, right = (next(iter(own[role]), None) for role in _ONE_NAME)
+        words, objects, accuracy = (
+            own["words"] or own["asked"],
+            own["objects"],
+            accuracies.get(line),
+        )
+        if asked is None and len({*words}) == 1 and (chosen or is_test or accuracy is not None):
+            asked = words[0]
+        if right is None and asked and (asked in objects or own["foils"]):
+            right = asked
+        if own["foils"] and right:
+            objects = list(dict.fromkeys([*objects, right, *own["foils"]]))
+        if accuracy not in (None, 0, 1):
+            raise _error(table, line, "the accuracy of one person's choice is 1 or 0")
+        is_right = None if accuracy is None or is_test in with_choices else accuracy == 1
+        if is_right is None and accuracy is not None and right and accuracy != (chosen == right):
+            raise _error(table, line, "the accuracy does not agree with the choice and the answer")
+        trial = Trial(
+            words,
+            objects,
+            asked,
+            right if asked else None,
+            is_test,
+            kept.get(line, {}),
+            chosen,
+            is_right,
+            line not in unscored,
+        )
+        if labels["participant"] in MISSING:
+            raise _error(table, line, "the participant is empty")
+        yield labels, _Row(line, numbers.get(line), trial)
+
+
+def _in_trials(table: Table, rows: list[_Row]) -> list[list[_Row]]:
+    """Rows with one number are one trial. With a new phase, the numbers may start again."""
+    trials: list[list[_Row]] = []
+    used: set[float] = set()
+    last = None
+    for _, in_phase in groupby(rows, lambda row: row.trial.is_test):
+        for place, row in enumerate(in_phase):
+            may_fall = place == 0 and row.number in used
+            if row.number is not None and last is not None and row.number < last and not may_fall:
+                cause = (
+                    f"trial {row.number:g} follows trial {last:g}: put each person's rows in order"
+                )
+                raise _error(table, row.line, cause)
+            if place and row.number is not None and row.number == last:
+                trials[-1].append(row)
+            elif place and row.number is None and last is not None:
+                cause = "the trial has no number, unlike the one above: fill it in"
+                raise _error(table, row.line, cause)
+            else:
+                trials.append([row])
+            last = row.number
+            used |= {last} - {None}  # type: ignore[arg-type]
+    return trials
+
+
+def _merged(table: Table, rows: list[_Row]) -> list[_Row]:
+    """One row for a passive trial; otherwise one for each question, with all the trial's words."""
+    words, objects = (
+        [name for row in rows for name in getattr(row.trial, side)] for side in ("words", "objects")
+    )
+    first, words = rows[0].trial, list(dict.fromkeys(words))
+    if not any(row.trial.asked or row.trial.has_outcome or row.trial.is_test for row in rows):
+        whole = replace(first, words=words, objects=list(dict.fromkeys(objects)))
+        return [rows[0]._replace(trial=whole)]
+    questions: list[_Row] = []
+    for place, row in enumerate(rows):
+        trial = row.trial
+        if {*trial.objects} != {*first.objects}:
+            cause = "this row has the number of the one above, but other objects: renumber it"
+            raise _error(table, row.line, cause)
+        if place and not trial.is_test and trial.asked in [one.trial.asked for one in questions]:
+            raise _error(table, row.line, "the word is asked twice in one trial: remove a row")
+        asked = trial.asked or (trial.words[0] if len(trial.words) == 1 else None)
+        if asked is None:
+            raise _error(table, row.line, "it does not say which word was asked: fill in asked")
+        questions.append(
+            row._replace(trial=replace(trial, words=words, asked=asked, continues=place > 0))
+        )
+    return questions
+
+
+def _check_tests(table: Table, rows: list[_Row], heard_elsewhere: set[str]) -> None:
+    """A word that is first met at test may be new. Refuse what is likelier to be a slip."""
+    heard: set[str] = set()
+    for line, _, trial in rows:
+        if trial.is_test and trial.asked not in heard:
+            if "chosen" not in table:
+                cause = f"the word {trial.asked!r} is tested but was not trained above"
+                raise _error(table, line, cause)
+            if trial.asked in heard_elsewhere - {
+                word for row in rows if not row.trial.is_test for word in row.trial.words
+            }:
+                raise _changing_condition(table, line, "the word was trained in another condition")
+        heard.update(trial.words)
+
+
+def _changing_condition(table: Table, line: int, cause: str) -> FileError:
+    cause += ", and a learner's memory starts afresh in each"
+    return _error(
+        table, line, cause, answer("if it only labels trials", keep=table.names_of("condition"))
+    )
+
+
+def choices_in(table: Table) -> Choices:
+    sessions: dict[Any, list[_Row]] = {}
+    latest: dict[Any, Any] = {}
+    trained: dict[Any, set[str]] = {}
+
+    def person(key: Any) -> Any:
+        return tuple(pair for pair in key if pair[0] != "condition")
+
+    for labels, row in _rows(table):
+        key = tuple(labels.items())
+        if key in sessions and latest[person(key)] != key:
+            raise _changing_condition(table, row.line, "the participant returns to a condition")
+        latest[person(key)] = key
+        sessions.setdefault(key, []).append(row)
+        trained.setdefault(person(key), set()).update(() if row.trial.is_test else row.trial.words)
+    found = []
+    for key, rows in sessions.items():
+        rows = [row for of_a_trial in _in_trials(table, rows) for row in _merged(table, of_a_trial)]
+        for row in rows:
+            if fault := row.trial.fault:
+                raise _error(table, row.line, fault)
+        _check_tests(table, rows, trained[person(key)])
+        found.append(Session(dict(key), [row.trial for row in rows]))
+    return Choices(found)

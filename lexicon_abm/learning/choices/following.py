@@ -1,0 +1,292 @@
+"""A learner's probability of each object in each question, given the session's earlier rows.
+
+A learner is trained on a trial before it is asked about it, since the person has seen it too.
+"""
+
+import copy
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lexicon_abm._utils.arrays import Floats, Int64s
+from lexicon_abm._utils.checks import checked_number
+from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm._utils.progress import progress_bar
+from lexicon_abm.learning.choices import compiled
+from lexicon_abm.learning.choices.arrays import (
+    ASKED,
+    CHOSEN,
+    NONE,
+    ChoiceArrays,
+    Row,
+    row_at,
+    sizes_of,
+    subset,
+    without_repeats,
+)
+from lexicon_abm.learning.choices.choice_rule import ChoiceRule, Model
+from lexicon_abm.learning.corpora.corpus import Corpus, Tokens
+from lexicon_abm.learning.incremental import goes_trial_by_trial
+from lexicon_abm.learning.learner import (
+    Learner,
+    check_is_random_as_declared,
+    checked_choice,
+    checked_scores,
+)
+
+_SESSIONS_TESTED = 5
+
+
+class Choice(NamedTuple):
+    """What a learner's `observe` is told, once the choice has been scored.
+
+    Attributes:
+        word: The word that was asked.
+        objects: The objects on display.
+        chosen: The one that the person chose.
+        is_test: Whether it was a test trial, for which `update` was not called.
+    """
+
+    word: int
+    objects: Int64s
+    chosen: int
+    is_test: bool
+
+
+def _tokens(lists: list[Int64s], size: int) -> Tokens:
+    ids = np.concatenate([np.zeros(0, np.int64), *lists])
+    return Tokens([f"#{n}" for n in range(size)], ids, np.cumsum([0, *map(len, lists)]))
+
+
+def _training(rows: list[Row], sizes: tuple[int, int]) -> Corpus:
+    trials = [row for row in rows if not (row.is_test or row.continues)]
+    words, objects = [row.words for row in trials], [row.objects for row in trials]
+    return Corpus(_tokens(words, sizes[0]), _tokens(objects, sizes[1]))
+
+
+def _trained_only(rows: list[Row]) -> tuple[Corpus, Any]:
+    """A corpus with no other words and objects than these rows', and where its pairs belong."""
+    tokens, used = [], []
+    for lists in ([row.words for row in rows], [row.objects for row in rows]):
+        used.append(np.unique(np.concatenate(lists)))
+        tokens.append(_tokens([used[-1].searchsorted(ids) for ids in lists], len(used[-1])))
+    return Corpus(*tokens), np.ix_(*used)
+
+
+class _Sessions:
+    """Some sessions, and what every learner needs of them."""
+
+    def __init__(self, data: ChoiceArrays) -> None:
+        self.data = data
+
+    @cached_property
+    def corpora(self) -> list[Corpus]:
+        return [_training(self.rows(n), sizes_of(self.data, n)) for n in range(len(self))]
+
+    @cached_property
+    def questions(self) -> list[Int64s]:
+        """Question x cell, for each number of objects on display."""
+        firsts, sizes = self.data.object_starts[:-1], np.diff(self.data.object_starts)
+        is_asked = self.data.facts[:, ASKED] != NONE
+        return [firsts[is_asked & (sizes == n), None] + np.arange(n) for n in {*sizes[is_asked]}]
+
+    def __len__(self) -> int:
+        return len(self.data.starts) - 1
+
+    def rows(self, session: int) -> list[Row]:
+        return [row_at(self.data, row) for row in range(*self.data.starts[session : session + 2])]
+
+    def with_cells(self, session: int) -> Iterator[tuple[Row, slice]]:
+        first = self.data.starts[session]
+        for number, row in enumerate(self.rows(session), first):
+            yield row, slice(*self.data.object_starts[number : number + 2])
+
+
+def _updated(memory: Any, new: Any) -> Any:
+    return memory if new is None else new
+
+
+def _recalled(learner: Any, memory: Any, corpus: Corpus, row: Row) -> Floats:
+    scores = checked_scores(learner.recall(memory), corpus, f"{type(learner).__name__}.recall")
+    return np.asarray(scores[row.asked, row.objects])
+
+
+def _score_by_trial(learner: Any, sessions: _Sessions, n: int, rng: Any, scores: Floats) -> None:
+    memory = learner.start(corpus := sessions.corpora[n], rng)
+    if kernel := compiled.shortcut_of(learner, "score_kernel"):
+        compiled.scoring_loop(type(learner).kernel, kernel)(memory, sessions.data, n, scores)
+        return
+    for row, cells in sessions.with_cells(n):
+        if not (row.is_test or row.continues):
+            memory = _updated(
+                memory, learner.update(memory, row.words.copy(), row.objects.copy(), rng)
+            )
+        if row.asked != NONE:
+            scores[cells] = _recalled(learner, memory, corpus, row)
+
+
+def _score_afresh(learner: Any, sessions: _Sessions, n: int, rng: Any, scores: Floats) -> None:
+    """From a corpus of only the training so far, for each question.
+
+    A pair with an untrained word or object has the score 0, or the lowest if any is below that.
+    """
+    rows: list[Row] = []
+    learned, sizes = None, sizes_of(sessions.data, n)
+    for row, cells in sessions.with_cells(n):
+        if not (row.is_test or row.continues):
+            rows.append(row)
+            learned = None
+        if row.asked == NONE or not rows:
+            continue
+        if learned is None:
+            corpus, pairs = _trained_only(rows)
+            own = checked_scores(
+                learner.score(corpus, rng), corpus, f"{type(learner).__name__}.score"
+            )
+            learned = np.full(sizes, min(own.min(), 0.0))
+            learned[pairs] = own
+        scores[cells] = learned[row.asked, row.objects]
+
+
+def _follow_in_python(learner: Any, sessions: _Sessions, n: int, rng: Any, chances: Floats) -> None:
+    """A particle filter, with one particle for a learner that is not random."""
+    corpus = sessions.corpora[n]
+    memories = [learner.start(corpus, rng) for _ in range(_n_runs(learner))]
+    weights = np.full(len(memories), 1 / len(memories))
+    for row, cells in sessions.with_cells(n):
+        if not (row.is_test or row.continues):
+            memories = [
+                _updated(one, learner.update(one, row.words.copy(), row.objects.copy(), rng))
+                for one in memories
+            ]
+        if row.asked == NONE:
+            continue
+        each = checked_choice(
+            learner, np.array([_recalled(learner, m, corpus, row) for m in memories])
+        )
+        chances[cells] = weights @ each
+        if row.chosen == NONE:
+            continue
+        if likelihood := weights @ each[:, row.chosen]:
+            weights = weights * each[:, row.chosen] / likelihood
+        if (weights @ weights) * len(weights) > 2:  # under half of the particles count
+            marks = (rng.random() + np.arange(len(weights))) / len(weights)
+            drawn = np.minimum(weights.cumsum().searchsorted(marks), len(weights) - 1)
+            memories = [copy.deepcopy(memories[place]) for place in drawn]
+            weights = np.full(len(weights), 1 / len(weights))
+        told = Choice(row.asked, row.objects.copy(), row.objects[row.chosen], bool(row.is_test))
+        memories = [_updated(one, learner.observe(one, told, rng)) for one in memories]
+
+
+def _n_runs(learner: Learner) -> int:
+    return checked_number("participants", learner.participants, int, 1) if learner.is_random else 1
+
+
+def is_told(learner: Learner) -> bool:
+    return bool(compiled.shortcut_of(learner, "follower")) or hasattr(learner, "observe")
+
+
+def _chances(
+    learner: Any, rule: ChoiceRule, sessions: _Sessions, seed: int, *, afresh: bool, shown: bool
+) -> Floats:
+    chances = np.zeros(len(sessions.data.objects))
+    if follower := compiled.shortcut_of(learner, "follower"):
+        streams = np.random.default_rng(seed).integers(2**64, size=len(sessions), dtype=np.uint64)
+        parameters = compiled.parameter_values(learner)
+        compiled.following_loop(follower)(parameters, sessions.data, streams, chances)
+        return chances
+    fill = _follow_in_python if is_told(learner) else _score_afresh if afresh else _score_by_trial
+    n_runs, label = 1 if is_told(learner) else _n_runs(learner), type(learner).__name__
+    with progress_bar(n_runs * len(sessions), "session", shown=shown, label=label) as bar:
+        for run in range(n_runs):
+            values, rng = np.zeros(len(chances)), np.random.default_rng(seed)
+            for n in range(len(sessions)):
+                rng = np.random.default_rng([seed, run, n]) if learner.is_random else rng
+                fill(learner, sessions, n, rng, values)
+                bar.update()
+            for cells in sessions.questions:
+                own = values[cells] if is_told(learner) else checked_choice(learner, values[cells])
+                chances[cells] += rule.applied_to(own) / n_runs
+    return chances
+
+
+class Following:
+    """Predictions for some sessions by one kind of learner, whatever its parameters."""
+
+    def __init__(self, data: ChoiceArrays, example: Learner) -> None:
+        if hasattr(example, "follower") and not is_told(example):
+            raise LexiconError(
+                f"{type(example).__name__} changes a method of a compiled learner, so it would not "
+                "be told the choices: define `observe`."
+            )
+        self._example = example
+        self._afresh = not goes_trial_by_trial(example) and not is_told(example)
+        if not (
+            compiled.shortcut_of(example, "follower")
+            or compiled.shortcut_of(example, "score_kernel")
+        ):
+            self._check(data, example)
+        self.turn_to(data)
+
+    def turn_to(self, data: ChoiceArrays) -> None:
+        self._cells: Any = slice(None)
+        if not self._example.is_random:
+            data, self._cells = without_repeats(data, with_choices=is_told(self._example))
+        self._sessions = _Sessions(data)
+
+    def chances(self, model: Model, seed: int, shown: bool = False) -> Floats:
+        """For each cell. Those of passive rows mean nothing."""
+        found = _chances(*model, self._sessions, seed, afresh=self._afresh, shown=shown)
+        return np.asarray(found[self._cells])
+
+    def _check(self, data: ChoiceArrays, learner: Learner) -> None:
+        """On a few sessions, test that it makes nothing of later trials or of objects' numbers."""
+        chosen = np.unique(np.linspace(0, len(data.starts) - 2, _SESSIONS_TESTED).astype(int))
+        firsts, ends = data.starts[chosen], data.starts[chosen + 1]
+        whole, _ = subset(data, firsts, ends)
+        name = type(learner).__name__
+        check_is_random_as_declared(learner, _trained_only(_Sessions(whole).rows(0))[0])
+
+        def predict(some: ChoiceArrays) -> Floats:
+            return _chances(
+                learner, ChoiceRule(), _Sessions(some), 0, afresh=self._afresh, shown=False
+            )
+
+        if learner.is_random:  # its draws may depend on the sizes, which tells nothing of people
+            self._afresh = not is_told(learner)
+            return
+        expected = predict(whole)
+        cut, cells = subset(
+            whole, whole.starts[:-1], (whole.starts[:-1] + whole.starts[1:] + 1) // 2
+        )
+        if not (self._afresh or np.allclose(predict(cut), expected[cells])):
+            if is_told(learner):
+                raise LexiconError(
+                    f"What {name} predicts changes if later trials are cut off: use the corpus "
+                    "that `start` gets only for the size of its memory, and count as words come."
+                )
+            self._afresh = True
+            expected = predict(whole)
+        mirrored, cells = _mirrored(whole)
+        if not learner.searches and not np.allclose(predict(mirrored), expected[cells]):
+            raise LexiconError(
+                f"What {name} predicts depends on how objects are numbered: share a tie, rather "
+                "than take the first, as argmax does."
+            )
+
+
+def _mirrored(data: ChoiceArrays) -> tuple[ChoiceArrays, Int64s]:
+    """With the objects that first appear together numbered in reverse; and each cell's origin."""
+    objects, facts, cells = data.objects.copy(), data.facts.copy(), np.arange(len(data.objects))
+    sessions = _Sessions(data)
+    for session in range(len(sessions)):
+        numbers: list[int] = []
+        for number, (row, own) in enumerate(sessions.with_cells(session), data.starts[session]):
+            numbers += range(row.objects[-1], len(numbers) - 1, -1)
+            order = np.argsort(renumbered := np.take(numbers, row.objects))
+            objects[own], cells[own] = renumbered[order], cells[own][order]
+            if row.chosen != NONE:
+                facts[number, CHOSEN] = np.argsort(order)[row.chosen]
+    return data._replace(objects=objects, facts=facts), cells

@@ -1,0 +1,1 @@
+"""Recovery studies: can a design of some size tell models apart, and find their parameters?"""
