@@ -1,11 +1,10 @@
 """The results of a recovery study."""
 
 from textwrap import fill
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from scipy.stats import binomtest
 
 from lexicon_abm._utils.errors import LexiconError, require_known
 from lexicon_abm.plots.style import GREY, MARKERS, PALETTE, axes, literal
@@ -17,27 +16,29 @@ if TYPE_CHECKING:
 def _draw_wins(ax: Axes, study: "Recovery") -> list[Line2D]:
     if study.fits["fitted"].nunique() < 2:
         raise LexiconError("One model has no rival to win against: name a `parameter` to draw.")
-    own = study.fits.query("truth == fitted")
+    own = study.wins().query("truth == fitted")
     for place, (name, rows) in enumerate(own.groupby("truth", sort=False)):
-        by_size, color = rows.groupby("size"), PALETTE[place % len(PALETTE)]
-        power = by_size["significant"].mean()
-        ends = [
-            binomtest(int(one.sum()), len(one)).proportion_ci() for _, one in by_size["significant"]
-        ]
-        lows, highs = zip(*ends, strict=True)
-        ax.fill_between(power.index, lows, highs, color=color, alpha=0.12, lw=0)
-        ax.plot(power, c=color, marker=MARKERS[place % len(MARKERS)], label=fill(literal(name), 40))
-        ax.plot(by_size["wins"].mean(), c=color, linestyle=":")
+        style: dict[str, Any] = {
+            "c": PALETTE[place % len(PALETTE)],
+            "marker": MARKERS[place % len(MARKERS)],
+        }
+        sizes, power = (
+            rows["size"] * 1.03**place,
+            rows["significant"],
+        )  # apart, so that none is hidden
+        errors = [power - rows["low"], rows["high"] - power]
+        ax.errorbar(sizes, power, errors, elinewidth=0.8, label=fill(literal(name), 40), **style)
+        ax.plot(sizes, rows["wins"], linestyle=":", markerfacecolor="none", **style)
     ax.set(ylim=(-0.02, 1.02), ylabel="share of studies that the true model wins")
     return [
-        Line2D([], [], c=GREY, label="significantly"),
+        Line2D([], [], c=GREY, label="significantly, with 95% interval"),
         Line2D([], [], c=GREY, ls=":", label="at all"),
     ]
 
 
 def _draw_estimates(ax: Axes, study: "Recovery", parameter: str) -> list[Line2D]:
     table = study.estimates()
-    require_known("`parameter`", [parameter], table["parameter"].unique().tolist())
+    require_known("free `parameter`", [parameter], table["parameter"].unique().tolist())
     for place, (name, rows) in enumerate(
         table[table["parameter"] == parameter].groupby("truth", sort=False)
     ):
@@ -64,5 +65,12 @@ def plot_recovery(
     ax.set(xscale="log", xlabel="participants or groups")
     ax.set_xticks(sizes, [f"{size:,}" for size in sizes])
     ax.set_xticks([], minor=True)
-    ax.legend(handles=[*ax.get_legend_handles_labels()[0], *keys], frameon=False, fontsize="small")
+    ax.legend(
+        handles=[*ax.get_legend_handles_labels()[0], *keys],
+        frameon=False,
+        fontsize="small",
+        loc="upper center",
+        bbox_to_anchor=(0.5, -0.15),
+        ncols=2,
+    )
     return ax

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.stats import binomtest
 
 from lexicon_abm._utils.checks import checked_list, checked_number
 from lexicon_abm._utils.errors import LexiconError, require_known
@@ -33,7 +34,7 @@ class Recovery:
         fits: A row for each simulation (`truth`, `size`, `repeat`) and `fitted` model: `aic`,
             `wins` (1, 0, or a share of a tie) and whether the win is `significant`.
         recovered: A row for each simulation and free `parameter` of the true model: its
-            `true_value` and `estimate`.
+            `true_value`, its `estimate`, and whether that has a mark and so is `doubtful`.
     """
 
     fits: pd.DataFrame
@@ -43,23 +44,34 @@ class Recovery:
         """By `truth`, `size` and `fitted` model: the shares that it `wins`, and `significant`ly.
 
         Where the fitted model is the truth, the second is the design's power. Elsewhere it is the
-        rate of false conclusions. `significant_se` is its standard error.
+        rate of false conclusions. `low` and `high` are its exact 95% interval.
         """
-        shares = self.fits.groupby(["truth", "size", "fitted"], sort=False).agg(
-            wins=("wins", "mean"),
-            significant=("significant", "mean"),
-            significant_se=("significant", "sem"),
-        )
+        groups = self.fits.groupby(["truth", "size", "fitted"], sort=False)
+        ends = [
+            binomtest(int(one.sum()), len(one)).proportion_ci() for _, one in groups["significant"]
+        ]
+        shares = groups[["wins", "significant"]].mean()
+        shares[["low", "high"]] = np.array(ends)
         return shares.reset_index()
 
     def estimates(self) -> pd.DataFrame:
-        """By `truth`, `size` and `parameter`: `true_value`, and estimates' `mean` and `sd`."""
+        """By `truth`, `size` and `parameter`: `true_value`, and estimates' `mean` and `sd`.
+
+        `doubtful` is the share of them that are at a bound, not identified or not converged.
+        """
         groups = self.recovered.groupby(["truth", "size", "parameter"], sort=False)
-        columns = {"mean": ("estimate", "mean"), "sd": ("estimate", "std")}
+        columns = {
+            "mean": ("estimate", "mean"),
+            "sd": ("estimate", "std"),
+            "doubtful": ("doubtful", "mean"),
+        }
         return groups.agg(true_value=("true_value", "first"), **columns).reset_index()
 
     def size_for(self, power: float = 0.8) -> int | None:
-        """The smallest size from which on every true model wins significantly so often, or None."""
+        """The smallest size from which on every true model wins significantly so often.
+
+        It is one of the study's sizes, or None if even the largest falls short.
+        """
         checked_number("power", power, float, 0, 1)
         if self.fits["fitted"].nunique() < 2:
             raise LexiconError("One model has no rival to win against: see `estimates()`.")
@@ -73,12 +85,15 @@ class Recovery:
 
 
 def _beats(one: Fitted, rival: Fitted, seed: int) -> bool:
-    """Whether all the 95% interval of their difference in AIC is below 0."""
+    """Whether it fits significantly better, after AIC's penalty for any further parameters.
+
+    Fewer parameters earn nothing, or two models with the same predictions would differ.
+    """
     if rival.aic == np.inf:
         return True
     first, second = one.scores["log_loss"], rival.scores["log_loss"]
     high = difference_of(first, second, "predicted", one.cases, seed)[2]
-    return bool(high * len(first.predicted) + len(one.free) - len(rival.free) < -_TIE)
+    return bool(high * len(first.predicted) + max(len(one.free) - len(rival.free), 0) < -_TIE)
 
 
 def _one_study(plan: _Plan, truth: str, size: int, repeat: int) -> tuple[_Rows, _Rows]:
@@ -105,7 +120,13 @@ def _one_study(plan: _Plan, truth: str, size: int, repeat: int) -> tuple[_Rows, 
         for name, aic in aics.items()
     ]
     of_values = [
-        which | {"parameter": name, "true_value": models[truth].truth[name], "estimate": value}
+        which
+        | {
+            "parameter": name,
+            "true_value": models[truth].truth[name],
+            "estimate": value,
+            "doubtful": name in fits[truth].marks,
+        }
         for name, value in fits[truth].estimates.values.items()
     ]
     return of_fits, of_values
@@ -133,7 +154,8 @@ def recovery_study(
     """Simulate each model at each size of a design, and fit all the models to every simulation.
 
     The model with the lowest AIC wins. Its win is significant if, against every rival, the 95%
-    interval of the difference in AIC excludes 0, in a paired bootstrap of participants or groups.
+    interval of its lead in log likelihood is above 0, and above the number of further parameters
+    that it has. That is a paired bootstrap of participants or groups.
 
     Args:
         models: Names, with the true values in brackets and otherwise the defaults. Unlike in a fit,
@@ -142,7 +164,7 @@ def recovery_study(
         design: For learners, one such as `trueswell()`; see `learning.simulate`. For rules, games
             whose groups are replayed in turn, with their pairings and topics.
         sizes: The numbers of participants, or of groups.
-        repeats: The simulations for each model and size.
+        repeats: The simulations for each model and size; at least 2.
         fixed: Values that are true, and known to the fits, in each model that has the parameter.
         seed: The seed of the simulations and the fits.
         jobs: The processes to use; by default one for each core.
@@ -177,5 +199,5 @@ def recovery_study(
             fits += of_fits
             values += of_values
             bar.update()
-    columns = ["truth", "size", "repeat", "parameter", "true_value", "estimate"]
+    columns = ["truth", "size", "repeat", "parameter", "true_value", "estimate", "doubtful"]
     return Recovery(pd.DataFrame(fits), pd.DataFrame(values, columns=columns))

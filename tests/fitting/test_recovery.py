@@ -96,6 +96,8 @@ def test_a_fit_to_accuracies_simulates_so_many_answers():
     ("design", "message"),
     [
         (trueswell, "takes a random generator"),
+        (lambda rng: (t for t in [Trial("w", "a")]), "asks for no choice"),
+        (lambda rng: (t for t in [Trial("w", [None, "a"], "w")]), "are text"),
         (lambda rng: (t for t in [Trial("w", "a", "v")]), "'v'"),
     ],
 )
@@ -132,6 +134,7 @@ def test_a_study_tells_learners_apart_and_finds_the_truth():
     study = recovery_study(models, yurovsky_and_frank(), [30], repeats=5, fixed=fixed, jobs=1)
     assert study.wins().query("truth == fitted")["wins"].tolist() == [1, 1]
     assert study.size_for(0.8) == 30
+    assert study.wins()["low"].max() == pytest.approx(0.025 ** (1 / 5))
     assert_near(study.recovered.query("parameter == 'alpha'")["estimate"], 0.7)
     assert [*study.estimates()["parameter"]] == ["alpha", "lapse"]
     assert plot_recovery(study).lines[0].get_ydata().tolist() == [1]
@@ -149,6 +152,16 @@ def test_one_model_under_two_names_never_wins_significantly():
     )
     assert (study.fits["wins"] == 0.5).all()
     assert study.size_for() is None
+
+
+def test_a_special_case_wins_by_aic_but_never_significantly():
+    fixed = {"alpha_confirmed": 0.8, "lambda_": 0, "lapse": 0}
+    study = recovery_study(
+        [PBV, "yurovsky-frank"], yurovsky_and_frank(), [6], repeats=4, fixed=fixed, jobs=1
+    )
+    of_the_simpler = study.fits.query("fitted == @PBV")
+    assert of_the_simpler["wins"].any()
+    assert not of_the_simpler["significant"].any()
 
 
 def test_a_study_of_rules_counts_groups():

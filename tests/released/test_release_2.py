@@ -32,8 +32,8 @@ from lexicon_abm import (
 pytestmark = pytest.mark.xdist_group("released")  # so that each loop is compiled once
 
 RUNS, MEASURED = (json.loads((STORED / f"{n}.json").read_text()) for n in ("runs", "measures"))
-# The release counted words of negligible probability as in use.
-CORRECTED = {"roth-erev-forgetting": ("words_in_use", "synonymy")}
+# The release counted words of negligible probability as in use, and all topics alike in `payoff`.
+CORRECTED = {"roth-erev-forgetting": ("words_in_use", "synonymy"), "zipf": ("payoff",)}
 
 
 @pytest.mark.parametrize("case", few_quick(CASES, 2, SLOW_AND_COMPILED))

@@ -52,6 +52,8 @@ class Trial:
     def fault(self) -> str | None:
         if not (self.words and self.objects):
             return "a trial needs words and objects"
+        if not all(isinstance(name, str) for name in (*self.words, *self.objects)):
+            return "words and objects are text (a trial without `asked` returns the choice None)"
         if len({*self.objects}) < len(self.objects):
             return "an object is shown twice"
         if self.asked is None and (self.has_outcome or self.is_test):

@@ -5,11 +5,13 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Any, NamedTuple
 
+import pandas as pd
+
 from lexicon_abm._io.cells.names import MISSING, without_point
 from lexicon_abm._io.file_errors import Answer, FileError, answer, file_error
 from lexicon_abm._io.table import Table
 from lexicon_abm.learning.choices.data import OF_A_SESSION, Choices, Session, Trial
-from lexicon_abm.learning.corpora.text import objects_in
+from lexicon_abm.learning.corpora.text import object_name, objects_in
 from lexicon_abm.learning.people import cells
 
 _ONE_NAME = ("asked", "chosen", "answer")
@@ -28,21 +30,31 @@ def _error(table: Table, line: int, cause: str, *answers: Answer) -> FileError:
     return file_error(table.path, line, f"{cause} (the row is {row})", *answers)
 
 
+def _filled_down(column: pd.Series) -> pd.Series:
+    """An empty cell repeats the one above, as a merged cell is saved."""
+    return column.mask(column == "").ffill().fillna("")
+
+
+def _conditions(table: Table) -> list[str]:
+    """For each row. Names that differ only in case or spacing get their first spelling."""
+    parts = [
+        _filled_down(table.cells[at].map(without_point)) for at in table.roles.get("condition", ())
+    ]
+    joined = [
+        " / ".join(filter(None, row[1:])) for row in zip(table.cells.index, *parts, strict=True)
+    ]
+    spellings: dict[str, str] = {"": table.path.stem}
+    return [spellings.setdefault(object_name(name) or name, name) for name in joined]
+
+
 def _labels(table: Table) -> list[dict[str, str]]:
-    """Of each row's session. An empty cell repeats the one above, as a merged cell is saved."""
-    columns = {"condition": [table.path.stem] * len(table.cells)}
-    for role in (role for role in OF_A_SESSION if role in table):
-        parts = table.cells[table.roles[role]].map(without_point)
-        if role != "condition":
-            parts = table.names(role)[0].to_frame()
-        filled = parts.mask(parts == "").ffill().fillna("").to_numpy().tolist()
-        columns[role] = [
-            " / ".join(filter(None, row)) or columns["condition"][0] * (role == "condition")
-            for row in filled
-        ]
-    ordered = [role for role in OF_A_SESSION if role in columns]
-    rows = zip(*(columns[role] for role in ordered), strict=True)
-    return [dict(zip(ordered, row, strict=True)) for row in rows]
+    """Of each row's session."""
+    columns = {
+        role: _conditions(table) if role == "condition" else _filled_down(*table.names(role))
+        for role in OF_A_SESSION
+        if role in table or role == "condition"
+    }
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
 def _rows(table: Table) -> Iterator[tuple[Mapping[str, str], _Row]]:
@@ -84,16 +96,13 @@ def _rows(table: Table) -> Iterator[tuple[Mapping[str, str], _Row]]:
         is_right = None if accuracy is None or is_test in with_choices else accuracy == 1
         if is_right is None and accuracy is not None and right and accuracy != (chosen == right):
             raise _error(table, line, "the accuracy does not agree with the choice and the answer")
+        outcome: dict[str, Any] = {
+            "chosen": chosen,
+            "is_right": is_right,
+            "is_scored": line not in unscored,
+        }
         trial = Trial(
-            words,
-            objects,
-            asked,
-            right if asked else None,
-            is_test,
-            kept.get(line, {}),
-            chosen,
-            is_right,
-            line not in unscored,
+            words, objects, asked, asked and right, is_test, kept.get(line, {}), **outcome
         )
         if labels["participant"] in MISSING:
             raise _error(table, line, "the participant is empty")
@@ -154,14 +163,13 @@ def _merged(table: Table, rows: list[_Row]) -> list[_Row]:
 def _check_tests(table: Table, rows: list[_Row], heard_elsewhere: set[str]) -> None:
     """A word that is first met at test may be new. Refuse what is likelier to be a slip."""
     heard: set[str] = set()
+    trained = {word for row in rows if not row.trial.is_test for word in row.trial.words}
     for line, _, trial in rows:
         if trial.is_test and trial.asked not in heard:
             if "chosen" not in table:
                 cause = f"the word {trial.asked!r} is tested but was not trained above"
                 raise _error(table, line, cause)
-            if trial.asked in heard_elsewhere - {
-                word for row in rows if not row.trial.is_test for word in row.trial.words
-            }:
+            if trial.asked in heard_elsewhere - trained:
                 raise _changing_condition(table, line, "the word was trained in another condition")
         heard.update(trial.words)
 

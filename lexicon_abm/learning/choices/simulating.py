@@ -90,13 +90,16 @@ def simulate_model(model: Model, design: Design, participants: int, seed: int) -
     if not (takes_one and isinstance(design(np.random.default_rng(0)), Generator)):
         raise LexiconError(
             "A `design` is a function that takes a random generator and yields trials, as "
-            "`trueswell()` returns."
+            "`trueswell()` returns: ours need their parentheses."
         )
     everybody = [
         _Participant(design(rng), {"condition": "all", "participant": str(number)}, rng)
         for number, rng in enumerate(_generators(seed, count), 1)
     ]
-    return _run(model, everybody, seed)
+    choices = _run(model, everybody, seed)
+    if not any(trial.counts for trial in choices.trials):
+        raise LexiconError("The design asks for no choice: give some trials `asked`.")
+    return choices
 
 
 def simulate(learner: LearnerLike, design: Design, participants: int, seed: int = 0) -> Choices:
