@@ -104,7 +104,7 @@ def test_the_table_of_choices_reads_back(seed):
         ("1,4,train", "1,,train", "has no number"),
         ("dax,fan,cup", ",fan,cup", "which word was asked"),
         ("dax,fan,cup", "zup,fan,cup", "'zup', is not among its words"),
-        ("dax,fan,cup", "dax,fan;cup,cup", "chosen has several names"),
+        ("dax,fan,cup", "dax,fan;cup,cup", "'fan;cup' is not among the objects"),
         ("cup;fan,wug", "cup;pen;fan,wug", "other objects"),
         ("cup;fan,wug", "cup;fan,dax", "asked twice"),
         (",cup,cup", ",cup,dog", "the answer 'dog' is not among"),
@@ -113,6 +113,12 @@ def test_the_table_of_choices_reads_back(seed):
 def test_a_faulty_row_is_shown(old, new, message):
     with pytest.raises(LexiconError, match=message):
         read(TABLE.replace(old, new))
+
+
+def test_names_may_have_spaces_and_any_case():
+    text = "participant,condition,words,objects,chosen\n1,Easy,w,red cup;dog,Red Cup\n"
+    text += "1,easy,W,red cup;hat,red cup\n1,,w,red cup;hat,NA\n"
+    assert chances(PBV, read(text)) == pytest.approx([0.5, 0.7])
 
 
 def test_a_condition_that_only_labels_trials_does_not_erase_memory():

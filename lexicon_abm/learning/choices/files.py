@@ -11,10 +11,9 @@ from lexicon_abm._io.cells.names import MISSING, without_point
 from lexicon_abm._io.file_errors import Answer, FileError, answer, file_error
 from lexicon_abm._io.table import Table
 from lexicon_abm.learning.choices.data import OF_A_SESSION, Choices, Session, Trial
-from lexicon_abm.learning.corpora.text import object_name, objects_in
+from lexicon_abm.learning.corpora.text import NO_OBJECTS, object_name, objects_in
 from lexicon_abm.learning.people import cells
 
-_ONE_NAME = ("asked", "chosen", "answer")
 _OF_A_FIT = ("predicted", "chance", "guessed", "fold")
 _SHOWN = 200  # characters of a row
 
@@ -57,9 +56,15 @@ def _labels(table: Table) -> list[dict[str, str]]:
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
+def _single_names(table: Table, role: str) -> list[str | None]:
+    texts = table[role] if role in table else [""] * len(table.cells)
+    return [None if text in NO_OBJECTS else object_name(text) or None for text in texts]
+
+
 def _rows(table: Table) -> Iterator[tuple[Mapping[str, str], _Row]]:
     lines = table.cells.index.tolist()
-    names = {role: [*objects_in(table, role)] for role in ("words", "objects", "foils", *_ONE_NAME)}
+    names = {role: [*objects_in(table, role)] for role in ("words", "objects", "foils")}
+    single = {role: _single_names(table, role) for role in ("asked", "chosen", "answer")}
     numbers, accuracies = cells.numbers(table, "trial"), cells.accuracies(table)
     taken = {*table.layout.roles, *_OF_A_FIT} - ({"condition"} - table.roles.keys())
     kept = cells.kept_columns(table, taken)
@@ -69,22 +74,19 @@ def _rows(table: Table) -> Iterator[tuple[Mapping[str, str], _Row]]:
     if "chosen" not in table and "phase" not in table:
         are_tests = [
             line in accuracies or bool(one)
-            for line, one in zip(lines, names["answer"], strict=True)
+            for line, one in zip(lines, single["answer"], strict=True)
         ]
     # In a phase with choices, an empty one is "don't know", whatever its accuracy.
-    with_choices = {is_test for is_test, one in zip(are_tests, names["chosen"], strict=True) if one}
+    with_choices = {
+        is_test for is_test, one in zip(are_tests, single["chosen"], strict=True) if one
+    }
     for place, (line, labels) in enumerate(zip(lines, _labels(table), strict=True)):
         own, is_test = {role: names[role][place] for role in names}, are_tests[place]
-        if not (any(own.values()) or line in accuracies):
+        asked, chosen, right = (column[place] for column in single.values())
+        words, objects = own["words"] or ([asked] if asked else []), own["objects"]
+        accuracy = accuracies.get(line)
+        if not (any(own.values()) or asked or chosen or right or accuracy is not None):
             continue
-        if several := [role for role in _ONE_NAME if len(own[role]) > 1]:
-            raise _error(table, line, f"{several[0]} has several names: give each question a row")
-        asked, chosen, right = (next(iter(own[role]), None) for role in _ONE_NAME)
-        words, objects, accuracy = (
-            own["words"] or own["asked"],
-            own["objects"],
-            accuracies.get(line),
-        )
         if asked is None and len({*words}) == 1 and (chosen or is_test or accuracy is not None):
             asked = words[0]
         if right is None and asked and (asked in objects or own["foils"]):
