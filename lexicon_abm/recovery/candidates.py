@@ -83,6 +83,6 @@ def candidate(model: Any, design: Any, fixed: Mapping[str, Any]) -> Candidate:
         raise LexiconError("The `design` for rules is games, and for learners a function.")
     kind, given, values, free = _of_rule(model, design) if has_games else _of_learner(model)
     own = {name: value for name, value in fixed.items() if name in values}
-    truth = values | with_fixed(given, own)
+    truth = values | (with_fixed(given, own) if isinstance(model, str) else own)
     free &= {*model.free} if isinstance(model, Fitted) else free
     return Candidate(kind, truth, {n: v for n, v in truth.items() if n in own or n not in free})

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import FULL, invoke
+from helpers import FULL, assert_near, invoke
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -27,6 +27,7 @@ from lexicon_abm.learning import (
     read_experiment,
     simulate,
     trueswell,
+    yurovsky_and_frank,
 )
 from lexicon_abm.learning.choices.data import Session
 from lexicon_abm.learning.learners import Conjecture, ProposeButVerify, Pursuit
@@ -101,6 +102,7 @@ def test_the_table_of_choices_reads_back(seed):
         (",,dog,", ",,cat,", r"'cat' is not among the objects on display .* cup;dog \|  \| cat"),
         ("1,4,train", "1,2,train", r"trial 2 follows trial 3.*the row is 1 \| 2 \| train"),
         ("1,1,train", "1,5,train", "trial 2 follows trial 5"),
+        ("1,3,train,dax;wug,cup;fan,dax", "1,2.5,,dax;wug,cup;fan,dax", "empty below a test"),
         ("1,4,train", "1,,train", "has no number"),
         ("dax,fan,cup", ",fan,cup", "which word was asked"),
         ("dax,fan,cup", "zup,fan,cup", "'zup', is not among its words"),
@@ -141,6 +143,32 @@ def test_an_accuracy_is_scored_where_the_choice_is_not_known():
     assert chances(PBV, read(text)) == pytest.approx([0.5, 0.4, 0.5, 0.6])
     assert chances(PBV, read(text, columns="ignore=guess")) == pytest.approx([8 / 15, 7 / 15])
     assert isinstance(read(text.replace(";c;d", ";b"), columns="ignore=guess"), Experiment)
+
+
+def test_a_label_of_some_trials_is_not_given_to_others():
+    choices = simulate(PBV, yurovsky_and_frank(n_words=4), 3)
+    again = read(choices.table().to_csv(index=False), columns="keep=kind")
+    assert again.table()["kind"].value_counts().to_dict() == {"Same": 6, "Switch": 6}
+
+
+@pytest.mark.parametrize("cell", ["", "2AFC"])
+def test_a_column_that_holds_no_choices_changes_nothing(cell):
+    text = (
+        f"participant,words,objects,answer,accuracy,choice\n1,w,a;b,,,{cell}\n1,w,a;b,a,1,{cell}\n"
+    )
+    assert isinstance(read(text), Experiment)
+
+
+def test_a_misspelt_answer_is_not_a_new_object():
+    with pytest.raises(LexiconError, match="'cpu' was not shown above"):
+        read("participant,words,objects,answer,accuracy\n1,w,cup;dog,,\n1,w,cpu;dog,cpu,1\n")
+
+
+def test_one_laboratory_may_have_accuracies_where_another_has_choices():
+    text = (
+        "lab,participant,words,objects,chosen,answer,accuracy\nx,1,w,a;b,a,a,1\ny,1,w,a;b;c,,a,0\n"
+    )
+    assert chances(PBV, read(text)) == pytest.approx([1 / 2, 2 / 3])
 
 
 # Probabilities
@@ -231,6 +259,34 @@ def test_a_learner_that_prefers_low_numbers_is_refused():
 
     with pytest.raises(LexiconError, match="how objects are numbered"):
         predict(First(), of_one(random_trials(1)))
+
+
+@pytest.mark.parametrize("chosen", "abc")
+def test_a_random_learner_gains_nothing_from_the_order_in_a_cell(chosen):
+    class First(Sticky):
+        participants = 2
+
+        def update(self, memory, words, objects, rng):
+            memory[words, objects[0]] += 1
+
+    trials = [Trial("w", [*"abc"], "w", chosen=chosen)]
+    choices = Choices(Session({"participant": str(n)}, trials) for n in range(100))
+    assert_near(chances(First(), choices), 1 / 3)
+
+
+@pytest.mark.parametrize("draws", [False, True])
+def test_a_learner_that_reads_later_trials_is_refused(draws):
+    class Peeking(Sticky):
+        is_random = draws
+
+        def start(self, corpus, rng):
+            return super().start(corpus, rng) + len(corpus) * np.arange(len(corpus.objects))
+
+        def update(self, memory, words, objects, rng):
+            memory[np.ix_(words, objects)] += 1
+
+    with pytest.raises(LexiconError, match="later trials"):
+        predict(Peeking(), of_one(random_trials(1)))
 
 
 def test_a_changed_compiled_learner_is_not_silently_left_untold():

@@ -6,8 +6,9 @@ learner's predictions are a probability for each cell.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -170,3 +171,20 @@ def without_repeats(data: ChoiceArrays, *, with_choices: bool) -> tuple[ChoiceAr
     distinct, _ = subset(data, data.starts[kept], data.starts[kept + 1])
     first_cells = distinct.object_starts[distinct.starts]
     return distinct, _ranges(first_cells[alike], first_cells[np.add(alike, 1)])
+
+
+def renumbered(
+    data: ChoiceArrays, reorder: Callable[[Int64s], Int64s]
+) -> tuple[ChoiceArrays, Int64s]:
+    """With the objects that first appear together numbered in another order; and cells' origins."""
+    objects, facts, cells = data.objects.copy(), data.facts.copy(), np.arange(len(data.objects))
+    for first, end in pairwise(data.starts):
+        numbers: list[int] = []
+        for number in range(first, end):
+            row, own = row_at(data, number), slice(*data.object_starts[number : number + 2])
+            numbers.extend(reorder(np.arange(len(numbers), row.objects[-1] + 1)))
+            order = np.argsort(new := np.take(numbers, row.objects))
+            objects[own], cells[own] = new[order], cells[own][order]
+            if row.chosen != NONE:
+                facts[number, CHOSEN] = np.argsort(order)[row.chosen]
+    return data._replace(objects=objects, facts=facts), cells

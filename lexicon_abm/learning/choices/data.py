@@ -159,6 +159,7 @@ class Choices:
 
     def where(self, **labels: Any) -> "Choices":
         """The sessions with these labels, as in `where(lab="stanford")`."""
+        labels = {name: str(value) for name, value in labels.items()}
         for name, value in labels.items():
             if name not in self.people or value not in self.people[name].to_numpy():
                 known = self.people[name].unique() if name in self.people else self.people.columns

@@ -22,6 +22,7 @@ class _Row(NamedTuple):
     line: int
     number: float | None  # in the column `trial`
     trial: Trial
+    has_phase: bool
 
 
 def _error(table: Table, line: int, cause: str, *answers: Answer) -> FileError:
@@ -67,7 +68,7 @@ def _rows(table: Table) -> Iterator[tuple[Mapping[str, str], _Row]]:
     single = {role: _single_names(table, role) for role in ("asked", "chosen", "answer")}
     numbers, accuracies = cells.numbers(table, "trial"), cells.accuracies(table)
     taken = {*table.layout.roles, *_OF_A_FIT} - ({"condition"} - table.roles.keys())
-    kept = cells.kept_columns(table, taken)
+    kept = cells.kept_columns(table, taken).to_dict("index")
     unscored = {*table.cells.index[table.flags("scored").eq(False)]} if "scored" in table else ()
     phases = table["phase"].tolist() if "phase" in table else [""] * len(lines)
     are_tests = [cells.is_test(table.path, *pair) for pair in zip(lines, phases, strict=True)]
@@ -76,11 +77,14 @@ def _rows(table: Table) -> Iterator[tuple[Mapping[str, str], _Row]]:
             line in accuracies or bool(one)
             for line, one in zip(lines, single["answer"], strict=True)
         ]
-    # In a phase with choices, an empty one is "don't know", whatever its accuracy.
-    with_choices = {
-        is_test for is_test, one in zip(are_tests, single["chosen"], strict=True) if one
-    }
-    for place, (line, labels) in enumerate(zip(lines, _labels(table), strict=True)):
+    # In an experiment's phase with choices, an empty one is "don't know", whatever its accuracy.
+    sessions = _labels(table)
+    parts = [
+        (one.get("lab"), one.get("experiment"), is_test)
+        for one, is_test in zip(sessions, are_tests, strict=True)
+    ]
+    with_choices = {part for part, one in zip(parts, single["chosen"], strict=True) if one}
+    for place, (line, labels) in enumerate(zip(lines, sessions, strict=True)):
         own, is_test = {role: names[role][place] for role in names}, are_tests[place]
         asked, chosen, right = (column[place] for column in single.values())
         words, objects = own["words"] or ([asked] if asked else []), own["objects"]
@@ -95,7 +99,7 @@ def _rows(table: Table) -> Iterator[tuple[Mapping[str, str], _Row]]:
             objects = list(dict.fromkeys([*objects, right, *own["foils"]]))
         if accuracy not in (None, 0, 1):
             raise _error(table, line, "the accuracy of one person's choice is 1 or 0")
-        is_right = None if accuracy is None or is_test in with_choices else accuracy == 1
+        is_right = None if accuracy is None or parts[place] in with_choices else accuracy == 1
         if is_right is None and accuracy is not None and right and accuracy != (chosen == right):
             raise _error(table, line, "the accuracy does not agree with the choice and the answer")
         outcome: dict[str, Any] = {
@@ -108,7 +112,7 @@ def _rows(table: Table) -> Iterator[tuple[Mapping[str, str], _Row]]:
         )
         if labels["participant"] in MISSING:
             raise _error(table, line, "the participant is empty")
-        yield labels, _Row(line, numbers.get(line), trial)
+        yield labels, _Row(line, numbers.get(line), trial, bool(phases[place]))
 
 
 def _in_trials(table: Table, rows: list[_Row]) -> list[list[_Row]]:
@@ -166,7 +170,12 @@ def _check_tests(table: Table, rows: list[_Row], heard_elsewhere: set[str]) -> N
     """A word that is first met at test may be new. Refuse what is likelier to be a slip."""
     heard: set[str] = set()
     trained = {word for row in rows if not row.trial.is_test for word in row.trial.words}
-    for line, _, trial in rows:
+    seen: set[str | None] = {None}
+    for (line, _, trial, has_phase), above in zip(rows, [rows[0], *rows], strict=False):
+        if "phase" in table and above.trial.is_test and not has_phase:
+            raise _error(table, line, "the phase is empty below a test: write train or test")
+        if trial.is_test and "chosen" not in table and trial.answer not in seen:
+            raise _error(table, line, f"the answer {trial.answer!r} was not shown above")
         if trial.is_test and trial.asked not in heard:
             if "chosen" not in table:
                 cause = f"the word {trial.asked!r} is tested but was not trained above"
@@ -174,6 +183,7 @@ def _check_tests(table: Table, rows: list[_Row], heard_elsewhere: set[str]) -> N
             if trial.asked in heard_elsewhere - trained:
                 raise _changing_condition(table, line, "the word was trained in another condition")
         heard.update(trial.words)
+        seen.update(trial.objects)
 
 
 def _changing_condition(table: Table, line: int, cause: str) -> FileError:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import cloudpickle
 import numpy as np
 
 from lexicon_abm._utils.arrays import Floats, Int64s
@@ -17,10 +18,10 @@ from lexicon_abm._utils.progress import progress_bar
 from lexicon_abm.learning.choices import compiled
 from lexicon_abm.learning.choices.arrays import (
     ASKED,
-    CHOSEN,
     NONE,
     ChoiceArrays,
     Row,
+    renumbered,
     row_at,
     sizes_of,
     subset,
@@ -201,15 +202,40 @@ def _chances(
     n_runs, label = 1 if is_told(learner) else _n_runs(learner), type(learner).__name__
     with progress_bar(n_runs * len(sessions), "session", shown=shown, label=label) as bar:
         for run in range(n_runs):
+            own, origins = sessions, np.arange(len(chances))
+            if learner.is_random:  # it cannot be tested for a bias to some numbers, so shuffle them
+                data, origins = renumbered(
+                    sessions.data, np.random.default_rng([seed, run]).permutation
+                )
+                own = _Sessions(data)
             values, rng = np.zeros(len(chances)), np.random.default_rng(seed)
-            for n in range(len(sessions)):
-                rng = np.random.default_rng([seed, run, n]) if learner.is_random else rng
-                fill(learner, sessions, n, rng, values)
+            for n in range(len(own)):
+                rng = np.random.default_rng([seed, run, n + 1]) if learner.is_random else rng
+                fill(learner, own, n, rng, values)
                 bar.update()
-            for cells in sessions.questions:
-                own = values[cells] if is_told(learner) else checked_choice(learner, values[cells])
-                chances[cells] += rule.applied_to(own) / n_runs
+            for cells in own.questions:
+                found = (
+                    values[cells] if is_told(learner) else checked_choice(learner, values[cells])
+                )
+                chances[origins[cells]] += rule.applied_to(found) / n_runs
     return chances
+
+
+def _sees_later_trials(name: str) -> LexiconError:
+    return LexiconError(
+        f"What {name} predicts changes if later trials are cut off: use the corpus that `start` "
+        "gets only for the size of its memory, and count as words come."
+    )
+
+
+def _start_reads_trials(learner: Any, sessions: _Sessions) -> bool:
+    def start(corpus: Corpus) -> Any:
+        return cloudpickle.dumps(learner.start(corpus, np.random.default_rng(0)))
+
+    return any(
+        start(corpus) != start(_training([], sizes_of(sessions.data, n)))
+        for n, corpus in enumerate(sessions.corpora)
+    )
 
 
 class Following:
@@ -256,6 +282,8 @@ class Following:
 
         if learner.is_random:  # its draws may depend on the sizes, which tells nothing of people
             self._afresh = not is_told(learner)
+            if is_told(learner) and _start_reads_trials(learner, _Sessions(whole)):
+                raise _sees_later_trials(name)
             return
         expected = predict(whole)
         cut, cells = subset(
@@ -263,30 +291,12 @@ class Following:
         )
         if not (self._afresh or np.allclose(predict(cut), expected[cells])):
             if is_told(learner):
-                raise LexiconError(
-                    f"What {name} predicts changes if later trials are cut off: use the corpus "
-                    "that `start` gets only for the size of its memory, and count as words come."
-                )
+                raise _sees_later_trials(name)
             self._afresh = True
             expected = predict(whole)
-        mirrored, cells = _mirrored(whole)
+        mirrored, cells = renumbered(whole, np.flip)
         if not learner.searches and not np.allclose(predict(mirrored), expected[cells]):
             raise LexiconError(
                 f"What {name} predicts depends on how objects are numbered: share a tie, rather "
                 "than take the first, as argmax does."
             )
-
-
-def _mirrored(data: ChoiceArrays) -> tuple[ChoiceArrays, Int64s]:
-    """With the objects that first appear together numbered in reverse; and each cell's origin."""
-    objects, facts, cells = data.objects.copy(), data.facts.copy(), np.arange(len(data.objects))
-    sessions = _Sessions(data)
-    for session in range(len(sessions)):
-        numbers: list[int] = []
-        for number, (row, own) in enumerate(sessions.with_cells(session), data.starts[session]):
-            numbers += range(row.objects[-1], len(numbers) - 1, -1)
-            order = np.argsort(renumbered := np.take(numbers, row.objects))
-            objects[own], cells[own] = renumbered[order], cells[own][order]
-            if row.chosen != NONE:
-                facts[number, CHOSEN] = np.argsort(order)[row.chosen]
-    return data._replace(objects=objects, facts=facts), cells

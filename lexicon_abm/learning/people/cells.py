@@ -59,10 +59,10 @@ def is_test(path: Path, line: int, phase: str, has_result: bool = False) -> bool
     return has_result or phase.casefold().startswith(_TEST)
 
 
-def kept_columns(table: Table, taken: Collection[str]) -> dict[int, dict[str, str]]:
-    """By line. An empty cell repeats the one above, as a condition's does."""
+def kept_columns(table: Table, taken: Collection[str]) -> pd.DataFrame:
+    """By line, with None for an empty cell."""
     cells = table.cells[table.roles.get("keep", [])].rename(columns=table.name)
     if clashes := [name for name in cells if name in taken]:
         raise table.ask(f"{clashes[0]} is the name of a role: rename the column to keep it")
     cells = cells.map(without_point)
-    return dict(cells.replace("", None).ffill().to_dict("index"))
+    return cells.replace("", None)

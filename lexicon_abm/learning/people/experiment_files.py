@@ -14,7 +14,6 @@ from lexicon_abm._io.columns import (
     Given,
     Layout,
     checked_columns,
-    only,
     plain,
     refuse_other_keys,
 )
@@ -154,6 +153,7 @@ def _from_table(table: Table) -> list[_Draft]:
     ]
     trials, counts = cells.numbers(table, "trial"), cells.numbers(table, "n", whole=True)
     kept = cells.kept_columns(table, taken=[*_TRIALS.roles, "word", "alternatives"])
+    kept = kept.ffill().to_dict("index")  # an empty cell repeats the one above, as in a condition
     drafts: dict[tuple[str, str | None], _Draft] = {}
     labels = table.cells[table.roles.get("condition", [])].map(without_point)
     if has_people := "participant" in table:
@@ -277,8 +277,12 @@ def _read_choices(source: Source, given: Given) -> Choices:
 def _has_choices(source: Source, given: Given) -> bool:
     if given.keys() - _TRIALS.keys:
         return True
-    has_heading = has_header(source, Layout(_CHOSEN), {})
-    return has_heading and "chosen" in _table_of_choices(source, only(given, _CHOICES.keys))
+    if "n" in given or not has_header(source, Layout(_CHOSEN), {}):
+        return False
+    table = _table_of_choices(source, given)
+    values = {*table["chosen"]} if "chosen" in table else set()
+    # Beside accuracies, one value in every row only describes the task.
+    return bool(values - MISSING) and (len(values) > 1 or "accuracy" not in table)
 
 
 def read_experiment(path: FileOrFrame, *, columns: Columns = None) -> Any:
