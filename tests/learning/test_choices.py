@@ -30,7 +30,7 @@ from lexicon_abm.learning import (
     yurovsky_and_frank,
 )
 from lexicon_abm.learning.choices.data import Session
-from lexicon_abm.learning.learners import Conjecture, ProposeButVerify, Pursuit
+from lexicon_abm.learning.learners import LEARNERS, Conjecture, ProposeButVerify, Pursuit
 
 PLAIN = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "plain_conjecture.py"))
 PBV = "propose-but-verify(alpha=0.4, alpha_confirmed=0.8)"
@@ -223,6 +223,15 @@ def test_names_order_and_later_trials_change_nothing(learner, seed):
     assert earlier == pytest.approx(whole[: len(earlier)])
 
 
+@pytest.mark.parametrize("name", ["pairing", "kachergis", "fazly", "fazly-xsl", "rescorla-wagner"])
+def test_a_compiled_score_gives_the_choices_of_recall(name):
+    class Uncompiled(LEARNERS[name]):
+        score_kernel = None
+
+    choices = of_one(random_trials(3))
+    assert chances(name, choices) == pytest.approx(chances(Uncompiled(), choices))
+
+
 @dataclass(frozen=True)
 class Sticky(TrialLearner):
     """Holds one hidden guess, which is the last choice once there is one."""
@@ -269,7 +278,7 @@ def test_a_random_learner_gains_nothing_from_the_order_in_a_cell(chosen):
         def update(self, memory, words, objects, rng):
             memory[words, objects[0]] += 1
 
-    trials = [Trial("w", [*"abc"], "w", chosen=chosen)]
+    trials = [Trial("w", [*"abc"]), Trial("w", [*"abc"], "w", chosen=chosen)]
     choices = Choices(Session({"participant": str(n)}, trials) for n in range(100))
     assert_near(chances(First(), choices), 1 / 3)
 
@@ -378,6 +387,9 @@ def test_the_published_choices_against_an_independent_program(published):
     for name, row in scores[["people", "choices", "baseline_log_loss", "log_loss"]].iterrows():
         assert row.tolist() == pytest.approx(expected.pop(name), abs=1e-4)
     assert not expected
+    pairing = predict("pairing", published).dropna(subset="chance")
+    losses = -np.log(pairing["chance"]).groupby(pairing["lab"]).mean()
+    assert losses.tolist() == pytest.approx([1.668, 1.256, 1.235], abs=0.001)
     theirs = fit("yurovsky-frank(lapse=0)", published.where(experiment="yurovsky-frank-1"), jobs=1)
     assert [*theirs.estimates.values.values()] == pytest.approx([0.567, 0.168, 1.62], rel=0.01)
 

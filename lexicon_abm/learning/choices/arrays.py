@@ -127,6 +127,12 @@ def row_at(data: ChoiceArrays, row: int) -> Row:
 
 
 @compilable
+def ends_training_trial(data: ChoiceArrays, row: int) -> bool:
+    goes_on = row + 1 < len(data.facts) and data.facts[row + 1, CONTINUES] > 0
+    return not (goes_on or data.facts[row, IS_TEST] > 0)
+
+
+@compilable
 def sizes_of(data: ChoiceArrays, session: int) -> tuple[int, int]:
     """Its numbers of words and of objects."""
     first, end = data.starts[session], data.starts[session + 1]

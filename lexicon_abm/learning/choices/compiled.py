@@ -11,7 +11,14 @@ from lexicon_abm._jit.compiling import Compiled
 from lexicon_abm._jit.intrinsics import borrowed
 from lexicon_abm._utils.arrays import Floats
 from lexicon_abm.game.stream import Stream
-from lexicon_abm.learning.choices.arrays import NONE, ChoiceArrays, Row, row_at, sizes_of
+from lexicon_abm.learning.choices.arrays import (
+    NONE,
+    ChoiceArrays,
+    Row,
+    ends_training_trial,
+    row_at,
+    sizes_of,
+)
 
 _METHODS = ("start", "update", "recall", "choose", "score", "observe", "kernel")
 
@@ -70,9 +77,9 @@ def scoring_loop(update: Any, score: Any) -> Callable[[Any, ChoiceArrays, int, F
         data = borrowed(data)
         for number in range(data.starts[session], data.starts[session + 1]):
             row, first = row_at(data, number), data.object_starts[number]
-            if not (row.is_test or row.continues):
-                update(memory, row.words, row.objects)
             for place in range(len(row.objects) if row.asked != NONE else 0):
                 scores[first + place] = score(memory, row.asked, row.objects[place])
+            if ends_training_trial(data, number):
+                update(memory, row.words, row.objects)
 
     return Compiled(score_session, _name_of(update))

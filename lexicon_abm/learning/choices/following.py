@@ -1,6 +1,6 @@
 """A learner's probability of each object in each question, given the session's earlier rows.
 
-A learner is trained on a trial before it is asked about it, since the person has seen it too.
+A learner is trained on a trial once it has been asked all of that trial's questions.
 """
 
 import copy
@@ -21,6 +21,7 @@ from lexicon_abm.learning.choices.arrays import (
     NONE,
     ChoiceArrays,
     Row,
+    ends_training_trial,
     renumbered,
     row_at,
     sizes_of,
@@ -47,7 +48,7 @@ class Choice(NamedTuple):
         word: The word that was asked.
         objects: The objects on display.
         chosen: The one that the person chose.
-        is_test: Whether it was a test trial, for which `update` was not called.
+        is_test: Whether it was a test trial, for which `update` is not called.
     """
 
     word: int
@@ -99,14 +100,20 @@ class _Sessions:
     def rows(self, session: int) -> list[Row]:
         return [row_at(self.data, row) for row in range(*self.data.starts[session : session + 2])]
 
-    def with_cells(self, session: int) -> Iterator[tuple[Row, slice]]:
+    def with_cells(self, session: int) -> Iterator[tuple[Row, slice, bool]]:
+        """Each row, its cells, and whether to train on it afterwards."""
         first = self.data.starts[session]
         for number, row in enumerate(self.rows(session), first):
-            yield row, slice(*self.data.object_starts[number : number + 2])
+            cells = slice(*self.data.object_starts[number : number + 2])
+            yield row, cells, ends_training_trial(self.data, number)
 
 
 def _updated(memory: Any, new: Any) -> Any:
     return memory if new is None else new
+
+
+def _trained(learner: Any, memory: Any, row: Row, rng: Any) -> Any:
+    return _updated(memory, learner.update(memory, row.words.copy(), row.objects.copy(), rng))
 
 
 def _recalled(learner: Any, memory: Any, corpus: Corpus, row: Row) -> Floats:
@@ -119,36 +126,42 @@ def _score_by_trial(learner: Any, sessions: _Sessions, n: int, rng: Any, scores:
     if kernel := compiled.shortcut_of(learner, "score_kernel"):
         compiled.scoring_loop(type(learner).kernel, kernel)(memory, sessions.data, n, scores)
         return
-    for row, cells in sessions.with_cells(n):
-        if not (row.is_test or row.continues):
-            memory = _updated(
-                memory, learner.update(memory, row.words.copy(), row.objects.copy(), rng)
-            )
+    for row, cells, trains in sessions.with_cells(n):
         if row.asked != NONE:
             scores[cells] = _recalled(learner, memory, corpus, row)
+        if trains:
+            memory = _trained(learner, memory, row, rng)
+
+
+def _scores_after(learner: Any, rows: list[Row], sizes: tuple[int, int], rng: Any) -> Floats:
+    """A pair with an untrained word or object has the score 0, or the lowest if that is less."""
+    corpus, pairs = _trained_only(rows)
+    own = checked_scores(learner.score(corpus, rng), corpus, f"{type(learner).__name__}.score")
+    scores = np.full(sizes, min(own.min(), 0.0))
+    scores[pairs] = own
+    return scores
 
 
 def _score_afresh(learner: Any, sessions: _Sessions, n: int, rng: Any, scores: Floats) -> None:
-    """From a corpus of only the training so far, for each question.
-
-    A pair with an untrained word or object has the score 0, or the lowest if any is below that.
-    """
+    """From a corpus of only the training so far, for each question."""
     rows: list[Row] = []
     learned, sizes = None, sizes_of(sessions.data, n)
-    for row, cells in sessions.with_cells(n):
-        if not (row.is_test or row.continues):
+    for row, cells, trains in sessions.with_cells(n):
+        if row.asked != NONE and rows:
+            learned = _scores_after(learner, rows, sizes, rng) if learned is None else learned
+            scores[cells] = learned[row.asked, row.objects]
+        if trains:
             rows.append(row)
             learned = None
-        if row.asked == NONE or not rows:
-            continue
-        if learned is None:
-            corpus, pairs = _trained_only(rows)
-            own = checked_scores(
-                learner.score(corpus, rng), corpus, f"{type(learner).__name__}.score"
-            )
-            learned = np.full(sizes, min(own.min(), 0.0))
-            learned[pairs] = own
-        scores[cells] = learned[row.asked, row.objects]
+
+
+def _resampled(memories: list[Any], weights: Floats, rng: Any) -> tuple[list[Any], Floats]:
+    """Systematic resampling, once under half of the particles count."""
+    n = len(weights)
+    if (weights @ weights) * n <= 2:
+        return memories, weights
+    drawn = np.minimum(weights.cumsum().searchsorted((rng.random() + np.arange(n)) / n), n - 1)
+    return [copy.deepcopy(memories[place]) for place in drawn], np.full(n, 1 / n)
 
 
 def _follow_in_python(learner: Any, sessions: _Sessions, n: int, rng: Any, chances: Floats) -> None:
@@ -156,29 +169,19 @@ def _follow_in_python(learner: Any, sessions: _Sessions, n: int, rng: Any, chanc
     corpus = sessions.corpora[n]
     memories = [learner.start(corpus, rng) for _ in range(_n_runs(learner))]
     weights = np.full(len(memories), 1 / len(memories))
-    for row, cells in sessions.with_cells(n):
-        if not (row.is_test or row.continues):
-            memories = [
-                _updated(one, learner.update(one, row.words.copy(), row.objects.copy(), rng))
-                for one in memories
-            ]
-        if row.asked == NONE:
-            continue
-        each = checked_choice(
-            learner, np.array([_recalled(learner, m, corpus, row) for m in memories])
-        )
-        chances[cells] = weights @ each
-        if row.chosen == NONE:
-            continue
-        if likelihood := weights @ each[:, row.chosen]:
-            weights = weights * each[:, row.chosen] / likelihood
-        if (weights @ weights) * len(weights) > 2:  # under half of the particles count
-            marks = (rng.random() + np.arange(len(weights))) / len(weights)
-            drawn = np.minimum(weights.cumsum().searchsorted(marks), len(weights) - 1)
-            memories = [copy.deepcopy(memories[place]) for place in drawn]
-            weights = np.full(len(weights), 1 / len(weights))
-        told = Choice(row.asked, row.objects.copy(), row.objects[row.chosen], bool(row.is_test))
-        memories = [_updated(one, learner.observe(one, told, rng)) for one in memories]
+    for row, cells, trains in sessions.with_cells(n):
+        if row.asked != NONE:
+            scores = np.array([_recalled(learner, one, corpus, row) for one in memories])
+            each = checked_choice(learner, scores)
+            chances[cells] = weights @ each
+        if row.chosen != NONE:
+            if likelihood := weights @ each[:, row.chosen]:
+                weights = weights * each[:, row.chosen] / likelihood
+            memories, weights = _resampled(memories, weights, rng)
+            told = Choice(row.asked, row.objects.copy(), row.objects[row.chosen], bool(row.is_test))
+            memories = [_updated(one, learner.observe(one, told, rng)) for one in memories]
+        if trains:
+            memories = [_trained(learner, one, row, rng) for one in memories]
 
 
 def _n_runs(learner: Learner) -> int:
