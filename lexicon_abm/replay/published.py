@@ -65,7 +65,7 @@ def _centola(paper: str) -> Games:
         log[word] = rows[f"Agent_{letter}_output"].replace("na", "")
         log[f"{side}_scripted"] = rows[f"Agent_{letter}_isconfed"]
     log["network"] = log["group"].map({name: _network(own) for name, own in log.groupby("group")})
-    return read_games(log, columns="keep=network")
+    return read_games(log, columns="keep=network, players=per-group")
 
 
 def _hawkins() -> Games:

@@ -296,6 +296,11 @@ def centola(real_data):
     return load_games("centola-2015"), load_games("centola-2018")
 
 
+def test_the_name_games_load_whole(centola):
+    assert [len(games.groups) for games in centola] == [11, 10]
+    assert [np.count_nonzero(games.outcomes) for games in centola] == [11_507, 11_385]
+
+
 @pytest.mark.full
 @pytest.mark.parametrize(
     ("rule", "log_losses", "rmses"),
