@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 Bools = NDArray[np.bool_]
 Int32s = NDArray[np.int32]
 Int64s = NDArray[np.int64]
+"""An array of whole numbers, such as a context. It is for annotations."""
 Floats = NDArray[np.float64]
+"""An array of floats, such as the weights of words. It is for annotations."""
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:

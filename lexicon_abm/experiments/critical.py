@@ -163,6 +163,14 @@ def critical_point(results: pd.DataFrame, setting: str, outcome: str = "finished
             or rise or fall with this one.
         setting: The column of the number that was varied.
         outcome: A column of True and False.
+
+    Example:
+        >>> import pandas as pd
+        >>> from lexicon_abm import critical_point
+        >>> shares = [0.1] * 10 + [0.2] * 10 + [0.3] * 10
+        >>> runs = pd.DataFrame({"committed": shares, "finished": [False] * 15 + [True] * 15})
+        >>> [round(share, 3) for share in critical_point(runs, "committed")]
+        [0.2, 0.1, 0.3]
     """
     counts = _counts(results, setting, outcome)
     values, yes, runs = (

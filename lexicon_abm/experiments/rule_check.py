@@ -177,6 +177,16 @@ def check_rule(rule: Rule | str, **settings: Any) -> None:
     Args:
         rule: A `Rule`, or the name of one of ours.
         **settings: Any of `Settings` to check it under, such as `rule_options` or `speaker`.
+
+    Example:
+        >>> from lexicon_abm import Rule, check_rule
+        >>> from lexicon_abm.rulekit import random_live_word, strongest_word, with_chances
+        >>> @with_chances(strongest_word)  # which is not how it draws
+        ... def speak(game, speaker, topic):
+        ...     return random_live_word(game, speaker, topic)
+        >>> check_rule(Rule(name="careless", speak=speak), engine="python")
+        Traceback (most recent call last):
+        lexicon_abm.LexiconError: The chances of `speak` ...: make the two agree.
     """
     own = resolve_kinds(Settings(rule=rule).as_dict())[0][0].rule
     usual: dict[str, Any] = {"until": "max-episodes", "rng": 1}

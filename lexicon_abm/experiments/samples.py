@@ -100,6 +100,12 @@ def run_samples(
         agent_class: A subclass of `LexiconAgent`. Threads do not speed up its Python; `sweep` does.
         progress: Whether to show a progress bar.
         **settings: The fields of `Settings`.
+
+    Example:
+        >>> from lexicon_abm import run_samples
+        >>> samples = run_samples(5, seed=1, rule="naming-game", n_agents=10)
+        >>> samples.runs["episodes"].tolist()
+        [64, 52, 81, 241, 146]
     """
     settings = without_brackets(settings)
     plan = resolve(Settings.of(settings))

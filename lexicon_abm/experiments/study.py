@@ -190,6 +190,14 @@ class Study:
             too. If it overrides `step`, a time is recorded at the first step that reaches it.
         measures: Measures to record besides the standard ones: names, or functions of a `Snapshot`.
         times: Episode counts at which to record trajectories, as from `log_times`.
+
+    Example:
+        >>> from lexicon_abm import Study, load_results, sweep
+        >>> game = {"rule": "naming-game", "n_agents": 10}
+        >>> study = Study(model=game, vary={"rule_options.beta": [0.5, 1]}, samples=3)
+        >>> outcome = sweep(study, "betas", jobs=1)
+        >>> load_results("betas")["rule_options.beta"].tolist()
+        [0.5, 0.5, 0.5, 1.0, 1.0, 1.0]
     """
 
     samples: int = 100

@@ -162,6 +162,15 @@ def summarize(folder: str | Path | Samples, study: Study | None = None) -> pd.Da
     Args:
         folder: The folder of a sweep, or the result of `run_samples`, which gives one row.
         study: With a folder, makes the rows the settings in the study's order, repeats included.
+
+    Example:
+        >>> from lexicon_abm import Study, summarize, sweep
+        >>> game, sizes = {"rule": "naming-game"}, {"n_agents": [5, 20]}
+        >>> outcome = sweep(Study(model=game, vary=sizes, samples=5), "sizes", jobs=1)
+        >>> summarize("sizes")[["n_agents", "runs", "episodes", "episodes_se"]].round(1)
+           n_agents  runs  episodes  episodes_se
+        0         5     5      24.8          1.8
+        1        20     5     235.4         32.6
     """
     if isinstance(folder, Samples):
         if study is not None:

@@ -134,6 +134,15 @@ def sweep(
             process, which a crash then ends.
         cluster: The address of a Dask scheduler, to run there instead.
         progress: Whether to show a progress bar.
+
+    Example:
+        >>> from lexicon_abm import Study, sweep
+        >>> game = {"rule": "naming-game", "n_agents": 10}
+        >>> sweep(Study(model=game, samples=3), "naming", jobs=1).played
+        3
+        >>> more = sweep(Study(model=game, samples=5), "naming", jobs=1)
+        >>> more.played, more.reused
+        (2, 3)
     """
     study = study if isinstance(study, Study) else Study.from_file(study)
     if cluster is not None and jobs is not None:

@@ -18,6 +18,11 @@ def log_times(last: int, per_decade: int = 10) -> list[int]:
     Args:
         last: The last count.
         per_decade: The number of counts for each factor of ten.
+
+    Example:
+        >>> from lexicon_abm import log_times
+        >>> log_times(1000, per_decade=2)
+        [0, 1, 3, 10, 32, 100, 316, 1000]
     """
     last = checked_number("last", last, int, 0)
     per_decade = checked_number("per_decade", per_decade, int, 1, 1000)

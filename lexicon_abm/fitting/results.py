@@ -67,6 +67,7 @@ class Fitted:
 
     @property
     def free(self) -> tuple[str, ...]:
+        """The names of the parameters that were fitted."""
         return tuple(self.estimates.values)
 
     @property
@@ -76,6 +77,7 @@ class Fitted:
 
     @property
     def intervals(self) -> dict[str, tuple[float, float]]:
+        """Given `resamples`, the ends of each free parameter's 95% interval."""
         return self.estimates.intervals
 
     def score(self, name: str, of: str = "predicted") -> float | None:
@@ -97,6 +99,7 @@ class Fitted:
 
     @property
     def cv_log_loss(self) -> float | None:
+        """Given `folds`, the `log_loss` of the held-out predictions."""
         return self.score("log_loss", "held_out")
 
     def _criterion(self, *, is_bayesian: bool) -> float | None:
@@ -114,10 +117,12 @@ class Fitted:
 
     @property
     def aic(self) -> float | None:
+        """2 k - 2 ln L, for k free parameters. None unless they maximise the likelihood L."""
         return self._criterion(is_bayesian=False)
 
     @property
     def bic(self) -> float | None:
+        """k ln n - 2 ln L, for n answers. None where `aic` is."""
         return self._criterion(is_bayesian=True)
 
     def figures(self) -> dict[str, float | None]:
@@ -137,6 +142,7 @@ class Fitted:
         ]
 
     def summary(self) -> dict[str, Any]:
+        """The parameters, scores, baselines and notes, as a dict of plain values."""
         summary: dict[str, Any] = {"parameters": self.parameters, "free": list(self.free)}
         summary |= self.figures() | {"baseline": self.baseline}
         if self.objective:

@@ -196,6 +196,17 @@ def speak_by(chances: Chances) -> Chooser:
     Args:
         chances: `chances(game, speaker, topic)` returns a weight of at least 0 for each word.
             Measures call it too, so it must not draw random numbers or change counts.
+
+    Example:
+        >>> import numpy as np
+        >>> from lexicon_abm import LexiconModel, Rule
+        >>> from lexicon_abm.rulekit import speak_by
+        >>> def mostly_word_0(game, speaker, topic):
+        ...     return np.array([3.0, 1.0])
+        >>> rule = Rule(name="biased", speak=speak_by(mostly_word_0))
+        >>> model = LexiconModel(rule=rule, n_words=2, engine="python", rng=1)
+        >>> model.population[0].speak_chances(0).tolist()
+        [0.75, 0.25]
     """
     return _ByChances(_speaking, chances)
 

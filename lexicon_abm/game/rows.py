@@ -71,7 +71,7 @@ def age(game: Game, agent: int) -> int:
 
 @compilable
 def count(game: Game, agent: int, obj: int, word: int) -> int:
-    """How strongly the agent associates the word with the object.
+    """The agent's count for an object and a word: how strongly it associates the two.
 
     Args:
         game: The game being played.
@@ -217,7 +217,9 @@ def swap(game: Game, agent: int, obj: int, old: int, new: int) -> None:
 
 @compilable
 def transfer(game: Game, agent: int, obj: int, source: int, target: int, balls: int) -> None:
-    """Move several units of count from one word to another.
+    """Move several units of count from one word to another, so that the row keeps its sum.
+
+    Unlike `move`, it can revive a word. A rule that lets it do so declares `freezes=False`.
 
     Args:
         game: The game being played.
@@ -261,7 +263,9 @@ def _check_new_count(game: Game, agent: int, obj: int, value: int) -> None:
 
 @compilable
 def set_count(game: Game, agent: int, obj: int, word: int, value: int) -> None:
-    """Set one count. This can revive a word, so it needs `Rule(freezes=False)`.
+    """Set the agent's count for an object and a word, and leave its other counts as they are.
+
+    This can revive a word, so it needs `Rule(freezes=False)`.
 
     Args:
         game: The game being played.
@@ -269,6 +273,18 @@ def set_count(game: Game, agent: int, obj: int, word: int, value: int) -> None:
         obj: The object's index.
         word: The word's index.
         value: A whole number from 0; where agents invent words, at most `resolution`.
+
+    Example:
+        >>> from lexicon_abm import LexiconModel, Rule
+        >>> from lexicon_abm.rulekit import count, set_count
+        >>> def tally(game, episode):
+        ...     cell = episode.hearer, episode.topic, episode.heard
+        ...     set_count(game, *cell, count(game, *cell) + 1)
+        >>> rule = Rule(name="tally", learn_as_hearer=tally, starts_empty=True, invents=False)
+        >>> model = LexiconModel(rule=rule, engine="python", rng=1)
+        >>> model.play(10)
+        >>> print(sum(agent.counts.sum() for agent in model.population))
+        10
     """
     check_word(game, word)
     _check_new_count(game, agent, obj, value)
@@ -303,7 +319,9 @@ def holds_word(game: Game, episode: Episode) -> bool:
 
 @compilable
 def add_word(game: Game, agent: int, obj: int, word: int) -> None:
-    """Give a word that is not live the count 1. It needs `Rule(freezes=False)`.
+    """Add a word to the agent's row for an object, with the count 1.
+
+    The word must not be live there yet. It needs `Rule(freezes=False)`.
 
     Args:
         game: The game being played.

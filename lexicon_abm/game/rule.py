@@ -104,18 +104,20 @@ class Rule:
 
     Attributes:
         name: What results call the rule.
-        speak: (game, speaker, topic) -> word.
-        interpret: (game, hearer, word, context) -> object.
-        learn_as_speaker: (game, episode); it runs before the hearer learns.
-        learn_as_hearer: (game, episode).
+        speak: `speak(game, speaker, topic)` returns a word.
+        interpret: `interpret(game, hearer, word, context)` returns an object, or `NONE`.
+        learn_as_speaker: `learn_as_speaker(game, episode)` runs before the hearer learns.
+        learn_as_hearer: `learn_as_hearer(game, episode)` runs for each hearer.
         heeds: What its functions read of the situation: any of "context", "partner", "groups"
             and "neighbors". See `context_of`, `partner_of`, `group_of` and `neighbor` in `rulekit`.
         state: The arrays that each agent keeps beside its rows, by name.
-        at_birth: (game, agent), for founders and newborns, once rows and `state` are filled.
-        adopt: (game, agent), when an agent has been given rows, as by `lexicons`: it makes the
-            `state` agree with them. `check_rule` requires it of a rule that speaks from its state.
-        derive: (features, symbols) -> arrays and numbers by name, worked out once in plain Python.
-            All agents find them as `game.structure.NAME`, and a `State`'s shape may name a number.
+        at_birth: `at_birth(game, agent)` runs for founders and newborns, once rows and `state` are
+            filled.
+        adopt: `adopt(game, agent)` makes the `state` agree with rows that an agent has been given,
+            as by `lexicons`. `check_rule` requires it of a rule that speaks from its state.
+        derive: `derive(features, symbols)` returns arrays and numbers by name, worked out once in
+            plain Python. All agents find them as `game.structure.NAME`, and a `State`'s shape may
+            name a number.
         freezes: Whether a row with one live word can never change again. This holds for any
             rule that changes rows by `move` alone, and never with `starts_empty` or `state`.
         starts_empty: Whether rows begin with no words, rather than with random counts.
@@ -130,6 +132,18 @@ class Rule:
             `parameter` with bounds or choices. Users change them with `rule_options`, and the
             functions read `game.options.NAME`.
         bounds: What those `parameter`s declared. A rule that is varied with `replace` keeps it.
+
+    Example:
+        >>> from lexicon_abm import LexiconModel, Rule
+        >>> from lexicon_abm.rulekit import move, random_live_word
+        >>> def shown(game, episode):  # the hearer is told the topic
+        ...     other = random_live_word(game, episode.hearer, episode.topic)
+        ...     move(game, episode.hearer, episode.topic, other, episode.heard)
+        >>> pointing = Rule(name="pointing", learn_as_hearer=shown)
+        >>> model = LexiconModel(rule=pointing, resolution=20, engine="python", rng=1)
+        >>> model.run_model()
+        >>> print(model.stop_reason, model.agreement)
+        frozen 1.0
     """
 
     name: str

@@ -14,7 +14,7 @@ from lexicon_abm._utils.arrays import Bools, Floats, Int32s, Int64s, read_only
 from lexicon_abm.game.stream import Stream
 
 NONE = -1
-"""No word, or no object."""
+"""No word, or no object, as the guess of a hearer who makes none. It is no index."""
 
 NEVER = np.iinfo(np.int64).max
 MAX_COUNT = 10**9

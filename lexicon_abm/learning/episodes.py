@@ -31,6 +31,7 @@ class Episodes:
 
     @classmethod
     def of(cls, corpus: Corpus) -> "Episodes":
+        """The episodes of a corpus."""
         words, objects = corpus.words, corpus.objects
         after_words = np.repeat(words.starts[1:], np.diff(objects.starts))
         ids = np.insert(words.ids, after_words, objects.ids + len(words))

@@ -44,6 +44,17 @@ class Learner(ABC):
         searches: Whether it searches for one best lexicon, and so breaks even ties at random.
         is_random: Whether its scores can depend on `rng`. If not, one participant stands for all.
         participants: How many participants are simulated in an experiment, if it is random.
+
+    Example:
+        >>> from lexicon_abm.learning import Learner, corpus_from_lists
+        >>> class Together(Learner):
+        ...     def score(self, corpus, rng):
+        ...         return (corpus.words.presence().T @ corpus.objects.presence()).toarray()
+        >>> corpus = corpus_from_lists(["dax", "dax", "wug"], ["cup dog", "cup hat", "dog"])
+        >>> Together().learn(corpus).table()[["word", "object", "score"]]
+          word object  score
+        0  dax    cup    2.0
+        1  wug    dog    1.0
     """
 
     threshold: ClassVar[float | None] = None

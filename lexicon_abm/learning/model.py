@@ -153,6 +153,7 @@ class WordLearningModel(compat.Model):
         self.datacollector.collect(self)
 
     def step(self) -> None:
+        """Let the children hear `situations_per_step` more situations, and record their state."""
         self.situations = min(self.situations + self.situations_per_step, len(self.corpus))
         heard = self.corpus.head(self.situations)
         if len(heard.words) and len(heard.objects):

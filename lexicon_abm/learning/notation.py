@@ -60,6 +60,11 @@ def parse_learner(text: str) -> Learner:
     Args:
         text: A name, with any parameters in brackets, as "hal(window=3)". A space that is given
             `n_neighbors` or `power` gains predication, and "cooc + 3 * beagle" is a hybrid.
+
+    Example:
+        >>> from lexicon_abm.learning import parse_learner
+        >>> parse_learner("hal(window=3)")
+        Hal(window=3, objects_in_window=False)
     """
     written = _WRITTEN.fullmatch(text)
     if written is None:

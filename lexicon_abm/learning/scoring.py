@@ -125,6 +125,13 @@ def evaluate(learned: Learned, gold: Gold, *, check: bool = True) -> Scores:
     Returns:
         `matches`, `f_gold_words`, `f_all_words`, and the `precision`, `recall` and `f` of the
         learner's own threshold, which are None if it has none.
+
+    Example:
+        >>> from lexicon_abm.learning import corpus_from_lists, evaluate, parse_learner
+        >>> corpus = corpus_from_lists(["dax", "dax", "wug"], ["cup dog", "cup hat", "dog hat"])
+        >>> learned = parse_learner("cooc").learn(corpus)
+        >>> evaluate(learned, {("dax", "cup"), ("wug", "dog")}).matches  # "wug" is a tie
+        1.5
     """
     if check:
         check_gold(gold, learned.words, learned.objects)

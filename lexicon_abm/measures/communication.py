@@ -17,6 +17,7 @@ def accuracy(now: Snapshot) -> float:
 
 
 def error(now: Snapshot) -> float:
+    """1 - `accuracy`: the probability that one agent misunderstands another."""
     return max(1 - accuracy(now), 0.0)  # not below it by rounding; NaN stays
 
 
@@ -33,6 +34,7 @@ def neighbor_accuracy(now: Snapshot) -> float:
 
 
 def neighbor_error(now: Snapshot) -> float:
+    """1 - `neighbor_accuracy`."""
     return max(1 - neighbor_accuracy(now), 0.0)
 
 

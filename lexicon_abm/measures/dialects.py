@@ -111,6 +111,7 @@ def dialect_labels(now: Snapshot) -> Int64s:
 
 @needs_speech
 def dialects(now: Snapshot) -> float:
+    """The number of dialects, as `dialect_labels` finds them."""
     return int(dialect_labels(now).max()) + 1
 
 

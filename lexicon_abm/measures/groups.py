@@ -33,11 +33,13 @@ def _within(now: Snapshot) -> tuple[float, int]:
 
 
 def within_group_accuracy(now: Snapshot) -> float:
+    """Accuracy over the pairs of agents in the same group; NaN if there is only one group."""
     total, pairs = _within(now)
     return total / pairs if pairs and now.roster.has_groups else math.nan
 
 
 def between_group_accuracy(now: Snapshot) -> float:
+    """Accuracy over the pairs of agents in different groups; NaN if there is only one group."""
     (total, pairs), all_pairs = _within(now), now.game.n_agents * (now.game.n_agents - 1)
     if pairs == all_pairs or math.isnan(total):
         return math.nan
@@ -77,6 +79,7 @@ def conversion(now: Snapshot) -> float:
 
 
 def committed_agents(now: Snapshot) -> float:
+    """The number of agents who are committed."""
     return float(now.roster.committed[now.members].sum())
 
 

@@ -151,8 +151,11 @@ def score_language(
         seed: Of those shuffles.
 
     Example:
-        >>> words = {"shape": [0, 0, 1, 1], "size": [0, 1, 0, 1], "word": ["ka", "ki", "ma", "mi"]}
-        >>> round(score_language(pd.DataFrame(words), ["shape", "size"]).compositionality, 3)
+        >>> import pandas as pd
+        >>> from lexicon_abm import score_language
+        >>> meanings = {"shape": [0, 0, 1, 1], "size": [0, 1, 0, 1]}
+        >>> table = pd.DataFrame({**meanings, "word": ["ka", "ki", "ma", "mi"]})
+        >>> round(score_language(table, ["shape", "size"]).compositionality, 3)
         1.0
     """
     meanings, words = meanings_and_words(table, features, word)

@@ -88,11 +88,12 @@ def _payoffs(now: Snapshot) -> Floats:
 
 
 def payoffs(now: Snapshot) -> Floats:
+    """Each agent's expected reward less the word's cost, over its neighbours and both roles."""
     return _payoffs(now).copy()
 
 
 def payoff(now: Snapshot) -> float:
-    """The mean over the agents who have a neighbour."""
+    """The mean of `payoffs` over the agents who have a neighbour."""
     everyone = _payoffs(now.whole)[now.members]
     known = everyone[~np.isnan(everyone)]
     return float(known.mean()) if known.size else np.nan

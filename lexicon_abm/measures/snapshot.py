@@ -192,7 +192,7 @@ class Snapshot(Measured):
         return self._members_part_of(named_arrays(self.game))
 
     def feature_state(self, name: str) -> SimpleNamespace | None:
-        """The same for the feature of this `name`, or None if it is off."""
+        """The arrays that the feature of this `name` keeps, by their names; None if it is off."""
         if not self._feature_state.is_on(name):
             return None
         cells = self.game.agents.feature_cells

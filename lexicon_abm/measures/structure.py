@@ -102,12 +102,15 @@ def _class_shares(now: Snapshot) -> Floats:
 
 
 def degenerate_share(now: Snapshot) -> float:
+    """Under the rule `bayesian`, the mean posterior probability of the degenerate languages."""
     return float(_class_shares(now)[bayesian.Class.DEGENERATE])
 
 
 def holistic_share(now: Snapshot) -> float:
+    """Under the rule `bayesian`, the mean posterior probability of the holistic languages."""
     return float(_class_shares(now)[bayesian.Class.HOLISTIC])
 
 
 def compositional_share(now: Snapshot) -> float:
+    """Under the rule `bayesian`, the mean posterior probability of the compositional languages."""
     return float(_class_shares(now)[bayesian.Class.COMPOSITIONAL])

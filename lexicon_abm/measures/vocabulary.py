@@ -62,6 +62,7 @@ def peak_words_held(now: Snapshot) -> float:
 
 
 def words_invented(now: Snapshot) -> float:
+    """How many new words agents have made up so far."""
     return int(now.game.counters[WORDS_INVENTED])
 
 

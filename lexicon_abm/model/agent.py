@@ -70,6 +70,17 @@ class LexiconAgent(mesa.Agent):
             takes over that of one who is removed.
         heeds: In a subclass, what its methods read of `situation`: "context", "partner" or both.
         situation: Its `context`, the objects in view, and its `partner`, an agent.
+
+    Example:
+        >>> from lexicon_abm import LexiconAgent, LexiconModel
+        >>> class Shown(LexiconAgent):  # it is told the topic
+        ...     def learn_as_hearer(self, episode):
+        ...         other = self.random_live_word(episode.topic)
+        ...         self.move(episode.topic, other, episode.heard)
+        >>> model = LexiconModel(agent_class=Shown, n_objects=3, resolution=20, rng=1)
+        >>> model.run_model()
+        >>> [agent.lexicon.tolist() for agent in model.population]
+        [[6, 5, 1], [6, 5, 1]]
     """
 
     model: LexiconModel
@@ -233,6 +244,7 @@ class LexiconAgent(mesa.Agent):
 
     @property
     def group(self) -> Hashable:
+        """The name of its group. Assign another to move it there."""
         roster = self.model.simulation.roster
         return roster.group_names[int(roster.groups[self.index])]
 
@@ -243,6 +255,7 @@ class LexiconAgent(mesa.Agent):
 
     @property
     def committed(self) -> bool:
+        """Whether it never learns or dies. Assign True or False to change that."""
         return bool(self.model.simulation.roster.committed[self.index])
 
     @committed.setter
@@ -252,6 +265,7 @@ class LexiconAgent(mesa.Agent):
 
     @property
     def is_removed(self) -> bool:
+        """Whether it has left its model."""
         return "index" not in vars(self)
 
     @property
@@ -337,11 +351,13 @@ class LexiconAgent(mesa.Agent):
         )
 
     def learn_as_speaker(self, episode: Episode) -> None:
+        """Learn from an episode in which this agent spoke. By default its rule does that."""
         if episode.speaker != self.index:
             episode = episode._replace(speaker=self.index)
         self._learn_from(self._rule.learn_as_speaker, episode)
 
     def learn_as_hearer(self, episode: Episode) -> None:
+        """Learn from an episode in which this agent heard. By default its rule does that."""
         if episode.hearer != self.index:
             episode = episode._replace(hearer=self.index)
         self._learn_from(self._rule.learn_as_hearer, episode)

@@ -79,6 +79,14 @@ class LexiconModel(Measured, SettingsAsAttributes, ModelWithAgents):
 
     Attributes:
         population: The agents in the order of the graph's nodes, so by their `index`.
+        datacollector: Mesa's data collector, with a row for the start and for each step.
+
+    Example:
+        >>> from lexicon_abm import LexiconModel
+        >>> model = LexiconModel(rule="naming-game", n_agents=10, rng=1)
+        >>> model.run_model()
+        >>> print(model.stop_reason, model.episodes, model.accuracy)
+        consensus 57 1.0
     """
 
     n_agents: int
@@ -163,7 +171,7 @@ class LexiconModel(Measured, SettingsAsAttributes, ModelWithAgents):
 
     @property
     def seed(self) -> int:
-        """The run's. `LexiconModel(..., rng=seed)` plays it again."""
+        """The run's seed. `LexiconModel(..., rng=seed)` plays it again."""
         return self.simulation.seed
 
     @seed.setter
@@ -259,6 +267,15 @@ class LexiconModel(Measured, SettingsAsAttributes, ModelWithAgents):
         Args:
             rng: Another seed. Without one, the copy draws what the original would.
             **changes: Settings to change from this episode on.
+
+        Example:
+            >>> from lexicon_abm import LexiconModel
+            >>> model = LexiconModel(rule="naming-game", n_agents=10, rng=1)
+            >>> model.play(20)
+            >>> twin = model.fork(noise=0.2)
+            >>> twin.play(10)
+            >>> print(model.episodes, twin.episodes, twin.noise)
+            20 30 0.2
         """
         simulation = forks.fork(self.simulation, None if rng is None else as_seed(rng), changes)
         twin = deepcopy(self, {id(self.simulation): simulation})

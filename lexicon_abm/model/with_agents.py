@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -122,13 +123,23 @@ class ModelWithAgents(compat.Model):
     @property
     def turns(self) -> Turns:
         """`Population` has the same methods as `Turns`, and passes each on to the agent."""
-        return cast("Turns", self.population)
+        return cast("Turns", vars(self).get("_stand_in", self.population))
+
+    @contextmanager
+    def _taking_turns_by(self, stand_in: Any) -> Iterator[None]:
+        """Within `with`, episodes played in Python call this in place of `turns`."""
+        self._stand_in = stand_in
+        try:
+            yield
+        finally:
+            del self._stand_in
 
     def create_agent(self, node: Hashable) -> LexiconAgent:
-        """The agent for a node of the graph."""
+        """Make the agent for a node of the graph. Override it for a mix of classes."""
         return self.agent_class(cast("LexiconModel", self), node)
 
     def agent_at(self, node: Hashable) -> LexiconAgent:
+        """The agent on a node of the graph."""
         return self.population[self.simulation.network.index(node)]
 
     @property

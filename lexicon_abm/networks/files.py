@@ -121,6 +121,14 @@ def read_network(
             keys are `source`, `target`, `weight`, `type`, `directed`, `id`, `combine`, `relation`,
             `network`, `format` (edge-list or konect), `nodes_header`, `nodes_title`, and those of
             all readers.
+
+    Example:
+        >>> import pandas as pd
+        >>> from lexicon_abm import read_network
+        >>> calls = pd.DataFrame({"from": ["a", "b"], "to": ["b", "c"], "minutes": [5, 2]})
+        >>> graph = read_network(calls, directed=False, columns="weight=minutes")
+        >>> list(graph.edges(data="weight"))
+        [('a', 'b', 5), ('b', 'c', 2)]
     """
     given = checked_columns(columns, _KEYS)
     combine = choice(given, "combine", COMBINATIONS)

@@ -43,6 +43,12 @@ def plot_over_time(
         by: A column, such as a setting that varies, for each of whose values to draw a curve.
         log_time: Whether the time axis is logarithmic, which leaves out episode 0.
         ax: Where to draw.
+
+    Example:
+        >>> from lexicon_abm import log_times, plots, run_samples
+        >>> samples = run_samples(5, seed=1, times=log_times(1000), rule="naming-game", n_agents=10)
+        >>> ax = plots.plot_over_time(samples.trajectories, "accuracy")
+        >>> ax.figure.savefig("accuracy.png")
     """
     for column in filter(None, (measure, by)):
         if column not in data:

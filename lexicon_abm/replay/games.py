@@ -249,6 +249,13 @@ def read_games(
         word_costs: By the log's names, for all the words that players were given.
         groups: Each player's group within a population, for a rule that heeds groups.
         graph: The players' network, for a rule that heeds neighbours.
+
+    Example:
+        >>> import pandas as pd
+        >>> from lexicon_abm import read_games
+        >>> log = {"speaker": [1, 2], "hearer": [2, 1], "word": ["Al", "Bo"], "reply": ["Bo", "Bo"]}
+        >>> read_games(pd.DataFrame(log))
+        <Games: 2 meetings of 2 players in 1 population; both name at once; names are free>
     """
     source = open_source(log)
     table, labels, how = read_log(source, columns)

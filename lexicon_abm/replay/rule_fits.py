@@ -55,10 +55,12 @@ class RuleFit(Fitted):
 
     @property
     def match_rmse(self) -> float | None:
+        """The root mean square, over cells, of the simulated less the observed success rate."""
         return self.score("match_rmse")
 
     @property
     def cv_match_rmse(self) -> float | None:
+        """Given `folds`, the `match_rmse` of the held-out predictions."""
         return self.score("match_rmse", "held_out")
 
     def figures(self) -> dict[str, float | None]:
@@ -79,6 +81,7 @@ class RuleFit(Fitted):
         }
 
     def notes(self) -> list[str]:
+        """A sentence on each score that is infinite or absent."""
         absent = [f"{name} is absent, since {why}." for name, why in self.absent.items()]
         return absent + super().notes()
 
@@ -287,6 +290,15 @@ def fit_rule(
         runs: The simulations behind `match_rmse`. A search takes a quarter as many.
         seed: The seed of the search, the simulations and the resampling.
         jobs: The processes to use; by default one for each core.
+
+    Example:
+        >>> from lexicon_abm import LexiconModel, fit_rule, read_games
+        >>> model = LexiconModel(rule="best-response", n_agents=6, log_episodes=True, rng=1)
+        >>> model.play(30)
+        >>> games = read_games(model.episode_log)  # in place of people's
+        >>> fit = fit_rule("best-response(memory=12)", games, runs=4, jobs=1)
+        >>> print(f"{fit.log_loss:.2f}, guessing {fit.baseline['log_loss']:.2f}")
+        0.26, guessing 1.39
     """
     if not (isinstance(games, Games) and isinstance(test, Games | None)):
         raise LexiconError("A rule is fitted to games from `read_games` or `load_games`.")

@@ -1,4 +1,4 @@
-"""The published rules, a file each. A new one is a file here and a line in `RULES`.
+"""The published rules, and some of our own, a file each.
 
 Each can be imported by its name in capitals, such as `NAMING_GAME`, to mix it or to vary it.
 Each is written with `rulekit` alone, so a copy of its file runs as a rule of your own.
@@ -11,7 +11,7 @@ from lexicon_abm._utils.catalog import Catalog
 if TYPE_CHECKING:
     from lexicon_abm.rulekit import Rule
 
-RULES: "Catalog[Rule]" = Catalog(
+RULES: "Catalog[Rule]" = Catalog(  # a new rule is a file here and a line below
     "`rule`",
     __name__,
     {

@@ -114,6 +114,11 @@ def simulate(learner: LearnerLike, design: Design, participants: int, seed: int 
             that has `chosen` already, or is not scored, is left as it is.
         participants: How many to simulate.
         seed: The seed of the design and of the choices.
+
+    Example:
+        >>> from lexicon_abm.learning import simulate, trueswell
+        >>> simulate("propose-but-verify", trueswell(), participants=3)
+        <Choices: 180 choices of 3 participants>
     """
     return simulate_model(Model.of(learner), design, participants, seed)
 

@@ -1,4 +1,4 @@
-"""The learners, by name. A new one is a file here and a line in `LEARNERS`."""
+"""The word learners, as classes whose fields are their parameters."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +11,7 @@ DEFAULT_LEARNER = "reference"
 DEFAULT_MODEL_OF_PEOPLE = "pairing"
 DEFAULT_MODEL_OF_CHOICES = "conjecture"
 
-LEARNERS: "Catalog[type[Learner]]" = Catalog(
+LEARNERS: "Catalog[type[Learner]]" = Catalog(  # a new one is a file here and a line below
     "`learner`",
     __name__,
     {

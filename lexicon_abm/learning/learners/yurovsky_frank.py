@@ -76,13 +76,12 @@ def _update(memory: _Memory, words: Int64s, objects: Int64s) -> None:
 
 @dataclass(frozen=True)
 class YurovskyFrank(CompiledLearner):
-    """A guess gets a share of a word's strength, and the other objects the rest (Yurovsky and
-    Frank 2015).
+    """A guess gets a share of a word's strength, and others the rest (Yurovsky and Frank 2015).
 
-    A training trial with n objects adds gamma sigma to the strength of the word's guess, and gamma
-    (1 - sigma) / (n - 1) to each other. After a lag of so many trials, strengths have fallen by lag
-    ** -lambda_. Each object on display is recalled with its strength as the probability, and what
-    is left is a uniform guess.
+    A training trial with n objects adds `gamma * sigma` to the strength of the word's guess, and
+    `gamma * (1 - sigma) / (n - 1)` to each other. After a lag of so many trials, strengths have
+    fallen by the factor `lag ** -lambda_`. Each object on display is recalled with its strength as
+    the probability, and what is left is a uniform guess.
 
     They define this for a word's first two trials, and the rest is our extension: strengths add up,
     each lag runs from the word's last training, and strengths that sum to over 1 are scaled. A

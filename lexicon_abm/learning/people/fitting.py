@@ -153,6 +153,13 @@ def fit(
         test: Another experiment, on which the fitted learner is scored.
         seed: The seed of the search, the simulated participants and the resampling.
         jobs: The processes to use; by default one for each core.
+
+    Example:
+        >>> from lexicon_abm.learning import fit, simulate, trueswell
+        >>> people = simulate("propose-but-verify(alpha=0.4)", trueswell(), participants=20)
+        >>> result = fit("propose-but-verify(alpha_confirmed=0.71)", people, jobs=1)
+        >>> print(f"{result.parameters['alpha']:.1f}")
+        0.4
     """
     if not all(isinstance(one, Experiment | Choices) for one in (experiment, test or experiment)):
         raise LexiconError("A learner is fitted to experiments, as from `read_experiment`.")

@@ -64,6 +64,12 @@ def predict(learner: LearnerLike, experiment: Experiment | Choices, seed: int = 
         learner: A learner or its name. Nothing is fitted.
         experiment: From `read_experiment`, `load_xsl` or `load_choices`, or built in Python.
         seed: The seed of the simulated participants, if the learner is random.
+
+    Example:
+        >>> from lexicon_abm.learning import predict, yu_and_smith
+        >>> items = predict("kachergis", yu_and_smith())
+        >>> items.groupby("condition")["predicted"].mean().round(2).to_dict()
+        {'2x2': 0.87, '3x3': 0.76, '4x4': 0.64}
     """
     seed = checked_number("seed", seed, int, 0)
     if isinstance(experiment, Choices):

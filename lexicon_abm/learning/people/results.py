@@ -41,18 +41,22 @@ class Fit(Fitted):
 
     @property
     def sse(self) -> float | None:
+        """The sum of the squared errors of the items' predicted accuracies."""
         return self.score("sse")
 
     @property
     def cv_sse(self) -> float | None:
+        """Given `folds`, the `sse` of the held-out predictions."""
         return self.score("sse", "held_out")
 
     @property
     def r(self) -> float | None:
+        """Pearson's correlation of predicted and observed accuracy; None if either is constant."""
         return self._correlation("predicted")
 
     @property
     def cv_r(self) -> float | None:
+        """Given `folds`, the `r` of the held-out predictions."""
         return self._correlation("cv_predicted")
 
     def figures(self) -> dict[str, float | None]:
