@@ -5,13 +5,18 @@ BIN = $(VENV)/bin
 PIP = $(BIN)/pip install --quiet --no-compile
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run viz test test-all test-stock test-wheel lint
+.PHONY: run viz docs test test-all test-stock test-wheel lint
 
 run: $(VENV)/.installed
 	$(BIN)/lexicon-abm run --rule unsupervised --rule supervised --samples 200 --seed 1 --plot accuracy.png
 
 viz: $(VENV)/.installed-offline
 	$(BIN)/lexicon-abm viz
+
+# Any warning fails, as for a broken link or a docstring that names no such argument.
+docs: $(VENV)/.installed-docs
+	$(BIN)/python docs/website/gather.py
+	PYTHONPATH=docs/website $(BIN)/zensical build --clean --strict
 
 test: $(VENV)/.installed-test
 	$(BIN)/pytest -q -n auto --dist loadgroup -m 'not slow'
