@@ -17,6 +17,7 @@ viz: $(VENV)/.installed-offline
 docs: $(VENV)/.installed-docs
 	$(BIN)/python docs/website/gather.py
 	PYTHONPATH=docs/website $(BIN)/zensical build --clean --strict
+	@echo 'To read and search it: python3 -m http.server --bind 127.0.0.1 --directory site'
 
 test: $(VENV)/.installed-test
 	$(BIN)/pytest -q -n auto --dist loadgroup -m 'not slow'
@@ -38,7 +39,7 @@ test-stock: $(VENV)/.installed-test
 ON_THE_WHEEL = tests/model/test_mesa.py tests/model/test_collector.py tests/model/test_edits.py \
   tests/model/test_coming_and_going.py tests/simulation/test_stuck.py tests/released tests/jit \
   tests/io/test_sources.py tests/learning/test_word_learning.py tests/app/test_browser.py \
-  tests/app/test_page_and_run.py tests/app/test_using_the_pages.py
+  tests/app/test_page_and_run.py tests/app/test_using_the_pages.py tests/test_api_reference.py
 test-wheel: | $(BIN)/python
 	$(PIP) build
 	rm -rf dist && $(BIN)/python -m build >/dev/null
