@@ -101,7 +101,13 @@ class Session:
 
 
 class Choices:
-    """An experiment with people's single choices. `read_experiment` and `load_choices` make one."""
+    """An experiment with people's single choices.
+
+    `read_experiment`, `load_choices` and `simulate` make one.
+
+    Attributes:
+        sessions: Each holds one person's `trials` in one condition, and their `labels`.
+    """
 
     def __init__(self, sessions: Iterable[Session]) -> None:
         self.sessions = tuple(sessions)
