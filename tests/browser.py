@@ -89,7 +89,12 @@ class Tab:
         self.page.get_by_role("tab", name=name).click()
 
     def field(self, label):
-        return self.page.get_by_label(label, exact=True)
+        """With its section opened, if it is in one."""
+        field = self.page.get_by_label(label, exact=True)
+        closed = self.page.locator("details:not([open])").filter(has=field)
+        if closed.count():
+            closed.locator("summary").click()
+        return field
 
     def choose(self, label, option):
         self.field(label).click(force=True)
@@ -111,11 +116,13 @@ class Tab:
 
     def upload(self, name, content, field="file"):
         file = {"name": name, "mimeType": "text/plain", "buffer": content.encode()}
-        self.page.locator(f"[data-field={field}] input").set_input_files(file)
+        self.file(field).locator("input").set_input_files(file)
         self.settle()
 
     def file(self, field="file"):
-        return self.page.locator(f"[data-field={field}]")
+        found = self.page.locator(f"[data-field={field}]")
+        found.evaluate("field => field.closest('details')?.setAttribute('open', '')")
+        return found
 
     def settle(self):
         """Wait until every edit is answered."""
@@ -176,6 +183,17 @@ class Tab:
         box = self.plot(panel).bounding_box()
         self.page.mouse.move(box["x"] + across * box["width"], box["y"] + down * box["height"])
         return self.panel(panel).locator(".lexicon-tip")
+
+    def click_an_agent(self):
+        """The number of one who is not the first."""
+        for down in np.arange(0.1, 0.9, 0.05):
+            for across in np.arange(0.2, 0.8, 0.03):
+                tip = self.tip("network", across, down).all_inner_texts()
+                if tip and (agent := int(re.search(r"\d+", tip[0])[0])):
+                    self.page.mouse.down()
+                    self.page.mouse.up()
+                    return agent
+        raise AssertionError("No agent was found")
 
     def pixels(self, panel):
         return np.asarray(Image.open(io.BytesIO(self.plot(panel).screenshot())).convert("RGB"), int)

@@ -17,6 +17,8 @@ class Answer(NamedTuple):
     setting: str
     value: str | None
     advice: str  # as the message puts it
+    when: str = ""  # as in "if it is a header"
+    roles: tuple[str, ...] = ()  # those whose columns the user has to name
 
 
 Doubts = Mapping[str, Sequence[Answer]]
@@ -29,12 +31,12 @@ def answer(when: str = "", /, **entries: str | int | Iterable[str]) -> Answer:
         f"{key}={value if isinstance(value, str | int) else '+'.join(value)}"
         for key, value in entries.items()
     )
-    return Answer("columns", text, f'add `columns` "{text}" {when}'.strip())
+    return Answer("columns", text, f'add `columns` "{text}" {when}'.strip(), when)
 
 
 def name_columns(when: str, *roles: str) -> Answer:
     """The advice to say which columns have these roles."""
-    return answer(when, **dict.fromkeys(roles, "?"))._replace(value=None)
+    return answer(when, **dict.fromkeys(roles, "?"))._replace(value=None, roles=roles)
 
 
 class FileError(LexiconError):
@@ -45,7 +47,7 @@ class FileError(LexiconError):
         line: The line at fault, if there is one. In a DataFrame it is the row, from 1.
         cause: What is wrong or unclear.
         answers: Each has a `setting`, a `value` to add to it, and the `advice` in words. The value
-            is None where you have to name columns.
+            is None where you have to name the columns of the answer's `roles`.
         headings: All of the table's, or none if it has no header.
         rows: Its first rows.
         roles: The columns, from 1, whose role is known.

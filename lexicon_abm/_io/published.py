@@ -8,7 +8,7 @@ from pathlib import Path
 import pooch
 
 from lexicon_abm._io.file_errors import file_error
-from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm._utils.errors import DownloadError
 
 XSLMODELS = (
     "https://raw.githubusercontent.com/kachergis/XSLmodels/"
@@ -71,7 +71,7 @@ class Published:
                     if isinstance(error, OSError)
                     else "arrived with the wrong SHA-256 hash"
                 )
-                raise LexiconError(
+                raise DownloadError(
                     f"{self.title}'s {name} {cause}: {self._by_hand(folder)} (or into a folder "
                     f"{self.folder_name!r} inside the one that {_DATA_VARIABLE} names)."
                 ) from error

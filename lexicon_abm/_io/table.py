@@ -119,11 +119,12 @@ class Table:
         """The doubt about columns that could matter. `are_all` is False if there are others."""
         if not (names := list(map(self.name, places))):
             return {}
-        roles = ", ".join(role for role in self.layout.roles if role not in self)
+        roles = tuple(role for role in self.layout.roles if role not in self)
+        advice = f"give `columns` one for each that matters ({', '.join(roles)})"
         ignored = ALL_OTHERS if are_all and names[1:] else names
         return {
             f"no role is known for {', '.join(names)}": [
-                Answer("columns", None, f"give `columns` one for each that matters ({roles})"),
+                Answer("columns", None, advice, roles=roles),
                 *answers,
                 answer("to pass over what has no role", ignore=ignored),
             ]

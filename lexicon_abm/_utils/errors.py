@@ -1,6 +1,8 @@
 """What users see when their input cannot be used."""
 
-from collections.abc import Collection, Iterable
+import re
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from importlib import import_module
 from typing import Any
@@ -10,9 +12,33 @@ class LexiconError(ValueError):
     """Input that cannot be used. The message is a sentence that names the cause and the fix.
 
     Settings are named in backticks, so that the command line can show their flags instead.
+
+    Attributes:
+        settings: The settings or arguments that it is about, the likeliest to be at fault first.
     """
 
     __module__ = "lexicon_abm"  # as tracebacks and stored failures show it
+
+    def __init__(self, *message: object) -> None:
+        super().__init__(*message)
+        self.settings = list(dict.fromkeys(re.findall(r"`(\w+)`", str(self))))
+
+
+class DownloadError(LexiconError):
+    """Published data could not be fetched. Another try may succeed."""
+
+
+@contextmanager
+def inside(setting: str, part: str = "") -> Iterator[None]:
+    """Blame an error in this block on the setting, and not on others that its value mentions."""
+    try:
+        yield
+    except LexiconError as error:
+        if setting not in error.settings:
+            cause = str(error).replace("`", "")
+            error.args = (f"In `{setting}`{part}: {cause[:1].lower()}{cause[1:]}",)
+        error.settings = [setting]
+        raise
 
 
 class UnusedSettingWarning(UserWarning):

@@ -1,8 +1,8 @@
 """The data of the accuracy chart: the present run, and earlier ones kept for comparison."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lexicon_abm import theory
 from lexicon_abm._utils.errors import LexiconError
@@ -15,6 +15,7 @@ from lexicon_abm.simulation.plan import Plan
 from lexicon_abm.simulation.settings import DECLARATIONS
 
 KEPT_COLOURS = PALETTE[2:7]
+_MOST_NAMED, _LONGEST_VALUE = 2, 20
 
 
 def accuracy_curves(model: LexiconModel) -> list[Data]:
@@ -31,17 +32,19 @@ def accuracy_curves(model: LexiconModel) -> list[Data]:
     return curves[: 1 if model.simulation.network.is_complete else 2]
 
 
-def _columns(plan: Plan) -> dict[str, Cell]:
+def _columns(settings: Mapping[str, Any]) -> dict[str, Cell]:
     """The settings as result columns, without users' objects that have no such form."""
     columns: dict[str, Cell] = {}
-    for name, value in plan.settings.as_dict().items():
+    for name, value in settings.items():
         with suppress(LexiconError):
             columns |= columns_of({name: value})
-    return columns
+    return columns | ({"rule": "mixed"} if settings.get("kinds") else {})
 
 
-def _levels(plan: Plan) -> dict[str, float]:
-    """The theory's accuracies, which are drawn as horizontal lines."""
+def theory_levels(plan: Plan) -> dict[str, float]:
+    """The theory's accuracies, which are drawn as horizontal lines. It knows nothing of noise."""
+    if plan.settings.noise:
+        return {}
     levels = {"optimum": 1 - theory.optimal_error(plan.n_words / plan.n_objects)}
     if plan.n_objects > 1 and not plan.words_never_run_out:
         levels["random assignment"] = 1 - theory.occupancy_error(plan.n_objects, plan.n_words)
@@ -52,60 +55,90 @@ class KeptRun(NamedTuple):
     """A run's accuracy, to be compared with later ones."""
 
     curves: list[Data]
-    settings: dict[str, Cell]
-    given: set[str]  # the settings that the others follow from
+    given: dict[str, Cell]  # the settings that the others follow from, and the seed
+    chosen: dict[str, Cell]  # what the model made of all
     levels: dict[str, float]
 
     @classmethod
     def of(cls, model: LexiconModel) -> "KeptRun":
         plan, own = model.plan, history_of(model).arguments
         own = {name: value for name, value in own.items() if name not in (*DECLARATIONS, "rng")}
-        settings = plan.cached("columns", lambda: _columns(plan))
-        given = {"rule", *plan.given.as_chosen(), *own, "seed"}
-        return cls(
-            accuracy_curves(model), settings | own | {"seed": model.seed}, given, _levels(plan)
+        given, chosen = plan.cached(
+            "columns", lambda: (_columns(plan.given.as_chosen()), _columns(plan.settings.as_dict()))
+        )
+        given = given | own | {"seed": model.seed}
+        return cls(accuracy_curves(model), given, chosen, theory_levels(plan))
+
+
+class Name(NamedTuple):
+    short: str
+    whole: str
+
+
+def _label(column: str) -> str:
+    return DECLARATIONS[column].label if column in DECLARATIONS else column.rpartition(".")[2]
+
+
+def _shortened(texts: list[str]) -> list[str]:
+    """A long value, such as a table, goes by a letter."""
+    long = [*dict.fromkeys(text for text in texts if len(text) > _LONGEST_VALUE)]
+    return [chr(ord("A") + long.index(text)) if text in long else text for text in texts]
+
+
+def names_of(runs: Sequence[KeptRun]) -> list[Name]:
+    """Each run's name, from the settings in which the runs differ.
+
+    A short name has the first of them, any more that tell runs apart, and … for the rest.
+    """
+    names = dict.fromkeys(["rule", *(name for run in runs for name in run.given)])
+    values = {
+        name: [str(run.given.get(name, run.chosen.get(name))).removesuffix(".0") for run in runs]
+        for name in sorted(names, key=lambda name: name == "seed")
+    }
+    differing = [name for name, texts in values.items() if len(set(texts)) > 1] or ["rule", "seed"]
+
+    def n_told_apart(by: list[str]) -> int:
+        return len(set(zip(*(values[name] for name in by), strict=True)))
+
+    few = differing[:_MOST_NAMED]
+    for name in differing:
+        if n_told_apart([*few, name]) > n_told_apart(few):
+            few.append(name)
+
+    def joined(by: list[str], run: int, written: Any) -> str:
+        texts = ((_label(name), written(values[name])[run]) for name in by)
+        return ", ".join(
+            f"no {label}" if text == "None" else f"{label} {text}" for label, text in texts
         )
 
-
-def names_of(runs: Sequence[KeptRun]) -> list[str]:
-    """A name for each run in the legend, made of the settings in which the runs differ."""
-    given = set().union(*(run.given for run in runs))
-    differing = [
-        name
-        for name in dict.fromkeys(name for run in runs for name in run.settings)
-        if name.partition(".")[0] in given and len({run.settings.get(name) for run in runs}) > 1
-    ]
+    more = ", …" * (len(few) < len(differing))
     return [
-        ", ".join(
-            f"{name.rpartition('.')[2]} {str(run.settings[name])[:60]}"
-            for name in differing or ["rule", "seed"]
-            if run.settings.get(name) is not None
-        )
-        for run in runs
+        Name(joined(few, run, _shortened) + more, joined(differing, run, list))
+        for run in range(len(runs))
     ]
 
 
 def accuracy_frame(model: LexiconModel, kept: Sequence[KeptRun]) -> Data:
     curves = accuracy_curves(model)
-    levels = [(name, level, GREY) for name, level in _levels(model.plan).items()]
+    levels = [(name, level, GREY) for name, level in theory_levels(model.plan).items()]
     if kept:
         now = KeptRun.of(model)
         *names, present = names_of([*kept, now])
-        curves[0]["name"] = f"now: {present}"
+        curves[0] |= {"name": f"now: {present.short}", "about": present.whole}
         for number, (run, name) in enumerate(zip(kept, names, strict=True), 1):
             colour = KEPT_COLOURS[number - 1]
             overall, *nearby = (curve | {"colour": colour} for curve in run.curves)
-            curves.append(overall | {"name": f"{number}. {name}"})
+            curves.append(overall | {"name": f"{number}. {name.short}", "about": name.whole})
             curves += [
                 one | {"name": f"{number}. neighbours", "dashes": "dotted"} for one in nearby
             ]
-            if run.levels["optimum"] != now.levels["optimum"]:
+            if run.levels and run.levels["optimum"] != now.levels.get("optimum"):
                 levels.append((f"{number}. optimum", run.levels["optimum"], colour))
         if any(run.levels != now.levels for run in kept):
             levels = [(f"{n}, now" if c == GREY else n, level, c) for n, level, c in levels]
     frame = time_axis(model, max(one["x"][-1] for one in curves))
-    for name, level, colour in levels:
+    for label, level, colour in levels:
         line = {"x": [0, frame["to"]], "y": float32_bytes([level] * 2), "level": True}
-        dashes = "dashed" if "optimum" in name else "dotted"
-        curves.append({"name": name, "colour": colour, "dashes": dashes, **line})
+        dashes = "dashed" if "optimum" in label else "dotted"
+        curves.append({"name": label, "colour": colour, "dashes": dashes, **line})
     return frame | {"curves": curves}

@@ -4,7 +4,7 @@
       @mousedown="pressed = [$event.clientX, $event.clientY]" @click="click" @dblclick="zoomOut"
       :tabindex="frame && frame.points ? 0 : null" :aria-label="frame && frame.points ? 'Points of the study' : null" @keydown="walk" @blur="point(null)"></div>
     <div v-if="side.length" class="lexicon-legend">
-      <div v-for="(line, place) in side" :key="place">
+      <div v-for="(line, place) in side" :key="place" :title="line.about">
         <span v-if="line.mark" :style="{ color: line.colour }" v-text="line.mark"></span>
         <bdi :class="{ 'lexicon-matrix': line.text.includes('\n') }" v-text="line.text"></bdi>
       </div>
@@ -87,7 +87,7 @@ const KINDS = {
     return {
       axes: { grid: { left: 0, right: 0, top: 0, bottom: 0 }, xAxis: axis(0, width), yAxis: axis(1, height), dataZoom: [zoom("x"), zoom("y")] },
       series, nearest,
-      side: frame.about.length ? frame.about.map((text) => ({ text })) : [...legend, ...frame.notes.map((text) => ({ text }))],
+      side: [...legend, ...[...frame.notes, ...frame.about].map((text) => ({ text }))],
       describe(x, y) {
         const agent = nearest(x, y);
         return agent < 0 ? [] : [`agent ${fixed.names?.[agent] ?? agent}`, name(labels[agent])];
@@ -118,14 +118,61 @@ const KINDS = {
         yAxis: { min: values.some((own) => own.some((value) => value < -1e-6)) ? null : 0, max: fixed.counts ? null : 1, ...titled(fixed.titles[1], 34) },
       },
       series,
-      side: ordered(frame.curves.map((curve) => ({ text: curve.name, colour: curve.colour, mark: fixed.stacked ? "■" : DASHES[curve.dashes ?? "solid"] }))),
+      side: ordered(frame.curves.map((curve) => ({ text: curve.name, about: curve.about, colour: curve.colour, mark: fixed.stacked ? "■" : DASHES[curve.dashes ?? "solid"] }))),
       describe(x) {
         if (!frame.curves.length) return [];
         const nearest = (times) => times.reduce((best, time, place) => (Math.abs(time - x) < Math.abs(times[best] - x) ? place : best), 0);
         const timeOf = (curve) => curve.x[nearest(curve.x)], time = timeOf(frame.curves[0]);
         const when = (curve) => (timeOf(curve) === time || curve.level ? "" : ` at ${timeOf(curve).toLocaleString("en")}`);
         const each = frame.curves.map((curve, number) => `${curve.name}: ${written(values[number][nearest(curve.x)])}${when(curve)}`);
-        return [`${time.toLocaleString("en")} ${fixed.titles[0]}`, ...ordered(each)];
+        return [fixed.ordinal ? `${fixed.titles[0]} ${time}` : `${time.toLocaleString("en")} ${fixed.titles[0]}`, ...ordered(each)];
+      },
+    };
+  },
+
+  // Objects on a grid or the colour chart, each in the colour of its likeliest word.
+  naming(fixed, frame, { width, height }) {
+    const cells = numbers(frame.cells), count = cells.length / 4, cell = (obj) => cells.subarray(4 * obj, 4 * obj + 4);
+    const extent = (side) => 1 + cells.reduce((most, value, place) => (place % 4 === side ? Math.max(most, value) : most), 0);
+    const [columns, rows] = [extent(0), extent(1)], size = Math.min(width / columns, height / rows);
+    const axis = (length, pixels) => ({ show: false, min: (length - 1 - pixels / size) / 2, max: (length - 1 + pixels / size) / 2 });
+    return {
+      axes: { grid: { left: 0, right: 0, top: 0, bottom: 0 }, dataZoom: [], xAxis: axis(columns, width), yAxis: { ...axis(rows, height), inverse: true } },
+      series: groups(count, (obj) => cell(obj)[2], (obj) => cell(obj).subarray(0, 2)).map(([word, data]) => dots(data, "rect", size + 0.5, { color: frame.colours[word] })),
+      side: [],
+      describe(x, y) {
+        for (let obj = 0; obj < count; obj++) {
+          const [column, row, word, share] = cell(obj);
+          if (column === Math.round(x) && row === Math.round(y)) return [`object ${obj}`, `${frame.words[word]}: ${share.toFixed(3)}`];
+        }
+        return [];
+      },
+    };
+  },
+
+  // A naming's path under the frontier of efficiency, among any real languages.
+  plane(fixed, frame, { width, height }) {
+    const pairs = (view) => ((flat) => Array.from({ length: flat.length / 2 }, (_, at) => [flat[2 * at], flat[2 * at + 1]]))(numbers(view));
+    const path = pairs(frame.path), languages = pairs(fixed.languages), colour = "#d55e00";
+    const line = (data, color) => ({ type: "line", silent: true, showSymbol: false, color, lineStyle: { width: 1.2 }, data });
+    const named = [["these agents", path.at(-1)], ...languages.map((point, place) => [fixed.names[place], point])];
+    return {
+      axes: {
+        grid: { left: 48, right: 16, top: 8, bottom: 38 }, dataZoom: [],
+        xAxis: { min: 0, max: fixed.ends[0], ...titled("complexity (bits)", 22) }, yAxis: { min: 0, max: fixed.ends[1], ...titled("informativeness (bits)", 34) },
+      },
+      series: [
+        line(pairs(fixed.frontier), "black"), dots(languages, "circle", 5, { color: "#0072b2", opacity: 0.6 }, false),
+        line(path, colour), { ...dots([path.at(-1)], "diamond", 14, { color: colour, borderColor: "white" }, false), z: 9 },
+      ],
+      side: [
+        { text: "the best possible", colour: "black", mark: "━" }, { text: "these agents", colour, mark: "◆" },
+        ...(languages.length ? [{ text: `${languages.length} languages`, colour: "#0072b2", mark: "●" }] : []),
+      ],
+      describe(x, y) {
+        const apart = ([, point]) => Math.hypot(((point[0] - x) * width) / fixed.ends[0], ((point[1] - y) * height) / fixed.ends[1]);
+        const [name, point] = named.filter((one) => apart(one) < 8).sort((a, b) => apart(a) - apart(b))[0] ?? named[0];
+        return [name, `complexity: ${point[0].toFixed(3)}`, `informativeness: ${point[1].toFixed(3)}`];
       },
     };
   },
@@ -136,8 +183,9 @@ const KINDS = {
     const known = frame.points.flatMap((point) => [point.value, point.low, point.high]).filter((one) => one !== null);
     const padded = (low, high, share) => ((pad) => [low - pad, high + pad])((high - low) * share || 0.5);
     const [left, right] = isNumeric ? padded(places[0], places.at(-1), 0.04) : [-0.5, places.length - 0.5];
-    const [bottom, top] = known.length ? padded(Math.min(...known), Math.max(...known), 0.06) : [0, 1];
-    const at = (point) => [places[point.column], point.value ?? top];
+    const [low, high] = frame.ends.length ? frame.ends : known.length ? [Math.min(...known), Math.max(...known)] : [0, 1];
+    const [bottom, top] = padded(low, high, 0.06);
+    const at = (point) => [places[point.column], point.value ?? (high + top) / 2];
     const series = frame.rows.flatMap((_, row) => {
       const own = frame.points.filter((point) => point.row === row), color = frame.colours[row];
       const bar = (point, end, edge) => ({
@@ -162,7 +210,7 @@ const KINDS = {
     return {
       axes: {
         grid: { left: 72, right: 16, top: 12, bottom: 44 }, dataZoom: [], xAxis: { ...xAxis, ...plain, ...titled(frame.titles[0], 28) },
-        yAxis: { min: bottom, max: top, axisLabel: { ...inner, formatter: (value) => (value >= 1000 ? short(value) : +value.toPrecision(6)) }, ...plain, ...titled(frame.titles[1], 54) },
+        yAxis: { min: bottom, max: top, axisLabel: { ...inner, show: known.length + frame.ends.length > 0, formatter: (value) => (value >= 1000 ? short(value) : +value.toPrecision(6)) }, ...plain, ...titled(frame.titles[1], 54) },
       },
       series, side: frame.key, at, nearest, describe: (x, y) => frame.points.find((point) => point.number === nearest(x, y))?.tip ?? [],
     };

@@ -13,6 +13,7 @@ import solara.settings
 from matplotlib.axes import Axes
 from mesa.visualization.utils import update_counter
 from numpy.typing import ArrayLike
+from reacton.core import Element, get_render_context
 
 from lexicon_abm._jit.compiling import is_ours
 from lexicon_abm.plots.renderer import FrameRenderer
@@ -113,6 +114,13 @@ def figure_panel(title: str, draw: Callable[[Any, Axes], object]) -> Any:
     return Panel
 
 
+def _redraw_parts(component: Any) -> None:
+    """Solara would skip the components inside it, since their model is still the same object."""
+    for part in component.children.values():
+        part.needs_render = part.needs_render_descendant = True
+        _redraw_parts(part)
+
+
 @solara.component
 def _CallPanel(panel: Any, model: Any) -> Any:
     """Render a panel. Ours subscribe to the model's steps; a user's is subscribed here."""
@@ -120,7 +128,9 @@ def _CallPanel(panel: Any, model: Any) -> Any:
     draw = getattr(draw, "f", draw)  # Solara would skip a component whose model is the same object
     if not is_ours(draw):
         update_counter.get()
-    return draw(model)
+        _redraw_parts(get_render_context().context)
+    drawn = draw(model)
+    return drawn if isinstance(drawn, Element | None) else solara.Text(str(drawn))
 
 
 @solara.component

@@ -8,7 +8,6 @@ from mesa.visualization.utils import update_counter
 
 from lexicon_abm.app.fields import Fields, Upload, in_page_words
 from lexicon_abm.app.player import SPEEDS, Player
-from lexicon_abm.app.refusals import with_answer
 
 
 @solara.component
@@ -17,17 +16,20 @@ def Controls(player: Player) -> Any:
         entry: Any = str(edit["text"])
         if edit.get("is_file") and entry:
             entry = Upload(entry, bytes(buffers[0]) if buffers else None)
-        if edit.get("is_answer") and edit["name"].endswith("columns"):
-            entry = with_answer(player.value.get(edit["name"], ""), entry)
-        player.edit(edit["name"], entry)
+        (player.answer if edit.get("is_answer") else player.edit)(edit["name"], entry)
 
-    run, _, refusal = player.shown.value
-    fields = player.form.fields(player.value, run, refusal.named if refusal else ())
+    (run, _, refusal), value = player.shown.value, player.value
+    fields = player.form.fields(value, run, refusal.named if refusal else ())
     return Fields(
-        fields=[field._asdict() for field in fields],
+        fields=[
+            field._asdict() | {"is_set": bool(field.name in value and field.text)}
+            for field in fields
+        ],
         refusal=refusal and refusal._asdict(),
         answers=player.answers.value,
         event_edit=receive,
+        event_typing=player.is_typing.set,
+        event_retry=lambda *_: player.reset(),
     )
 
 
@@ -64,9 +66,12 @@ def Notices(player: Player) -> Any:
 
 
 def is_ready(player: Player) -> bool:
-    """Whether there is a run that can go on. The calling component is redrawn after each step."""
+    """Whether a run can go on, or is about to be replaced. The caller is redrawn at each step."""
     update_counter.get()
-    return bool(player.run and player.run.model.running and not player.problem.value)
+    run = player.run
+    return bool(
+        run and (player.is_typing.value or (run.model.running and not player.problem.value))
+    )
 
 
 @solara.component
@@ -75,7 +80,8 @@ def Download(
 ) -> Any:
     content = solara.use_memo(lambda: lambda: player.read(what), [what])
     is_off = not (player.run and ready)
-    button = solara.Button(label, icon_name="mdi-download", text=True, disabled=is_off)
+    look = {"icon_name": "mdi-download", "text": True, "classes": ["lexicon-saves"]}
+    button = solara.Button(label, disabled=is_off, **look)
     return button if is_off else solara.FileDownload(content, filename, children=[button])
 
 

@@ -1,27 +1,20 @@
-"""Plays one episode, and explains it in five stages with the two agents' tables."""
+"""Explains one episode in five stages, with the two agents' tables."""
 
-from collections.abc import Hashable
 from html import escape
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import solara
 
-from lexicon_abm._utils.arrays import Floats
-from lexicon_abm.game.rule import Episode
+from lexicon_abm.app.episode_record import COUNTS, Births, EpisodeRecord, Participant
+from lexicon_abm.app.pragmatics import Reasoning
+from lexicon_abm.app.status import counted
 from lexicon_abm.game.state import NONE
 from lexicon_abm.game.structure import Labels
-from lexicon_abm.model import LexiconModel
-from lexicon_abm.model.agent import LexiconAgent
 
 STAGES = ("Context", "Topic", "Word", "Guess", "Learning")
 _TOPIC, _WORD, _GUESS, _LEARNING = range(1, 5)
-_MAX_ROWS, _MAX_WORDS, _MAX_MOVES = 8, 8, 3
-_COUNTS, _SAYING, _GUESSING = (
-    "counts",
-    "chance (%) of saying each word",
-    "chance (%) of taking a word for each object, if all were in view",
-)
+_MAX_ROWS, _MAX_WORDS, _MAX_MOVES, _MAX_LESSONS = 8, 8, 3, 5
 
 
 def _format(number: float) -> str:
@@ -30,116 +23,36 @@ def _format(number: float) -> str:
     return f"{number:,.0f}" if number.is_integer() else f"{number:.4g}" if number > 0.01 else "≈0"
 
 
-class Participant(NamedTuple):
-    """The speaker or the hearer of an episode.
-
-    Attributes:
-        unit: What `before` and `after` hold: counts, or probabilities in percent.
-        before: Its table of objects by words before the episode; `after` likewise.
-        state_changed: Whether its counts or its rule's state have changed at all.
-    """
-
-    role: str
-    node: Hashable
-    committed: bool
-    unit: str
-    before: Floats
-    after: Floats
-    state_changed: bool
-
-    @property
-    def moved(self) -> Floats:
-        moved: Floats = np.nan_to_num(abs(self.after - self.before))
-        return moved * (moved > 1e-9)
-
-    def describe_changes(self, labels: Labels) -> str:
-        if self.committed:
-            return f"The {self.role} is committed, and learns nothing."
-        moves, cells = [], sorted(np.argwhere(self.moved).tolist(), key=self._largest_change_first)
-        for obj, word in cells[:_MAX_MOVES]:
-            before, after = self.before[obj, word], self.after[obj, word]
-            change = f"{after - before:+,.0f}"
-            if self.unit != _COUNTS:
-                change = f"from {_format(before)}% to {_format(after)}%"
-            moves.append(f"{change} for word {labels.words[word]} and object {labels.objects[obj]}")
-        if cells[_MAX_MOVES:]:
-            moves.append(f"and {len(cells) - _MAX_MOVES:,} more")
-        still = "its memory changes, but not its table" if self.state_changed else "no change"
-        return f"The {self.role}: {'; '.join(moves) or still}."
-
-    def _largest_change_first(self, cell: list[int]) -> float:
-        return -round(abs(float(self.after[*cell] - self.before[*cell])), 9)
+def _first_of(parts: list[str], most: int) -> str:
+    more = [f"and {len(parts) - most:,} more"] if parts[most:] else []
+    return "; ".join([*parts[:most], *more])
 
 
-class EpisodeRecord(NamedTuple):
-    """The record of one episode, from which it is explained."""
-
-    number: int
-    episode: Episode
-    labels: Labels
-    speaker: Participant
-    hearer: Participant
-    is_made_up: bool  # the speaker's word
-    is_in_a_meeting: bool
-
-    @property
-    def is_simultaneous(self) -> bool:
-        return self.episode.reply != NONE
-
-
-def _unit(agent: LexiconAgent, *, speaks: bool) -> str:
-    """What to show of an agent: its counts if it chooses by them, or else its probabilities."""
-    rule = agent._rule
-    chances = (rule.speak if speaks else rule.interpret).chances
-    if rule.keeps_counts and not (rule.state and callable(chances)):
-        return _COUNTS
-    return _SAYING if speaks else _GUESSING
+def _describe_changes(side: Participant, labels: Labels) -> str:
+    if not side.learns:
+        why = "is committed" if side.committed else "is past its learning age"
+        return f"The {side.role} {why}, and learns nothing."
+    moves, moved = [], side.moved.round(9)
+    for obj, word in sorted(np.argwhere(moved).tolist(), key=lambda cell: -moved[*cell]):
+        before, after = side.before[obj, word], side.after[obj, word]
+        change = f"{after - before:+,.0f}"
+        if side.unit != COUNTS:
+            change = f"from {_format(before)}% to {_format(after)}%"
+        moves.append(f"{change} for word {labels.words[word]} and object {labels.objects[obj]}")
+    still = "its memory changes, but not its table" if side.state_changed else "no change"
+    return f"The {side.role}: {_first_of(moves, _MAX_MOVES) or still}."
 
 
-def _strengths(agent: LexiconAgent, unit: str) -> Floats:
-    """The agent's table of objects by words, in this unit."""
-    if unit == _COUNTS:
-        return agent.counts.astype(float)
-    if unit == _SAYING:
-        return 100 * np.array([agent.speak_chances(obj) for obj in range(agent.model.n_objects)])
-    return 100 * np.array([agent.interpret_chances(word) for word in range(agent.model.n_words)]).T
-
-
-def _state_bytes(agent: LexiconAgent) -> list[bytes]:
-    return [array.tobytes() for array in (agent.counts, *vars(agent.rule_state).values())]
-
-
-def play_slowly(model: LexiconModel) -> EpisodeRecord:
-    """Play the run's next episode, the very one that the compiled loop would have played."""
-    settings, pair, sides = model.plan.settings, model.next_pair(), []
-    units = (
-        _unit(pair[0], speaks=True),
-        _unit(pair[1], speaks=settings.exchange == "simultaneous"),
-    )
-    earlier = [
-        (_strengths(one, unit), _state_bytes(one)) for one, unit in zip(pair, units, strict=True)
+def _describe_births(births: Births, labels: Labels) -> str:
+    who = f"agent {births.node} is replaced by a newborn"
+    if births.number > 1:
+        who = f"{births.number:,} agents are replaced by newborns. One is agent {births.node}"
+    lessons = [
+        f"word {labels.words[one.heard]} for object {labels.objects[one.topic]} from agent {node}"
+        for node, one in births.lessons
     ]
-    episode = pair[0].talk_to(pair[1])
-
-    def widened(held: Floats) -> Floats:  # since words may have been invented
-        return np.pad(held, ((0, 0), (0, model.n_words - held.shape[1])))
-
-    for role, agent, unit, (held, memory) in zip(
-        ("speaker", "hearer"), pair, units, earlier, strict=True
-    ):
-        before, after = widened(held), widened(_strengths(agent, unit))
-        state_changed = memory != _state_bytes(agent)
-        sides.append(
-            Participant(role, agent.node, agent.committed, unit, before, after, state_changed)
-        )
-    speaker, hearer = sides
-    invents = pair[0]._rule.makes_up_words
-    is_made_up = invents and not speaker.before[episode.topic].any()
-    is_in_a_meeting = settings.group_size > 2 or settings.meetings is not None
-    labels = model.simulation.labels
-    return EpisodeRecord(
-        model.episodes, episode, labels, speaker, hearer, is_made_up, is_in_a_meeting
-    )
+    heard = f", who hears {counted(births.n_lessons, 'lesson')}" if births.n_lessons else ""
+    return f"First, {who}{heard}{': ' * bool(lessons)}{_first_of(lessons, _MAX_LESSONS)}. "
 
 
 def _outcome(record: EpisodeRecord) -> str:
@@ -148,10 +61,35 @@ def _outcome(record: EpisodeRecord) -> str:
         verdict = "a match" if episode.others_agree else "no match, as they hear it"
         verdict = "no match" if episode.reply != episode.heard else verdict
         return f"At the same time, the hearer says word {words[episode.reply]}: {verdict}."
-    if episode.guess == NONE:
-        return "The hearer knows that word for nothing in view, and makes no guess."
-    verdict = "right" if episode.guess == episode.topic else "wrong"
-    return f"The hearer guesses object {objects[episode.guess]}, which is {verdict}."
+    told = "The hearer knows that word for nothing in view, and makes no guess."
+    if episode.guess != NONE:
+        verdict = "right" if episode.guess == episode.topic else "wrong"
+        told = f"The hearer guesses object {objects[episode.guess]}, which is {verdict}."
+        if episode.reward != (episode.guess == episode.topic):
+            told += f" It earns {episode.reward:.2g}."
+    if record.n_hearers > 1:
+        are = "is" if record.n_right == 1 else "are"
+        told += f" Of the {record.n_hearers:,} hearers, {record.n_right:,} {are} right."
+    return told
+
+
+def _about_rsa(record: EpisodeRecord) -> dict[int, str]:
+    """What to add at some of the stages."""
+    if not (reasoning := record.reasoning):
+        return {}
+    cost = ", and that cost little" if reasoning.has_costs else ""
+    alike = ", and less so for objects like it" if reasoning.generalises else ""
+    told = {
+        _WORD: "It prefers words that fit the topic, and that a literal hearer would not take for "
+        f"another object in view{cost}."
+    }
+    if not record.is_simultaneous:
+        told[_GUESS] = "It asks itself for which object in view it would say that word."
+        told[_LEARNING] = (
+            f"Each is shown the topic, and strengthens the word for it{alike}, "
+            "by as much as the outcome is worth."
+        )
+    return told
 
 
 def narrate(record: EpisodeRecord) -> list[str]:
@@ -165,16 +103,19 @@ def narrate(record: EpisodeRecord) -> list[str]:
     if episode.heard != episode.word:
         said += f", but the hearer hears word {words[episode.heard]}"
     first, second = (f"{side.node}{' (committed)' * side.committed}" for side in (speaker, hearer))
-    if record.is_in_a_meeting:
-        second += ", and to any others at their meeting, who are not shown"
+    if record.n_hearers > 1:
+        second += f", and to {counted(record.n_hearers - 1, 'other')}, whose tables are not shown"
+    births = _describe_births(record.births, labels) if record.births else ""
     who = "Both have" if record.is_simultaneous else "The speaker has"
-    return [
-        f"Agent {first} speaks to agent {second}. Objects in view: {in_view}.",
+    sentences = [
+        f"{births}Agent {first} speaks to agent {second}. Objects in view: {in_view}.",
         f"{who} object {objects[episode.topic]} in mind.",
         f"{said}.",
         _outcome(record),
-        f"{speaker.describe_changes(labels)} {hearer.describe_changes(labels)}",
+        f"{_describe_changes(speaker, labels)} {_describe_changes(hearer, labels)}",
     ]
+    why = _about_rsa(record)
+    return [f"{told} {why.get(stage, '')}".strip() for stage, told in enumerate(sentences)]
 
 
 def _shown(record: EpisodeRecord) -> tuple[list[int], list[int], str]:
@@ -224,8 +165,32 @@ def _table(record: EpisodeRecord, side: Participant, stage: int) -> str:
         name = escape(f"{labels.objects[obj]} ({note})")
         return f"<tr><th>{name}</th>{''.join(cell(obj, word) for word in words)}</tr>"
 
-    heading = "".join(f"<th>{escape(str(labels.words[word]))}</th>" for word in words)
-    return f"<tr><th>object \\ word</th>{heading}</tr>{''.join(map(row, objects))}"
+    return f"{_heading(record, 'object')}{''.join(map(row, objects))}"
+
+
+def _heading(record: EpisodeRecord, rows: str) -> str:
+    cells = (f"<th>{escape(str(record.labels.words[word]))}</th>" for word in _shown(record)[1])
+    return f"<tr><th>{rows} \\ word</th>{''.join(cells)}</tr>"
+
+
+def _reasoning_table(record: EpisodeRecord, reasoning: Reasoning) -> str:
+    steps = {
+        "fits the topic": 100 * reasoning.fit,
+        "a literal hearer finds the topic": 100 * reasoning.clarity,
+        "so it is said": record.speaker.before[record.episode.topic],
+    }
+    rows = (
+        f"<tr><th>{name}</th>"
+        + "".join(f"<td>{_format(chances[word])}</td>" for word in _shown(record)[1])
+        + "</tr>"
+        for name, chances in steps.items()
+    )
+    return _heading(record, "step") + "".join(rows)
+
+
+def _titled(title: str, table: str) -> Any:
+    heading = solara.Text(title, classes=["lexicon-title"])
+    return solara.Div([heading, solara.HTML("table", table, classes=["lexicon-counts"])])
 
 
 @solara.component
@@ -238,8 +203,9 @@ def EpisodeView(record: EpisodeRecord, stage: int) -> Any:
         ]
         parts.append(solara.Div(line, classes=["lexicon-stage", "lexicon-now" * (place == stage)]))
     for side in (record.speaker, record.hearer):
-        title = solara.Text(f"The {side.role}'s {side.unit}", classes=["lexicon-title"])
-        table = solara.HTML("table", _table(record, side, stage), classes=["lexicon-counts"])
-        tables.append(solara.Div([title, table]))
+        tables.append(_titled(f"The {side.role}'s {side.unit}", _table(record, side, stage)))
+    if record.reasoning and stage >= _WORD:
+        reasoning = _reasoning_table(record, record.reasoning)
+        tables.append(_titled("How the speaker weighs each word (%)", reasoning))
     both = solara.Div(tables, classes=["lexicon-sides"])
     return solara.Div([*parts, both, _shown(record)[2]], classes=["lexicon-episode"])

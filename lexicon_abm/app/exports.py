@@ -18,6 +18,7 @@ import pandas as pd
 from lexicon_abm._io.own_files import names_code
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.version import VERSION
+from lexicon_abm.app.namings import SURVEY_MEASURES
 from lexicon_abm.app.population_run import PopulationRun
 from lexicon_abm.app.study_run import StudyRun
 from lexicon_abm.app.word_run import WordRun
@@ -42,6 +43,21 @@ for episodes in steps:
 
 data = model.datacollector.get_model_vars_dataframe()
 print(f"Episode {{model.episodes:,}}: accuracy {{model.accuracy:.1%}}")
+"""
+_SURVEY = """survey = load_color_survey()
+
+
+def survey_complexity(now):
+    return survey.plane.score(now.word_shares).complexity
+
+
+def survey_informativeness(now):
+    return survey.plane.score(now.word_shares).informativeness
+
+
+def nearest_language(now):
+    return survey.nearest(now.word_shares)[1]
+
 """
 _WORDS = """model = learning.WordLearningModel(corpus, gold, {learner}, rng={seed})
 child = model.children[0]
@@ -132,6 +148,11 @@ def population_script(run: PopulationRun) -> str:
             return _graph(script, value, run.arguments.get("groups"))
         if name == "contacts" and isinstance(value, pd.DataFrame):
             return _table(script, name, value)
+        if name == "measures" and set(SURVEY_MEASURES) <= set(value):
+            script.imports.add("from lexicon_abm import load_color_survey")
+            script.parts.append(_SURVEY)
+            others = script.expression(name, [one for one in value if one not in SURVEY_MEASURES])
+            return f"{others} + [{', '.join(one.__name__ for one in SURVEY_MEASURES)}]"
         return script.expression(name, value)
 
     arguments = "".join(f"    {n}={written(n, value)},\n" for n, value in run.arguments.items())
@@ -190,7 +211,9 @@ def study_toml(run: StudyRun) -> str:
         raise LexiconError(_NOT_TOML)
     lines = [
         f"# A study from the browser app of lexicon_abm {VERSION}.",
+        "# These two commands play it, and write the page's rows:",
         "# lexicon-abm sweep study.toml --out results",
+        "# lexicon-abm export results rows.csv",
         *_toml_pairs({"samples": study.samples, "seed": study.seed, "measures": study.measures}),
         "\n[model]",
         *(["# Put the file that you uploaded beside this one."] if run.read else []),

@@ -86,7 +86,10 @@ def noting_warnings(value: Value) -> Iterator[list[str]]:
 class Field(NamedTuple):
     """`kind` is text, select, check, file or heading. `hint` is shown in an empty one.
 
-    `names` are what the page calls those of the `choices` that do not speak for themselves.
+    Attributes:
+        names: What the page calls those of the `choices` that do not speak for themselves.
+        section: The title under which it is folded away, or "" if it is always in sight.
+        gives: The settings that it stands for, besides its own name.
     """
 
     name: str
@@ -100,6 +103,8 @@ class Field(NamedTuple):
     wide: bool = False
     disabled: bool = False
     names: Mapping[str, str] | None = None
+    section: str = ""
+    gives: Sequence[str] = ()
 
 
 def file_field(name: str, label: str, value: Value, note: str = "") -> Field:
@@ -134,7 +139,7 @@ def parse_number(name: str, text: str, *, whole: bool) -> float:
     elif re.fullmatch(r"[1-9]\d{0,2}([,. ]\d{3})+", plain):
         plain = re.sub(r"\D", "", plain)
     try:
-        return int(plain) if plain.isdecimal() else float(plain)
+        return int(plain) if plain.removeprefix("-").isdecimal() else float(plain)
     except ValueError:
         raise LexiconError(f"`{name}` must be a number, not {text!r}.") from None
 
@@ -171,6 +176,8 @@ def Fields(
     refusal: dict[str, Any] | None,
     answers: int,
     event_edit: Callable[..., None],
+    event_typing: Callable[[bool], None],
+    event_retry: Callable[..., None],
     most_bytes: int = MAX_UPLOAD_BYTES,
 ) -> None:
-    """`answers` counts the edits that have been dealt with."""
+    """`answers` counts the edits that have been dealt with. `typing` says if any has yet to be."""

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from urllib.parse import parse_qsl, urlencode
 
-from lexicon_abm.app.fields import Upload, Value
+from lexicon_abm.app.fields import Upload, Value, without
 from lexicon_abm.app.player import Player
 
 POPULATION, WORDS, STUDY = "", "words.", "study."
@@ -44,6 +44,13 @@ def value_of(entries: Mapping[str, str], names: list[str]) -> tuple[Value, str]:
             "choose the file again."
         )
     return value, " ".join(remarks)
+
+
+def linked_value(player: Player) -> Value:
+    """Its run's value, without what says how to read an upload, which would reach the next one."""
+    form, value = player.form, player.run.value
+    details = [name for names in form.of_a_file.values() for name in names]
+    return without(value, [name for name in details if name not in form.of_a_file])
 
 
 def follow(player: Player, entries: Mapping[str, str]) -> None:

@@ -8,7 +8,7 @@ from mesa.visualization.utils import update_counter
 
 from lexicon_abm.app import links
 from lexicon_abm.app.charts import STYLE
-from lexicon_abm.app.controls import Controls
+from lexicon_abm.app.controls import Controls, small_button
 from lexicon_abm.app.fields import Field, Value
 from lexicon_abm.app.panels import POPULATION_PANELS
 from lexicon_abm.app.player import Player, use_player
@@ -28,16 +28,20 @@ _PAGES = {
     "study": "Study",
     "words": "Word learning",
 }
+_STUDYS_RUN = "run"  # a page under the tab Study
 
 
 @solara.component_vue("pulse.vue")
-def _Pulse(frame: int, query: str, event_drawn: Callable[[int], None]) -> None:
-    """Writes `query` to the address bar, and reports each frame that the browser has drawn."""
+def _Pulse(
+    frame: int, query: str, event_drawn: Callable[[int], None], event_turned: Callable[[str], None]
+) -> None:
+    """Writes `query` to the address bar. Reports each frame drawn, and where Back has led."""
 
 
 @solara.component
-def _BrowserSync(player: Player, query: str) -> Any:
-    return _Pulse(frame=update_counter.value, query=query, event_drawn=player.note_drawn)
+def _BrowserSync(player: Player, query: str, turn_to: Callable[[str], None]) -> Any:
+    frame = update_counter.value
+    return _Pulse(frame=frame, query=query, event_drawn=player.note_drawn, event_turned=turn_to)
 
 
 @solara.component
@@ -62,9 +66,12 @@ def LexiconApp(
     """
     query = solara.use_router().search
     first_page, linked = solara.use_memo(lambda: links.read_query(query), [])
-    page, set_page = solara.use_state(first_page if first_page in _PAGES else "population")
+    wanted, set_page = solara.use_state(first_page)
     form = solara.use_memo(lambda: PopulationForm(model_class, rules, arguments), [])
     population = use_player(lambda: Player(form))
+    studys_run = use_player(lambda: Player(form))
+    tab = "study" if wanted == _STUDYS_RUN else wanted if wanted in _PAGES else "population"
+    page = _STUDYS_RUN if wanted == _STUDYS_RUN and studys_run.value != form.first else tab
     child = use_player(lambda: Player(WordForm(learners or {})))
 
     def current() -> tuple[Value, list[Field]]:
@@ -83,35 +90,45 @@ def LexiconApp(
             followed.add(prefix)
             links.follow(players[prefix], linked[prefix])
 
-    def turn_to(place: int) -> None:
-        population.pause()
-        child.pause()
-        set_page(list(_PAGES)[place])
+    def turn_to(name: str) -> None:
+        for playing in (population, studys_run, child):
+            playing.pause()
+        set_page(name)
 
     def show_run(value: Value, remark: str) -> None:
-        population.enter(value, remark=remark, then=population.play)
-        set_page("population")
+        studys_run.enter(value, remark=remark, then=studys_run.play)
+        set_page(_STUDYS_RUN)
+
+    def adopt_run() -> None:
+        population.enter(studys_run.value)
+        turn_to("population")
+
+    ways_on = [
+        small_button("Back to the study", lambda: turn_to("study"), icon_name="mdi-arrow-left"),
+        small_button("Copy its settings to Population", adopt_run),
+    ]
 
     solara.use_effect(follow_link, [words_seen.current])
     player, view = {
         "population": (population, PopulationPage(population, panels)),
         "episode": (population, EpisodePage(population)),
         "study": (study, StudyPage(study, show_run)),
+        _STUDYS_RUN: (studys_run, PopulationPage(studys_run, panels, ways_on)),
         "words": (child, WordPage(child)),
     }[page]
-    values = {prefix: one.run.value for prefix, one in players.items() if one.run}
+    values = {prefix: links.linked_value(one) for prefix, one in players.items() if one.run}
     is_followed = population.run and (child.run or not linked[links.WORDS])
     values |= {links.STUDY: study.value} if study.value != study.form.first else {}
     tabs = solara.v.Tabs(
-        v_model=list(_PAGES).index(page),
-        on_v_model=turn_to,
+        v_model=list(_PAGES).index(tab),
+        on_v_model=lambda place: turn_to(list(_PAGES)[place]),
         children=[solara.v.Tab(children=[name]) for name in _PAGES.values()],
     )
     unseen = [
         solara.Style(STYLE),
         solara.Head(children=[solara.Title("lexicon_abm")]),
-        _BrowserSync(player, links.query_of(page, values) if is_followed else ""),
+        _BrowserSync(player, links.query_of(page, values) if is_followed else "", turn_to),
     ]
     name = solara.Div([solara.Text("lexicon_abm"), *unseen], classes=["lexicon-name"])
-    controls = Controls(player).key(type(player.form).__name__)
-    return solara.Div([name, tabs, controls, view], classes=["lexicon-app"])
+    controls = Controls(player).key(str(id(player)))
+    return solara.Div([name, tabs, controls, view.key(page)], classes=["lexicon-app"])

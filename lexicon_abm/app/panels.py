@@ -19,7 +19,7 @@ _clicked = solara.reactive((None, 0))  # a model, and the index of one of its ag
 _kept = solara.reactive(())  # the curves of earlier runs
 
 
-def _chosen_agent(model: LexiconModel) -> int | None:
+def chosen_agent(model: LexiconModel) -> int | None:
     of_model, index = _clicked.value
     return int(index) if of_model is model and index < model.n_agents else None
 
@@ -49,7 +49,7 @@ def _use_object(label: str, model: LexiconModel, instead: str, each: str) -> tup
 
 @solara.component
 def _Agents(model: LexiconModel, obj: int | None) -> Any:
-    chosen = _chosen_agent(model)
+    chosen = chosen_agent(model)
 
     def read() -> tuple[Data, Data]:
         edges = float32_bytes(population_charts.edges_of(model.simulation.network))
@@ -94,7 +94,7 @@ def AccuracyPanel(model: LexiconModel) -> Any:
         _kept.set((*kept, run))
 
     small, is_full = {"text": True, "small": True}, len(kept) == len(KEPT_COLOURS)
-    controls = [solara.Button("Keep", keep, disabled=is_full, **small)]
+    controls = [solara.Button("Keep", keep, disabled=is_full, classes=["lexicon-saves"], **small)]
     if kept:
         controls.append(solara.Button("Forget", lambda: _kept.set(()), **small))
     body = _Curves(model, _OVER_TIME, accuracy_frame, kept)
@@ -125,18 +125,24 @@ def _Matrices(model: LexiconModel, agents: list[int]) -> Any:
 
 
 @solara.component
+def _SingleRows(model: LexiconModel, first: int) -> Any:
+    frame = use_model_data(model, lambda: population_charts.rows_frame(model, first), [first])
+    return chart("cells", {}, frame)
+
+
+@solara.component
 def MatricesPanel(model: LexiconModel) -> Any:
     """The verbalization matrices of two agents. The left is the one who was clicked.
+
+    With a single object a matrix is one row, and it shows the rows of that agent and the next ones.
 
     Args:
         model: The population to draw.
     """
     network = model.simulation.network
     (of_model, second), set_second = solara.use_state((None, 1))
-    agents = [
-        _chosen_agent(model) or 0,
-        second if of_model is model and second < model.n_agents else 1,
-    ]
+    first = chosen_agent(model) or 0
+    agents = [first, second if of_model is model and second < model.n_agents else int(first != 1)]
     # A mistyped name stays in its field until that gets another agent or model.
     mistyped, set_mistyped = solara.use_state([(None, 0, "")] * 2)
     wrong = [
@@ -159,6 +165,8 @@ def MatricesPanel(model: LexiconModel) -> Any:
 
     fields = [field(0, "Left agent", _clicked.set), field(1, "Right agent", set_second)]
     body = _Matrices(model, agents)
+    if model.n_objects == 1 and model.n_agents > 2:
+        fields, body = fields[:1], _SingleRows(model, first)
     if mistakes := [f"There is no agent {name!r}. " for name in wrong if name is not None]:
         body = solara.Div(mistakes, classes=["lexicon-problem"])
     return card("lexicon-matrices", "Matrices", fields, body)

@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple, Protocol, TypeVar
 
@@ -14,15 +14,15 @@ from solara.server import kernel_context
 
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.progress import watched_by
-from lexicon_abm.app.fields import Field, Upload, Value, check_lengths, in_page_words
-from lexicon_abm.app.refusals import Refusal, refusal_of
+from lexicon_abm.app.fields import Field, Upload, Value, check_lengths, in_page_words, without
+from lexicon_abm.app.refusals import Refusal, refusal_of, with_answer
 
 SPEEDS = (0.05, 0.12, 0.3, 1, 4)
 """For each speed: the episodes to play in a second, as a share of those played so far."""
 
 _SHORTEST_FRAME, _LONGEST_FRAME, _STEP = 1 / 32, 2.0, 0.3  # in seconds
 _DRAW_TIMEOUT_SECONDS = 10
-_SETTING_UP = "Setting up. The first long run of a rule compiles for a few seconds."
+_SETTING_UP = "Setting up. A rule is compiled, and published data downloaded, on first use."
 
 
 class Run(Protocol):
@@ -42,6 +42,7 @@ class Form(Protocol):
     first: Value
     labels: Mapping[str, str]
     typed_names: list[str]  # of the fields that a link may fill
+    of_a_file: Mapping[str, Sequence[str]]  # for each upload, the fields that say how to read it
 
     def edited(self, value: Value, name: str, entry: Any) -> Value: ...
 
@@ -56,6 +57,13 @@ class Shown(NamedTuple):
     run: Any = None
     source: Value | None = None
     refusal: Refusal | None = None
+
+
+class Asked(NamedTuple):
+    """A question about a file, and the value that it was asked of."""
+
+    question: Refusal
+    value: Value
 
 
 class Work(NamedTuple):
@@ -88,6 +96,7 @@ class Player:
         problem: Why a step failed.
         remark: A note on the last edit, such as that it dropped an upload.
         work: What the page is waiting for, if anything.
+        is_typing: Whether the browser has an edit that is yet to be sent or dealt with.
     """
 
     def __init__(self, form: Form) -> None:
@@ -95,7 +104,7 @@ class Player:
         self.shown, self.answers = solara.reactive(Shown()), solara.reactive(0)
         self.playing, self.speed = solara.reactive(False), solara.reactive(3)
         self.problem, self.remark = solara.reactive(""), solara.reactive("")
-        self.work = solara.reactive(None)
+        self.work, self.is_typing = solara.reactive(None), solara.reactive(False)
         self._page, self._worker = get_render_context(), ThreadPoolExecutor(1)
         self._page_changed, self._drawn = threading.Condition(), 0
         # A job remembers the generation of its kind. Raising the number cancels all earlier jobs.
@@ -177,12 +186,34 @@ class Player:
         try:
             check_lengths(value)
             return Shown(self.form.start(value), value)
+        except LexiconError as error:
+            fields = self.form.fields(value, self.run, error.settings)
+            refusal = refusal_of(error, value, edited, fields, self.form.labels)
         except Exception as error:
-            refusal = refusal_of(error, self._sentence(error), value, edited, self.form.labels)
+            refusal = Refusal(edited, self._sentence(error))
         return Shown(self.run, self.shown.value.source, refusal)
 
+    def _asking_again(self, shown: Shown, draft: Value, asked: Asked | None) -> Shown:
+        """Take back an answer with which its file cannot be read, and put the question again."""
+        refusal = shown.refusal
+        if not (asked and refusal and self._draft.value is draft) or refusal.is_question:
+            return shown
+        if refusal.field not in (
+            asked.question.field,
+            *self.form.of_a_file.get(asked.question.field, ()),
+        ):
+            return shown  # the file was read, and another field is at fault
+        self._draft.set(asked.value)
+        sentence = f"That answer was taken back, since {refusal.sentence} Choose another."
+        return shown._replace(refusal=asked.question._replace(sentence=sentence))
+
     def load(
-        self, edited: str = "", *, anew: bool = False, then: Callable[[], None] | None = None
+        self,
+        edited: str = "",
+        *,
+        anew: bool = False,
+        then: Callable[[], None] | None = None,
+        asked: Asked | None = None,
     ) -> None:
         """Start the draft's run, and `then` do something with it. A refused draft stays."""
         self.pause()
@@ -195,12 +226,11 @@ class Player:
             with self._page:
                 check()
                 if shown.run is not run:
-                    self.pause()
                     self.problem.set("")
                     if self._discarded:  # one run late, since the page may still be drawing it
                         self._discarded.close()
                     self._discarded = run
-                self.shown.set(shown)
+                self.shown.set(self._asking_again(shown, draft, asked))
                 self.answers.set(max(answers, self.answers.value))
             if then and not shown.refusal:
                 then()
@@ -214,21 +244,37 @@ class Player:
         *,
         remark: str = "",
         then: Callable[[], None] | None = None,
+        asked: Asked | None = None,
     ) -> None:
         """Make this value the draft, and start its run if it is valid."""
         self._draft.set(value)
         self.remark.set(remark)
-        self.load(edited, anew=then is not None, then=then)
+        self.load(edited, anew=then is not None, then=then, asked=asked)
 
-    def edit(self, name: str, entry: Any) -> None:
-        before, after = self.value, self.form.edited(self.value, name, entry)
+    def _edited(self, name: str, entry: Any) -> Value:
+        value, running = self.value, self.run.value if self.run else {}
+        if name in value and name in self.form.of_a_file:  # what was said of a file goes with it
+            own = (name, *self.form.of_a_file[name])
+            if not entry and value[name] is not running.get(name):  # it never ran
+                return without(value, own) | {key: running[key] for key in own if key in running}
+            value = without(value, own)
+        return self.form.edited(value, name, entry)
+
+    def edit(self, name: str, entry: Any, asked: Asked | None = None) -> None:
+        before, after = self.value, self._edited(name, entry)
         dropped = [
             f"{held.name} is no longer used."
             for field, held in before.items()
             if isinstance(held, Upload) and field not in (name, *after)
         ]
         self._edits += 1
-        self.enter(after, name, remark=" ".join(dropped))
+        self.enter(after, name, remark=" ".join(dropped), asked=asked)
+
+    def answer(self, name: str, text: str) -> None:
+        """Answer the question about a file that is being shown."""
+        question, value = self.shown.value.refusal, self.value
+        entry = with_answer(value.get(name, ""), text) if name.endswith("columns") else text
+        self.edit(name, entry, question and Asked(question, value))
 
     def undo(self) -> None:
         """Discard the draft, and go back to the present run's value."""
@@ -248,9 +294,11 @@ class Player:
         self.answers.set(self._edits)
 
     def _advance(self, how: Callable[[Any], object]) -> None:
-        how(self.run)
-        with self._page:  # one pass over the page, rather than one for each part that listens
-            force_update()
+        try:
+            how(self.run)
+        finally:  # panels that found the model busy read it now, even if the step was cancelled
+            with self._page:  # one pass over the page, rather than one for each part that listens
+                force_update()
 
     def advance(self, how: Callable[[Any], object]) -> None:
         self._submit("step", lambda _: self._advance(how), "Taking a step.")

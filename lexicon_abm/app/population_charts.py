@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from matplotlib.colors import to_hex, to_rgb
 
-from lexicon_abm._utils.arrays import Int64s
+from lexicon_abm._utils.arrays import Floats, Int64s
 from lexicon_abm.app.charts import Data, float32_bytes
 from lexicon_abm.game.state import IS_PLAYER, NONE
 from lexicon_abm.model import LexiconModel
@@ -18,11 +18,15 @@ from lexicon_abm.plots.history import SMALLEST_SHARE, History
 from lexicon_abm.plots.style import FILLS, PALE, PALETTE
 
 MAX_EDGES_DRAWN = 5000
-_MOST_LISTED, _MOST_ROWS = 500, 40
+_MOST_LISTED, _MOST_ROWS, _AGENTS_AT_ONCE = 500, 40, 16
 _N_MARKERS = 4 * len(FILLS)  # chart.vue has four shapes
 _WORD_COLOURS = [
     to_hex(tuple(1 - (1 - np.array(to_rgb(fill))) * ink)) for ink in (1, 0.6, 0.3) for fill in FILLS
 ]
+
+
+def word_colour(word: int) -> str:
+    return _WORD_COLOURS[word % len(_WORD_COLOURS)]
 
 
 class ChartHistory(History):
@@ -202,7 +206,7 @@ def shares_frame(model: LexiconModel, obj: int | None) -> Data:
         for word in largest.tolist()
     ]
     looks = [
-        (named("word", model.word_labels[int(word)]), _WORD_COLOURS[word % len(_WORD_COLOURS)])
+        (named("word", model.word_labels[int(word)]), word_colour(word))
         for word in largest.tolist()
     ]
     if (rest := np.array(totals)[:, view] - sum(layers)).max() > 1e-9:
@@ -221,20 +225,47 @@ def cells(name: str, colour: str, matrix: Any, *, outlined: bool = False) -> Dat
     return {"name": name, "colour": colour, "cells": filled, "outlined": outlined}
 
 
-def matrix_frames(model: LexiconModel, agents: Sequence[int]) -> list[Data]:
-    """These agents' verbalization matrices, on one colour scale.
+def speech_of(model: LexiconModel, agent: int) -> Floats:
+    """Its chance of each word for each object, from the table that the measures have made."""
+    now, shares = model.snapshot(), np.zeros((model.n_objects, model.n_words))
+    if (says := now.behaviour.says) is not None:
+        shares[now.cells] = says.matrix(len(now.behaviour.pairs))[[agent]].toarray()[0]
+    return shares
 
-    Where words are invented, the columns are only those that these agents hold.
-    """
-    matrices = np.array([model.population[agent].verbalization for agent in agents])
+
+def _verbalization(model: LexiconModel, index: int) -> Floats:
+    """To ask an agent without counts about each object would take long."""
+    has_counts = model.simulation.roster.keeps_counts[index]
+    return model.population[index].verbalization if has_counts else speech_of(model, index)
+
+
+def _matrix_frames(model: LexiconModel, matrices: Any, rows: list[str], name: str) -> list[Data]:
+    """On one colour scale. Where words are invented, the columns are only those that are held."""
     words = np.flatnonzero(matrices.any(axis=(0, 1)) | (not model.plan.is_sparse))
     common = {
-        "rows": list(map(str, model.object_labels)),
+        "rows": rows,
         "columns": [str(model.word_labels[word]) for word in words.tolist()],
-        "titles": ["word held" if model.plan.is_sparse else "word", "object"],
+        "titles": ["word held" if model.plan.is_sparse else "word", name],
         "darkest": 2 ** math.ceil(math.log2(np.nanmax(matrices, initial=0) or 1)),
     }
     return [
         common | {"layers": [cells("share of the row", PALETTE[0], matrix[:, words])]}
         for matrix in matrices
     ]
+
+
+def matrix_frames(model: LexiconModel, agents: Sequence[int]) -> list[Data]:
+    """These agents' verbalization matrices."""
+    matrices = np.array([_verbalization(model, agent) for agent in agents])
+    return _matrix_frames(model, matrices, list(map(str, model.object_labels)), "object")
+
+
+def rows_frame(model: LexiconModel, first: int) -> Data:
+    """Where there is one object: the only row of this agent, and those of the next ones."""
+    steps = range(min(_AGENTS_AT_ONCE, model.n_agents))
+    agents, nodes = (
+        [(first + step) % model.n_agents for step in steps],
+        model.simulation.network.nodes,
+    )
+    rows = np.array([[_verbalization(model, agent)[0] for agent in agents]])
+    return _matrix_frames(model, rows, [str(nodes[agent]) for agent in agents], "agent")[0]

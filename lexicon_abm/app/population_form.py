@@ -22,6 +22,7 @@ from lexicon_abm.app.fields import (
     with_seed,
     without,
 )
+from lexicon_abm.app.namings import measures_of_namings
 from lexicon_abm.app.network_upload import DIRECTIONS, KINDS, Read, read_upload
 from lexicon_abm.app.population_run import PopulationRun
 from lexicon_abm.app.presets import PRESETS
@@ -56,6 +57,8 @@ LIMITS = {"n_agents": 50_000, "n_objects": 100, "n_words": 10_000, "resolution":
 MAX_CELLS, MAX_CELLS_AN_AGENT, MAX_EDGES = 50_000_000, 50_000, 500_000
 MAX_INVENTED, MAX_LESSONS, MAX_LOGGED = 1_000_000, 10_000_000, 1_000_000
 _FILE = "Your network, contacts or meetings"
+_OPTIONS = DECLARATIONS["rule_options"].label
+_USUALLY_SHOWN = ("rule", "n_agents", "n_objects", "n_words")
 _OF_A_FILE = {"read_as": KINDS, "directed": DIRECTIONS, "columns": ()}
 NOT_VARIED = ("preset", "rng", "log_episodes", *_OF_A_FILE)
 _FROM_A_FILE = ("graph", "contacts", "meetings")
@@ -95,6 +98,10 @@ def _texts(arguments: Mapping[str, Any], names: Collection[str] = LABELS) -> dic
     return {name: text for name, text in texts.items() if text}
 
 
+def _value_of(preset: str) -> dict[str, str]:
+    return {"preset": preset, **_texts(PRESETS[preset].settings), "rng": str(PRESETS[preset].seed)}
+
+
 def _has_network(value: Value) -> bool:
     return "file" in value or value.get("topology") == OWN_NETWORK
 
@@ -125,6 +132,17 @@ def _check_limits(plan: Plan) -> None:
             )
 
 
+def _shown_measures(plan: Plan, arguments: Mapping[str, Any]) -> list[Any]:
+    """Those that the page shows of this game, and that a model does not collect by default."""
+    has_minority = plan.settings.committed or plan.settings.committed_nodes
+    return [
+        "dialects",
+        *(["conversion"] if has_minority else []),
+        *(["compositionality"] if is_structured(plan) else []),
+        *(() if "agent_class" in arguments else measures_of_namings(plan)),
+    ]
+
+
 def _own_parameters(model_class: type, arguments: Mapping[str, Any]) -> dict[str, Any]:
     """Those of a subclass that can be typed, each with its first value."""
     own: dict[str, Any] = {}
@@ -148,16 +166,18 @@ class PopulationForm:
     def __init__(
         self, model_class: type[LexiconModel], rules: Sequence[Rule], arguments: Mapping[str, Any]
     ) -> None:
-        if model_class is LexiconModel and not arguments:
-            arguments = next(iter(PRESETS.values())).settings
+        is_plain = model_class is LexiconModel and not arguments
         arguments = without_brackets(arguments)
         self.model_class, self._parameters = model_class, inspect.signature(model_class).parameters
         self._of_the_class = _own_parameters(model_class, arguments)
         self.labels: Mapping[str, str] = LABELS | {
-            **{"graph": _FILE, "contacts": "Read the file as: contacts"},
+            **dict.fromkeys(_FROM_A_FILE, _FILE),
+            "rule_options": _OPTIONS,
             **{name: name for name in self._of_the_class},
         }
-        self.typed_names = [*filter(self.offers, LABELS), *self._of_the_class]
+        self.of_a_file: Mapping[str, Sequence[str]] = {"file": list(_OF_A_FILE)}
+        offered = filter(self.offers, without(LABELS, _OF_A_FILE))
+        self.typed_names = ["preset", *offered, *self._of_the_class]
         typed = [*LABELS, *self._of_the_class]
         self._fixed = without(arguments, [*typed, "rule_options", *_FROM_A_FILE])
         self._own_network = {name: arguments[name] for name in _FROM_A_FILE if name in arguments}
@@ -168,7 +188,7 @@ class PopulationForm:
             if name in LABELS and not isinstance(value, str | int | float | None)
         }
         seeded = {"rng": 1, **arguments} if self.offers("rng") else arguments
-        self.first: Value = _texts(seeded, typed)
+        self.first: Value = _value_of(next(iter(PRESETS))) if is_plain else _texts(seeded, typed)
         if self._own_network:
             self.first = {**self.first, "topology": OWN_NETWORK}
             self.typed_names.append("topology")
@@ -197,11 +217,13 @@ class PopulationForm:
     def edited(self, value: Value, name: str, entry: Any) -> Value:
         if name == "preset":
             own = {key: held for key, held in value.items() if key in self._of_the_class}
-            return {**_texts(PRESETS[entry].settings), **own, "rng": "1"}
+            return _value_of(entry) | own
         if (name, entry) == ("topology", UPLOADED):
             return value
-        if name in ("file", "topology") and "file" in value:  # what was said of it goes with it
+        if name == "topology":
             value = without(value, ["file", *_OF_A_FILE])
+        if name == "read_as":  # each kind of file has columns of its own
+            value = without(value, _OF_A_FILE)
         if name == "rule":
             value = without(value, [key for key in value if key.startswith(OPTION)])
         return with_entry(value, name, entry)
@@ -230,7 +252,7 @@ class PopulationForm:
     def arguments(self, value: Value) -> tuple[dict[str, Any], Read | None]:
         """The model's, and what was read from an upload."""
         has_network = _has_network(value)
-        typed = without(value, ["file", "topology", "n_agents"] if has_network else [])
+        typed = without(value, ["preset", *(["file", "topology", "n_agents"] * has_network)])
         given = {name: self.parsed(name, text) for name, text in typed.items()}
         options = {n.removeprefix(OPTION): given.pop(n) for n in value if n.startswith(OPTION)}
         how, read = [given.pop(name, None) for name in _OF_A_FILE], None
@@ -257,9 +279,8 @@ class PopulationForm:
                 notes.append(f"{plan.unused[name].why}. It is cleared.")
                 value = without(value, [name])
                 del arguments[name]
-            drawn = ["dialects", "compositionality"] if is_structured(plan) else ["dialects"]
-            own = listed(arguments.get("measures", ()))
-            arguments["measures"] = own + [name for name in drawn if name not in own]
+            own, shown = listed(arguments.get("measures", ())), _shown_measures(plan, arguments)
+            arguments["measures"] = own + [one for one in shown if one not in own]
         return PopulationRun(
             self.model_class, arguments, value, notes, read.summary if read else ""
         )
@@ -284,7 +305,7 @@ class PopulationForm:
         elif name == "n_words" and plan and plan.words_never_run_out:
             field = field._replace(hint="no limit")
         elif name == "n_agents" and _has_network(value):
-            field = field._replace(text="", disabled=True)
+            field = field._replace(label="Agents in your network", text="", disabled=True)
         choices = self._choices(name)
         return field._replace(kind="select", choices=["", *choices]) if choices else field
 
@@ -296,6 +317,7 @@ class PopulationForm:
         for key in dict.fromkeys([*hints, *(name for name in value if name.startswith(OPTION))]):
             option = key.removeprefix(OPTION)
             field = Field(key, option, "text", value.get(key, ""), hints.get(key, ""))
+            field = field._replace(section=_OPTIONS, gives=[option, "rule_options"])
             declared = rule.option(option) if isinstance(rule, Rule) else None
             if isinstance(declared, ChoiceOption):
                 field = field._replace(kind="select", choices=["", *declared.names])
@@ -303,31 +325,42 @@ class PopulationForm:
 
     def _fields_for(self, name: str, value: Value, run: PopulationRun | None) -> Iterator[Field]:
         plan = run.model.plan if run and run.value == value else None
-        if name in self.typed_names and name not in _OF_A_FILE:
+        if name in self.typed_names:
             yield self._field(name, value, plan)
         elif name == "rule_options" and self.offers(name):
             yield from self._option_fields(value, plan)
         elif name == "graph" and self.offers(name):
-            yield file_field("file", _FILE, value, run.summary if run and plan else "")
-            if value.keys() & {"file", *_OF_A_FILE}:
+            file = file_field("file", _FILE, value, run.summary if run and plan else "")
+            yield file._replace(gives=[*_FROM_A_FILE, "n_agents"] if "file" in value else [])
+            if "file" in value:
                 yield from (self._field(detail, value, plan) for detail in _OF_A_FILE)
 
     def _preset(self, value: Value) -> Field:
-        settings = without(value, ["rng", *self._of_the_class])
-        name = next((n for n, one in PRESETS.items() if _texts(one.settings) == settings), "")
-        story = PRESETS[name].story if name else ""
-        hint = "your own settings"
-        return Field("preset", "Preset", "select", name, hint, list(PRESETS), story, wide=True)
+        """It keeps its story while the user tries other settings."""
+        field = Field(
+            "preset", "Preset", "select", "", "your own settings", list(PRESETS), wide=True
+        )
+        if (name := value.get("preset")) not in PRESETS:
+            return field
+        free = ["rng", *self._of_the_class]
+        is_changed = without(value, free) != without(_value_of(name), free)
+        text, hint = ("", f"{name}, changed") if is_changed else (name, "")
+        return field._replace(text=text, hint=hint, note=PRESETS[name].story)
 
     def fields(
         self, value: Value, run: PopulationRun | None, named: Collection[str] = ()
     ) -> list[Field]:
         """Without those that do not apply, unless they are filled in or `named` in a refusal."""
         idle = run.model.plan.idle - {*value, *named} if run else set()
-        fields = [self._preset(value)] if all(map(self.offers, LABELS)) else []
-        for place, (title, names) in enumerate(GROUPS.items()):
-            here = [*self._of_the_class, *names, "rng"] if place == 0 else names
-            here = [name for name in here if name not in idle]
-            if own := [field for name in here for field in self._fields_for(name, value, run)]:
-                fields += [Field(title, title, "heading"), *own][place == 0 :]
-        return fields
+        folded = {
+            field.name: field._replace(section=field.section or title)
+            for title, names in {"": [*self._of_the_class, "rng"], **GROUPS}.items()
+            for name in names
+            if name not in idle
+            for field in self._fields_for(name, value, run)
+        }
+        preset = PRESETS.get(value.get("preset", ""))
+        first = [*self._of_the_class, *(preset.shown if preset else _USUALLY_SHOWN), "rng"]
+        in_sight = [folded.pop(name)._replace(section="") for name in first if name in folded]
+        has_presets = all(map(self.offers, LABELS))
+        return [*[self._preset(value)] * has_presets, *in_sight, *folded.values()]

@@ -9,7 +9,9 @@ from lexicon_abm.app.charts import ErrorBoundary
 from lexicon_abm.app.controls import Notices, is_ready, toolbar
 from lexicon_abm.app.episode import STAGES, EpisodeView
 from lexicon_abm.app.exports import population_script
-from lexicon_abm.app.panels import POPULATION_PANELS
+from lexicon_abm.app.naming_panels import AgentNamingPanel, EfficiencyPanel, NamingPanel
+from lexicon_abm.app.namings import path_on_plane
+from lexicon_abm.app.panels import POPULATION_PANELS, AccuracyPanel, NetworkPanel
 from lexicon_abm.app.people_panel import PeoplePanel, is_name_game
 from lexicon_abm.app.player import Player
 from lexicon_abm.app.population_run import PopulationRun
@@ -28,21 +30,26 @@ def _downloads(run: PopulationRun | None) -> dict[str, Any]:
     return _DOWNLOADS | ({"Log": ("lexicon_log.csv", PopulationRun.log)} if has_log else {})
 
 
-def _special_panels(model: LexiconModel) -> list[Any]:
-    """Those that only some games have. They come first."""
+def _panels_of(model: LexiconModel) -> list[Any]:
+    """The standard panels, after those that only some games have."""
+    if path_on_plane(model):
+        return [NamingPanel, EfficiencyPanel, NetworkPanel, AgentNamingPanel, AccuracyPanel]
     panels = [PeoplePanel] if is_name_game(model.plan) else []
     if is_structured(model.plan):
         panels.append(LanguagePanel)
         if "compositionality" in model.datacollector.model_vars:
             panels.append(CompositionalityPanel)
-    return panels
+    return [*panels, *POPULATION_PANELS]
 
 
 @solara.component
-def PopulationPage(player: Player, panels: Sequence[Any]) -> Any:
+def PopulationPage(player: Player, panels: Sequence[Any], ways_on: Sequence[Any] = ()) -> Any:
+    """`ways_on` are buttons that lead to other pages."""
     children = [toolbar(player, _downloads(player.run)), Notices(player)]
+    if ways_on:
+        children.insert(0, solara.Div(ways_on, classes=["lexicon-row"]))
     if run := player.run:
-        shown = [*_special_panels(run.model), *panels] if panels is POPULATION_PANELS else panels
+        shown = _panels_of(run.model) if panels is POPULATION_PANELS else panels
         guarded = [ErrorBoundary(one, run.model).key(str(id(one))) for one in shown]
         children += [StatusLine(run.model), solara.Div(guarded, classes=["lexicon-panels"])]
     return solara.Div(children, classes=["lexicon-main"])

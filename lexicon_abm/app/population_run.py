@@ -11,7 +11,8 @@ from lexicon_abm._jit.compiling import compiling_beside
 from lexicon_abm._mesa import compat
 from lexicon_abm._utils.progress import watched_by
 from lexicon_abm.app.charts import lock_of
-from lexicon_abm.app.episode import STAGES, EpisodeRecord, play_slowly
+from lexicon_abm.app.episode import STAGES
+from lexicon_abm.app.episode_record import EpisodeRecord, play_slowly
 from lexicon_abm.app.fields import Value
 from lexicon_abm.app.population_charts import history_of
 from lexicon_abm.app.status import describe
@@ -57,6 +58,8 @@ class PopulationRun:
         self._start = max(4, min(12 * plan.n_agents * plan.n_objects, plan.last_episode / 30))
         self._set_next_mark()
         work = 1 + sum(feature.extra_cost for feature in model.simulation.features)
+        if any(rule.state for rule in plan.rules):  # which may go over all objects or words
+            work *= 1 + plan.n_objects / 10
         self._affordable = self._safe = _SAFE_EPISODES / work
 
     @property

@@ -3,9 +3,15 @@
 </template>
 
 <script>
+const pageIn = (query) => new URLSearchParams(query).get("page");
+
 module.exports = {
   mounted() {
     this.showLink();
+    window.addEventListener("popstate", this.followHistory);
+  },
+  beforeDestroy() {
+    window.removeEventListener("popstate", this.followHistory);
   },
   watch: {
     frame(frame) {
@@ -17,9 +23,16 @@ module.exports = {
     },
   },
   methods: {
+    // Each page is a step in the browser's history, so that Back stays in the app.
     showLink() {
       const isOurPage = window.solara; // and not a notebook's
-      if (isOurPage && this.query) history.replaceState(history.state, "", `?${this.query}`);
+      if (!isOurPage || !this.query) return;
+      const isTurned = this.hasLink && pageIn(this.query) !== pageIn(location.search);
+      history[isTurned ? "pushState" : "replaceState"](history.state, "", `?${this.query}`);
+      this.hasLink = true;
+    },
+    followHistory() {
+      if (this.hasLink) this.turned(pageIn(location.search));
     },
   },
 };

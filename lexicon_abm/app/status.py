@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import solara
 
-from lexicon_abm import theory
+from lexicon_abm.app.accuracy_chart import theory_levels
 from lexicon_abm.app.charts import use_model_data
 from lexicon_abm.app.population_charts import count_isolated, history_of
 from lexicon_abm.game.state import NONE
@@ -32,20 +32,24 @@ def _describe_state(model: LexiconModel) -> str:
     now, plan, n_dialects = model.snapshot(), model.plan, history_of(model).n_dialects
     if math.isnan(now.accuracy):
         return "How well they understand each other is not known."
-    best = 1 - theory.optimal_error(plan.n_words / plan.n_objects)
     understood = f"Two agents understand each other {now.accuracy:.1%} of the time"
     if not now.network.is_complete:
         understood += f", and neighbours {now.neighbor_accuracy:.1%}"
-    preferred = int(np.count_nonzero(np.unique(now.likeliest_words) != NONE))
-    words = f"They prefer {counted(preferred, 'word')} for {counted(plan.n_objects, 'object')}"
+    if best := theory_levels(plan).get("optimum"):
+        understood += f"; {100 * best:.3g}% is the best possible"
+    words = f"They use {counted(now.words_in_use, 'word')} for {counted(plan.n_objects, 'object')}"
     if plan.n_agents > 2 and n_dialects:
         words += f", in {counted(n_dialects, 'dialect')}"
         words += " or more" if n_dialects == MAX_DIALECTS else ""
+        if without_dialect := np.mean(history_of(model).dialects == NONE):
+            words += f", though {'most' if without_dialect > 0.5 else 'some'} agents have none"
     if not math.isnan(now.conversion):
         words += f"; {now.conversion:.0%} have taken the committed agents' words"
     if plan.settings.exchange == "simultaneous" and model.episodes:
         words += f". Their names have matched in {now.success_rate:.0%} of the episodes"
-    return f"{understood}; {best:.0%} is the best possible. {words}."
+    elif plan.settings.space is not None and model.episodes:  # where accuracy is always low
+        words += f". With the objects in view, {now.success_rate:.0%} of guesses have been right"
+    return f"{understood}. {words}."
 
 
 def describe(model: LexiconModel) -> tuple[str, str]:

@@ -9,7 +9,9 @@ from matplotlib.colors import to_hex
 from matplotlib.ticker import MaxNLocator
 
 from lexicon_abm.app.charts import Data
+from lexicon_abm.app.status import counted
 from lexicon_abm.app.study_run import OUTCOMES, StudyRun
+from lexicon_abm.measures import SHARE, range_of
 from lexicon_abm.plots.style import FILLS, PALE
 
 _SHADES = colormaps["viridis"]
@@ -49,12 +51,14 @@ def _tooltip_lines(measure: str, counts: Any, value: float, low: float, high: fl
     lines = [f"{in_words(measure)}: not known"]
     if math.isfinite(value):
         interval = f"95% interval: {_format(low)} to {_format(high)}"
-        if low == high:  # which would pass for certainty
+        if not (math.isfinite(low) or math.isfinite(high)):
+            interval = "too few runs for an interval"
+        elif low == high:  # which would pass for certainty
             interval = "the same in every run, so there is no interval"
         lines = [f"{in_words(measure)}: {_format(value)}", interval]
-    runs = [f"{counts['runs']:,} runs played"]
+    runs = [f"{counted(counts['runs'], 'run')} played"]
     if _lacks_values(counts, measure):
-        runs.append(f"{counts[f'{measure}_n']:,} have a value")
+        runs.append(f"{counts[f'{measure}_n']:,} with a value")
     runs += [f"{counts[name]:,} {words}" for name, words in _INCOMPLETE.items() if counts[name]]
     return [*lines, ", ".join(runs)]
 
@@ -79,7 +83,7 @@ def _points(run: StudyRun, summary: pd.DataFrame, measure: str) -> list[Data]:
 def _shade(points: list[Data], measure: str) -> list[Data]:
     """Give each point its colour and label, and return the key to the colours."""
     values = [point["value"] for point in points if point["value"] is not None]
-    ends = (0, 1) if measure == "finished" or not values else (min(values), max(values))
+    ends = SHARE if range_of(measure) == SHARE or not values else (min(values), max(values))
     ticks = MaxNLocator(5).tick_values(*ends) if ends[0] < ends[1] else ends[:1]
 
     def share(value: float) -> float:
@@ -117,5 +121,6 @@ def study_frame(run: StudyRun, measure: str, *, as_map: bool) -> Data:
         ]
         key.append({"text": "95% interval", "mark": "┃", "colour": "black"})
         frame |= {"titles": [across.label, in_words(measure)], "colours": colours}
+        frame |= {"ends": list(SHARE) if range_of(measure) == SHARE else []}
         frame |= {"places": across.values if across.is_numeric else []}
     return frame | {"key": [*key, _CROSSED] if any(one["crossed"] for one in points) else key}

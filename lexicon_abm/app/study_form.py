@@ -3,7 +3,7 @@
 import itertools
 import math
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -25,22 +25,45 @@ _LABELS = {
     **{"measure": "Measure", "samples": "Runs a point", "seed": "The study's seed"},
 }
 _MEASURES = [*MEASURES, *OUTCOMES]
-_NOT_IN_A_STUDY = ("rng", "log_episodes", "model_reporters", "agent_reporters", "measures")
-_NUMBER = r"(\d{1,15}(?:\.\d{1,15})?)"
+_NOT_IN_A_STUDY = (
+    "preset",
+    "rng",
+    "log_episodes",
+    "model_reporters",
+    "agent_reporters",
+    "measures",
+)
+_HOW_TO_LIST = "as in 2, 4, 8 or as in 0 to 1 by 0.25"
 
 
-def listed_values(name: str, text: str) -> list[str]:
-    """The values in a text such as "2, 4, 8" or "0 to 1 by 0.25", each as text."""
-    if re.search(r"\d,\d", text):
-        raise LexiconError(f"In `{name}`, write a space after each comma, and decimals as 0.5.")
-    if not (stepped := re.fullmatch(f"{_NUMBER} +to +{_NUMBER} +by +{_NUMBER}", text)):
-        if " to " in text or not text.strip(",; "):
-            raise LexiconError(f"Write `{name}` as in 2, 4, 8 or as in 0 to 1 by 0.25.")
-        return text.replace(",", " ").replace(";", " ").split()
-    first, last, step = map(Decimal, stepped.groups())
-    if not (step and 0 <= (last - first) / step < MAX_POINTS):
+def _stepped(name: str, ends: Sequence[str], whole: bool) -> list[str]:
+    first, last, step = (Decimal(repr(parse_number(name, end, whole=whole))) for end in ends)
+    is_finite = all(number.is_finite() for number in (first, last, step))
+    if not (is_finite and step > 0 and 0 <= (last - first) / step < MAX_POINTS):
         raise LexiconError(f"`{name}` must go upwards, in at most {MAX_POINTS} steps above 0.")
     return [f"{(first + n * step).normalize():f}" for n in range(1 + int((last - first) / step))]
+
+
+def listed_values(name: str, text: str, *, whole: bool = False) -> list[str]:
+    """The values in "2, 4, 8" or "0 to 1 by 0.25", each as it would be typed into its own field.
+
+    A number may hold a comma or a space, so those separate values only if nothing clearer does.
+    """
+    if stepped := re.fullmatch(r"(.+?) +to +(.+?) +by +(.+)", text):
+        return _stepped(name, stepped.groups(), whole)
+    if " to " in text or not text.strip(",; "):
+        raise LexiconError(f"Write `{name}` {_HOW_TO_LIST}.")
+    members = [one.strip() for one in re.split(r";|,\s|,$", text) if one.strip()]
+    if members[1:]:
+        return members
+    parts = members[0].split() if " " in members[0] else members[0].split(",")
+    try:
+        number = parse_number(name, members[0], whole=whole)
+    except LexiconError:
+        return list(filter(None, parts))
+    if parts[1:]:
+        raise LexiconError(f"`{name}` is ambiguous: write {number}, or else {', '.join(parts)}.")
+    return members
 
 
 class StudyForm:
@@ -53,6 +76,7 @@ class StudyForm:
         self.first: Value = {"measure": "accuracy", "samples": "10", "seed": "1"}
         self.labels: Mapping[str, str] = {**population.labels, **_LABELS}
         self.typed_names = list(_LABELS)
+        self.of_a_file: Mapping[str, Sequence[str]] = {}
 
     def edited(self, value: Value, name: str, entry: str) -> Value:
         if name in ("x", "y") and entry != value.get(name):
@@ -75,8 +99,13 @@ class StudyForm:
         can_vary, name = self._can_vary(), value.get(side)
         if name not in can_vary:
             raise LexiconError(f"`{side}` needs one of the settings on the page Population.")
-        texts = listed_values(f"{side}_values", value.get(f"{side}_values", ""))
-        values = [self._population.parsed(name, text) for text in texts]
+        listed_in, whole = f"{side}_values", self._population.kind_of(name) is int
+        texts = listed_values(listed_in, value.get(listed_in, ""), whole=whole)
+        try:
+            values = [self._population.parsed(name, text) for text in texts]
+        except LexiconError as error:
+            error.settings = [listed_in]
+            raise
         if any(one in values[:place] for place, one in enumerate(values)):
             raise LexiconError(f"`{side}_values` has a value twice.")
         axis = Axis(name, can_vary[name].label, texts, values)
@@ -149,7 +178,7 @@ class StudyForm:
         for side in ("x", "y"):
             chosen = can_vary.get(value.get(side, ""), Field("", ""))
             known = ("no", "yes") if chosen.kind == "check" else filter(None, chosen.choices)
-            hint = ", ".join(known) or "as in 2, 4, 8 or 0 to 1 by 0.25"
+            hint = ", ".join(known) or _HOW_TO_LIST
             choices = list(dict.fromkeys([*names, value.get(side, "")]))
             fields += [
                 field(side, kind="select", choices=choices, names=names, hint="nothing", wide=True),

@@ -1,6 +1,7 @@
 """The study page: its buttons, and a chart that fills in as runs finish."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import solara
@@ -54,8 +55,8 @@ class StudyPlayer(Player):
             self.refreshes.value += 1
 
 
-def _played(run: StudyRun) -> int:
-    return 0 if run.summary is None else int(run.summary[["runs", "failed"]].to_numpy().sum())
+def _count(run: StudyRun | None, column: str) -> int:
+    return 0 if run is None or run.summary is None else int(run.summary[column].sum())
 
 
 def _measures_of(run: StudyRun) -> list[str]:
@@ -73,7 +74,7 @@ def _Results(player: StudyPlayer, run: StudyRun, show: Callable[[Value, str], No
     player.refreshes.get()
     measures = _measures_of(run)
     names = list(map(in_words, measures))
-    (name, choose), (kind, choose_kind) = solara.use_state(names[0]), solara.use_state(_KINDS[0])
+    name, kind = run.view.get("Show", names[0]), run.view.get("As", _KINDS[0])
     measure, as_map = measures[names.index(name)], len(run.axes) == 2 and kind == _KINDS[0]
     frame = solara.use_memo(
         lambda: (run.summary, study_frame(run, measure, as_map=as_map)),
@@ -90,9 +91,13 @@ def _Results(player: StudyPlayer, run: StudyRun, show: Callable[[Value, str], No
         remark = f"This is the study's run {turn + 1} of {len(runs)} at {run.name(point)}."
         show({**run.held, **run.entries(point), "rng": str(seed)}, remark)
 
-    controls = [Choice("Show", names, names.index(name), choose)]
+    def choose(label: str, choice: str) -> None:
+        run.view[label] = choice
+        player.refreshes.value += 1
+
+    controls = [Choice("Show", names, names.index(name), partial(choose, "Show"))]
     if len(run.axes) == 2:
-        controls.append(Choice("As", _KINDS, _KINDS.index(kind), choose_kind))
+        controls.append(Choice("As", _KINDS, _KINDS.index(kind), partial(choose, "As")))
     body = chart("map" if as_map else "points", {}, frame, pick).key(str(as_map))
     how = "Hover over a point to read it, and click to play its runs. Or use the arrows and Enter."
     about = solara.Div([f"{how} Held fixed: {run.about}."], classes=["lexicon-story"])
@@ -105,7 +110,9 @@ def StudyPage(player: StudyPlayer, show: Callable[[Value, str], None]) -> Any:
     player.refreshes.get()
     run, work = player.run, player.work.value
     is_free = not (work and work.can_cancel)  # a download must not take its own button away
-    played, total = (_played(run), len(run.points) * run.study.samples) if run else (0, 0)
+    played, failed = _count(run, "runs"), _count(run, "failed")
+    total = len(run.points) * run.study.samples if run else 0
+    is_done = played + failed == total
     why_no_file = ""
     try:
         run and study_toml(run)
@@ -113,15 +120,16 @@ def StudyPage(player: StudyPlayer, show: Callable[[Value, str], None]) -> Any:
         why_no_file = str(error)
     buttons = [
         solara.Button("Run the study", player.begin, color="primary", disabled=not is_free),
-        solara.Button("Go on", player.resume, disabled=not is_free or played == total),
+        solara.Button("Go on", player.resume, disabled=not is_free or is_done),
         solara.Div([], classes=["lexicon-speed"]),
         Download(player, "Study file", "study.toml", study_toml, is_free and not why_no_file),
         Download(player, "Rows", "study_rows.csv", StudyRun.rows, is_free and played > 0),
     ]
     children = [solara.Div(buttons, classes=["lexicon-row", "lexicon-toolbar"]), Notices(player)]
     if run:
-        state = f"{played:,} of {counted(total, 'run')} played. {why_no_file} "
-        ending = "" if not is_free else "Done." if played == total else "Stopped before the end."
+        state = f"{played:,} of {counted(total, 'run')} played"
+        state += f"{f', and {failed:,} failed' if failed else ''}. {why_no_file} "
+        ending = "" if not is_free else "Done." if is_done else "Stopped before the end."
         if is_free and player.is_outdated(run):
             ending += " The page Population has changed since: run the study again to follow it."
         children += [status_line(state, ending), _Results(player, run, show).key(str(id(run)))]

@@ -45,6 +45,7 @@ class StudyRun:
         held: The population page's entries that are held fixed; `about` says them in words.
         summary: A row for each of `points`, as last refreshed; None before any run.
         clicks: How many runs of each point have been asked for.
+        view: What the user has chosen in the chart's menus, by their labels.
     """
 
     def __init__(
@@ -65,6 +66,7 @@ class StudyRun:
         self.points = list(itertools.product(*(range(len(axis.texts)) for axis in axes)))
         self.summary: pd.DataFrame | None = None
         self.clicks = Counter[int]()
+        self.view: dict[str, str] = {}
         self._keys, self._folder, self._next_refresh = list(keys), TemporaryDirectory(), 0.0
 
     def play(self) -> None:

@@ -1,6 +1,6 @@
 """The word-learning page's value: its fields, and the run that it means."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import nullcontext
 from typing import Any
 
@@ -14,7 +14,6 @@ from lexicon_abm.app.fields import (
     noting_warnings,
     with_entry,
     with_seed,
-    without,
 )
 from lexicon_abm.app.word_run import WordRun
 from lexicon_abm.learning.corpora import rollins
@@ -45,7 +44,9 @@ _FILES = {
 _OF_A_FILE = {
     "file": ("columns", "speakers", "objects_tier", "objects_file"),
     "gold_file": ("gold_columns",),
+    "objects_file": (),
 }
+_SEED = "0"  # as in `lexicon-abm learn`
 _MAX_SCORES = 10_000_000
 
 
@@ -62,9 +63,10 @@ def _uploaded_gold(value: Value, corpus: Corpus) -> tuple[Gold, str]:
     upload = value["gold_file"]
     try:
         with upload.reading() as (path, said):
-            gold = read_gold(path, columns=value.get("gold_columns"))
+            gold = read_gold(path, columns=value.get("gold_columns"), corpus=corpus)
     except LexiconError as error:
         error.args = (str(error).replace("`columns`", "`gold_columns`"),)
+        error.settings = ["gold_columns" if one == "columns" else one for one in error.settings]
         if isinstance(error, FileError):
             error.answers = [one._replace(setting="gold_columns") for one in error.answers]
         raise
@@ -91,8 +93,9 @@ class WordForm:
     )
 
     def __init__(self, learners: Mapping[str, Learner]) -> None:
-        self.first: Value = {"corpus": "generated", "learner": DEFAULT_LEARNER, "rng": "1"}
-        self.typed_names = [name for name in self.labels if name not in _FILES]
+        self.first: Value = {"corpus": "generated", "learner": DEFAULT_LEARNER, "rng": _SEED}
+        self.typed_names = [name for name in self.labels if name not in (*_FILES, *_LAYOUT)]
+        self.of_a_file: Mapping[str, Sequence[str]] = _OF_A_FILE
         self._learners = learners
         self._choices = {
             "corpus": list(_STORIES),
@@ -105,8 +108,6 @@ class WordForm:
             return value
         if name == "corpus" or (name, entry) == ("file", ""):  # what went with it goes too
             value = {key: held for key, held in value.items() if key in self.first}
-        elif name in value:  # what was said of the former file
-            value = without(value, _OF_A_FILE.get(name, ()))
         return with_entry(value, name, entry)
 
     def _chosen(self, name: str, value: Value) -> str:
@@ -153,6 +154,8 @@ class WordForm:
         if "file" in value:
             corpus = corpus._replace(text=_UPLOADED, choices=[_UPLOADED, *corpus.choices])
         has_two_golds = corpus.text == "rollins" and "gold_file" not in value
+        layout = [Field(n, label, text=value.get(n, ""), wide=True) for n, label in _LAYOUT.items()]
+        layout.append(file_field("objects_file", _FILES["objects_file"], value))
         return [
             corpus._replace(note=_STORIES.get(corpus.text, ""), wide=True),
             self._select("learner", value),
@@ -160,7 +163,5 @@ class WordForm:
             *([self._select("gold", value)] if has_two_golds else []),
             file_field("file", _FILES["file"], value, summaries.get("file", "")),
             file_field("gold_file", _FILES["gold_file"], value, summaries.get("gold_file", "")),
-            Field("layout", "How your files are laid out", "heading"),
-            *(Field(n, label, text=value.get(n, ""), wide=True) for n, label in _LAYOUT.items()),
-            file_field("objects_file", _FILES["objects_file"], value),
+            *(field._replace(section="How your files are laid out") for field in layout),
         ]

@@ -1,5 +1,6 @@
 """The word-learning page and its panels. Each panel takes a `WordLearningModel`."""
 
+import unicodedata
 from collections.abc import Callable
 from typing import Any
 
@@ -106,6 +107,11 @@ def LearningCurvePanel(model: WordLearningModel) -> Any:
     return card("lexicon-curve", "The learning curve", [], body)
 
 
+def _without_accents(text: str) -> str:
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
 def lexicon_rows(model: WordLearningModel, sought: str = "") -> list[Data]:
     """A row for each word, best first, whose word or object contains the text `sought`."""
     if (learned := model.children[0].learned) is None:
@@ -123,8 +129,8 @@ def lexicon_rows(model: WordLearningModel, sought: str = "") -> list[Data]:
             "score": float(f"{score:.4g}") if np.isfinite(score) else None,
             "verdict": "" if learned.threshold is None else verdict,
         }
-    sought = (object_name(sought) or sought.strip()).casefold()
-    return [row for row in rows.values() if sought in f"{row['word']}\n{row['object']}".casefold()]
+    sought = _without_accents(object_name(sought) or sought.strip())
+    return [r for r in rows.values() if sought in _without_accents(f"{r['word']}\n{r['object']}")]
 
 
 @solara.component_vue("search.vue")
@@ -147,7 +153,8 @@ def _LexiconPanel(model: WordLearningModel) -> Any:
         items_per_page=5,
         no_data_text="No such word has been heard." if sought else "Nothing is learned yet.",
     )
-    return card("lexicon-lexicon", "The lexicon", [field], table)
+    from_page_1 = table.key(f"{id(model)} {sought}")
+    return card("lexicon-lexicon", "The lexicon", [field], from_page_1)
 
 
 def describe(model: WordLearningModel) -> tuple[str, str]:

@@ -51,7 +51,7 @@ def load(
         gold = None  # it was a name, and no file
     else:
         corpus, pairs = load_rollins()
-    pairs = read_gold(gold, columns=of_gold) if gold else pairs
+    pairs = read_gold(gold, columns=of_gold, corpus=corpus) if gold else pairs
     if pairs is not None:
         check_gold(pairs, corpus.words.names, corpus.objects.names)
     return corpus, pairs

@@ -124,6 +124,7 @@ def print_table(results: Sequence[Samples]) -> None:
         "limiting_occupancy_error": "the same for large N",
     }
     for name, label in labels.items():
+        label += ", without noise" * any(bool(one.plan.settings.noise) for one in results)
         table.add_row(label, *(f"{_theory(result)[name]:.4f}" for result in results))
     console.print(f"{_title(results)}; {len(first.runs):,} runs from seed {first.seed}", table)
     ended = set().union(*(result.runs["stop_reason"] for result in results))
@@ -175,7 +176,7 @@ def draw(results: Sequence[Samples], path: Path) -> None:
         if not _share_sizes(results):
             label += f" ({_sizes(result)})"
         plot_over_time(result.trajectories, label=label, ax=ax)
-    if _share_sizes(results):
+    if _share_sizes(results) and not results[0].plan.settings.noise:
         plot_theory(results[0].plan.n_objects, results[0].plan.n_words, ax=ax)
     ax.set_title(f"{_title(results)}\nmean and middle 80% of {len(results[0].runs):,} runs")
     figure.savefig(path, dpi=150)

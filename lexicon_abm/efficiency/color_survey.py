@@ -9,13 +9,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import platformdirs
+from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
+from scipy.special import entr
 
 from lexicon_abm._io.atomic import atomic
 from lexicon_abm._io.published import Published
-from lexicon_abm._utils.arrays import Floats, read_only
-from lexicon_abm.efficiency.information import least_informative_prior
-from lexicon_abm.efficiency.plane import EfficiencyPlane
+from lexicon_abm._utils.arrays import Floats, Int64s, read_only
+from lexicon_abm.efficiency.information import least_informative_prior, mutual_information
+from lexicon_abm.efficiency.plane import EfficiencyPlane, naming_of
 
 _ANSWERS, _LANGUAGES, _CHIPS = "data/term.rda", "data/lang.rda", "data-raw/cnum-vhcm-lab-new.txt"
 SURVEY = Published(
@@ -63,6 +65,29 @@ class ColorSurvey:
         squared, chips = cdist(self.positions, self.positions, "sqeuclidean"), self.positions.index
         similarity = pd.DataFrame(np.exp(-squared / (2 * _WIDTH**2)), chips, chips)
         return EfficiencyPlane(similarity, self.need)
+
+    @cached_property
+    def _side_by_side(self) -> tuple[Floats, Int64s, Floats]:
+        """Chip x all languages' words; each language's first column; and its I(V; V')."""
+        tables, need = [one.to_numpy() for one in self.languages.values()], self.plane.need
+        starts = np.cumsum([0, *(one.shape[1] for one in tables[:-1])])
+        own = [mutual_information((need[:, None] * one).T @ one) for one in tables]
+        return np.hstack(tables), starts, np.array(own)
+
+    def nearest(self, naming: ArrayLike) -> tuple[int, float]:
+        """The number of the language that is nearest to a naming, and its `plane.distance`.
+
+        Args:
+            naming: Chip x word, such as a model's `word_shares`.
+        """
+        shares, (words, starts, theirs) = naming_of(naming, self.plane.objects), self._side_by_side
+        by_word = (self.plane.need[:, None] * shares).T
+        joint = by_word @ words
+        # For all languages at once, I(W; V) = H(W) + H(V) - H(W, V).
+        nats = np.add.reduceat(entr(joint.sum(axis=0)) - entr(joint).sum(axis=0), starts)
+        shared = (entr(by_word.sum(axis=1)).sum() + nats) / np.log(2)
+        distances = 1 - shared / np.maximum(mutual_information(by_word @ shares), theirs)
+        return list(self.languages)[distances.argmin()], float(distances.min())
 
     def __repr__(self) -> str:
         return f"<ColorSurvey: {len(self.languages)} languages, {len(self.positions)} chips>"

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lexicon_abm._utils.checks import checked_list, checked_number
-from lexicon_abm._utils.errors import LexiconError, require_known
+from lexicon_abm._utils.errors import LexiconError, inside, require_known
 from lexicon_abm.features.draft import Draft
 from lexicon_abm.features.feature import AgentChange, Feature, Saved, Slot
 from lexicon_abm.features.run import Run
@@ -73,6 +73,7 @@ def _changed(network: Network, change: EdgeChange) -> Network:
         if len(edge) == 2:
             graph.add_edge(*ends)
         elif network.weighted:
+            checked_number("weight", edge[2], float, 0)
             graph.add_edge(*ends, weight=edge[2])
         else:
             raise LexiconError(f"The edge {tuple(ends)} is given a weight, but `weighted` is off.")
@@ -86,7 +87,8 @@ def _planned(listed: Sequence[Any] | None) -> list[EdgeChange]:
             raise LexiconError("Each of `edge_changes` is a table with at, and add or remove.")
         require_known("key of `edge_changes`", entry, EdgeChange._fields)
         at = checked_number("edge_changes", entry["at"], int, 1, 10**15)
-        changes.append(EdgeChange(**{**entry, "at": at}).listed())
+        with inside("edge_changes", f", at {at:,}"):
+            changes.append(EdgeChange(**{**entry, "at": at}).listed())
     return sorted(changes, key=lambda change: change.at)
 
 
@@ -162,7 +164,8 @@ class PlannedChanges(Feature):
             )
         network = run.network
         for change in self._pending:  # tried out now, so that none fails late
-            network = _changed(network, change)
+            with inside("edge_changes", f", at {change.at:,}"):
+                network = _changed(network, change)
 
     @property
     def delays_ending(self) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 
 from lexicon_abm._utils.arrays import Int64s
 from lexicon_abm._utils.checks import checked_number, in_any_case, look_alikes
-from lexicon_abm._utils.errors import LexiconError, require_known
+from lexicon_abm._utils.errors import LexiconError, inside, require_known
 from lexicon_abm.features.draft import Draft
 from lexicon_abm.features.feature import Feature, Saved
 from lexicon_abm.features.run import Run
@@ -54,7 +54,8 @@ class GroupSettings(Section):
 
 def _named_groups(groups: object, network: Network) -> list[Hashable]:
     if isinstance(groups, Mapping):
-        named = {network.index(node): group for node, group in groups.items()}
+        with inside("groups"):
+            named = {network.index(node): group for node, group in groups.items()}
     else:
         nodes = [] if network.is_complete else list(network.graph.nodes.values())
         attributes = {name for data in nodes for name in data}

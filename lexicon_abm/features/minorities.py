@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lexicon_abm._utils.arrays import Bools, Int32s, Int64s
-from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm._utils.errors import LexiconError, inside
 from lexicon_abm._utils.seeds import shuffled
 from lexicon_abm.features.draft import Draft
 from lexicon_abm.features.feature import Feature, Saved
@@ -76,7 +76,8 @@ def _choose(run: Run, saved: Saved | None) -> Bools:
     settings, network = run.settings, run.network
     committed = np.zeros(network.n_agents, bool)
     if settings.committed_nodes:
-        committed[[network.index(node) for node in settings.committed_nodes]] = True
+        with inside("committed_nodes"):
+            committed[[network.index(node) for node in settings.committed_nodes]] = True
         return committed
     n_committed = round(settings.committed * network.n_agents)
     if n_committed == 0:

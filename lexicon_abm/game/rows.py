@@ -238,6 +238,7 @@ def transfer(game: Game, agent: int, obj: int, source: int, target: int, balls: 
         if has:
             write_count(game, row, target, has + moved)
         else:
+            _check_may_revive(game)
             update_live_list(game, agent, obj, target, moved)
         write_count(game, row, source, had - moved)
         if had == moved:
@@ -251,10 +252,15 @@ def transfer(game: Game, agent: int, obj: int, source: int, target: int, balls: 
 
 
 @compilable
-def _check_new_count(game: Game, agent: int, obj: int, value: int) -> None:
-    row_of(game, agent, obj)
+def _check_may_revive(game: Game) -> None:
     if game.checked and game.config.stops_when_frozen and not game.config.is_setting_up:
         raise ValueError("A rule that sets counts can revive a word: give it freezes=False.")
+
+
+@compilable
+def _check_new_count(game: Game, agent: int, obj: int, value: int) -> None:
+    row_of(game, agent, obj)
+    _check_may_revive(game)
     if game.checked and not (0 <= value <= game.max_count and value == int(value)):
         raise ValueError(
             "A count is a whole number from 0; where agents invent, to the resolution."

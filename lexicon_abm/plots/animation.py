@@ -32,7 +32,8 @@ def _draw_accuracy(history: History, model: LexiconModel, ax: Axes) -> None:
     ax.plot(episodes, overall, label="any two agents", marker="o", markevery=[-1], clip_on=False)
     if not model.simulation.network.is_complete:
         ax.plot(episodes, nearby, "-.", label="neighbours", marker="o", markevery=[-1])
-    plot_theory(model.plan.n_objects, model.plan.n_words, ax=ax)
+    if not model.plan.settings.noise:
+        plot_theory(model.plan.n_objects, model.plan.n_words, ax=ax)
     labels = [label.replace(" assign", "\nassign") for label in ax.get_legend_handles_labels()[1]]
     ax.legend(ax.lines, labels, frameon=False, loc="center left", bbox_to_anchor=(1, 0.5))
     first = 10 ** len(str(model.plan.n_agents * model.plan.n_objects))

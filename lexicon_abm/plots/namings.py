@@ -83,13 +83,22 @@ def _draw_cells(ax: Axes, rows: Int64s, columns: Int64s, words: Int64s, colours:
     ax.tick_params(length=0)
 
 
-def _draw_chart(ax: Axes, shares: Floats, survey: ColorSurvey) -> Floats:
+def word_colours(shares: Floats, survey: ColorSurvey) -> Floats:
+    """For each word, the mean colour of the chips that it names, in sRGB."""
     use = np.maximum(shares.sum(axis=0), 1e-300)[:, None]
-    centroids = to_rgba_array(srgb_of(shares.T @ survey.positions.to_numpy() / use))
-    rows, letters = pd.factorize(survey.chart["row"], sort=True)
+    return srgb_of(shares.T @ survey.positions.to_numpy() / use)
+
+
+def chart_places(survey: ColorSurvey) -> tuple[Int64s, Int64s]:
+    """Each chip's row and column as it is drawn. The greys stand apart."""
     columns = survey.chart["column"].to_numpy()
-    words = shares.argmax(axis=1)
-    _draw_cells(ax, rows, columns + (columns > 0), words, centroids[words])  # the greys stand apart
+    return pd.factorize(survey.chart["row"], sort=True)[0], columns + (columns > 0)
+
+
+def _draw_chart(ax: Axes, shares: Floats, survey: ColorSurvey) -> Floats:
+    centroids, words = to_rgba_array(word_colours(shares, survey)), shares.argmax(axis=1)
+    _draw_cells(ax, *chart_places(survey), words, centroids[words])
+    letters = sorted(set(survey.chart["row"]))
     ax.set_yticks(range(len(letters)), letters, fontsize=7)
     ax.set_xticks([0, *range(6, 42, 5)], map(str, range(0, 41, 5)), fontsize=7)
     return centroids

@@ -6,7 +6,7 @@ from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
 
-from lexicon_abm._utils.errors import LexiconError, require_known, unknown
+from lexicon_abm._utils.errors import LexiconError, inside, require_known, unknown
 from lexicon_abm.features.draft import Unused
 from lexicon_abm.game import HEARERS, SPEAKERS
 from lexicon_abm.game.by_counts import any_object, known_object, strongest_object, strongest_word
@@ -86,12 +86,13 @@ def resolve_kinds(chosen: Mapping[str, Any]) -> tuple[list[Kind], dict[str, Unus
     if not (isinstance(chosen["kinds"], Mapping) and chosen["kinds"]):
         raise LexiconError('`kinds` maps groups to their settings: {"a": {"rule": "supervised"}}.')
     _kind(common)
-    entries = [_own_settings(group, entry) for group, entry in chosen["kinds"].items()]
-    kinds, unused = [], dict[str, Unused]()
-    for own in entries:
-        options = {**(common["rule_options"] or {}), **own.get("rule_options", {})}
-        kinds.append(_kind(common | own | {"rule_options": options}))
-        unused |= {f"kinds.{name}": why for name, why in _unused(own, kinds[-1:]).items()}
+    entries, kinds, unused = [], [], dict[str, Unused]()
+    for group, entry in chosen["kinds"].items():
+        with inside("kinds", f", for the group {group!r}"):
+            entries.append(own := _own_settings(group, entry))
+            options = {**(common["rule_options"] or {}), **own.get("rule_options", {})}
+            kinds.append(_kind(common | own | {"rule_options": options}))
+            unused |= {f"kinds.{name}": why for name, why in _unused(own, kinds[-1:]).items()}
     unused |= _unused(common, kinds)
     for name in ("rule", "speaker", "hearer"):
         if common[name] not in (None, "unsupervised") and all(name in own for own in entries):

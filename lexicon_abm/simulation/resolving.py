@@ -45,7 +45,8 @@ def _require_enough_agents(plan: Plan) -> None:
         if plan.n_agents < rule.fewest_agents and (settings["rule_options"] or {}) == rule.options:
             raise LexiconError(
                 f"The rule {rule.name} loses its lexicon among fewer than {rule.fewest_agents} "
-                "agents: raise `n_agents`, or give `rule_options` of your own."
+                f"agents with its usual options: raise `n_agents`, or change one of `rule_options` "
+                f"({', '.join(rule.options)})."
             )
 
 

@@ -27,7 +27,8 @@ from lexicon_abm import LexiconError, LexiconModel, Rule
 from lexicon_abm._utils.progress import watched_by
 from lexicon_abm.app import StatusLine, links, population_charts
 from lexicon_abm.app.accuracy_chart import accuracy_curves
-from lexicon_abm.app.episode import narrate, play_slowly
+from lexicon_abm.app.episode import narrate
+from lexicon_abm.app.episode_record import play_slowly
 from lexicon_abm.app.exports import population_script, word_script
 from lexicon_abm.app.fields import Upload, parse_number
 from lexicon_abm.app.population_form import PopulationForm
@@ -270,7 +271,7 @@ def test_pursuit_reports_its_progress_and_can_be_broken_off():
 @pytest.mark.full
 def test_each_preset_shows_what_it_says():
     def played(name, **changes):
-        model = LexiconModel(**PRESETS[name].settings | changes, rng=1)
+        model = LexiconModel(**PRESETS[name].settings | changes, rng=PRESETS[name].seed)
         model.play(10**8)
         return model
 
@@ -288,7 +289,12 @@ def test_each_preset_shows_what_it_says():
     successes = played("The name game in the laboratory").episode_log["success"]
     assert successes[:60].mean() < 0.2 < 0.6 < successes[-60:].mean()
     assert played("A language gains structure", max_episodes=0).compositionality < 0.2
-    assert played("Generations under selection").accuracy > 0.55
+    selected, neutral = (
+        played("Generations under selection", selection=s) for s in ("payoff", None)
+    )
+    assert selected.accuracy > neutral.accuracy
+    bands = played("Categories on a line").word_shares.argmax(axis=1)
+    assert np.count_nonzero(np.diff(bands)) == 2
     assert played("A language gains structure").compositionality > 0.9
     assert played("Annealing on a lattice").accuracy > 0.95
 
@@ -310,7 +316,7 @@ def test_any_labels_reach_the_script_as_text(tmp_path_factory, labels, directed)
 def test_a_subclass_keeps_its_own_step_and_fields(tmp_path):
     form = PopulationForm(Doubling, [], {})
     run = form.start({"n_agents": "5"})
-    assert [f.name for f in form.fields(run.value, run) if f.kind == "text"] == ["rng", "n_agents"]
+    assert [f.name for f in form.fields(run.value, run) if f.kind == "text"] == ["n_agents", "rng"]
     for _ in range(3):
         run.step(0.2)
     assert state_of(run_script(population_script(run), tmp_path)) == state_of(run.model)

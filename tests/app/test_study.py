@@ -32,7 +32,35 @@ def planned(request):
 def test_values_as_people_type_them():
     assert listed_values("it", "0 to 0.3 by 0.1") == ["0", "0.1", "0.2", "0.3"]
     assert listed_values("it", "100 to 350 by 100") == ["100", "200", "300"]
-    assert listed_values("it", "ring, lattice random") == ["ring", "lattice", "random"]
+    assert listed_values("it", ".02 to .06 by 0,02") == ["0.02", "0.04", "0.06"]
+    assert listed_values("it", "1,000 to 3 000 by 1e3", whole=True) == ["1000", "2000", "3000"]
+    for text in ("ring, lattice", "ring lattice", "ring,lattice,", "ring;lattice"):
+        assert listed_values("it", text) == ["ring", "lattice"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "values"),
+    [
+        ("max_episodes", "10 000, 20 500", [10_000, 20_500]),
+        ("max_episodes", "100,000, 500,000", [100_000, 500_000]),
+        ("max_episodes", "2,4,8", [2, 4, 8]),
+        ("max_episodes", "20 40 1e3", [20, 40, 1000]),
+        ("noise", "0,1; 0,25", [0.1, 0.25]),
+        ("noise", "0.1,0.25", [0.1, 0.25]),
+    ],
+)
+def test_numbers_are_read_as_in_their_own_fields(planned, name, text, values):
+    assert planned(GAME, x=name, x_values=text).axes[0].values == values
+
+
+def test_a_share_is_drawn_from_0_to_1(planned):
+    run = planned(GAME, x="n_agents", x_values="2, 3", y="n_objects", y_values="1, 2", samples="2")
+    run.play()
+    run.summary["accuracy"] = [0.001, 0.002, 0.004, 0.005]
+    assert study_frame(run, "accuracy", as_map=False)["ends"] == [0, 1]
+    assert study_frame(run, "episodes_median", as_map=False)["ends"] == []
+    colours = {point["colour"] for point in study_frame(run, "accuracy", as_map=True)["points"]}
+    assert colours <= {"#440154", "#440256"}  # the first two of viridis
 
 
 @pytest.mark.parametrize(
@@ -40,7 +68,9 @@ def test_values_as_people_type_them():
     [
         ({"x": "graph"}, "needs one of the settings"),
         ({"x_values": ""}, "as in 2, 4, 8"),
-        ({"x_values": "100,200"}, "a space after each comma"),
+        ({"x_values": "100,200"}, "write 100200, or else 100, 200"),
+        ({"x_values": "10 000"}, "ambiguous"),
+        ({"x_values": "1 to inf by 1"}, "must go upwards"),
         ({"x_values": "2 to 9 by 0"}, "must go upwards"),
         ({"x_values": "2 to 999999999 by 1"}, "at most 400 steps"),
         ({"x_values": "2, 2"}, "twice"),
@@ -82,7 +112,7 @@ def test_a_mean_that_leaves_out_runs_is_crossed(planned):
     assert not study_frame(run, "accuracy", as_map=False)["points"][0]["crossed"]
     run.summary["accuracy_n"] = 2
     (point,) = study_frame(run, "accuracy", as_map=False)["points"]
-    assert (point["crossed"], point["tip"][-1]) == (True, "3 runs played, 2 have a value")
+    assert (point["crossed"], point["tip"][-1]) == (True, "3 runs played, 2 with a value")
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Users' rules and schedulers in the compiled loop."""
 
 import copy
+from contextlib import nullcontext
 
 import pytest
 from helpers import InPython, all_counts, state_of
@@ -78,6 +79,17 @@ def test_only_whole_balls_are_transferred(balls):
     LexiconModel(rule=rule).play(1)
     with pytest.raises(LexiconError, match="whole number of balls"):
         LexiconModel(rule=rule, rule_options={"balls": balls}).play(1)
+
+
+def test_a_transfer_that_revives_a_word_is_refused_in_a_run_that_ends_when_frozen():
+    game = dict(n_objects=1, n_words=3, context_size=1, resolution=4, engine="python")
+    for freezes in (False, True):
+        rule = Rule(name="giver", learn_as_hearer=gives, options={"balls": 1.0}, freezes=freezes)
+        model = LexiconModel(rule=rule, **game)
+        for agent in model.population:
+            agent.counts = [[2, 0, 2]]
+        with pytest.raises(LexiconError, match="freezes=False") if freezes else nullcontext():
+            model.play(1)
 
 
 @pytest.mark.compiled

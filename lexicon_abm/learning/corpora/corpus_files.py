@@ -308,20 +308,43 @@ def _gold_pair(path: Path, line: int, word: str, obj: str) -> tuple[str, str]:
     return words[0], object_name(obj)
 
 
-def read_gold(path: FileOrFrame, *, columns: Columns = None) -> set[tuple[str, str]]:
+def _ask_about_header(table: Table, corpus: Corpus) -> None:
+    """Ask if neither cell of the first row is in the corpus, though those of a later row are."""
+    words, objects = set(corpus.words.names), set(corpus.objects.names)
+    first, *others = (
+        (not words.isdisjoint(tokenise(word)), object_name(obj) in objects)
+        for word, obj in zip(table["word"], table["object"], strict=True)
+    )
+    if not any(first) and any(map(all, others)):
+        one, other = table.cells.iloc[0]
+        raise table.ask(
+            f"neither {one!r} nor {other!r} is in the corpus, so they may be headings",
+            answer(f"if {one} heads the words", word=1, object=2, gold_header="yes"),
+            answer(f"if {other} heads the words", word=2, object=1, gold_header="yes"),
+            answer("if they are a pair", gold_header="no"),
+            line=table.cells.index[0],
+        )
+
+
+def read_gold(
+    path: FileOrFrame, *, columns: Columns = None, corpus: Corpus | None = None
+) -> set[tuple[str, str]]:
     """Read a gold lexicon: (word, object) pairs, normalised as in a corpus.
 
     Each line has a word and its object, separated by spaces or, if the object's name has spaces, by
     a comma, semicolon or tab. Under the header `word`, `object`, the columns may come in any order.
-    Without one, lines that start with `#` are skipped, and a header of unknown words reads as a
-    pair.
+    Without one, lines that start with `#` are skipped. A header of unknown words can be told from a
+    pair only by `corpus` or `columns`.
 
     Args:
         path: The file, or a DataFrame.
         columns: What it does not say, as in "word=2, object=toy", or `gold_header=yes` or `no`.
+        corpus: The one that it belongs to. A first row that has nothing of it is asked about.
     """
     given = checked_columns(columns, _GOLD_KEYS)
     table = _gold_table(_opened(path), given)
+    if corpus and table.is_text and not (table.headings or given):
+        _ask_about_header(table, corpus)
     path = table.path
     rows = table.cells[table.roles["word"] + table.roles["object"]]
     gold = {

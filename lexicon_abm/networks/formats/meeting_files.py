@@ -19,7 +19,7 @@ from lexicon_abm._io.rows import BLANKS, COMMENT, SEPARATORS
 from lexicon_abm._io.table import Table
 from lexicon_abm._io.table_files import FileOrFrame, Source, has_header, open_source, parse_table
 from lexicon_abm._io.text_files import tell
-from lexicon_abm.networks.formats.meeting_json import from_json
+from lexicon_abm.networks.formats.meeting_json import from_json, is_json
 from lexicon_abm.networks.formats.meeting_lines import WHEN, members_by_line
 
 _OPTIONS = ("nobody", "names")
@@ -96,6 +96,17 @@ def _groups_in(source: Source, given: Given) -> tuple[Groups, Table]:
         table = parse_table(headed, _BY_MEETING, given).require()
         return _from_columns(table), table
     return members_by_line(bare, _BY_MEETING, given)
+
+
+def says_it_lists_meetings(source: Source) -> bool:
+    """By being JSON, or by its headings."""
+    bare = source._replace(text=COMMENT.sub("", source.text))
+    first_line = bare.text.lstrip().partition("\n")[0]
+    return (
+        is_json(source)
+        or any(has_header(bare, layout, {}) for layout in (_BY_MEMBER, _BY_MEETING))
+        or bool(re.search(r"(?i)\b(member|participant)[ _.]?\d", first_line))
+    )
 
 
 def read_meetings(path: FileOrFrame, *, columns: Columns = None) -> list[list[str]]:

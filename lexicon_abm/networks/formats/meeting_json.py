@@ -43,11 +43,19 @@ def _parsed(source: Source) -> Any:
         raise file_error(source.path, None, f"this is not valid JSON ({fault}): {_FORMS}") from None
 
 
+def is_json(source: Source) -> bool:
+    first = source.text.lstrip().partition("\n")[0].strip().removesuffix(",")
+    return (
+        format_of(source.path) in (".json", ".jsonl", ".hif")
+        or first in ("[", "{")
+        or first.startswith(("[[", '{"', "[{"))
+        or literal_list(first) is not None
+    )
+
+
 def from_json(source: Source) -> Source:
     """The source as rows if its text is meant as JSON, and otherwise as it is."""
-    first = source.text.lstrip().partition("\n")[0].strip().removesuffix(",")
-    is_json = format_of(source.path) in (".json", ".jsonl", ".hif") or first in ("[", "{")
-    if not (is_json or first.startswith(("[[", '{"', "[{")) or literal_list(first) is not None):
+    if not is_json(source):
         return source
     value = _parsed(source)
     if isinstance(value, dict):
