@@ -1,6 +1,8 @@
 """Frames a second in a real browser, beside Mesa's own frame and plot.
 
 python benchmarks/app.py
+
+The colour preset needs the World Color Survey in the folder that LEXICON_ABM_DATA names.
 """
 
 import sys
@@ -29,8 +31,10 @@ COUNT_PICTURES = """() => {
     document.addEventListener("load", event => pictures += event.target.matches("img"), true);
 }"""
 # A chart draws only when its data has changed, at most once a screen frame. The slowest counts.
-CHARTS = """() => Math.min(...["network", "accuracy", "shares"].map(
-    name => +document.querySelector(`.lexicon-${name} [data-frames]`).dataset.frames))"""
+FRAMES_OF = """() => Math.min(...{}.map(
+    name => +document.querySelector(`.lexicon-${{name}} [data-frames]`).dataset.frames))"""
+CHARTS = FRAMES_OF.format(["network", "accuracy", "shares"])
+NAMINGS = FRAMES_OF.format(["naming", "plane", "agent"])
 
 
 def frames_a_second(tab, count, play):
@@ -59,6 +63,14 @@ with chromium() as browser, tempfile.TemporaryDirectory() as folder:
             measured = f"{rate:.1f} frames a second, {rate / baseline:.1f}x"
             met = rate >= target * baseline
             report(f"four panels, {agents:,} agents", measured, f">= {target:.2g}x", met)
+        tab = Tab(browser, url)
+        tab.choose("Preset", "Colour names")
+        tab.type("Cap on episodes", "1e9")  # so that it is still playing at the end
+        tab.plot("plane")
+        rate = frames_a_second(tab, NAMINGS, "Play")
+        tab.page.close()
+        measured = f"{rate:.1f} frames a second, {rate / baseline:.1f}x"
+        report("colour names", measured, ">= 10 frames", rate >= 10)
         tab, started = Tab(browser, url), time.perf_counter()
         tab.button("Play").click()
         expect(tab.status).to_contain_text("Stopped")

@@ -1,6 +1,8 @@
 """How long each of the app's presets takes to move, from an empty cache and after one run.
 
 python benchmarks/presets.py
+
+The colour preset needs the World Color Survey in the folder that LEXICON_ABM_DATA names.
 """
 
 import os

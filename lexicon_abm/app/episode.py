@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import solara
 
+from lexicon_abm._utils.plurals import counted
 from lexicon_abm.app.episode_record import COUNTS, Births, EpisodeRecord, Participant
 from lexicon_abm.app.pragmatics import Reasoning
-from lexicon_abm.app.status import counted
 from lexicon_abm.game.state import NONE
 from lexicon_abm.game.structure import Labels
 

@@ -115,13 +115,9 @@ def WordSharesPanel(model: LexiconModel) -> Any:
 
 @solara.component
 def _Matrices(model: LexiconModel, agents: list[int]) -> Any:
-    frames: Any = use_model_data(
-        model, lambda: population_charts.matrix_frames(model, agents), agents
-    ) or [
-        None,
-        None,
-    ]
-    return solara.Div([chart("cells", {}, frame) for frame in frames], classes=["lexicon-pair"])
+    frames = use_model_data(model, lambda: population_charts.matrix_frames(model, agents), agents)
+    charts = [chart("cells", {}, frame) for frame in frames or (None, None)]
+    return solara.Div(charts, classes=["lexicon-pair"])
 
 
 @solara.component
@@ -163,10 +159,10 @@ def MatricesPanel(model: LexiconModel) -> Any:
         text = str(network.nodes[agents[side]]) if wrong[side] is None else wrong[side]
         return solara.InputText(label, text, find, dense=True, hide_details=True)
 
-    fields = [field(0, "Left agent", _clicked.set), field(1, "Right agent", set_second)]
-    body = _Matrices(model, agents)
-    if model.n_objects == 1 and model.n_agents > 2:
-        fields, body = fields[:1], _SingleRows(model, first)
+    has_rows = model.n_objects == 1 and model.n_agents > 2
+    fields = [field(0, "From agent" if has_rows else "Left agent", _clicked.set)]
+    fields += [] if has_rows else [field(1, "Right agent", set_second)]
+    body = _SingleRows(model, first) if has_rows else _Matrices(model, agents)
     if mistakes := [f"There is no agent {name!r}. " for name in wrong if name is not None]:
         body = solara.Div(mistakes, classes=["lexicon-problem"])
     return card("lexicon-matrices", "Matrices", fields, body)

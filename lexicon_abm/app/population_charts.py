@@ -167,7 +167,8 @@ def describe_agent(model: LexiconModel, index: int) -> list[str]:
     lines = [f"Agent {agent.node}" + ", committed" * agent.committed]
     lines += [f"Group {agent.group}"] * (len(model.simulation.roster.group_names) > 1)
     lines += [f"Age {agent.age:,}", f"Understands {agent.accuracy:.1%}"]
-    lines.append(f"Words: {_abridged(words, len(words))}")
+    if not isinstance(model.plan.settings.space, str):  # or else a chart shows them
+        lines.append(f"Words: {_abridged(words, len(words))}")
     if network.is_complete:
         lines.append("Neighbours: everyone")
     else:

@@ -20,12 +20,14 @@ PRESETS = {
         "Neighbours agree first. Dialects form, and then swallow each other.",
         dict(rule="lateral-inhibition", topology="lattice", n_agents=400, n_objects=5, n_words=8),
         ("rule", "topology", "n_agents", "n_objects", "n_words"),
+        seed=11,
     ),
     "Colour names": Preset(
         "Ten agents name 330 colour chips, and use a word for similar chips too. Their categories "
         "come to look like those of real languages.",
         dict(**_GENERALISING, space="colors", width=14, n_words=8, max_episodes=60_000),
         ("n_words", "width", "n_agents"),
+        seed=7,
     ),
     "Categories on a line": Preset(
         "Thirty shades lie on a line, and a near miss counts. Three words divide it into bands.",
@@ -44,11 +46,13 @@ PRESETS = {
         "Two agents agree, but on average do no better than words given out at random.",
         dict(rule="unsupervised", n_agents=2, n_objects=16, n_words=8, resolution=10_000),
         ("rule", "n_objects", "n_words"),
+        seed=3,
     ),
     "The collapse into few words": Preset(
         "In a crowd with no feedback, popular words come to name everything.",
         dict(rule="unsupervised", n_agents=100, n_objects=16, n_words=8, resolution=1000),
         ("rule", "n_agents", "n_words"),
+        seed=3,
     ),
     "The exclusive speaker": Preset(
         "Speakers avoid words that already name something, and reach the optimum.",
@@ -71,6 +75,7 @@ PRESETS = {
             max_episodes=2_000_000,
         ),
         ("committed", "option.beta", "n_agents"),
+        seed=4,
     ),
     "The tipping point at 25%": Preset(
         "Those who follow the majority that they remember yield to a quarter. "
@@ -84,6 +89,7 @@ PRESETS = {
             max_episodes=2_000_000,
         ),
         ("committed", "option.memory", "n_agents"),
+        seed=5,
     ),
     "Talking in groups": Preset(
         "Nine meet at a time, and a committed tenth wins. With a Group size of 5 it fails.",
@@ -130,6 +136,7 @@ PRESETS = {
             max_episodes=500,
         ),
         ("selection", "lessons", "n_agents"),
+        seed=3,
     ),
     "A language gains structure": Preset(
         "Each episode is a child who hears 14 words. A random language becomes a regular one.",
@@ -148,5 +155,6 @@ PRESETS = {
         "With no feedback at all, agents who cool slowly find one lexicon for everybody.",
         dict(rule="annealed", topology="lattice", n_agents=100, n_objects=16),
         ("option.cooling", "n_agents", "n_objects"),
+        seed=5,
     ),
 }

@@ -45,6 +45,7 @@ def _open_table(error: FileError) -> dict[str, Any] | None:
         return None
     settled = {number: role for role, numbers in error.roles.items() for number in numbers}
     asked = [role for one in asking for role in one.roles]
+    has_other_layout = not {*error.roles, *error.open_roles}.issuperset(asked)
     return {
         "field": asking[0].setting,
         "columns": [
@@ -52,7 +53,7 @@ def _open_table(error: FileError) -> dict[str, Any] | None:
             for number, cells in enumerate(zip(*_first_rows(error), strict=True), 1)
         ],
         "roles": list(dict.fromkeys([*asked, *error.open_roles])),
-        "required": list(error.needed_roles),
+        "required": [] if has_other_layout else list(error.needed_roles),
         "header_key": error.header_key,
     }
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import solara
 
+from lexicon_abm._utils.plurals import counted
 from lexicon_abm.app.accuracy_chart import theory_levels
 from lexicon_abm.app.charts import use_model_data
 from lexicon_abm.app.population_charts import count_isolated, history_of
@@ -22,10 +23,6 @@ _ENDINGS = {
     "end-of-contacts": "Stopped at the last contact: the lexicon may still have been changing.",
     "until": "Stopped: the condition given as “Until” is met.",
 }
-
-
-def counted(number: float, thing: str) -> str:
-    return f"{number:,.0f} {thing}{'' if number == 1 else 's'}"
 
 
 def _describe_state(model: LexiconModel) -> str:

@@ -8,8 +8,8 @@ from matplotlib import colormaps
 from matplotlib.colors import to_hex
 from matplotlib.ticker import MaxNLocator
 
+from lexicon_abm._utils.plurals import counted
 from lexicon_abm.app.charts import Data
-from lexicon_abm.app.status import counted
 from lexicon_abm.app.study_run import OUTCOMES, StudyRun
 from lexicon_abm.measures import SHARE, range_of
 from lexicon_abm.plots.style import FILLS, PALE
@@ -50,7 +50,7 @@ def _lacks_values(counts: Any, measure: str) -> bool:
 def _tooltip_lines(measure: str, counts: Any, value: float, low: float, high: float) -> list[str]:
     lines = [f"{in_words(measure)}: not known"]
     if math.isfinite(value):
-        interval = f"95% interval: {_format(low)} to {_format(high)}"
+        interval = f"95% interval: {_format(round(low, 9) + 0.0)} to {_format(high)}"
         if not (math.isfinite(low) or math.isfinite(high)):
             interval = "too few runs for an interval"
         elif low == high:  # which would pass for certainty

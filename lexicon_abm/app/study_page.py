@@ -7,13 +7,14 @@ from typing import Any
 import solara
 
 from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm._utils.plurals import counted
 from lexicon_abm.app.charts import card, chart
 from lexicon_abm.app.controls import Download, Notices
 from lexicon_abm.app.exports import study_toml
 from lexicon_abm.app.fields import Value
 from lexicon_abm.app.panels import Choice
 from lexicon_abm.app.player import Player
-from lexicon_abm.app.status import counted, status_line
+from lexicon_abm.app.status import status_line
 from lexicon_abm.app.study_chart import in_words, study_frame
 from lexicon_abm.app.study_form import StudyForm
 from lexicon_abm.app.study_run import OUTCOMES, StudyRun

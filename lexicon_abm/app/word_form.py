@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import nullcontext
+from pathlib import Path
 from typing import Any
 
-from lexicon_abm._io.file_errors import FileError
+from lexicon_abm._io.file_errors import FileError, file_error
 from lexicon_abm._utils.catalog import spell
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.app.fields import (
@@ -73,9 +74,9 @@ def _uploaded_gold(value: Value, corpus: Corpus) -> tuple[Gold, str]:
     words, objects = set(corpus.words.names), set(corpus.objects.names)
     if not any(word in words and obj in objects for word, obj in gold):
         name = value["file"].name if "file" in value else f"the {value['corpus']} corpus"
-        raise LexiconError(
-            f"{upload.name} has no word and object that are both in {name}: choose a corpus and a "
-            "gold lexicon that belong together, or remove one."
+        mend = "choose a corpus and a gold lexicon that belong together, or remove one"
+        raise file_error(
+            Path(upload.name), None, f"it has no word and object that are both in {name}: {mend}"
         )
     return gold, said[0]
 

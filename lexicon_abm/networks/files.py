@@ -8,6 +8,7 @@ from lexicon_abm._io.columns import Columns, Given, checked_columns, choice, onl
 from lexicon_abm._io.file_errors import file_error
 from lexicon_abm._io.table_files import FileOrFrame, Source, open_source, path_of
 from lexicon_abm._io.text_files import format_of, tell
+from lexicon_abm._utils.plurals import counted
 from lexicon_abm.networks.formats.edge_tables import EDGES, NODES, parse_edges, read_node_table
 from lexicon_abm.networks.formats.gml_files import parse_gml
 from lexicon_abm.networks.formats.graphml_writer import write_graphml
@@ -146,6 +147,6 @@ def read_network(
     is_weighted = any(weight is not None for *_, weight in graph.edges(data="weight"))
     direction = "directed" if graph.is_directed() else "undirected"
     kind = f"{direction}, {'weighted' if is_weighted else 'unweighted'}"
-    counts = f"{len(graph):,} nodes and {graph.number_of_edges():,} edges ({kind})"
+    counts = f"{len(graph):,} nodes and {counted(graph.number_of_edges(), 'edge')} ({kind})"
     tell(listing.path, counts, "; ".join(listing.notes) or "its edges have no attributes")
     return graph

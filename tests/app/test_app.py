@@ -413,6 +413,37 @@ def test_the_hearers_table_holds_what_decides_its_guess():
     assert replay.hearer.moved.any()
 
 
+def test_a_pragmatic_speakers_reasoning_gives_its_chances():
+    options = {"habit": 2, "rationality": 3, "prior": 0.4}
+    model = LexiconModel(
+        rule="rsa", rule_options=options, n_objects=5, context_size=3, max_episodes=99, rng=1
+    )
+    model.play(20)
+    replay = play_slowly(model)
+    weights = replay.reasoning.fit**2 * replay.reasoning.clarity**3
+    np.testing.assert_allclose(
+        replay.speaker.before[replay.episode.topic], 100 * weights / weights.sum()
+    )
+    np.testing.assert_allclose(
+        population_charts.speech_of(model, 1), model.population[1].verbalization
+    )
+
+
+@pytest.mark.parametrize(
+    ("settings", "at_fault"),
+    [
+        ({"committed_nodes": [0, 99]}, "committed_nodes"),
+        ({"topology": "ring", "edge_changes": [{"at": 5, "add": [[0, 77]]}]}, "edge_changes"),
+        ({"kinds": {"a": {"speaker": "mach"}, "b": {}}}, "kinds"),
+        ({"noise": -5}, "noise"),
+    ],
+)
+def test_an_error_carries_the_setting_at_fault(settings, at_fault):
+    with pytest.raises(LexiconError) as refusal:
+        LexiconModel(rule="naming-game", n_agents=6, **settings)
+    assert refusal.value.settings[0] == at_fault
+
+
 def test_both_at_once_are_told_so():
     model = LexiconModel(rule="naming-game", exchange="simultaneous", rng=1)
     replay = play_slowly(model)

@@ -289,7 +289,7 @@ def test_a_broken_panel_and_a_refused_file_spare_the_rest_of_an_own_app(browser,
         expect(tab.panel("network")).to_contain_text("dialect")
         tab.upload("ring.txt", "a b\nb c\n")
         tab.button("Remove ring.txt").click()
-        expect(tab.field("Agents P")).to_have_attribute("placeholder", "34")
+        expect(tab.field("Agents in your network")).to_have_attribute("placeholder", "34")
 
 
 def test_any_panel_follows_the_run_and_an_own_parameter_has_a_field(browser, traced):
@@ -327,9 +327,11 @@ def test_a_learner_that_goes_trial_by_trial_can_be_cancelled_or_replaced(browser
         for stop in (tab.button("Cancel").click, lambda: tab.choose("Learner", "cooc")):
             tab.button("Step").click()
             expect(tab.panel("waiting")).to_contain_text(re.compile(r"\d%"))
+            tab.field("Search").fill("dog")
             stop()
             wait_for(trace, growing=False)
             expect(tab.status).to_contain_text("heard 0 of")
+            expect(tab.panel("lexicon")).to_contain_text("No such word has been heard.")
 
 
 def test_a_study_can_be_cancelled_goes_on_and_ends_with_its_tab(browser, traced):

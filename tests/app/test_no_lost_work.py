@@ -57,12 +57,15 @@ def test_a_studys_run_changes_no_setting_and_back_returns_to_the_same_view(linke
 @pytest.mark.full
 def test_a_studys_values_are_read_as_in_the_other_fields(linked):
     tab = linked(SMALL + "&page=study&study.x=max_episodes&study.samples=1")
-    for text, caps in (("10 000, 20 500", [10_000, 20_500]), ("100,000, 500,000", [1e5, 5e5])):
+    for text, caps in (
+        ("10 000, 20 500", [10_000, 20_500]),
+        ("100,000, 500,000, 600,000, 700,000", [1e5, 5e5, 6e5, 7e5]),
+    ):
         tab.type("Its values", text)
         tab.button("Run the study").click()
+        expect(tab.status).to_have_text(f"{len(caps)} of {len(caps)} runs played. Done.")
         tab.plot("study").press("ArrowRight")
-        expect(tab.status).to_have_text("2 of 2 runs played. Done.")
-        expect(tab.tip("study", 0.06, 0.06)).to_contain_text(text.split(", ")[0])
+        expect(tab.panel("study")).to_contain_text(f"Cap on episodes {text.split(', ')[0]}")
         assert pd.read_csv(io.StringIO(tab.download("Rows")))["max_episodes"].tolist() == caps
     tab.choose("Vary", "Noise")
     tab.type("Its values", ".02 to .06 by .02")

@@ -34,10 +34,28 @@ page = LexiconApp(
     n_agents=6,
 )
 """
+FRAGILE = """
+from lexicon_abm import LexiconModel
+from lexicon_abm.app import LexiconApp
+
+class Fragile(LexiconModel):
+    def step(self):
+        1 / (self.n_agents - 3)
+        super().step()
+
+page = LexiconApp(Fragile, rule="naming-game")
+"""
 
 
 def data_of(tab):
     return pd.read_csv(io.StringIO(tab.download("Data")))
+
+
+def colours_in(tab, panel):
+    """How many fill a hundredth of the picture, white aside."""
+    pixels = tab.pixels(panel).reshape(-1, 3)
+    _, counts = np.unique(pixels[pixels.min(axis=1) < 250], axis=0, return_counts=True)
+    return np.count_nonzero(counts > len(pixels) / 100)
 
 
 def bottom_of(part):
@@ -86,7 +104,7 @@ def test_categories_form_on_a_line_and_an_episode_explains_why(tab, tmp_path):
 def test_colour_names_emerge_beside_the_nearest_language(tab, tmp_path):
     tab.choose("Preset", "Colour names")
     expect(tab.panel("plane")).to_contain_text("102 languages")
-    assert tab.colourful("naming") < 0.01
+    assert colours_in(tab, "naming") <= 2  # one colour, and its seams
     tab.finish()
     model, survey = tab.run_script(tmp_path), load_color_survey()
     distances = {
@@ -98,7 +116,7 @@ def test_colour_names_emerge_beside_the_nearest_language(tab, tmp_path):
     )
     assert data_of(tab)["nearest_language"].iloc[-1] == pytest.approx(distances[nearest])
     assert distances[nearest] < 0.2
-    assert tab.colourful("naming") > 0.3
+    assert colours_in(tab, "naming") > 3
     informativeness = survey.plane.score(model.word_shares).informativeness
     expect(tab.tip("plane", 0.9, 0.7)).to_contain_text(f"informativeness: {informativeness:.3f}")
     agent = tab.click_an_agent()
@@ -111,7 +129,8 @@ def test_colour_names_emerge_beside_the_nearest_language(tab, tmp_path):
 
 @pytest.mark.full
 def test_the_default_child_is_the_commands(linked):
-    tab = linked("?page=words&words.learner=pursuit")
+    tab = linked("?page=words")
+    tab.choose("Learner", "pursuit")
     tab.finish()
     flags = ("--corpus", "generated", "--learner", "pursuit", "--json")
     printed = json.loads(invoke("learn", *flags).stdout)
@@ -158,7 +177,7 @@ def test_a_studys_chart_has_a_true_axis_and_marks_what_was_cut_off(linked):
     tab.button("Run the study").click()
     expect(tab.status).to_contain_text("Done")
     told = tab.tip("study", 0.1, 0.85)  # accuracies near 0 are at the foot of the chart
-    expect(told).to_contain_text(re.compile("too few runs for an interval1 run played, 1 cut off"))
+    expect(told).to_contain_text(re.compile(r"interval: 0 to 0.9\d\d1 run played, 1 cut off"))
     tab.choose("Show", "median episodes")
     expect(tab.tip("study", 0.1, 0.05)).to_contain_text("median episodes: not known")
     tab.page.mouse.move(0, 0)
@@ -220,3 +239,14 @@ def test_a_narrow_window_clips_neither_charts_nor_tables(linked, width):
     assert not np.any(tables.evaluate_all("all => all.map(t => t.scrollWidth > t.clientWidth)"))
     first, second = (table.bounding_box() for table in tables.all())
     assert first["x"] + first["width"] < second["x"] or first["y"] < second["y"]
+
+
+@pytest.mark.full
+def test_a_study_counts_its_failed_runs_apart(browser, tmp_path):
+    (tmp_path / "app.py").write_text(FRAGILE)
+    query = "?page=study&study.x=n_agents&study.x_values=2; 3&study.samples=2"
+    with serve(tmp_path / "app.py") as url, clean_tab(browser, url, query) as tab:
+        tab.button("Run the study").click()
+        expect(tab.status).to_contain_text(re.compile("2 of 4 runs played, and 2 failed.*Done"))
+        rows = pd.read_csv(io.StringIO(tab.download("Rows")))
+        assert rows["failure"].notna().tolist() == [False, False, True, True]

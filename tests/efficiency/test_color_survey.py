@@ -29,6 +29,15 @@ def test_the_languages_scores(survey):
     assert np.std([*table.values()], 0)[2:] == pytest.approx([0.075, 0.053], abs=1e-3)
 
 
+def test_the_nearest_language_is_that_of_the_least_distance(survey):
+    assert survey.nearest(survey.languages[7]) == (7, pytest.approx(0, abs=1e-12))
+    by_lightness = np.eye(3)[np.digitize(survey.positions["L"], [35, 70])]
+    for naming in (by_lightness, np.random.default_rng(1).dirichlet([0.1] * 5, 330)):
+        distances = {n: survey.plane.distance(naming, one) for n, one in survey.languages.items()}
+        number = min(distances, key=distances.get)
+        assert survey.nearest(naming) == (number, pytest.approx(distances[number]))
+
+
 def test_the_kept_copy_of_the_answers_gives_the_same(survey):
     again = load_color_survey()
     assert all(one.equals(again.languages[number]) for number, one in survey.languages.items())

@@ -58,7 +58,7 @@ def test_learn_shares_the_flag_between_corpus_and_gold(tmp_path):
     assert result.stderr.splitlines() == [
         f"Read 2 utterances, 3 words, 2 objects from {corpus}: "
         "columns utterance=said, objects=toys.",
-        f"Read 1 gold pairs from {gold}: columns word=name, object=toy.",
+        f"Read 1 gold pair from {gold}: columns word=name, object=toy.",
     ]
 
 
@@ -118,7 +118,7 @@ def test_an_uploaded_corpus_and_gold():
     value |= {"gold_file": Upload("g", b"cup mug")}
     notes = {field.name: field.note for field in form.fields(value, form.start(value))}
     assert notes["file"].endswith("from c.csv: columns utterance=said, objects=objects.")
-    assert notes["gold_file"] == "Read 1 gold pairs from g: columns word=2, object=1."
+    assert notes["gold_file"] == "Read 1 gold pair from g: columns word=2, object=1."
 
 
 def test_the_population_page_has_a_field_for_columns():

@@ -180,6 +180,23 @@ def test_gold(write, text):
     assert read_gold(write(text)) == {("don't", "007"), ("na", "ball")}
 
 
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        ("Wort,Objekt\nthe,dog\n", "word=1, object=2"),
+        ("Objekt;Wort\ndog;the\n", "word=2, object=1"),
+    ],
+)
+def test_a_golds_first_row_that_is_not_in_the_corpus_is_asked_about(write, text, columns):
+    corpus = corpus_from_lists([["the", "cat"]], [["dog"]])
+    with pytest.raises(LexiconError, match="may be headings") as question:
+        read_gold(write(text), corpus=corpus)
+    answer = f"{columns}, gold_header=yes"
+    assert answer in [one.value for one in question.value.answers]
+    assert read_gold(write(text), columns=answer, corpus=corpus) == {("the", "dog")}
+    assert len(read_gold(write("cat,ball\nthe,dog\n"), corpus=corpus)) == 2
+
+
 @pytest.mark.parametrize("line", ["dog", "a teddy bear", "a dog,dog", "dog,", "dog NA", "a;b,c"])
 def test_malformed_gold(write, line):
     with pytest.raises(LexiconError, match=r"gold\.txt, line 2: "):

@@ -1,7 +1,7 @@
 """Reading corpora and gold lexicons from files."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import pandas as pd
@@ -32,6 +32,7 @@ from lexicon_abm._io.table_files import (
 )
 from lexicon_abm._io.text_files import format_of, tell
 from lexicon_abm._utils.errors import LexiconError
+from lexicon_abm._utils.plurals import counted
 from lexicon_abm.learning.corpora import transcripts
 from lexicon_abm.learning.corpora.corpus import Corpus, Tokens
 from lexicon_abm.learning.corpora.text import (
@@ -311,11 +312,15 @@ def _gold_pair(path: Path, line: int, word: str, obj: str) -> tuple[str, str]:
 def _ask_about_header(table: Table, corpus: Corpus) -> None:
     """Ask if neither cell of the first row is in the corpus, though those of a later row are."""
     words, objects = set(corpus.words.names), set(corpus.objects.names)
-    first, *others = (
-        (not words.isdisjoint(tokenise(word)), object_name(obj) in objects)
-        for word, obj in zip(table["word"], table["object"], strict=True)
-    )
-    if not any(first) and any(map(all, others)):
+    pairs = list(zip(table["word"], table["object"], strict=True))
+
+    def in_corpus(word: str, obj: str) -> tuple[bool, bool]:
+        return not words.isdisjoint(tokenise(word)), object_name(obj) in objects
+
+    def fits(pair: tuple[str, str], test: Callable[[Iterable[bool]], bool]) -> bool:
+        return test(in_corpus(*pair)) or test(in_corpus(*reversed(pair)))
+
+    if not fits(pairs[0], any) and any(fits(pair, all) for pair in pairs[1:]):
         one, other = table.cells.iloc[0]
         raise table.ask(
             f"neither {one!r} nor {other!r} is in the corpus, so they may be headings",
@@ -354,7 +359,7 @@ def read_gold(
     }
     first = f"no header, so the first pair is {' - '.join(rows.iloc[0])}"
     how = table.describe() if table.headings or "word" in given else first
-    tell(path, f"{len(gold):,} gold pairs", how)
+    tell(path, counted(len(gold), "gold pair"), how)
     return gold
 
 

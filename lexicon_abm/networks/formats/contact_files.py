@@ -12,6 +12,7 @@ from lexicon_abm._io.rows import BLANKS, SEPARATORS
 from lexicon_abm._io.table import Table
 from lexicon_abm._io.table_files import FileOrFrame, fitting_formats, open_source, parse_table
 from lexicon_abm._io.text_files import tell
+from lexicon_abm._utils.plurals import counted
 from lexicon_abm.networks.contacts import DIRECTED, UNDIRECTED
 from lexicon_abm.networks.formats import link_lists
 from lexicon_abm.networks.formats.link_lists import SOURCES, TARGETS, TIMES
@@ -123,7 +124,7 @@ def read_contacts(
         directed = [plain(table.names_of(end)[0]) for end in "ij"] == DIRECTED[1:]
     times = _times(table)
     first, last = table["time"][[times.idxmin(), times.idxmax()]]
-    counts = f"{len(times):,} contacts of {len({*i, *j}):,} people"
+    counts = f"{counted(len(times), 'contact')} of {len({*i, *j}):,} people"
     how = f"{table.describe()}; times {first} to {last}"
     tell(path, f"{counts} ({'directed' if directed else 'undirected'})", how)
     names = DIRECTED if directed else UNDIRECTED

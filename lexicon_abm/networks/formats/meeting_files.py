@@ -19,6 +19,7 @@ from lexicon_abm._io.rows import BLANKS, COMMENT, SEPARATORS
 from lexicon_abm._io.table import Table
 from lexicon_abm._io.table_files import FileOrFrame, Source, has_header, open_source, parse_table
 from lexicon_abm._io.text_files import tell
+from lexicon_abm._utils.plurals import counted
 from lexicon_abm.networks.formats.meeting_json import from_json, is_json
 from lexicon_abm.networks.formats.meeting_lines import WHEN, members_by_line
 
@@ -159,5 +160,5 @@ def read_meetings(path: FileOrFrame, *, columns: Columns = None) -> list[list[st
     if n_alone := len(groups) - len(meetings):
         how += f"; groups of fewer than two, which are left out: {n_alone:,}"
     people = {name for members in meetings for name in members}
-    tell(source.path, f"{len(meetings):,} groups of {len(people):,} people", how)
+    tell(source.path, f"{counted(len(meetings), 'group')} of {len(people):,} people", how)
     return meetings
