@@ -22,7 +22,7 @@ from lexicon_abm._io.text_files import format_of, read_text, tell
 from lexicon_abm._utils.errors import LexiconError
 
 MOST_OBJECTS = 5000
-_NAME_HEADING = re.compile(r"|unnamed:0|(object|name|word|label|id|item|stimulus|chip)s?")
+_NAME_HEADING = re.compile(r"|unnamed:0|(object|name|word|label|id|index|item|stimulus|chip)s?")
 _AXIS_HEADING = re.compile(r"[xyzl]\*?|(x|v|pc|dim|dimension)?[01]")
 _INTEGER = re.compile(r"0|[1-9]\d*")
 
@@ -109,13 +109,23 @@ def _frame_of(name: str, given: Any, is_square: bool) -> pd.DataFrame:
         raise LexiconError(
             f"`{name}` must be a table of numbers, with rows of one length."
         ) from None
+    return _with_names_as_index(table, is_square)
+
+
+def _with_names_as_index(table: pd.DataFrame, is_square: bool) -> pd.DataFrame:
+    """No column of names or ids stays among the numbers. Of several, text is preferred."""
+    names_a_column = is_square and len(table) == table.shape[1]
+    texts: list[str] = []
+    ids: list[str] = []
     for place, heading in enumerate(table.columns if table.shape[1] > 1 else ()):
         if isinstance(heading, str) and heading not in table.index:
-            is_text = place == 0 and not pd.api.types.is_numeric_dtype(table.iloc[:, 0])
-            names_a_column = is_square and len(table) == table.shape[1]
-            if is_text or (_NAME_HEADING.fullmatch(plain(heading)) and not names_a_column):
-                return table.set_index(heading).rename_axis("object")
-    return table
+            is_text = not pd.api.types.is_numeric_dtype(table.iloc[:, place])
+            is_of_names = _NAME_HEADING.fullmatch(plain(heading)) and not names_a_column
+            if is_of_names or (is_text and place == 0):
+                (texts if is_text else ids).append(heading)
+    if texts or (ids and pd.api.types.is_numeric_dtype(table.index)):
+        table = table.set_index(texts.pop(0) if texts else ids.pop()).rename_axis("object")
+    return table.drop(columns=[other for other in texts + ids if other not in table.index])
 
 
 def _checked(name: str, table: pd.DataFrame) -> pd.DataFrame:
@@ -143,7 +153,13 @@ def _by_number(table: pd.DataFrame) -> pd.DataFrame:
 
 def coordinates(name: str, given: Any) -> pd.DataFrame:
     """Object x dimension, from a table or a file. A first column may name the objects."""
-    table = _by_number(_checked(name, _frame_of(name, given, is_square=False)))
+    as_given = _checked(name, _frame_of(name, given, is_square=False))
+    table = _by_number(as_given)
+    if table is not as_given and not as_given.index.name:
+        raise LexiconError(
+            f"The rows of `{name}` are not in the order of their index: use sort_index() if that "
+            "numbers the objects, or else reset_index(drop=True)."
+        )
     first, heading = table.iloc[:, 0], table.columns[0]
     is_of_a_file = isinstance(given, str | PathLike)
     is_named = isinstance(heading, str) and _AXIS_HEADING.fullmatch(plain(heading))

@@ -143,7 +143,7 @@ const KINDS = {
       describe(x, y) {
         for (let obj = 0; obj < count; obj++) {
           const [column, row, word, share] = cell(obj);
-          if (column === Math.round(x) && row === Math.round(y)) return [`object ${obj}`, `${frame.words[word]}: ${share.toFixed(3)}`];
+          if (column === Math.round(x) && row === Math.round(y)) return [frame.chips ? `chip ${obj + 1}` : `object ${obj}`, `${frame.words[word]}: ${share.toFixed(3)}`];
         }
         return [];
       },

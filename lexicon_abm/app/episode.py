@@ -77,17 +77,21 @@ def _about_rsa(record: EpisodeRecord) -> dict[int, str]:
     """What to add at some of the stages."""
     if not (reasoning := record.reasoning):
         return {}
-    cost = ", and that cost little" if reasoning.has_costs else ""
-    alike = ", and less so for objects like it" if reasoning.generalises else ""
-    told = {
-        _WORD: "It prefers words that fit the topic, and that a literal hearer would not take for "
-        f"another object in view{cost}."
-    }
-    if not record.is_simultaneous:
-        told[_GUESS] = "It asks itself for which object in view it would say that word."
+    options, reward = reasoning.options, record.episode.reward
+    liked = ["fit the topic"] * bool(options.habit or options.rationality)
+    if options.rationality:
+        liked.append("a literal hearer would not take for another object in view")
+        liked += ["cost little"] * reasoning.has_costs
+    told = {_WORD: f"It prefers words that {', and that '.join(liked)}."} if liked else {}
+    if record.is_simultaneous:
+        return told
+    told[_GUESS] = "It asks itself for which object in view it would say that word."
+    if record.n_hearers == 1 and (record.speaker.learns or record.hearer.learns):
+        gain = reward + (1 - reward) * options.after_failure
+        alike = ", and less for objects like it" if reasoning.generalises and gain else ""
         told[_LEARNING] = (
-            f"Each is shown the topic, and strengthens the word for it{alike}, "
-            "by as much as the outcome is worth."
+            f"A learner is shown the topic. Its weights for that fade by {options.forgetting:.0%}, "
+            f"and then the word gains {gain:.2g}{alike}."
         )
     return told
 

@@ -4,6 +4,7 @@ What the user typed enters them only as literals, so it cannot become code.
 """
 
 import ast
+import inspect
 import json
 import re
 import sys
@@ -43,21 +44,6 @@ for episodes in steps:
 
 data = model.datacollector.get_model_vars_dataframe()
 print(f"Episode {{model.episodes:,}}: accuracy {{model.accuracy:.1%}}")
-"""
-_SURVEY = """survey = load_color_survey()
-
-
-def survey_complexity(now):
-    return survey.plane.score(now.word_shares).complexity
-
-
-def survey_informativeness(now):
-    return survey.plane.score(now.word_shares).informativeness
-
-
-def nearest_language(now):
-    return survey.nearest(now.word_shares)[1]
-
 """
 _WORDS = """model = learning.WordLearningModel(corpus, gold, {learner}, rng={seed})
 child = model.children[0]
@@ -149,8 +135,10 @@ def population_script(run: PopulationRun) -> str:
         if name == "contacts" and isinstance(value, pd.DataFrame):
             return _table(script, name, value)
         if name == "measures" and set(SURVEY_MEASURES) <= set(value):
-            script.imports.add("from lexicon_abm import load_color_survey")
-            script.parts.append(_SURVEY)
+            script.imports.add("from functools import cache")
+            script.imports.add("from lexicon_abm import Snapshot, load_color_survey")
+            script.parts.append("survey = cache(load_color_survey)\n\n")
+            script.parts += [f"{inspect.getsource(one)}\n" for one in SURVEY_MEASURES]
             others = script.expression(name, [one for one in value if one not in SURVEY_MEASURES])
             return f"{others} + [{', '.join(one.__name__ for one in SURVEY_MEASURES)}]"
         return script.expression(name, value)

@@ -18,6 +18,7 @@ from lexicon_abm._io.text_files import read_bytes, telling
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.seeds import as_seed
 
+OPTION = "option."  # before the name of a rule's option, in the name of its field
 MAX_UPLOAD_BYTES = 10_000_000
 _LONGEST_ENTRY = 2000
 _catching = threading.Lock()  # there is one filter of warnings for all threads
@@ -152,10 +153,11 @@ def parse_json(name: str, text: str) -> Any:
 
 
 def parse_list(name: str, text: str) -> Any:
-    """JSON; or members between commas or, if there is none, between spaces."""
+    """JSON; or members between the clearest separator, since a number may hold a comma."""
     if text.startswith(("[", "{")):
         return parse_json(name, text if text.startswith("[") else f"[{text}]")
-    members = filter(None, map(str.strip, text.split("," if "," in text else None)))
+    separator = next(one for one in (r";|,\s|,$", ",", r"\s|$") if re.search(one, text))
+    members = filter(None, map(str.strip, re.split(separator, text)))
     return [int(one) if re.fullmatch(r"0|[1-9][0-9]*", one) else one for one in members]
 
 

@@ -21,9 +21,9 @@ def _naming_chart(model: LexiconModel, frame: Data | None) -> Any:
 
 def _nearest(model: LexiconModel) -> tuple[int, str]:
     """The nearest language's number, and a caption."""
-    if model.episodes == 0:  # all are as far from agents who have yet to speak
-        return 0, "The nearest real language will be shown here."
     number, distance = namings.survey().nearest(model.word_shares)
+    if distance > 1 - 1e-9:  # all are as far from words that say nothing of colour
+        return 0, "No real language is nearer than another."
     return number, f"Nearest real language: {namings.survey().names[number]}, at {distance:.2f}"
 
 
@@ -84,4 +84,5 @@ def _Plane(model: LexiconModel) -> Any:
 @solara.component
 def EfficiencyPanel(model: LexiconModel) -> Any:
     """The path of the population's naming on the plane of complexity and informativeness."""
-    return card("lexicon-plane", "Efficiency", [], _Plane(model))
+    title = "Efficiency" + ", by the survey's standard" * namings.is_of_colours(model.plan)
+    return card("lexicon-plane", title, [], _Plane(model))

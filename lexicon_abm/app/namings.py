@@ -29,11 +29,11 @@ def survey_informativeness(now: Snapshot) -> float:
     return survey().plane.score(now.word_shares).informativeness
 
 
-def nearest_language(now: Snapshot) -> float:
+def distance_to_language(now: Snapshot) -> float:
     return survey().nearest(now.word_shares)[1]
 
 
-SURVEY_MEASURES = (survey_complexity, survey_informativeness, nearest_language)
+SURVEY_MEASURES = (survey_complexity, survey_informativeness, distance_to_language)
 """Colour names are scored with the survey's need and similarity, as its languages are."""
 
 
@@ -94,7 +94,7 @@ def _cells_frame(shares: Floats, labels: Any, places: Any, colours: list[str]) -
 def chips_frame(shares: Floats, labels: Any, of: ColorSurvey) -> Data:
     """Each chip in the mean colour of what its likeliest word names."""
     colours = [to_hex(colour) for colour in word_colours(shares, of).tolist()]
-    return _cells_frame(shares, labels, chart_places(of), colours)
+    return _cells_frame(shares, labels, chart_places(of), colours) | {"chips": True}
 
 
 def naming_frame(model: LexiconModel, shares: Floats) -> Data:

@@ -33,15 +33,30 @@ _STUDYS_RUN = "run"  # a page under the tab Study
 
 @solara.component_vue("pulse.vue")
 def _Pulse(
-    frame: int, query: str, event_drawn: Callable[[int], None], event_turned: Callable[[str], None]
+    frame: int,
+    query: str,
+    has_study: bool,
+    event_drawn: Callable[[int], None],
+    event_turned: Callable[[str], None],
 ) -> None:
-    """Writes `query` to the address bar. Reports each frame drawn, and where Back has led."""
+    """Writes `query` to the address bar. Reports each frame drawn, and where Back has led.
+
+    If it `has_study`, the browser asks before the page is left.
+    """
 
 
 @solara.component
-def _BrowserSync(player: Player, query: str, turn_to: Callable[[str], None]) -> Any:
+def _BrowserSync(
+    player: Player, query: str, has_study: bool, turn_to: Callable[[str], None]
+) -> Any:
     frame = update_counter.value
-    return _Pulse(frame=frame, query=query, event_drawn=player.note_drawn, event_turned=turn_to)
+    return _Pulse(
+        frame=frame,
+        query=query,
+        has_study=has_study,
+        event_drawn=player.note_drawn,
+        event_turned=turn_to,
+    )
 
 
 @solara.component
@@ -124,10 +139,11 @@ def LexiconApp(
         on_v_model=lambda place: turn_to(list(_PAGES)[place]),
         children=[solara.v.Tab(children=[name]) for name in _PAGES.values()],
     )
+    address = links.query_of(page, values) if is_followed else ""
     unseen = [
         solara.Style(STYLE),
         solara.Head(children=[solara.Title("lexicon_abm")]),
-        _BrowserSync(player, links.query_of(page, values) if is_followed else "", turn_to),
+        _BrowserSync(player, address, bool(study.run), turn_to),
     ]
     name = solara.Div([solara.Text("lexicon_abm"), *unseen], classes=["lexicon-name"])
     controls = Controls(player).key(str(id(player)))

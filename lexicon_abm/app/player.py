@@ -14,7 +14,15 @@ from solara.server import kernel_context
 
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.progress import watched_by
-from lexicon_abm.app.fields import Field, Upload, Value, check_lengths, in_page_words, without
+from lexicon_abm.app.fields import (
+    OPTION,
+    Field,
+    Upload,
+    Value,
+    check_lengths,
+    in_page_words,
+    without,
+)
 from lexicon_abm.app.refusals import Refusal, refusal_of, with_answer
 
 SPEEDS = (0.05, 0.12, 0.3, 1, 4)
@@ -253,6 +261,9 @@ class Player:
 
     def _edited(self, name: str, entry: Any) -> Value:
         value, running = self.value, self.run.value if self.run else {}
+        is_only_edit = name in value and value == self.form.edited(running, name, value[name])
+        if is_only_edit and value != running and entry == running.get(name):
+            return running  # with whatever the refused edit had cleared
         if name in value and name in self.form.of_a_file:  # what was said of a file goes with it
             own = (name, *self.form.of_a_file[name])
             if not entry and value[name] is not running.get(name):  # it never ran
@@ -267,6 +278,10 @@ class Player:
             for field, held in before.items()
             if isinstance(held, Upload) and field not in (name, *after)
         ]
+        options = [field for field in before if field.startswith(OPTION) and field not in after]
+        if options and name == "rule":
+            cleared = ", ".join(field.removeprefix(OPTION) for field in options)
+            dropped.append(f"The earlier rule's options are cleared: {cleared}.")
         self._edits += 1
         self.enter(after, name, remark=" ".join(dropped), asked=asked)
 
@@ -340,7 +355,7 @@ class Player:
             previous = update_counter.value - 1
             time.sleep(max(0, started + _SHORTEST_FRAME - time.perf_counter()))
             with self._page_changed:
-                keeps_up = self._page_changed.wait_for(
+                keeps_up = not is_due or self._page_changed.wait_for(
                     lambda: self._drawn >= previous or generation != self._generations["step"],
                     _DRAW_TIMEOUT_SECONDS,
                 )

@@ -12,6 +12,7 @@ from lexicon_abm._utils.catalog import spell
 from lexicon_abm._utils.checks import checked_number
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.app.fields import (
+    OPTION,
     Field,
     Value,
     file_field,
@@ -52,7 +53,7 @@ LABELS = {
     "directed": "Its direction",
     "columns": "Its columns",
 }
-OWN_NETWORK, UPLOADED, OPTION = "your network", "your file", "option."
+OWN_NETWORK, UPLOADED = "your network", "your file"
 LIMITS = {"n_agents": 50_000, "n_objects": 100, "n_words": 10_000, "resolution": 10**6}
 MAX_CELLS, MAX_CELLS_AN_AGENT, MAX_EDGES = 50_000_000, 50_000, 500_000
 MAX_INVENTED, MAX_LESSONS, MAX_LOGGED = 1_000_000, 10_000_000, 1_000_000

@@ -1,6 +1,6 @@
 """The steps by which a speaker under `rsa` comes to its word, as rules/rsa.py defines them."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lexicon_abm._utils.arrays import Floats
 from lexicon_abm.game.rule import Episode
@@ -13,12 +13,14 @@ class Reasoning(NamedTuple):
     Attributes:
         fit: m(t, w), the word's share of the speaker's weights for the topic.
         clarity: L0(t | w), the chance that a literal hearer takes the word for the topic.
+        options: The rule's.
         has_costs: Whether words cost something, which the speaker weighs too.
         generalises: Whether what is learned of the topic spreads to objects like it.
     """
 
     fit: Floats
     clarity: Floats
+    options: Any
     has_costs: bool
     generalises: bool
 
@@ -36,6 +38,7 @@ def reasoning_of(
     return Reasoning(
         meanings[episode.topic],
         meanings[episode.topic] / meanings[episode.context].sum(axis=0),
+        game.options,
         bool(game.meanings.word_costs.any()),
         bool(game.options.generalization and len(game.meanings.similarity)),
     )

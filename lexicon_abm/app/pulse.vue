@@ -9,9 +9,11 @@ module.exports = {
   mounted() {
     this.showLink();
     window.addEventListener("popstate", this.followHistory);
+    window.addEventListener("beforeunload", this.askToStay);
   },
   beforeDestroy() {
     window.removeEventListener("popstate", this.followHistory);
+    window.removeEventListener("beforeunload", this.askToStay);
   },
   watch: {
     frame(frame) {
@@ -32,7 +34,12 @@ module.exports = {
       this.hasLink = true;
     },
     followHistory() {
-      if (this.hasLink) this.turned(pageIn(location.search));
+      if (!this.hasLink) return;
+      if (pageIn(location.search) === pageIn(this.query)) this.showLink(); // in place of old settings
+      else this.turned(pageIn(location.search));
+    },
+    askToStay(event) {
+      if (this.has_study) event.preventDefault();
     },
   },
 };

@@ -10,8 +10,17 @@ from typing import Any
 from lexicon_abm._utils.catalog import spell
 from lexicon_abm._utils.checks import checked_number
 from lexicon_abm._utils.errors import LexiconError
-from lexicon_abm.app.fields import Field, Value, noting_warnings, parse_number, with_entry, without
-from lexicon_abm.app.population_form import NOT_VARIED, OPTION, PopulationForm
+from lexicon_abm.app.fields import (
+    OPTION,
+    Field,
+    Value,
+    noting_warnings,
+    parse_number,
+    with_entry,
+    without,
+)
+from lexicon_abm.app.namings import SURVEY_MEASURES
+from lexicon_abm.app.population_form import NOT_VARIED, PopulationForm
 from lexicon_abm.app.study_run import OUTCOMES, Axis, StudyRun
 from lexicon_abm.experiments.study import Study
 from lexicon_abm.measures import MEASURES
@@ -126,6 +135,10 @@ class StudyForm:
         held = without(self._current()[0], [*_NOT_IN_A_STUDY, *map(str, varied)])
         return without(held, ["topology", "n_agents"]) if "file" in held else held
 
+    def _measures(self) -> dict[str, Any]:
+        of_survey = SURVEY_MEASURES if self._current()[0].get("space") == "colors" else ()
+        return {one.__name__: one for one in of_survey} | {name: name for name in _MEASURES}
+
     def is_outdated(self, run: StudyRun) -> bool:
         return self._held([axis.name for axis in run.axes]) != run.held
 
@@ -149,18 +162,25 @@ class StudyForm:
             if plan := form.plan(form.arguments({**held, **dict(point)})[0]):
                 require_an_ending(plan)
         arguments, read = form.arguments(held)
-        measure = spell("`measure`", given["measure"], _MEASURES)
+        offered = self._measures()
+        measure = spell("`measure`", given["measure"], list(offered))
         measures = listed(arguments.get("measures", ()))
+        is_recorded = offered[measure] in (*OUTCOMES, *measures)
         study = Study(
             samples=samples,
             seed=int(checked_number("seed", seed, int, 0)),
             model=without(arguments, _NOT_IN_A_STUDY),
             vary={axis.name.replace(OPTION, "rule_options."): axis.values for axis in axes},
             model_class=None if form.model_class is LexiconModel else form.model_class,
-            measures=measures if measure in (*OUTCOMES, *measures) else [*measures, measure],
+            measures=measures if is_recorded else [*measures, offered[measure]],
         )
         with noting_warnings(held) as notes:
             keys = [recipe.key for recipe in study.listed_recipes()]
+        if f"survey_{measure}" in offered:
+            notes.append(
+                f"This {measure} uses each game's own similarity and need. For that of the "
+                f"plane with the languages, choose survey_{measure}."
+            )
         about = self._describe(held)
         return StudyRun(study, axes, keys, measure, value, held, about, read, notes)
 
@@ -188,9 +208,14 @@ class StudyForm:
         limits = f"A study here has up to {MAX_POINTS} points and {MAX_RUNS:,} runs."
         return [
             *fields,
-            field("measure", kind="select", choices=_MEASURES, wide=True),
+            field("measure", kind="select", choices=list(self._measures()), wide=True),
             field("samples"),
             field("seed"),
             Field("held", "All else is as on the page Population", "heading", note=f"{held}."),
-            Field("limits", "Limits", "heading", note=f"{limits} It ends with this tab."),
+            Field(
+                "limits",
+                "Limits",
+                "heading",
+                note=f"{limits} Closing or reloading this tab ends it.",
+            ),
         ]

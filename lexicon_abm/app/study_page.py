@@ -57,7 +57,10 @@ class StudyPlayer(Player):
 
 
 def _count(run: StudyRun | None, column: str) -> int:
-    return 0 if run is None or run.summary is None else int(run.summary[column].sum())
+    """Points that are the same game share their runs."""
+    if run is None or run.summary is None:
+        return 0
+    return int(run.summary.loc[~run.summary.index.duplicated(), column].sum())
 
 
 def _measures_of(run: StudyRun) -> list[str]:
@@ -112,7 +115,7 @@ def StudyPage(player: StudyPlayer, show: Callable[[Value, str], None]) -> Any:
     run, work = player.run, player.work.value
     is_free = not (work and work.can_cancel)  # a download must not take its own button away
     played, failed = _count(run, "runs"), _count(run, "failed")
-    total = len(run.points) * run.study.samples if run else 0
+    total = len({*run.keys}) * run.study.samples if run else 0
     is_done = played + failed == total
     why_no_file = ""
     try:

@@ -42,6 +42,7 @@ class StudyRun:
 
     Attributes:
         points: For each setting, in the study's order, its place on each axis.
+        keys: Each point's `setting` in the results. Points that are the same game share one.
         held: The population page's entries that are held fixed; `about` says them in words.
         summary: A row for each of `points`, as last refreshed; None before any run.
         clicks: How many runs of each point have been asked for.
@@ -67,7 +68,7 @@ class StudyRun:
         self.summary: pd.DataFrame | None = None
         self.clicks = Counter[int]()
         self.view: dict[str, str] = {}
-        self._keys, self._folder, self._next_refresh = list(keys), TemporaryDirectory(), 0.0
+        self.keys, self._folder, self._next_refresh = list(keys), TemporaryDirectory(), 0.0
 
     def play(self) -> None:
         """Play the runs that are still to come."""
@@ -85,7 +86,7 @@ class StudyRun:
             self._folder.name
         ).exists():
             return
-        summary = summarize(self._folder.name).set_index("setting").loc[self._keys]
+        summary = summarize(self._folder.name).set_index("setting").loc[self.keys]
         self.summary = summary if summary[["runs", "failed"]].any(axis=None) else None
         self._next_refresh = time.monotonic() + _PLAY_TO_SUMMARY_RATIO * (
             time.monotonic() - started
@@ -102,7 +103,7 @@ class StudyRun:
 
     def runs(self, point: int) -> pd.DataFrame:
         runs = load_results(self._folder.name)
-        return runs[runs["setting"] == self._keys[point]]
+        return runs[runs["setting"] == self.keys[point]]
 
     def rows(self) -> str:
         return csv_bytes(load_results(self._folder.name)).decode()

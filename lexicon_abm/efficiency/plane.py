@@ -75,6 +75,9 @@ def _in_order(name: str, table: Any, objects: pd.Index) -> Any:
 
 def naming_of(naming: ArrayLike, objects: pd.Index | None = None) -> Floats:
     """A user's object x word table of counts or shares, as P(word | object)."""
+    for heading in naming.columns if isinstance(naming, pd.DataFrame) else ():
+        if heading in ("object", "chip", "index", "Unnamed: 0", getattr(objects, "name", "")):
+            raise LexiconError(f"`naming` has a column {heading!r}: make that its index.")
     if objects is None:
         weights = _numbers("naming", naming, 2)
         return _shares("naming", weights, pd.RangeIndex(len(weights)))
@@ -84,8 +87,6 @@ def naming_of(naming: ArrayLike, objects: pd.Index | None = None) -> Floats:
             f"`naming` has {len(weights):,} rows, but needs one for each of the {len(objects):,} "
             "objects, with a column for each word."
         )
-    if isinstance(naming, pd.DataFrame) and objects.name is not None and objects.name in naming:
-        raise LexiconError(f"`naming` has a column {objects.name!r}: make that its index.")
     return _shares("naming", weights, objects)
 
 

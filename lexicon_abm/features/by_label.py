@@ -14,9 +14,16 @@ def place_of(label: Any, labels: Sequence[Hashable], what: str, setting: str) ->
     """An object or a word by its name; by its place only where no name is a number."""
     if not isinstance(labels, range):
         texts = [str(name) for name in labels]
+        may_be_place = not isinstance(label, str) and all(isinstance(name, str) for name in labels)
         if label in labels or str(label) in texts:
-            return labels.index(label) if label in labels else texts.index(str(label))
-        if isinstance(label, str) or not all(isinstance(name, str) for name in labels):
+            place = labels.index(label) if label in labels else texts.index(str(label))
+            if may_be_place and label != place and label in range(len(labels)):
+                raise LexiconError(
+                    f"{label} in `{setting}` may be the {what} {texts[place]!r}, or the one in "
+                    f"place {label}, which is {texts[label]!r}: give its name in quotes."
+                )
+            return place
+        if not may_be_place:
             raise unknown(f"{what} in `{setting}`", label, texts)
     return int(checked_number(setting, label, int, 0, len(labels) - 1))
 
@@ -50,7 +57,7 @@ def numbers_of(name: str, given: Any) -> list[float] | dict[Hashable, float]:
 def in_order(
     name: str, numbers: list[float] | dict[Hashable, float], labels: Sequence[Hashable]
 ) -> list[float]:
-    """By their labels. Objects or words without names are counted from 0 or 1, or else unnamed."""
+    """By their labels. Objects or words without names are counted from 0 or 1."""
     if isinstance(numbers, list):
         return numbers
     own, values = [str(label) for label in numbers], list(numbers.values())
@@ -58,7 +65,10 @@ def in_order(
     if own == counting and {*own}.isdisjoint(map(str, labels)):  # as pandas labels a plain list
         return values
     if not labels and not any(map(str.isdecimal, own)):
-        return values
+        raise LexiconError(
+            f"`{name}` goes by names such as {own[0]}, but nothing else in this game has names: "
+            "give its numbers as a list, in the game's order."
+        )
     first = 0 if "0" in own else 1
     order = places_among(own, labels or range(first, first + len(own)), name)
     return [values[place] for place in order]

@@ -14,6 +14,7 @@ from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.features.by_label import place_of
 from lexicon_abm.features.draft import MOST_THINGS, Draft
 from lexicon_abm.features.feature import Feature
+from lexicon_abm.features.lexicons import labels_of
 from lexicon_abm.features.section import Section, setting
 from lexicon_abm.game.state import NONE
 
@@ -56,7 +57,7 @@ class ContextSettings(Section):
         draft["context_size"] = largest
         draft.idle.add("context_size")
         objects = [obj for context in draft["contexts"] for obj in context]
-        if draft["lexicons"] is None and all(type(obj) is int for obj in objects):
+        if not labels_of(draft["lexicons"]) and all(type(obj) is int for obj in objects):
             draft.default(n_objects=min(max(1 + max(objects), largest), MOST_THINGS))
 
     @staticmethod

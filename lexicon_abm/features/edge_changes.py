@@ -137,8 +137,9 @@ def change_edges(run: Run, change: EdgeChange) -> None:
         raise LexiconError(f"Edges cannot change in a run that follows `{listed[0]}`.")
     if settings.scheduler != "random-edge" and is_editable(run.network):
         run.network = as_editable(run.network)
-        run.invalidate_loop_parts()
-        if _change_in_place(run.game, run.network, change):
+        is_made = _change_in_place(run.game, run.network, change)
+        run.invalidate_loop_parts()  # afterwards, since the links may have moved to larger arrays
+        if is_made:
             return
     network = _changed(run.network, change)
     continue_round(run.game, run.network.outgoing, network.outgoing, settings.scheduler)

@@ -43,7 +43,7 @@ class LexiconSettings(Section):
     def _prepare(draft: Draft) -> None:
         if isinstance(draft["lexicons"], str) and draft["lexicons"] == "fresh":
             draft["lexicons"] = None
-        if labels := _labels_of(draft["lexicons"]):
+        if labels := labels_of(draft["lexicons"]):
             draft.named_objects = _names(draft, "n_objects", labels.objects, draft.named_objects)
             draft.named_words = _names(draft, "n_words", labels.words, draft.named_words)
 
@@ -71,7 +71,7 @@ def _check_table(table: pd.DataFrame) -> None:
         )
 
 
-def _labels_of(lexicons: Any) -> Labels | None:
+def labels_of(lexicons: Any) -> Labels | None:
     """All the tables' objects and words, in order of appearance. None if there is no table."""
     each = lexicons.values() if isinstance(lexicons, Mapping) else [lexicons]
     tables = list(filter(_is_table, each))

@@ -119,6 +119,7 @@ class MeaningSettings(Section):
             draft["utility"] = None
         if _is_named(draft["space"], "colors"):
             draft.set_size("n_objects", _N_CHIPS, "`space` has", "colour chips")
+            draft.named_objects = draft.named_objects or [*range(1, _N_CHIPS + 1)]  # the survey's
         for name in TABLES:
             if not isinstance(table := draft[name], str | None):
                 draft.set_size("n_objects", len(table), f"`{name}` has", "objects")

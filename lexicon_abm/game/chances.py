@@ -193,6 +193,8 @@ def draws_by_chances(function: object) -> bool:
 def speak_by(chances: Chances) -> Chooser:
     """Make a rule's `speak`, which draws a word by its weight, or any word if all weights are 0.
 
+    It never invents a word. A speaker who does is written with `invent` and `with_chances`.
+
     Args:
         chances: `chances(game, speaker, topic)` returns a weight of at least 0 for each word.
             Measures call it too, so it must not draw random numbers or change counts.

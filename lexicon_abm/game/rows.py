@@ -263,7 +263,8 @@ def _check_new_count(game: Game, agent: int, obj: int, value: int) -> None:
     _check_may_revive(game)
     if game.checked and not (0 <= value <= game.max_count and value == int(value)):
         raise ValueError(
-            "A count is a whole number from 0; where agents invent, to the resolution."
+            "A count is a whole number from 0; where agents invent, to the resolution. Cap it at "
+            "game.resolution, raise that setting, or give the rule invents=False."
         )
 
 

@@ -53,6 +53,8 @@ class Episode(NamedTuple):
 def _replace_in_episode(episode: Episode, /, **changes: Any) -> Episode:
     """A copy with another topic or guess does not keep the old one's reward."""
     stale: dict[str, Any] = {"reward": math.nan} if changes.keys() & {"topic", "guess"} else {}
+    if "reward" in changes:  # a new object, since the played one's own would pass for stale
+        changes["reward"] += 0.0
     return Episode(**episode._asdict() | stale | changes)
 
 
@@ -121,7 +123,8 @@ class Rule:
         freezes: Whether a row with one live word can never change again. This holds for any
             rule that changes rows by `move` alone, and never with `starts_empty` or `state`.
         starts_empty: Whether rows begin with no words, rather than with random counts.
-        invents: Whether, if so, speakers make up words. If not, an empty row says any word.
+        invents: Whether, if so, speakers make up words. If not, an empty row says any word. A
+            `speak` of your own has to call `invent` itself.
         keeps_counts: False if all that an agent knows is in its `state`. Its rows are then empty.
         defaults: The rule's own defaults for the game's sizes, its structure and `until`. `n_words`
             and `context_size` may be "n_objects".

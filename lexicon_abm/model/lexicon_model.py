@@ -211,12 +211,12 @@ class LexiconModel(Measured, SettingsAsAttributes, ModelWithAgents):
 
     @property
     def object_labels(self) -> Sequence[Hashable]:
-        """The objects' names if `lexicons` gave any, and otherwise their numbers."""
+        """The objects' names if a setting gave any, and otherwise their numbers."""
         return self.simulation.labels.objects
 
     @property
     def word_labels(self) -> Sequence[Hashable]:
-        """The words' names if `lexicons` gave any, and otherwise their numbers."""
+        """The words' names if a setting gave any, and otherwise their numbers."""
         return self.simulation.labels.words
 
     def labelled(self, matrix: ArrayLike) -> pd.DataFrame:

@@ -22,6 +22,8 @@ _MOST_PANELS, _COLUMNS = 12, 3
 def plot_rounds(fits: Mapping[str, "RuleFit"], *, ax: Axes | None = None, **where: str) -> Axes:
     """Draw success over the rounds: people's, and that of each rule in simulated games.
 
+    Later blocks of rounds have only the groups that played that long.
+
     Args:
         fits: Results of `fit_rule` by name, all to the same games.
         ax: The Axes to draw on; a new figure by default.

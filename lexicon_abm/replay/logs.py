@@ -133,7 +133,9 @@ def _add_rounds(table: Table, log: pd.DataFrame) -> None:
         log["round"] = turns.rank(method="dense").to_numpy(int)[: len(log)]
         return
     steps = log.groupby(["group", "speaker"])["round"].diff()
-    table.refuse(steps < 0, lambda at: f"{log['speaker'][at]} has a later round above: {_IN_ORDER}")
+    table.refuse(
+        steps < 0, lambda at: f"player {log['speaker'][at]} has a later round above: {_IN_ORDER}"
+    )
 
 
 def read_log(source: Source, columns: Columns) -> tuple[pd.DataFrame, list[str], str]:

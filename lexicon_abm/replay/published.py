@@ -61,7 +61,8 @@ def _centola(paper: str) -> Games:
     rows = rows[rows["SourcePaper"] == paper]
     log = pd.DataFrame({"group": rows["OrigExpNum"], "round": rows["Agent_A_roundnum"]})
     for letter, side, word in (("A", "speaker", "word"), ("B", "hearer", "reply")):
-        log[side] = rows[f"Agent_{letter}_id"].replace("", "nobody")  # in two unanswered rows
+        ids = rows[f"Agent_{letter}_id"]  # of which two, in unanswered rows, are empty
+        log[side] = ids.mask(ids == "", "unknown in " + log["group"])
         log[word] = rows[f"Agent_{letter}_output"].replace("na", "")
         log[f"{side}_scripted"] = rows[f"Agent_{letter}_isconfed"]
     log["network"] = log["group"].map({name: _network(own) for name, own in log.groupby("group")})

@@ -36,6 +36,9 @@ class RuleFit(Fitted):
     """A rule at its best options.
 
     Attributes:
+        parameters: All of them, free or fixed.
+        test: Given `test`, a `RuleFit` on those games with nothing refitted. All other scores are
+            of the games that were fitted.
         players: What computes the rule's likelihoods and simulations on these games.
         absent: For each score that is unavailable, why.
         episodes: The log with `simulated`, the share of runs in which the row succeeded, and

@@ -6,7 +6,7 @@ from lexicon_abm.measures.snapshot import Snapshot
 from lexicon_abm.plots.style import GREY, PALETTE, panels
 from lexicon_abm.reproductions.bench import Comparison, Reproduction, Result, Runner, estimate
 
-IS_PLAYER = 10**6
+PLAYS = 10**6
 PUBLISHED = {2: 0.0, 3: 0.096, 4: 0.219, 8: 0.594}
 
 
@@ -14,7 +14,7 @@ def run(runner: Runner) -> Result:
     # A pair that takes turns plays two games, each agent the sender in one. Only one is scored.
     summary = runner.run_study(
         "signalling",
-        model={"rule": "roth-erev", "max_episodes": 2 * IS_PLAYER},
+        model={"rule": "roth-erev", "max_episodes": 2 * PLAYS},
         vary={"n_objects": list(PUBLISHED)},
         measures=[first_game],
     )

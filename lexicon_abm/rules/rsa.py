@@ -29,6 +29,7 @@ from lexicon_abm.rulekit import (
     parameter,
     similarity,
     speak_by,
+    utility,
     word_cost,
 )
 
@@ -93,9 +94,12 @@ def to_guess(game: Game, hearer: int, word: int) -> Floats:
 @compilable
 def _learn(game: Game, agent: int, word: int, episode: Episode) -> None:
     weights, options, topic = game.state.weights[at(agent)], game.options, episode.topic
-    if not 0 <= episode.reward <= 1:
+    reward = episode.reward
+    if math.isnan(reward):  # in an episode that a user's rule has made
+        reward = utility(game, topic, episode.guess)
+    if not 0 <= reward <= 1:
         raise LexiconError("rsa learns from rewards between 0 and 1: scale `utility` to that.")
-    gain = episode.reward + (1 - episode.reward) * options.after_failure
+    gain = reward + (1 - reward) * options.after_failure
     for other in range(game.n_words):
         kept = weights[at(topic), at(other)] * (1 - options.forgetting)
         weights[at(topic), at(other)] = kept if kept > _FAINTEST else 0.0

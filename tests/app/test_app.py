@@ -120,6 +120,12 @@ def test_settings_appear_when_they_apply_and_go_when_they_do_not():
     assert "`rewiring` has no effect" in ring.notes[0]
 
 
+@pytest.mark.parametrize("text", ["1,000, 500, 250", "0,5; 1,5"])
+def test_a_comma_within_a_lists_number_makes_no_further_member(text):
+    with pytest.raises(LexiconError, match="`object_weights` must be a number"):
+        FORM.start({"object_weights": text})
+
+
 def test_features_are_typed_as_a_list():
     run = FORM.start({"features": "2, 3", "symbols": "2", "length": "2", "resolution": "9"})
     assert (run.model.object_labels[-1], run.model.word_labels[-1]) == ("14", "bb")
@@ -424,6 +430,8 @@ def test_a_pragmatic_speakers_reasoning_gives_its_chances():
     np.testing.assert_allclose(
         replay.speaker.before[replay.episode.topic], 100 * weights / weights.sum()
     )
+    gain = 1 if replay.episode.reward else 0.5
+    assert narrate(replay)[4].endswith(f"fade by 30%, and then the word gains {gain}.")
     np.testing.assert_allclose(
         population_charts.speech_of(model, 1), model.population[1].verbalization
     )

@@ -80,7 +80,7 @@ def test_a_second_try_fetches_the_survey_for_the_page_and_its_script(real_data, 
     shutil.rmtree(tmp_path / "data")
     subprocess.run([sys.executable, "script.py"], cwd=tmp_path, check=True)
     page, again = (
-        pd.read_csv(tmp_path / name)[["episodes", "accuracy", "nearest_language"]]
+        pd.read_csv(tmp_path / name)[["episodes", "accuracy", "distance_to_language"]]
         for name in ("page.csv", "again.csv")
     )
     pd.testing.assert_frame_equal(page, again)

@@ -102,3 +102,42 @@ def test_removing_a_refused_upload_brings_back_the_earlier_one(linked):
     assert tab.status.inner_text() == shown
     tab.button("Remove ring.csv").click()
     expect(tab.field("Agents P")).to_have_value("6")
+
+
+@pytest.mark.full
+def test_going_back_from_a_refused_rule_keeps_the_run_and_its_options(tab):
+    tab.choose("Preset", "Categories on a line")
+    tab.step()
+    shown = tab.status.inner_text()
+    tab.choose("Rule", "bayesian")
+    expect(tab.problem).to_be_visible()
+    expect(tab.notes).to_contain_text("options are cleared: after_failure, generalization")
+    tab.choose("Rule", "rsa")
+    expect(tab.field("after_failure")).to_have_value("0")
+    assert tab.status.inner_text() == shown
+
+
+@pytest.mark.full
+def test_a_small_game_plays_after_another_page_has(tab):
+    tab.choose("Preset", "Lewis signalling")
+    tab.open("Word learning")
+    expect(tab.status).to_contain_text("heard 0")
+    for _ in range(3):
+        tab.step()
+    tab.open("Population")
+    expect(tab.status).to_contain_text("Episode 0")
+    tab.button("Play").click()
+    expect(tab.status).not_to_contain_text("Episode 0")
+
+
+@pytest.mark.full
+def test_a_study_counts_each_run_once_and_is_not_left_unasked(linked):
+    study = "&page=study&study.x=topology&study.x_values=complete; ring&study.samples=2"
+    tab = linked(f"{SMALL}&topology=ring{study}&study.y=degree&study.y_values=2; 4")
+    tab.button("Run the study").click()
+    expect(tab.status).to_have_text("6 of 6 runs played. Done.")
+    assert len(pd.read_csv(io.StringIO(tab.download("Rows")))) == 6
+    asked = []
+    tab.page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.accept()))
+    tab.page.reload()
+    assert asked == ["beforeunload"]

@@ -8,6 +8,7 @@ from scipy import stats
 from lexicon_abm import LexiconError, LexiconModel, Study, load_results
 from lexicon_abm.app.exports import study_toml
 from lexicon_abm.app.fields import Upload
+from lexicon_abm.app.namings import path_on_plane
 from lexicon_abm.app.population_form import PopulationForm
 from lexicon_abm.app.study_chart import study_frame
 from lexicon_abm.app.study_form import StudyForm, listed_values
@@ -143,3 +144,16 @@ def test_no_text_becomes_code_in_a_study_file(planned):
     run = planned(GAME | {"file": Upload("a.py:b", b"x y\n")}, x="n_objects", x_values="1")
     with pytest.raises(LexiconError, match="for code"):
         study_toml(run)
+
+
+@pytest.mark.slow
+def test_a_study_of_colours_records_the_scores_of_the_plane(planned, real_data):
+    held = {"rule": "rsa", "space": "colors", "n_words": "3", "max_episodes": "20"}
+    grid = {"x": "width", "x_values": "30", "samples": "1"}
+    assert "survey_informativeness" in planned(held, measure="informativeness", **grid).notes[0]
+    run = planned(held, measure="survey_informativeness", **grid)
+    run.play()
+    again = FORM.start(held | {"width": "30", "rng": str(run.runs(0)["seed"].iloc[0])})
+    again.model.run_model()
+    (point,) = study_frame(run, run.measure, as_map=False)["points"]
+    assert point["value"] == pytest.approx(path_on_plane(again.model)[1][-1])

@@ -88,7 +88,7 @@ def test_categories_form_on_a_line_and_an_episode_explains_why(tab, tmp_path):
     tab.open("One episode")
     tab.button("Whole episode").click()
     story = tab.page.locator(".lexicon-episode")
-    expect(story).to_contain_text(re.compile("literal hearer.*objects like it", re.DOTALL))
+    expect(story).to_contain_text(re.compile("literal hearer.*fade by 30%", re.DOTALL))
     expect(story.locator("table")).to_have_count(3)
     tab.open("Population")
     tab.finish()
@@ -114,7 +114,7 @@ def test_colour_names_emerge_beside_the_nearest_language(tab, tmp_path):
     expect(tab.panel("naming")).to_contain_text(
         f"{survey.names[nearest]}, at {distances[nearest]:.2f}"
     )
-    assert data_of(tab)["nearest_language"].iloc[-1] == pytest.approx(distances[nearest])
+    assert data_of(tab)["distance_to_language"].iloc[-1] == pytest.approx(distances[nearest])
     assert distances[nearest] < 0.2
     assert colours_in(tab, "naming") > 3
     informativeness = survey.plane.score(model.word_shares).informativeness
@@ -123,7 +123,7 @@ def test_colour_names_emerge_beside_the_nearest_language(tab, tmp_path):
     expect(tab.panel("agent")).to_contain_text(f"The words of agent {agent}")
     told = tab.tip("agent")
     chip = int(re.search(r"\d+", told.inner_text())[0])
-    shares = model.population[agent].verbalization[chip]
+    shares = model.population[agent].verbalization[chip - 1]
     expect(told).to_contain_text(f"word {shares.argmax()}: {shares.max():.3f}")
 
 

@@ -96,12 +96,16 @@ def test_what_was_used_longest_ago_makes_room(monkeypatch):
     assert [cache.holds(name) for name in "abc"] == [True, False, True]
 
 
+def lines_of_code(file):
+    return [line for line in file.read_text().splitlines() if ">>> " not in line]
+
+
 def test_an_edit_to_any_source_with_compiled_code_counts():
     marks = ("@compilable", "@compiled", "assemble(", "@with_chances")
     with_code = {
         file.relative_to(cache._PACKAGE).parts[0]
         for file in cache._PACKAGE.rglob("*.py")
-        if any(mark in file.read_text() for mark in marks)
+        if any(mark in line for line in lines_of_code(file) for mark in marks)
     }
     assert with_code
     assert not with_code & cache._WITHOUT_COMPILED_CODE

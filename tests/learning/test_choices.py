@@ -14,7 +14,7 @@ from helpers import FULL, assert_near, invoke
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lexicon_abm import LexiconError
+from lexicon_abm import LexiconError, recovery_study
 from lexicon_abm.learning import (
     Choices,
     Experiment,
@@ -404,3 +404,111 @@ def test_conjecture_leads_in_every_unseen_laboratory(published):
     assert ours.cv_log_loss <= 1.18
     assert (ours.scores_by("lab")["cv_log_loss"] < rival.scores_by("lab")["cv_log_loss"]).all()
     assert ours.scores_by("experiment").eval("cv_log_loss < baseline_log_loss").all()
+
+
+class FromOne(TrialLearner):
+    """Counts that start at 1. It does not say that it is not random."""
+
+    participants = 2
+
+    def start(self, corpus, rng):
+        return np.ones((len(corpus.words), len(corpus.objects)))
+
+    def update(self, memory, words, objects, rng):
+        memory[np.ix_(words, objects)] += 1
+
+
+class FromAShare(FromOne):
+    def start(self, corpus, rng):
+        return super().start(corpus, rng) / len(corpus.objects)
+
+
+def one_person(*trials):
+    return Choices([Session({"condition": "all", "participant": "1"}, trials)])
+
+
+@pytest.mark.parametrize(
+    ("learner", "expected"), [(FromOne(), 2 / 4), (FromAShare(), (1 + 1 / 4) / (1 + 3 / 4))]
+)
+def test_a_new_object_has_the_learners_starting_value(learner, expected):
+    person = one_person(
+        Trial("dax", ["cup", "dog"]),
+        Trial("dax", ["cup", "hat", "key"], "dax", chosen="cup"),
+        Trial("wug", ["bed", "car", "fan"]),
+    )
+    assert predict(learner, person)["chance"][1] == pytest.approx(expected)
+
+
+def test_a_hidden_guess_is_inferred_from_the_choices_without_observe():
+    class Stubborn(TrialLearner):
+        participants = 400
+
+        def update(self, memory, words, objects, rng):
+            memory[words[0], rng.choice(objects)] = 1
+
+    shown = ["cup", "dog", "hat", "key"]
+    test = Trial("dax", shown, "dax", is_test=True, chosen="dog")
+    _, first, second = predict(Stubborn(), one_person(Trial("dax", shown), test, test))["chance"]
+    assert first == pytest.approx(1 / 4, abs=3 * np.sqrt(3 / 16 / 400))
+    assert second == pytest.approx(1)
+
+
+@pytest.mark.parametrize("learner", ["conjecture", "yurovsky-frank", "pursuit"])
+def test_a_word_that_is_heard_but_not_asked_is_learned(learner):
+    training = [
+        Trial(["dax", f"w{n}"], ["cup", f"o{n}"], f"w{n}", chosen=f"o{n}") for n in range(6)
+    ]
+    test = Trial("dax", ["cup", "hat", "key", "pen"], "dax", is_test=True, chosen="cup")
+    assert predict(learner, one_person(*training, test))["chance"].iloc[-1] > 0.6
+
+
+def test_kachergis_gives_a_new_object_its_initial_association():
+    test = Trial("dax", ["cup", "hat"], "dax", is_test=True, chosen="hat")
+    person = one_person(Trial("dax", ["cup"]), test)
+    chance = predict("kachergis(chi=0.5, alpha=0.8)", person)["chance"][1]
+    assert chance == pytest.approx(0.01 / (0.01 + 0.8 * 0.01 + 0.5))
+
+
+@pytest.mark.parametrize(
+    ("second", "cause"),
+    [
+        (Trial("wug", ["cup", "dog"], "wug", continues=True), "list all of a trial's words"),
+        (Trial("dax", ["cup", "dog"], "dax", "cup", chosen="dog", is_right=False), "has both"),
+    ],
+)
+def test_a_designs_row_that_would_be_misread_is_refused(second, cause):
+    def design(rng):
+        yield Trial("dax", ["cup", "dog"], "dax")
+        yield second
+
+    with pytest.raises(LexiconError, match=cause):
+        simulate("cooc", design, 1)
+
+
+def test_a_participant_does_not_inherit_the_condition_of_another():
+    rows = {"participant": [1, 1, 2], "words": "dax", "objects": "cup;dog", "chosen": "cup"}
+    filled = read_experiment(pd.DataFrame(rows | {"condition": ["drug", None, "none"]}))
+    assert filled.people["condition"].tolist() == ["drug", "none"]
+    with pytest.raises(LexiconError, match="first row has no condition"):
+        read_experiment(pd.DataFrame(rows | {"condition": ["drug", "drug", None]}))
+
+
+def test_a_recovery_study_keeps_the_values_of_a_plain_instance():
+    class Keeping(TrialLearner):
+        is_random = False
+
+        def __init__(self, bonus=0.0):
+            self.bonus = bonus
+
+        def update(self, memory, words, objects, rng):
+            memory[np.ix_(words, objects)] += 1
+
+        def observe(self, memory, choice, rng):
+            memory[choice.word, choice.chosen] += self.bonus
+
+        def choose(self, scores):
+            return (scores + 1) / (scores + 1).sum(axis=1, keepdims=True)
+
+    models = {"keeps": Keeping(20.0), "counts": Keeping(0.0)}
+    study = recovery_study(models, trueswell(n_words=4), [15], repeats=2, jobs=1)
+    assert study.wins()["significant"].max() == 1

@@ -176,7 +176,7 @@ def test_large_communities_have_the_degree_and_mixing_that_were_asked_for():
         ({"measures": 3}, "`measures` must be a list"),
         ({"weighted": pd.NA}, "true or false"),
         ({"degree": 10**400}, "300 digits"),
-        ({"edge_changes": [{"at": 1, "add": None}]}, "`add` must be a list"),
+        ({"edge_changes": [{"at": 1, "add": None}]}, "add must be a list"),
         ({"committed_nodes": [[0, 0]]}, "no node"),
         ({"model_reporters": ["age"]}, "must map"),
         ({"groups": {0: "São", 1: unicodedata.normalize("NFD", "São")}}, "spell them alike"),

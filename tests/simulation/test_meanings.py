@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,6 +15,7 @@ from lexicon_abm import (
     LexiconAgent,
     LexiconError,
     LexiconModel,
+    Rule,
     Settings,
     Study,
     fit_rule,
@@ -24,6 +26,7 @@ from lexicon_abm import (
     summarize,
     sweep,
 )
+from lexicon_abm.rulekit import State, n_neighbors
 
 pytestmark = pytest.mark.usefixtures("in_python")
 SMALL = {"n_words": 2, "resolution": 4, "rng": 1}
@@ -56,7 +59,7 @@ def test_colors_are_the_surveys_chips(real_data):
     assert model.n_objects == 330
     chips = pd.read_csv(real_data / "colors/cnum-vhcm-lab-new.txt", sep="\t", index_col="#cnum")
     squared = ((chips.loc[1][["L*", "a*", "b*"]] - chips.loc[2][["L*", "a*", "b*"]]) ** 2).sum()
-    assert model.similarities.iloc[0, 1] == pytest.approx(math.exp(-squared / 128))
+    assert model.similarities.loc[1, 2] == pytest.approx(math.exp(-squared / 128))
 
 
 @pytest.mark.parametrize(
@@ -77,6 +80,10 @@ def test_colors_are_the_surveys_chips(real_data):
         ({"space": POINTS, "utility": ALIKE.rename(index=str.upper, columns=str.upper)}, "for cup"),
         ({"space": POINTS, "object_weights": {"cup": 1, "mug": 2, "pan": 3}}, "nothing for pot"),
         ({"space": POINTS, "object_weights": {"Pot": 8, "Cup": 1, "Mug": 1}}, "nothing for cup"),
+        ({"object_weights": {"cup": 9, "mug": 1}}, "nothing else in this game has names"),
+        ({"word_costs": {"short": 0, "long": 2}}, "nothing else in this game has names"),
+        ({"space": pd.DataFrame({"x": [9.0, 0, 1]}).sort_values("x")}, r"use sort_index\(\)"),
+        ({"space": POINTS.set_axis(["2", "a", "b"]), "contexts": [[2, 1]]}, "name in quotes"),
         ({"word_costs": {3: 0.5, 5: 0.2}}, "nothing for 1"),
         ({"space": {"cup": [7, 8], "mug": [10, 8]}}, "rows of `space` or its columns"),
         ({"contexts": [[[0, 1], [1, 2]]]}, "one list of objects"),
@@ -103,6 +110,53 @@ def test_colors_are_the_surveys_chips(real_data):
 def test_bad_settings_are_refused_with_their_cause(settings, message):
     with pytest.raises(LexiconError, match=message):
         LexiconModel(**settings)
+
+
+def test_no_column_of_names_or_ids_becomes_a_coordinate():
+    named = POINTS.rename_axis("name").reset_index()
+    for table in (named.assign(id=[70, 10, 40]), named.reset_index(), POINTS.assign(id=[7, 1, 4])):
+        model = LexiconModel(space=table, **SMALL)
+        pd.testing.assert_frame_equal(model.space, POINTS.astype(float), check_names=False)
+        assert model.width == pytest.approx(math.hypot(0.5, 10) / 10)
+
+
+@pytest.mark.parametrize("lexicons", [None, "fresh", "settled"])
+def test_contexts_give_the_number_of_objects(lexicons):
+    assert LexiconModel(contexts=[[0, 1], [1, 2]], lexicons=lexicons, **SMALL).n_objects == 3
+
+
+def test_a_column_that_numbers_the_objects_is_no_word():
+    with pytest.raises(LexiconError, match="'Unnamed: 0': make that its index"):
+        EfficiencyPlane(np.eye(2)).score(pd.DataFrame({"Unnamed: 0": [0, 1], "ka": [1, 1]}))
+
+
+def test_a_rule_learns_from_a_reward_that_is_given_and_else_from_the_guess():
+    def weight_after(**changes):
+        class Told(LexiconAgent):
+            def learn_as_hearer(self, episode):
+                given = {name: getattr(episode, of) for name, of in changes.items()}
+                super().learn_as_hearer(episode._replace(**given))
+
+        game = {"rule": "rsa(after_failure=0)", "utility": np.eye(9), "context_size": 9}
+        model = LexiconModel(agent_class=Told, max_episodes=9, rng=3, **game)
+        episode = model.population[0].talk_to(model.population[1])
+        assert episode.reward == 0
+        return model.population[1].rule_state.weights.sum()
+
+    assert weight_after(guess="topic") == 1
+    assert weight_after(guess="topic", reward="reward") == 0
+
+
+def test_a_rule_sees_the_neighbours_that_were_added():
+    def note(game, episode):
+        game.state.seen[episode.hearer] = n_neighbors(game, episode.hearer)
+
+    rule = Rule(name="counts", heeds=["neighbors"], learn_as_hearer=note, state={"seen": State()})
+    game = {"graph": nx.cycle_graph(40), "until": "max-episodes", "engine": "python"}
+    model = LexiconModel(rule=rule, **game, **SMALL)
+    model.change_edges(add=[(0, other) for other in range(2, 30)])
+    model.play(200)
+    assert model.population[0].rule_state.seen == 30
 
 
 def test_tables_and_weights_go_by_their_names():

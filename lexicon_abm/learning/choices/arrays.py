@@ -15,6 +15,7 @@ import numpy as np
 
 from lexicon_abm._jit.compiling import compilable
 from lexicon_abm._utils.arrays import Int64s
+from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.seeds import shuffled
 
 if TYPE_CHECKING:
@@ -72,6 +73,7 @@ class Encoder:
     def __init__(self) -> None:
         self._words: dict[str, int] = {}
         self._objects: dict[str, int] = {}
+        self._last_shown: tuple[set[str], set[str], bool] | None = None
         self.numbered = Numbered([], [], [], [], [], [])
 
     def _numbers(self, known: dict[str, int], names: Sequence[str]) -> list[int]:
@@ -82,7 +84,13 @@ class Encoder:
 
     def add(self, trial: Trial) -> list[str]:
         """Add a row, and return its objects' names in the order of its cells."""
-        own = self.numbered
+        own, shown = self.numbered, ({*trial.words}, {*trial.objects}, trial.is_test)
+        if trial.continues and shown != self._last_shown:
+            raise LexiconError(
+                f"{trial} continues a trial, so it needs the words, objects and phase of the row "
+                "before: list all of a trial's words in each of its rows."
+            )
+        self._last_shown = shown
         words = self._numbers(self._words, trial.words)
         objects = self._numbers(self._objects, trial.objects)
         names = sorted(trial.objects, key=self._objects.__getitem__)

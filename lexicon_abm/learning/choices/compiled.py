@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lexicon_abm._jit.compiling import Compiled
+from lexicon_abm._jit.compiling import Compiled, compilable
 from lexicon_abm._jit.intrinsics import borrowed
 from lexicon_abm._utils.arrays import Floats
 from lexicon_abm.game.stream import Stream
 from lexicon_abm.learning.choices.arrays import (
+    ASKED,
     NONE,
     ChoiceArrays,
     Row,
@@ -29,10 +30,12 @@ class Follower(NamedTuple):
     Attributes:
         begin: (the learner's fields, the numbers of words and objects, a stream) -> a memory.
         step: (memory, row, chances). For a question it writes the chances; and then it learns.
+        hears_unasked: Whether words that a training trial never asks about are learned passively.
     """
 
     begin: Callable[..., Any]
     step: Callable[[Any, Row, Floats], None]
+    hears_unasked: bool = True
 
 
 def parameter_values(learner: Any) -> Floats:
@@ -53,18 +56,34 @@ def _name_of(function: Any) -> str:
     return f"{function.__module__}.{function.__qualname__}"
 
 
+@compilable
+def _unasked(data: ChoiceArrays, last: int, n_rows: int) -> Row:
+    """A passive row with the words of a trial that none of its rows asks about."""
+    row = row_at(data, last)
+    is_unasked = np.ones(len(row.words), np.bool_)
+    for number in range(last + 1 - n_rows, last + 1):
+        is_unasked &= row.words != data.facts[number, ASKED]
+    return Row(row.words[is_unasked], row.objects, NONE, NONE, False, True)
+
+
 @cache
 def following_loop(follower: Follower) -> Callable[[Floats, ChoiceArrays, Stream, Floats], None]:
-    begin, step = follower
+    begin, step, hears_unasked = follower
 
     def follow(parameters: Floats, data: ChoiceArrays, streams: Stream, chances: Floats) -> None:
         data = borrowed(data)
         for session in range(len(data.starts) - 1):
             n_words, n_objects = sizes_of(data, session)
             memory = begin(parameters, n_words, n_objects, streams[session : session + 1])
+            n_rows = 0  # of the present trial
             for row in range(data.starts[session], data.starts[session + 1]):
                 cells = chances[data.object_starts[row] : data.object_starts[row + 1]]
-                step(memory, row_at(data, row), cells)
+                own = row_at(data, row)
+                step(memory, own, cells)
+                n_rows = n_rows + 1 if own.continues else 1
+                has_unasked = own.asked != NONE and n_rows < len(own.words)
+                if hears_unasked and has_unasked and ends_training_trial(data, row):
+                    step(memory, _unasked(data, row, n_rows), np.empty(len(cells)))
 
     return Compiled(follow, _name_of(step))
 

@@ -29,7 +29,8 @@ class Trial:
         chosen: What the person chose; None for "don't know".
         is_right: Whether they chose the answer, where only that is known. No learner is told.
         is_scored: False if the choice is only told to the learner.
-        continues: Whether it is a further question on the trial before.
+        continues: Whether it is a further question on the trial before, with the same words
+            and objects.
     """
 
     words: Sequence[str]
@@ -65,6 +66,8 @@ class Trial:
                 return f"the {what} {obj!r} is not among the objects on display"
         if self.is_right is not None and self.answer is None:
             return "it has an accuracy but no answer"
+        if self.is_right is not None and self.chosen is not None:
+            return "it has both `chosen` and `is_right`, which is for a choice that is not known"
         return None
 
     @property

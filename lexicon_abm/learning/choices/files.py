@@ -49,11 +49,16 @@ def _conditions(table: Table) -> list[str]:
 
 def _labels(table: Table) -> list[dict[str, str]]:
     """Of each row's session."""
-    columns = {
+    columns: dict[str, Any] = {
         role: _conditions(table) if role == "condition" else _filled_down(*table.names(role))
         for role in OF_A_SESSION
         if role in table or role == "condition"
     }
+    people = columns["participant"]
+    for at in table.roles.get("condition", ()):
+        own = table.cells[at]
+        for line in own.index[(own == "") & (_filled_down(own) != "") & (people != people.shift())]:
+            raise _error(table, line, "a participant's first row has no condition: fill it in")
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 

@@ -64,7 +64,8 @@ class ChoiceFit(Fit):
         """The same trials with the model's own choices, to be fitted again.
 
         A choice is kept if it is not scored, or if all its objects are new, so that no model can
-        prefer one. Displays stay as they were: if they followed other choices, `simulate` a design.
+        prefer one. Displays and labels stay as they were. If those followed other choices, as the
+        `kind` of `trueswell()` does, they describe the real person: `simulate` the design instead.
         """
         return simulate_again(self.model, self.experiment, seed)
 

@@ -5,7 +5,7 @@ A learner is trained on a trial once it has been asked all of that trial's quest
 
 import copy
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import cloudpickle
@@ -134,25 +134,33 @@ def _score_by_trial(learner: Any, sessions: _Sessions, n: int, rng: Any, scores:
 
 
 def _scores_after(learner: Any, rows: list[Row], sizes: tuple[int, int], rng: Any) -> Floats:
-    """A pair with an untrained word or object has the score 0, or the lowest if that is less."""
+    """A trial learner's `start` says what an untrained pair scores. Otherwise it is at most 0."""
+    source = f"{type(learner).__name__}.score"
+    if goes_trial_by_trial(learner):
+        corpus = _training([row._replace(continues=False) for row in rows], sizes)
+        return checked_scores(learner.score(corpus, rng), corpus, source)
+    if not rows:
+        return np.zeros(sizes)
     corpus, pairs = _trained_only(rows)
-    own = checked_scores(learner.score(corpus, rng), corpus, f"{type(learner).__name__}.score")
+    own = checked_scores(learner.score(corpus, rng), corpus, source)
     scores = np.full(sizes, min(own.min(), 0.0))
     scores[pairs] = own
     return scores
 
 
 def _score_afresh(learner: Any, sessions: _Sessions, n: int, rng: Any, scores: Floats) -> None:
-    """From a corpus of only the training so far, for each question."""
+    """For each question, from a corpus of only the training, words and objects so far."""
     rows: list[Row] = []
-    learned, sizes = None, sizes_of(sessions.data, n)
+    learned, sizes = np.zeros((0, 0)), (0, 0)
     for row, cells, trains in sessions.with_cells(n):
-        if row.asked != NONE and rows:
-            learned = _scores_after(learner, rows, sizes, rng) if learned is None else learned
+        sizes = max(sizes[0], row.words[-1] + 1), max(sizes[1], row.objects[-1] + 1)
+        if row.asked != NONE:
+            if learned.shape != sizes:
+                learned = _scores_after(learner, rows, sizes, rng)
             scores[cells] = learned[row.asked, row.objects]
         if trains:
             rows.append(row)
-            learned = None
+            learned = np.zeros((0, 0))
 
 
 def _resampled(memories: list[Any], weights: Floats, rng: Any) -> tuple[list[Any], Floats]:
@@ -164,7 +172,9 @@ def _resampled(memories: list[Any], weights: Floats, rng: Any) -> tuple[list[Any
     return [copy.deepcopy(memories[place]) for place in drawn], np.full(n, 1 / n)
 
 
-def _follow_in_python(learner: Any, sessions: _Sessions, n: int, rng: Any, chances: Floats) -> None:
+def _follow_in_python(
+    rule: ChoiceRule, learner: Any, sessions: _Sessions, n: int, rng: Any, chances: Floats
+) -> None:
     """A particle filter, with one particle for a learner that is not random."""
     corpus = sessions.corpora[n]
     memories = [learner.start(corpus, rng) for _ in range(_n_runs(learner))]
@@ -172,12 +182,13 @@ def _follow_in_python(learner: Any, sessions: _Sessions, n: int, rng: Any, chanc
     for row, cells, trains in sessions.with_cells(n):
         if row.asked != NONE:
             scores = np.array([_recalled(learner, one, corpus, row) for one in memories])
-            each = checked_choice(learner, scores)
+            each = rule.applied_to(checked_choice(learner, scores))
             chances[cells] = weights @ each
         if row.chosen != NONE:
             if likelihood := weights @ each[:, row.chosen]:
                 weights = weights * each[:, row.chosen] / likelihood
             memories, weights = _resampled(memories, weights, rng)
+        if row.chosen != NONE and is_told(learner):
             told = Choice(row.asked, row.objects.copy(), row.objects[row.chosen], bool(row.is_test))
             memories = [_updated(one, learner.observe(one, told, rng)) for one in memories]
         if trains:
@@ -201,8 +212,10 @@ def _chances(
         parameters = compiled.parameter_values(learner)
         compiled.following_loop(follower)(parameters, sessions.data, streams, chances)
         return chances
-    fill = _follow_in_python if is_told(learner) else _score_afresh if afresh else _score_by_trial
-    n_runs, label = 1 if is_told(learner) else _n_runs(learner), type(learner).__name__
+    is_filtered = is_told(learner) or (learner.is_random and not afresh)
+    score = _score_afresh if afresh else _score_by_trial
+    fill = partial(_follow_in_python, rule) if is_filtered else score
+    n_runs, label = 1 if is_filtered else _n_runs(learner), type(learner).__name__
     with progress_bar(n_runs * len(sessions), "session", shown=shown, label=label) as bar:
         for run in range(n_runs):
             own, origins = sessions, np.arange(len(chances))
@@ -217,10 +230,10 @@ def _chances(
                 fill(learner, own, n, rng, values)
                 bar.update()
             for cells in own.questions:
-                found = (
-                    values[cells] if is_told(learner) else checked_choice(learner, values[cells])
-                )
-                chances[origins[cells]] += rule.applied_to(found) / n_runs
+                found = values[cells]
+                if not is_filtered:
+                    found = rule.applied_to(checked_choice(learner, found))
+                chances[origins[cells]] += found / n_runs
     return chances
 
 
@@ -232,13 +245,24 @@ def _sees_later_trials(name: str) -> LexiconError:
 
 
 def _start_reads_trials(learner: Any, sessions: _Sessions) -> bool:
-    def start(corpus: Corpus) -> Any:
-        return cloudpickle.dumps(learner.start(corpus, np.random.default_rng(0)))
+    """Or, unless it is random itself, sets its values by the numbers of words and objects."""
 
-    return any(
-        start(corpus) != start(_training([], sizes_of(sessions.data, n)))
-        for n, corpus in enumerate(sessions.corpora)
-    )
+    def start(corpus: Corpus, seed: int = 0) -> Any:
+        return learner.start(corpus, np.random.default_rng(seed))
+
+    def differ(one: Any, other: Any) -> bool:
+        return bool(cloudpickle.dumps(one) != cloudpickle.dumps(other))
+
+    for n, corpus in enumerate(sessions.corpora):
+        n_words, n_objects = sizes = sizes_of(sessions.data, n)
+        plain = start(_training([], sizes))
+        if differ(start(corpus), plain):
+            return True
+        if not differ(start(_training([], sizes), seed=1), plain):
+            larger = learner.recall(start(_training([], (n_words + 1, n_objects + 1))))
+            if not np.array_equal(larger[:n_words, :n_objects], learner.recall(plain), True):
+                return True
+    return False
 
 
 class Following:
@@ -284,8 +308,8 @@ class Following:
             )
 
         if learner.is_random:  # its draws may depend on the sizes, which tells nothing of people
-            self._afresh = not is_told(learner)
-            if is_told(learner) and _start_reads_trials(learner, _Sessions(whole)):
+            self._afresh = self._afresh or _start_reads_trials(learner, _Sessions(whole))
+            if is_told(learner) and self._afresh:
                 raise _sees_later_trials(name)
             return
         expected = predict(whole)

@@ -102,8 +102,12 @@ def _strengths(logs: Floats) -> Floats:
 @compilable
 def _score(memory: _Memory, word: int, obj: int) -> float:
     """As a share of the word's total, which cannot underflow, and gives the same choice."""
-    total = memory.word_sums[word, _LOG_TOTAL]
-    return math.exp(memory.logs[word, obj] - total) if total > -math.inf else 0.0
+    total, log = memory.word_sums[word, _LOG_TOTAL], memory.logs[word, obj]
+    if total == -math.inf:
+        return 0.0
+    if memory.object_sums[obj, _LOG_TOTAL] == -math.inf:  # it is new, and starts as in `_update`
+        log = memory.log_initial - memory.n_situations[0] * memory.log_alpha
+    return math.exp(min(log - total, -_SMALLEST_LOG))
 
 
 @dataclass(frozen=True)

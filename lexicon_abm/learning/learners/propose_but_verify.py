@@ -82,7 +82,7 @@ class ProposeButVerify(CompiledLearner):
     alpha_confirmed: float = parameter(0.71, 0, 1, fit=True)
 
     kernel = _update
-    follower = Follower(_begin, _step)
+    follower = Follower(_begin, _step, hears_unasked=False)
     is_random = False
 
     def start(self, corpus: Corpus, rng: np.random.Generator) -> _Memory:
