@@ -109,8 +109,8 @@ def refuse_changes_of_group(table: Table, log: pd.DataFrame) -> None:
             not_a_group = Answer("columns", None, f"take it out of group in `columns` {when}")
         table.refuse(
             has_moved,
-            f"player {members['value'][has_moved].iloc[0]} changes {'+'.join(table.names_of('group'))}, "
-            "though a group is a separate population",
+            f"player {members['value'][has_moved].iloc[0]} changes "
+            f"{'+'.join(table.names_of('group'))}, though a group is a separate population",
             not_a_group,
             answer("if one id in two groups is two people", players="per-group"),
         )
