@@ -149,6 +149,7 @@ def plot_summary(
             np.where(np.isfinite(reaches), reaches, 0),
             color=colour,
             marker=MARKERS[drawn % len(MARKERS)],
+            markerfacecolor="none",
             linestyle="-" if joined else "none",
             linewidth=1,
             label=literal(_series_name(label, values)) if by or label != "{}" else None,

@@ -106,7 +106,7 @@ def inefficiency(now: Snapshot) -> float:
     return _survey().plane.score(now.word_shares).inefficiency
 
 
-def nearest_language(now: Snapshot) -> float:
+def distance_to_language(now: Snapshot) -> float:
     return _nearest(_survey().plane, now.word_shares, "all")[0]
 
 
@@ -134,7 +134,7 @@ def _charts(namings: dict[str, list[Floats]]) -> Figure:
 
 def color_names(runner: Runner) -> Result:
     survey = _survey()
-    measures = (survey_complexity, survey_informativeness, inefficiency, nearest_language)
+    measures = (survey_complexity, survey_informativeness, inefficiency, distance_to_language)
     summary = _summaries(runner, SYSTEMS, survey.need, measures)
     of_languages = np.mean(
         [

@@ -59,7 +59,7 @@ def test_hover_click_zoom_and_keep(tab, tmp_path):
     assert tab.tip("network", 0.3, 0.2).all_inner_texts() != [corner]
     tab.button("Keep").click()
     tab.type("Seed", "2")
-    kept = f"1. seed 1: {model.accuracy:.3f}"
+    kept = f"1. seed {model.seed}: {model.accuracy:.3f}"
     expect(tab.tip("accuracy", 0.9)).to_contain_text(kept)
 
 

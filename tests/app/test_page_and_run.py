@@ -54,10 +54,12 @@ def test_a_network_field_names_the_file_that_is_played(tab, tmp_path):
 def test_advice_names_fields_that_the_page_has(tab, tmp_path):
     mail = "from,to,count\na,b,3\nb,a,1\nb,c,2\n"
     tab.upload("mail.csv", mail)
-    expect(tab.problem).to_contain_text("“Its direction”")
-    tab.choose("Its direction", "directed")
+    tab.button("to keep the two ways apart: directed").click()
+    expect(tab.page.locator("[data-field=directed]")).to_contain_text("directed")
     expect(tab.file()).to_contain_text("3 edges (directed, weighted)")
     tab.upload("met.dat", "20 1 2\n40 2 3\n60 1 2\n80 3 1\n100 1 2\n")
+    tab.button("contacts").click()
+    tab.button("format=sociopatterns").click()
     expect(tab.file()).to_contain_text("5 contacts")
     tab.finish()
     expect(tab.status).to_contain_text("Stopped at the last contact")

@@ -100,7 +100,7 @@ def test_what_is_said_of_a_network_goes_with_it(linked):
     expect(tab.file()).to_contain_text("1 edge (undirected, weighted)")
     tab.upload("teams.gml", TEAMS)
     tab.type("Groups", "team")
-    tab.type("Left agent", "n1")
+    tab.type("From agent", "n1")
     expect(tab.panel("network")).to_contain_text("Group 1")
     columns = (tab.pixels("network").min(axis=2) < 230).any(axis=0).nonzero()[0]
     assert columns[-1] - columns[0] > 100  # though the file has all nodes at one place
@@ -145,8 +145,8 @@ def test_panels_say_whose_numbers_they_show_in_a_narrow_window(linked):
     tab.button("Keep").click()
     tab.choose("Network", "lattice")
     tab.type("Words H", "7")
-    expect(tab.panel("accuracy")).to_contain_text("now: Words H 7, Network lattice")
-    expect(tab.panel("accuracy")).to_contain_text("1. Words H 14, Network ring")
+    expect(tab.panel("accuracy")).to_contain_text("now: Network lattice, Words H 7")
+    expect(tab.panel("accuracy")).to_contain_text("1. Network ring, Words H 14")
     expect(tab.tip("accuracy", 0.8)).to_contain_text(re.compile("now: 0.500.*1. optimum: 1.000"))
     assert all(is_within(tab.button(name), tab.panel("accuracy")) for name in ("Keep", "Forget"))
     tab.type("Right agent", "55")
@@ -237,6 +237,7 @@ def test_a_phase_diagram_plays_its_runs_and_sweeps_to_the_same_rows(linked, tmp_
     tab.button("Back to the study").click()
     expect(tab.status).not_to_contain_text("has changed")
     tab.choose("As", "heat map")
+    expect(tab.panel("study")).not_to_contain_text("95% interval")
     tab.tip("study", 0.8, 0.2)
     tab.page.mouse.down()
     tab.page.mouse.up()
@@ -276,7 +277,10 @@ def test_the_keyboard_alone(linked):
     tab.reach(tab.field("Objects N"))
     keys.type("3\n")
     expect(tab.status).to_contain_text("for 3 objects")
-    tab.reach(tab.file().locator("input"))
+    tab.reach(tab.page.locator("summary", has_text="Who meets whom"))
+    keys.press("Enter")
+    tab.page.on("filechooser", lambda _: None)  # in good time for the key
+    tab.reach(tab.page.locator("[data-field=file] input"))
     with tab.page.expect_file_chooser() as asked:
         keys.press("Space")
     asked.value.set_files({"name": "a.csv", "mimeType": "text/csv", "buffer": b"x,y\nb,c\n"})

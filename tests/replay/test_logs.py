@@ -64,7 +64,7 @@ def test_a_log_as_people_save_it(write, text):
         ("dog,FALSE", "dog,TRUE", "line 2: success is TRUE, which the topic and the guess"),
         ("dog,FALSE", "dog,maybe", "line 2: success is 'maybe'"),
         ("cup,,,", "cup,,hat,", "line 4: the hearer answers, but there is no word"),
-        ("two,1", "one,1", "line 5: Ana has a later round above"),
+        ("two,1", "one,1", "line 5: player Ana has a later round above"),
         ("one,2", "one,second", "line 3: round is 'second'"),
         ("one,2", "one,1.5", "line 3: round is '1.5': write a whole number"),
         ("group,round", "episode,group", "episode is 'one'"),

@@ -731,10 +731,13 @@ def test_color_names(reproduce):
         ("8-words-width-8", (2.280, 0.107), (0.188, 0.036)),
     ):
         runs = out.runs(case)
-        for name, (mean, sd) in (("survey_complexity", complexity), ("nearest_language", distance)):
+        for name, (mean, sd) in (
+            ("survey_complexity", complexity),
+            ("distance_to_language", distance),
+        ):
             assert_near(runs[name], mean, sd / math.sqrt(20))
     out.check_mean("inefficiency, 3 words", out.runs("3-words")["inefficiency"])
-    assert out.table.loc["nearest_language, 3 words", "published"] == "0.074 in languages"
+    assert out.table.loc["distance_to_language, 3 words", "published"] == "0.074 in languages"
 
 
 @FULL
