@@ -22,7 +22,8 @@ from lexicon_abm._io.text_files import format_of, read_text, tell
 from lexicon_abm._utils.errors import LexiconError
 
 MOST_OBJECTS = 5000
-_NAME_HEADING = re.compile(r"|unnamed:0|(object|name|word|label|id|index|item|stimulus|chip)s?")
+_NAME_HEADING = re.compile(r"|unnamed:0|(object|name|word|label|id|item|stimulus|chip)s?")
+_OF_PANDAS = re.compile(r"|unnamed:0|index")
 _AXIS_HEADING = re.compile(r"[xyzl]\*?|(x|v|pc|dim|dimension)?[01]")
 _INTEGER = re.compile(r"0|[1-9]\d*")
 
@@ -109,23 +110,37 @@ def _frame_of(name: str, given: Any, is_square: bool) -> pd.DataFrame:
         raise LexiconError(
             f"`{name}` must be a table of numbers, with rows of one length."
         ) from None
-    return _with_names_as_index(table, is_square)
+    return _with_names_as_index(name, table, is_square)
 
 
-def _with_names_as_index(table: pd.DataFrame, is_square: bool) -> pd.DataFrame:
-    """No column of names or ids stays among the numbers. Of several, text is preferred."""
+def _holds_names(table: pd.DataFrame, place: int, is_square: bool) -> bool:
+    heading, cells = table.columns[place], table.iloc[:, place]
+    if not isinstance(heading, str) or heading in table.index or table.shape[1] == 1:
+        return False
+    is_text = not pd.api.types.is_numeric_dtype(cells)
     names_a_column = is_square and len(table) == table.shape[1]
-    texts: list[str] = []
-    ids: list[str] = []
-    for place, heading in enumerate(table.columns if table.shape[1] > 1 else ()):
-        if isinstance(heading, str) and heading not in table.index:
-            is_text = not pd.api.types.is_numeric_dtype(table.iloc[:, place])
-            is_of_names = _NAME_HEADING.fullmatch(plain(heading)) and not names_a_column
-            if is_of_names or (is_text and place == 0):
-                (texts if is_text else ids).append(heading)
-    if texts or (ids and pd.api.types.is_numeric_dtype(table.index)):
-        table = table.set_index(texts.pop(0) if texts else ids.pop()).rename_axis("object")
-    return table.drop(columns=[other for other in texts + ids if other not in table.index])
+    is_so_headed = not names_a_column and any(
+        one.fullmatch(plain(heading)) for one in (_NAME_HEADING, _OF_PANDAS)
+    )
+    return (is_so_headed or place == 0) if is_text else (is_so_headed and not (cells % 1).any())
+
+
+def _with_names_as_index(name: str, table: pd.DataFrame, is_square: bool) -> pd.DataFrame:
+    """No column of names or ids may stay among the numbers."""
+    headings = [h for place, h in enumerate(table.columns) if _holds_names(table, place, is_square)]
+    if headings[1:] and _OF_PANDAS.fullmatch(plain(headings[0])):  # as reset_index() leaves it
+        table, headings = table.drop(columns=headings[0]), headings[1:]
+    if is_square and headings:  # any other is an object's
+        headings = [h for h in headings if h not in table[headings[0]].tolist()]
+    if not headings:
+        return table
+    has_names = table.index.name or not pd.api.types.is_numeric_dtype(table.index)
+    if headings[1:] or has_names:
+        raise LexiconError(
+            f"`{name}` has a second column of names or ids, {headings[-1]!r}: remove one of the "
+            "two, or rename it if it holds the table's numbers."
+        )
+    return table.set_index(headings[0]).rename_axis("object")
 
 
 def _checked(name: str, table: pd.DataFrame) -> pd.DataFrame:

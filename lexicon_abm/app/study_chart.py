@@ -80,10 +80,15 @@ def _points(run: StudyRun, summary: pd.DataFrame, measure: str) -> list[Data]:
     return points
 
 
+def _is_a_share(points: list[Data], measure: str) -> bool:
+    """A payoff is one only while there are no costs and no table of utilities."""
+    return range_of(measure) == SHARE and all(0 <= (one["value"] or 0) <= 1 for one in points)
+
+
 def _shade(points: list[Data], measure: str) -> list[Data]:
     """Give each point its colour and label, and return the key to the colours."""
     values = [point["value"] for point in points if point["value"] is not None]
-    ends = SHARE if range_of(measure) == SHARE or not values else (min(values), max(values))
+    ends = SHARE if _is_a_share(points, measure) or not values else (min(values), max(values))
     ticks = MaxNLocator(5).tick_values(*ends) if ends[0] < ends[1] else ends[:1]
 
     def share(value: float) -> float:
@@ -121,6 +126,6 @@ def study_frame(run: StudyRun, measure: str, *, as_map: bool) -> Data:
         ]
         key.append({"text": "95% interval", "mark": "┃", "colour": "black"})
         frame |= {"titles": [across.label, in_words(measure)], "colours": colours}
-        frame |= {"ends": list(SHARE) if range_of(measure) == SHARE else []}
+        frame |= {"ends": list(SHARE) if _is_a_share(points, measure) else []}
         frame |= {"places": across.values if across.is_numeric else []}
     return frame | {"key": [*key, _CROSSED] if any(one["crossed"] for one in points) else key}

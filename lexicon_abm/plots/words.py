@@ -131,10 +131,10 @@ def plot_precision_recall(
     ax = axes(ax)
     for number, (name, one) in enumerate(_by_name(learned).items()):
         curve = precision_recall(one, gold, gold_words_only=gold_words_only)
-        colour, dashes = PALETTE[number % 7], ("-", "--", ":")[number // 7 % 3]
+        colour, dashes = PALETTE[number % 7], ("-", "--", ":", "-.")[number // 7 % 4]
         ax.plot(curve["recall"], curve["precision"], dashes, color=colour, label=literal(name))
     ax.set(xlabel="recall", ylabel="precision", xlim=(0, 1), ylim=(0, 1.02))
-    ax.legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5), fontsize=8)
+    ax.legend(frameon=False, loc="center left", bbox_to_anchor=(1.04, 0.5), fontsize=8)
     return ax
 
 

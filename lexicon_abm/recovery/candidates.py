@@ -1,7 +1,7 @@
 """The models of a recovery study. Learners and rules differ only in how they simulate and fit."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from lexicon_abm._utils.checks import declared_fields
@@ -60,7 +60,7 @@ def _of_learner(model: Any) -> tuple[Any, dict[str, Any], dict[str, Any], set[st
         given = {name: getattr(of_rule, name) for name in choice_rule_names(kind) if of_rule}
     else:
         kind, given = with_brackets(model, also=CHOICE_RULE_NAMES)
-    if isinstance(kind, Learner) and is_dataclass(kind):  # another's values cannot be listed
+    if isinstance(kind, Learner) and "__dataclass_fields__" in vars(type(kind)):  # all it holds
         kind, given = type(kind), _fields_of(kind) | given
     learner, rule = Model.at(kind, given)
     own = _fields_of(getattr(learner, "space", learner) if type(learner) is not kind else learner)

@@ -147,6 +147,7 @@ def test_no_text_becomes_code_in_a_study_file(planned):
 
 
 @pytest.mark.slow
+@pytest.mark.full
 def test_a_study_of_colours_records_the_scores_of_the_plane(planned, real_data):
     held = {"rule": "rsa", "space": "colors", "n_words": "3", "max_episodes": "20"}
     grid = {"x": "width", "x_values": "30", "samples": "1"}

@@ -205,6 +205,7 @@ def test_one_episode_tells_of_the_group_and_the_newborn(linked):
     expect(story).to_contain_text(re.compile(r"Of the 3 hearers, \d (is|are) right"))
 
 
+@pytest.mark.full
 def test_panels_may_wrap_components_or_return_text(browser, tmp_path):
     (tmp_path / "app.py").write_text(PANELS)
     with serve(tmp_path / "app.py") as url, clean_tab(browser, url) as tab:

@@ -14,7 +14,7 @@ from helpers import FULL, assert_near, invoke
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lexicon_abm import LexiconError, recovery_study
+from lexicon_abm import LexiconError, parameter, recovery_study
 from lexicon_abm.learning import (
     Choices,
     Experiment,
@@ -512,3 +512,30 @@ def test_a_recovery_study_keeps_the_values_of_a_plain_instance():
     models = {"keeps": Keeping(20.0), "counts": Keeping(0.0)}
     study = recovery_study(models, trueswell(n_words=4), [15], repeats=2, jobs=1)
     assert study.wins()["significant"].max() == 1
+
+
+def test_a_random_learner_whose_values_depend_on_later_objects_is_refused():
+    class Spread(FromOne):
+        participants = 50
+
+        def start(self, corpus, rng):
+            return rng.dirichlet(np.ones(len(corpus.objects)), len(corpus.words))
+
+    with pytest.raises(LexiconError, match="changes if later trials are cut off"):
+        predict(Spread(), read_experiment(pd.read_csv(io.StringIO(TABLE))))
+
+
+def test_a_fit_checks_a_learner_away_from_its_default():
+    @dataclass(frozen=True)
+    class WithPrior(FromOne):
+        prior: float = parameter(0.0, 0, 9, fit=True)
+        is_random = False
+
+        def start(self, corpus, rng):
+            return super().start(corpus, rng) * self.prior / len(corpus.objects)
+
+    people = simulate("cooc(lapse=0.5)", yurovsky_and_frank(n_words=2), 6)
+    result = fit(WithPrior, people, fixed={"lapse": 0, "exponent": 1}, jobs=1)
+    assert result.parameters["prior"] > 0
+    again = predict(result.learner, people).query("scored")["chance"]
+    np.testing.assert_allclose(result.items["chance"], again)

@@ -114,10 +114,14 @@ def test_bad_settings_are_refused_with_their_cause(settings, message):
 
 def test_no_column_of_names_or_ids_becomes_a_coordinate():
     named = POINTS.rename_axis("name").reset_index()
-    for table in (named.assign(id=[70, 10, 40]), named.reset_index(), POINTS.assign(id=[7, 1, 4])):
-        model = LexiconModel(space=table, **SMALL)
-        pd.testing.assert_frame_equal(model.space, POINTS.astype(float), check_names=False)
-        assert model.width == pytest.approx(math.hypot(0.5, 10) / 10)
+    model = LexiconModel(space=named.reset_index(), **SMALL)
+    pd.testing.assert_frame_equal(model.space, POINTS.astype(float), check_names=False)
+    assert model.width == pytest.approx(math.hypot(0.5, 10) / 10)
+    numbered = POINTS.reset_index(drop=True).rename_axis("object")
+    for table in (named, POINTS, numbered, numbered.reset_index()):
+        with pytest.raises(LexiconError, match="second column of names or ids, 'id'"):
+            LexiconModel(space=table.assign(id=[2, 0, 1]))
+    assert LexiconModel(space=named.assign(index=[1.3, 1.5, 2.4]), **SMALL).space.shape == (3, 3)
 
 
 @pytest.mark.parametrize("lexicons", [None, "fresh", "settled"])

@@ -85,7 +85,8 @@ class _Likelihood:
         self, kind: Any, fixed: Mapping[str, Any], choices: Choices, by: str | None
     ) -> None:
         self._kind, self._fixed, self._choices, self._weighted_by = kind, fixed, choices, by
-        example = self._model({})
+        # Inside the ranges, since a default such as 0 may hide a fault from the learner's checks.
+        example = self._model({n: one.value(0.4) for n, one in ranges_of(kind, fixed).items()})
         self._predictor = Predictor(example, choices)
         rows, starts = self._predictor.rows, choices.arrays.starts
         if not len(rows):

@@ -29,6 +29,7 @@ from lexicon_abm.learning.choices.arrays import (
     without_repeats,
 )
 from lexicon_abm.learning.choices.choice_rule import ChoiceRule, Model
+from lexicon_abm.learning.choices.data import Choices, Session, Trial
 from lexicon_abm.learning.corpora.corpus import Corpus, Tokens
 from lexicon_abm.learning.incremental import goes_trial_by_trial
 from lexicon_abm.learning.learner import (
@@ -39,6 +40,7 @@ from lexicon_abm.learning.learner import (
 )
 
 _SESSIONS_TESTED = 5
+_PROBES, _STANDARD_ERRORS = 8, 6  # so that chance refuses about one sound learner in 10,000
 
 
 class Choice(NamedTuple):
@@ -136,11 +138,11 @@ def _score_by_trial(learner: Any, sessions: _Sessions, n: int, rng: Any, scores:
 def _scores_after(learner: Any, rows: list[Row], sizes: tuple[int, int], rng: Any) -> Floats:
     """A trial learner's `start` says what an untrained pair scores. Otherwise it is at most 0."""
     source = f"{type(learner).__name__}.score"
+    if not rows:
+        return np.zeros(sizes)
     if goes_trial_by_trial(learner):
         corpus = _training([row._replace(continues=False) for row in rows], sizes)
         return checked_scores(learner.score(corpus, rng), corpus, source)
-    if not rows:
-        return np.zeros(sizes)
     corpus, pairs = _trained_only(rows)
     own = checked_scores(learner.score(corpus, rng), corpus, source)
     scores = np.full(sizes, min(own.min(), 0.0))
@@ -240,29 +242,35 @@ def _chances(
 def _sees_later_trials(name: str) -> LexiconError:
     return LexiconError(
         f"What {name} predicts changes if later trials are cut off: use the corpus that `start` "
-        "gets only for the size of its memory, and count as words come."
+        "gets only for the size of its memory, let no value depend on that size, and count as "
+        "words come."
     )
 
 
 def _start_reads_trials(learner: Any, sessions: _Sessions) -> bool:
-    """Or, unless it is random itself, sets its values by the numbers of words and objects."""
+    def start(corpus: Corpus) -> Any:
+        return cloudpickle.dumps(learner.start(corpus, np.random.default_rng(0)))
 
-    def start(corpus: Corpus, seed: int = 0) -> Any:
-        return learner.start(corpus, np.random.default_rng(seed))
+    return any(
+        start(corpus) != start(_training([], sizes_of(sessions.data, n)))
+        for n, corpus in enumerate(sessions.corpora)
+    )
 
-    def differ(one: Any, other: Any) -> bool:
-        return bool(cloudpickle.dumps(one) != cloudpickle.dumps(other))
 
-    for n, corpus in enumerate(sessions.corpora):
-        n_words, n_objects = sizes = sizes_of(sessions.data, n)
-        plain = start(_training([], sizes))
-        if differ(start(corpus), plain):
-            return True
-        if not differ(start(_training([], sizes), seed=1), plain):
-            larger = learner.recall(start(_training([], (n_words + 1, n_objects + 1))))
-            if not np.array_equal(larger[:n_words, :n_objects], learner.recall(plain), True):
-                return True
-    return False
+def _probed(learner: Learner) -> list[Floats]:
+    """Seed x cell: the chances at a made-up test, without and with many new things after it."""
+    test = Trial("w", ["a", "b", "d"], "w", is_test=True)
+    trials, new = [Trial("w", "a"), Trial("w", ["a", "b"]), test], [*map(str, range(20))]
+    found = []
+    for later in ([], [Trial(new, new)]):
+        data = Choices([Session({"participant": "1"}, trials + later)]).arrays
+        cells, sessions = slice(*data.object_starts[2:4]), _Sessions(data)
+        runs = (
+            _chances(learner, ChoiceRule(), sessions, seed, afresh=False, shown=False)[cells]
+            for seed in range(_PROBES)
+        )
+        found.append(np.array(list(runs)))
+    return found
 
 
 class Following:
@@ -308,8 +316,13 @@ class Following:
             )
 
         if learner.is_random:  # its draws may depend on the sizes, which tells nothing of people
-            self._afresh = self._afresh or _start_reads_trials(learner, _Sessions(whole))
-            if is_told(learner) and self._afresh:
+            if self._afresh:
+                return
+            short, long = _probed(learner)
+            error = np.hypot(short.std(axis=0), long.std(axis=0)) / np.sqrt(len(short) - 1)
+            moves = abs(short.mean(axis=0) - long.mean(axis=0)) > _STANDARD_ERRORS * error + 1e-9
+            self._afresh = moves.any() or _start_reads_trials(learner, _Sessions(whole))
+            if self._afresh and (is_told(learner) or error.max() > 1e-9):  # it needs the filter
                 raise _sees_later_trials(name)
             return
         expected = predict(whole)
