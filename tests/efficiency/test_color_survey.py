@@ -13,6 +13,7 @@ def survey(real_data):
     return load_color_survey()
 
 
+@pytest.mark.full
 def test_the_languages_scores(survey):
     plane, namings = survey.plane, {n: one.to_numpy() for n, one in survey.languages.items()}
 

@@ -721,6 +721,7 @@ def test_choices(reproduce, monkeypatch):
 
 @SLOW
 @pytest.mark.usefixtures("real_data")
+@pytest.mark.full
 def test_color_names(reproduce):
     out = reproduce("color-names", 10)
     for case, complexity, distance in (  # means and standard deviations of 20 runs
