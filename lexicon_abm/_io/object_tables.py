@@ -128,7 +128,8 @@ def _holds_names(table: pd.DataFrame, place: int, is_square: bool) -> bool:
 def _with_names_as_index(name: str, table: pd.DataFrame, is_square: bool) -> pd.DataFrame:
     """No column of names or ids may stay among the numbers."""
     headings = [h for place, h in enumerate(table.columns) if _holds_names(table, place, is_square)]
-    if headings[1:] and _OF_PANDAS.fullmatch(plain(headings[0])):  # as reset_index() leaves it
+    has_row_numbers = bool(headings[1:]) and pd.api.types.is_numeric_dtype(table[headings[0]])
+    if has_row_numbers and _OF_PANDAS.fullmatch(plain(headings[0])):  # as reset_index() leaves them
         table, headings = table.drop(columns=headings[0]), headings[1:]
     if is_square and headings:  # any other is an object's
         headings = [h for h in headings if h not in table[headings[0]].tolist()]

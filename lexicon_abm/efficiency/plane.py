@@ -77,7 +77,10 @@ def naming_of(naming: ArrayLike, objects: pd.Index | None = None) -> Floats:
     """A user's object x word table of counts or shares, as P(word | object)."""
     for heading in naming.columns if isinstance(naming, pd.DataFrame) else ():
         if heading in ("object", "chip", "index", "Unnamed: 0", getattr(objects, "name", "")):
-            raise LexiconError(f"`naming` has a column {heading!r}: make that its index.")
+            raise LexiconError(
+                f"`naming` has a column {heading!r}: make that its index, or rename it if it is a "
+                "word."
+            )
     if objects is None:
         weights = _numbers("naming", naming, 2)
         return _shares("naming", weights, pd.RangeIndex(len(weights)))

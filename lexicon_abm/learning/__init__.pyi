@@ -4,7 +4,7 @@ from .choices.data import Trial as Trial
 from .choices.designs import trueswell as trueswell
 from .choices.designs import yurovsky_and_frank as yurovsky_and_frank
 from .choices.fitting import ChoiceFit as ChoiceFit
-from .choices.following import Choice as Choice
+from .choices.particles import Choice as Choice
 from .choices.published import load_choices as load_choices
 from .choices.simulating import simulate as simulate
 from .corpora.corpus import Corpus as Corpus

@@ -46,6 +46,10 @@ class TrialLearner(Learner):
         """Return the word x object scores, without changing the memory. By default: the memory."""
         return memory  # type: ignore[no-any-return]
 
+    def _with_new_objects(self, memory: Any) -> Any:
+        """The memory to recall from at a question, which may offer objects that it has not met."""
+        return memory
+
     def score(self, corpus: Corpus, rng: np.random.Generator) -> Floats:
         total, name = self.runs * len(corpus), type(self).__name__
         with progress_bar(total, "situation", shown=True, label=name) as bar:

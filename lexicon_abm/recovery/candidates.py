@@ -52,6 +52,11 @@ def _fields_of(learner: Any) -> dict[str, Any]:
     return {field.name: getattr(learner, field.name) for field in declared_fields(learner)}
 
 
+def _is_made_from_fields(kind: type) -> bool:
+    maker = next(base for base in kind.__mro__ if "__init__" in vars(base))
+    return "__dataclass_fields__" in vars(maker)
+
+
 def _of_learner(model: Any) -> tuple[Any, dict[str, Any], dict[str, Any], set[str]]:
     kind: Any
     if isinstance(model, Fit):
@@ -60,7 +65,7 @@ def _of_learner(model: Any) -> tuple[Any, dict[str, Any], dict[str, Any], set[st
         given = {name: getattr(of_rule, name) for name in choice_rule_names(kind) if of_rule}
     else:
         kind, given = with_brackets(model, also=CHOICE_RULE_NAMES)
-    if isinstance(kind, Learner) and "__dataclass_fields__" in vars(type(kind)):  # all it holds
+    if isinstance(kind, Learner) and _is_made_from_fields(type(kind)):
         kind, given = type(kind), _fields_of(kind) | given
     learner, rule = Model.at(kind, given)
     own = _fields_of(getattr(learner, "space", learner) if type(learner) is not kind else learner)

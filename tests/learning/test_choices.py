@@ -30,7 +30,7 @@ from lexicon_abm.learning import (
     yurovsky_and_frank,
 )
 from lexicon_abm.learning.choices.data import Session
-from lexicon_abm.learning.learners import LEARNERS, Conjecture, ProposeButVerify, Pursuit
+from lexicon_abm.learning.learners import LEARNERS, Conjecture, Kachergis, ProposeButVerify, Pursuit
 
 PLAIN = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "plain_conjecture.py"))
 PBV = "propose-but-verify(alpha=0.4, alpha_confirmed=0.8)"
@@ -228,7 +228,7 @@ def test_a_compiled_score_gives_the_choices_of_recall(name):
     class Uncompiled(LEARNERS[name]):
         score_kernel = None
 
-    choices = of_one(random_trials(3))
+    choices = Choices(Session({"participant": str(n)}, random_trials(n)) for n in range(10))
     assert chances(name, choices) == pytest.approx(chances(Uncompiled(), choices))
 
 
@@ -283,19 +283,77 @@ def test_a_random_learner_gains_nothing_from_the_order_in_a_cell(chosen):
     assert_near(chances(First(), choices), 1 / 3)
 
 
-@pytest.mark.parametrize("draws", [False, True])
-def test_a_learner_that_reads_later_trials_is_refused(draws):
-    class Peeking(Sticky):
-        is_random = draws
-
-        def start(self, corpus, rng):
-            return super().start(corpus, rng) + len(corpus) * np.arange(len(corpus.objects))
-
+def test_each_particle_numbers_the_objects_in_its_own_way():
+    class Greedy(TrialLearner):
         def update(self, memory, words, objects, rng):
-            memory[np.ix_(words, objects)] += 1
+            best = objects[memory[words[0], objects].argmax()]
+            memory[words[0], best if rng.random() < 0.9 else rng.choice(objects)] += 1
 
-    with pytest.raises(LexiconError, match="later trials"):
-        predict(Peeking(), of_one(random_trials(1)))
+    trials = [Trial("w", [*"abcd"]), Trial("w", [*"abcd"], "w", is_test=True, chosen="b")]
+    choices = Choices(Session({"participant": str(n)}, trials) for n in range(8))
+    assert chances(Greedy(), choices) == pytest.approx([1 / 4] * 8, abs=4 * np.sqrt(3 / 16 / 100))
+
+
+class Peeking(Sticky):
+    participants = 5
+
+    def start(self, corpus, rng):
+        return super().start(corpus, rng) + len(corpus)
+
+    def update(self, memory, words, objects, rng):
+        memory[np.ix_(words, objects)] += 1
+
+
+class PeekingWithoutDraws(Peeking):
+    is_random = False
+
+
+class RandomStart(TrialLearner):
+    participants = 5
+
+    def start(self, corpus, rng):
+        return rng.dirichlet(np.ones(len(corpus.objects)), len(corpus.words))
+
+    def update(self, memory, words, objects, rng):
+        memory[np.ix_(words, objects)] += 0.4 / (len(objects) - 1)
+
+
+class ExcludingBySize(TrialLearner):
+    """Only its scores for a word that it has never heard depend on the number of objects."""
+
+    participants = 5
+
+    def update(self, memory, words, objects, rng):
+        memory[words, rng.choice(objects)] = 1
+
+    def recall(self, memory):
+        unheard = np.where(memory.any(axis=0), 1 / memory.shape[1], 1.0)
+        return np.where(memory.any(axis=1, keepdims=True), memory, unheard)
+
+
+@pytest.mark.parametrize("kind", [Peeking, PeekingWithoutDraws, RandomStart, ExcludingBySize])
+@given(seed=st.integers(0, 10**6), n_kept=st.integers(3, 11))
+@settings(max_examples=5)
+def test_later_trials_reach_no_learner_that_would_read_them(kind, seed, n_kept):
+    trials = random_trials(seed)
+    earlier = chances(kind(), of_one(trials[:n_kept]))
+    whole = chances(kind(), of_one([*trials, Trial("new", [*map(str, range(9))])]))
+    assert earlier == pytest.approx(whole[: len(earlier)])
+
+
+def test_a_learner_that_is_started_afresh_is_told_the_choices_again():
+    guess = Trial("w", [*"ab"], "w", chosen="a")
+    # It starts at 1, for the one trial so far. The choice makes that 1 and 0; training, 2 and 1.
+    assert chances(Peeking(), of_one([guess, guess])) == pytest.approx([1 / 2, 7 / 11])
+
+
+def test_a_learner_that_is_started_afresh_is_simulated_as_it_is_scored():
+    def design(rng):
+        yield Trial("w", [*"ab"], "w", chosen="a")
+        yield Trial("w", [*"ac"], "w", answer="a")
+
+    people = simulate(PeekingWithoutDraws(), design, 1500)
+    assert_near(people.table()["accuracy"].dropna(), 7 / 8)
 
 
 def test_a_changed_compiled_learner_is_not_silently_left_untold():
@@ -439,9 +497,13 @@ def test_a_new_object_has_the_learners_starting_value(learner, expected):
     assert predict(learner, person)["chance"][1] == pytest.approx(expected)
 
 
-def test_a_hidden_guess_is_inferred_from_the_choices_without_observe():
+@pytest.mark.parametrize("by_size", [False, True])
+def test_a_hidden_guess_is_inferred_from_the_choices_without_observe(by_size):
     class Stubborn(TrialLearner):
         participants = 400
+
+        def start(self, corpus, rng):
+            return super().start(corpus, rng) + by_size * 0.04 / len(corpus.objects)
 
         def update(self, memory, words, objects, rng):
             memory[words[0], rng.choice(objects)] = 1
@@ -450,7 +512,8 @@ def test_a_hidden_guess_is_inferred_from_the_choices_without_observe():
     test = Trial("dax", shown, "dax", is_test=True, chosen="dog")
     _, first, second = predict(Stubborn(), one_person(Trial("dax", shown), test, test))["chance"]
     assert first == pytest.approx(1 / 4, abs=3 * np.sqrt(3 / 16 / 400))
-    assert second == pytest.approx(1)
+    # With 0.01 for the others, the chance is the sum of the squares of (1, .01, .01, .01) / 1.03.
+    assert second == (pytest.approx(1.0003 / 1.03**2, abs=0.01) if by_size else pytest.approx(1))
 
 
 @pytest.mark.parametrize("learner", ["conjecture", "yurovsky-frank", "pursuit"])
@@ -462,10 +525,16 @@ def test_a_word_that_is_heard_but_not_asked_is_learned(learner):
     assert predict(learner, one_person(*training, test))["chance"].iloc[-1] > 0.6
 
 
-def test_kachergis_gives_a_new_object_its_initial_association():
+class OwnChoice(Kachergis):
+    def choose(self, scores):
+        return super().choose(scores)
+
+
+@pytest.mark.parametrize("kind", [Kachergis, OwnChoice])
+def test_kachergis_gives_a_new_object_its_initial_association(kind):
     test = Trial("dax", ["cup", "hat"], "dax", is_test=True, chosen="hat")
     person = one_person(Trial("dax", ["cup"]), test)
-    chance = predict("kachergis(chi=0.5, alpha=0.8)", person)["chance"][1]
+    chance = predict(kind(chi=0.5, alpha=0.8), person)["chance"][1]
     assert chance == pytest.approx(0.01 / (0.01 + 0.8 * 0.01 + 0.5))
 
 
@@ -473,6 +542,7 @@ def test_kachergis_gives_a_new_object_its_initial_association():
     ("second", "cause"),
     [
         (Trial("wug", ["cup", "dog"], "wug", continues=True), "list all of a trial's words"),
+        (Trial("dax", ["cup", "dog"], "dax", continues=True), "a word twice"),
         (Trial("dax", ["cup", "dog"], "dax", "cup", chosen="dog", is_right=False), "has both"),
     ],
 )
@@ -514,15 +584,11 @@ def test_a_recovery_study_keeps_the_values_of_a_plain_instance():
     assert study.wins()["significant"].max() == 1
 
 
-def test_a_random_learner_whose_values_depend_on_later_objects_is_refused():
-    class Spread(FromOne):
-        participants = 50
-
-        def start(self, corpus, rng):
-            return rng.dirichlet(np.ones(len(corpus.objects)), len(corpus.words))
-
-    with pytest.raises(LexiconError, match="changes if later trials are cut off"):
-        predict(Spread(), read_experiment(pd.read_csv(io.StringIO(TABLE))))
+def test_a_recovery_study_takes_a_subclass_that_adds_no_fields():
+    models = {"own": OwnChoice(chi=0.5), "pbv": "propose-but-verify"}
+    fixed = {"exponent": 1, "alpha": 0.9, "lambda_": 1, "lapse": 0.1, "alpha_confirmed": 0.8}
+    study = recovery_study(models, trueswell(4, 2, 2), [2], repeats=2, fixed=fixed, jobs=1)
+    assert study.estimates().query("parameter == 'chi'")["true_value"].tolist() == [0.5]
 
 
 def test_a_fit_checks_a_learner_away_from_its_default():

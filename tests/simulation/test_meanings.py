@@ -121,6 +121,8 @@ def test_no_column_of_names_or_ids_becomes_a_coordinate():
     for table in (named, POINTS, numbered, numbered.reset_index()):
         with pytest.raises(LexiconError, match="second column of names or ids, 'id'"):
             LexiconModel(space=table.assign(id=[2, 0, 1]))
+    with pytest.raises(LexiconError, match="second column of names or ids, 'id'"):
+        LexiconModel(space=POINTS.rename_axis(None).assign(id=[2, 0, 1]).reset_index())
     assert LexiconModel(space=named.assign(index=[1.3, 1.5, 2.4]), **SMALL).space.shape == (3, 3)
 
 

@@ -74,6 +74,7 @@ class Encoder:
         self._words: dict[str, int] = {}
         self._objects: dict[str, int] = {}
         self._last_shown: tuple[set[str], set[str], bool] | None = None
+        self._asked: set[str | None] = set()  # in the present trial
         self.numbered = Numbered([], [], [], [], [], [])
 
     def _numbers(self, known: dict[str, int], names: Sequence[str]) -> list[int]:
@@ -90,7 +91,10 @@ class Encoder:
                 f"{trial} continues a trial, so it needs the words, objects and phase of the row "
                 "before: list all of a trial's words in each of its rows."
             )
+        if trial.continues and trial.asked in self._asked:
+            raise LexiconError(f"{trial} asks for a word twice in one trial: remove a row.")
         self._last_shown = shown
+        self._asked = {trial.asked, *(self._asked if trial.continues else ())}
         words = self._numbers(self._words, trial.words)
         objects = self._numbers(self._objects, trial.objects)
         names = sorted(trial.objects, key=self._objects.__getitem__)

@@ -3,16 +3,14 @@
 A learner is trained on a trial once it has been asked all of that trial's questions.
 """
 
-import copy
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple
 
-import cloudpickle
 import numpy as np
 
 from lexicon_abm._utils.arrays import Floats, Int64s
-from lexicon_abm._utils.checks import checked_number
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm._utils.progress import progress_bar
 from lexicon_abm.learning.choices import compiled
@@ -29,9 +27,9 @@ from lexicon_abm.learning.choices.arrays import (
     without_repeats,
 )
 from lexicon_abm.learning.choices.choice_rule import ChoiceRule, Model
-from lexicon_abm.learning.choices.data import Choices, Session, Trial
+from lexicon_abm.learning.choices.particles import Step, follow, n_simulated, recalled, updated
 from lexicon_abm.learning.corpora.corpus import Corpus, Tokens
-from lexicon_abm.learning.incremental import goes_trial_by_trial
+from lexicon_abm.learning.incremental import LearnerRun, goes_trial_by_trial
 from lexicon_abm.learning.learner import (
     Learner,
     check_is_random_as_declared,
@@ -40,23 +38,7 @@ from lexicon_abm.learning.learner import (
 )
 
 _SESSIONS_TESTED = 5
-_PROBES, _STANDARD_ERRORS = 8, 6  # so that chance refuses about one sound learner in 10,000
-
-
-class Choice(NamedTuple):
-    """What a learner's `observe` is told, once the choice has been scored.
-
-    Attributes:
-        word: The word that was asked.
-        objects: The objects on display.
-        chosen: The one that the person chose.
-        is_test: Whether it was a test trial, for which `update` is not called.
-    """
-
-    word: int
-    objects: Int64s
-    chosen: int
-    is_test: bool
+_ADDED = 20  # words and objects, in a later trial that is made up to test a learner
 
 
 def _tokens(lists: list[Int64s], size: int) -> Tokens:
@@ -102,25 +84,51 @@ class _Sessions:
     def rows(self, session: int) -> list[Row]:
         return [row_at(self.data, row) for row in range(*self.data.starts[session : session + 2])]
 
-    def with_cells(self, session: int) -> Iterator[tuple[Row, slice, bool]]:
-        """Each row, its cells, and whether to train on it afterwards."""
-        first = self.data.starts[session]
-        for number, row in enumerate(self.rows(session), first):
-            cells = slice(*self.data.object_starts[number : number + 2])
-            yield row, cells, ends_training_trial(self.data, number)
+    def steps(self, session: int) -> list[Step]:
+        starts = self.data.object_starts
+        return [
+            Step(row, slice(*starts[number : number + 2]), ends_training_trial(self.data, number))
+            for number, row in enumerate(self.rows(session), self.data.starts[session])
+        ]
 
 
-def _updated(memory: Any, new: Any) -> Any:
-    return memory if new is None else new
+class _WithLaterTrial(_Sessions):
+    """As if each ended in a passive trial with all its words and objects, and many new ones."""
+
+    @cached_property
+    def corpora(self) -> list[Corpus]:
+        corpora = []
+        for n in range(len(self)):
+            words, objects = (np.arange(size + _ADDED) for size in sizes_of(self.data, n))
+            later = Row(words, objects, NONE, NONE, is_test=False, continues=False)
+            corpora.append(_training([*self.rows(n), later], (len(words), len(objects))))
+        return corpora
 
 
-def _trained(learner: Any, memory: Any, row: Row, rng: Any) -> Any:
-    return _updated(memory, learner.update(memory, row.words.copy(), row.objects.copy(), rng))
+class _Stage(NamedTuple):
+    """Questions between which nothing is trained or new, and all that is known by then."""
+
+    questions: list[int]
+    trained: list[Row]
+    sizes: tuple[int, int]
+
+    @property
+    def corpus(self) -> Corpus:
+        return _training([row._replace(continues=False) for row in self.trained], self.sizes)
 
 
-def _recalled(learner: Any, memory: Any, corpus: Corpus, row: Row) -> Floats:
-    scores = checked_scores(learner.recall(memory), corpus, f"{type(learner).__name__}.recall")
-    return np.asarray(scores[row.asked, row.objects])
+def _stages(steps: list[Step]) -> list[_Stage]:
+    stages: dict[object, _Stage] = {}
+    trained: list[Row] = []
+    sizes = (0, 0)
+    for number, (row, _, trains) in enumerate(steps):
+        sizes = max(sizes[0], row.words[-1] + 1), max(sizes[1], row.objects[-1] + 1)
+        if row.asked != NONE:
+            stage = stages.setdefault((len(trained), sizes), _Stage([], [*trained], sizes))
+            stage.questions.append(number)
+        if trains:
+            trained.append(row)
+    return [*stages.values()]
 
 
 def _score_by_trial(learner: Any, sessions: _Sessions, n: int, rng: Any, scores: Floats) -> None:
@@ -128,96 +136,79 @@ def _score_by_trial(learner: Any, sessions: _Sessions, n: int, rng: Any, scores:
     if kernel := compiled.shortcut_of(learner, "score_kernel"):
         compiled.scoring_loop(type(learner).kernel, kernel)(memory, sessions.data, n, scores)
         return
-    for row, cells, trains in sessions.with_cells(n):
+    for row, cells, trains in sessions.steps(n):
         if row.asked != NONE:
-            scores[cells] = _recalled(learner, memory, corpus, row)
+            scores[cells] = recalled(learner, memory, corpus)[row.asked, row.objects]
         if trains:
-            memory = _trained(learner, memory, row, rng)
+            new = learner.update(memory, row.words.copy(), row.objects.copy(), rng)
+            memory = updated(memory, new)
 
 
-def _scores_after(learner: Any, rows: list[Row], sizes: tuple[int, int], rng: Any) -> Floats:
-    """A trial learner's `start` says what an untrained pair scores. Otherwise it is at most 0."""
-    source = f"{type(learner).__name__}.score"
-    if not rows:
-        return np.zeros(sizes)
+def _scores_at(learner: Any, stage: _Stage, rng: Any) -> Floats:
+    """A trial learner says what an untrained pair scores. Otherwise it is at most 0."""
+    if not stage.trained:
+        return np.zeros(stage.sizes)
     if goes_trial_by_trial(learner):
-        corpus = _training([row._replace(continues=False) for row in rows], sizes)
-        return checked_scores(learner.score(corpus, rng), corpus, source)
-    corpus, pairs = _trained_only(rows)
-    own = checked_scores(learner.score(corpus, rng), corpus, source)
-    scores = np.full(sizes, min(own.min(), 0.0))
+        run = LearnerRun(learner, stage.corpus, rng)
+        run.learn_until(len(run.corpus))
+        return recalled(learner, run.memory, run.corpus)
+    corpus, pairs = _trained_only(stage.trained)
+    own = checked_scores(learner.score(corpus, rng), corpus, f"{type(learner).__name__}.score")
+    scores = np.full(stage.sizes, min(own.min(), 0.0))
     scores[pairs] = own
     return scores
 
 
 def _score_afresh(learner: Any, sessions: _Sessions, n: int, rng: Any, scores: Floats) -> None:
     """For each question, from a corpus of only the training, words and objects so far."""
-    rows: list[Row] = []
-    learned, sizes = np.zeros((0, 0)), (0, 0)
-    for row, cells, trains in sessions.with_cells(n):
-        sizes = max(sizes[0], row.words[-1] + 1), max(sizes[1], row.objects[-1] + 1)
-        if row.asked != NONE:
-            if learned.shape != sizes:
-                learned = _scores_after(learner, rows, sizes, rng)
+    steps = sessions.steps(n)
+    for stage in _stages(steps):
+        learned = _scores_at(learner, stage, rng)
+        for row, cells, _ in (steps[number] for number in stage.questions):
             scores[cells] = learned[row.asked, row.objects]
-        if trains:
-            rows.append(row)
-            learned = np.zeros((0, 0))
-
-
-def _resampled(memories: list[Any], weights: Floats, rng: Any) -> tuple[list[Any], Floats]:
-    """Systematic resampling, once under half of the particles count."""
-    n = len(weights)
-    if (weights @ weights) * n <= 2:
-        return memories, weights
-    drawn = np.minimum(weights.cumsum().searchsorted((rng.random() + np.arange(n)) / n), n - 1)
-    return [copy.deepcopy(memories[place]) for place in drawn], np.full(n, 1 / n)
-
-
-def _follow_in_python(
-    rule: ChoiceRule, learner: Any, sessions: _Sessions, n: int, rng: Any, chances: Floats
-) -> None:
-    """A particle filter, with one particle for a learner that is not random."""
-    corpus = sessions.corpora[n]
-    memories = [learner.start(corpus, rng) for _ in range(_n_runs(learner))]
-    weights = np.full(len(memories), 1 / len(memories))
-    for row, cells, trains in sessions.with_cells(n):
-        if row.asked != NONE:
-            scores = np.array([_recalled(learner, one, corpus, row) for one in memories])
-            each = rule.applied_to(checked_choice(learner, scores))
-            chances[cells] = weights @ each
-        if row.chosen != NONE:
-            if likelihood := weights @ each[:, row.chosen]:
-                weights = weights * each[:, row.chosen] / likelihood
-            memories, weights = _resampled(memories, weights, rng)
-        if row.chosen != NONE and is_told(learner):
-            told = Choice(row.asked, row.objects.copy(), row.objects[row.chosen], bool(row.is_test))
-            memories = [_updated(one, learner.observe(one, told, rng)) for one in memories]
-        if trains:
-            memories = [_trained(learner, one, row, rng) for one in memories]
-
-
-def _n_runs(learner: Learner) -> int:
-    return checked_number("participants", learner.participants, int, 1) if learner.is_random else 1
 
 
 def is_told(learner: Learner) -> bool:
     return bool(compiled.shortcut_of(learner, "follower")) or hasattr(learner, "observe")
 
 
-def _chances(
-    learner: Any, rule: ChoiceRule, sessions: _Sessions, seed: int, *, afresh: bool, shown: bool
+def _compiled_chances(learner: Any, follower: Any, sessions: _Sessions, seed: int) -> Floats:
+    chances = np.zeros(len(sessions.data.objects))
+    streams = np.random.default_rng(seed).integers(2**64, size=len(sessions), dtype=np.uint64)
+    parameters = compiled.parameter_values(learner)
+    compiled.following_loop(follower)(parameters, sessions.data, streams, chances)
+    return chances
+
+
+def _parts_afresh(steps: list[Step]) -> Iterator[tuple[Corpus, list[Step]]]:
+    """For each stage, the steps up to its end. The longest come first, to be overwritten."""
+    for stage in reversed(_stages(steps)):
+        *earlier, last = steps[: stage.questions[-1] + 1]
+        yield stage.corpus, [*earlier, last._replace(trains=False)]
+
+
+def _filtered_chances(
+    model: Model, sessions: _Sessions, seed: int, *, afresh: bool, shown: bool, only_last: bool
 ) -> Floats:
     chances = np.zeros(len(sessions.data.objects))
-    if follower := compiled.shortcut_of(learner, "follower"):
-        streams = np.random.default_rng(seed).integers(2**64, size=len(sessions), dtype=np.uint64)
-        parameters = compiled.parameter_values(learner)
-        compiled.following_loop(follower)(parameters, sessions.data, streams, chances)
-        return chances
-    is_filtered = is_told(learner) or (learner.is_random and not afresh)
+    label = type(model.learner).__name__
+    with progress_bar(len(sessions), "session", shown=shown, label=label) as bar:
+        for n in range(len(sessions)):
+            steps = sessions.steps(n)
+            parts = _parts_afresh(steps) if afresh else [(sessions.corpora[n], steps)]
+            for corpus, part in islice(parts, 1 if only_last else None):
+                follow(*model, corpus, part, np.random.default_rng([seed, n]), chances)
+            bar.update()
+    return chances
+
+
+def _chances_from_scores(
+    model: Model, sessions: _Sessions, seed: int, *, afresh: bool, shown: bool
+) -> Floats:
+    """For a learner whose memory is the same whatever the person chose."""
+    (learner, rule), chances = model, np.zeros(len(sessions.data.objects))
     score = _score_afresh if afresh else _score_by_trial
-    fill = partial(_follow_in_python, rule) if is_filtered else score
-    n_runs, label = 1 if is_filtered else _n_runs(learner), type(learner).__name__
+    n_runs, label = n_simulated(learner), type(learner).__name__
     with progress_bar(n_runs * len(sessions), "session", shown=shown, label=label) as bar:
         for run in range(n_runs):
             own, origins = sessions, np.arange(len(chances))
@@ -226,51 +217,15 @@ def _chances(
                     sessions.data, np.random.default_rng([seed, run]).permutation
                 )
                 own = _Sessions(data)
-            values, rng = np.zeros(len(chances)), np.random.default_rng(seed)
+            scores, rng = np.zeros(len(chances)), np.random.default_rng(seed)
             for n in range(len(own)):
                 rng = np.random.default_rng([seed, run, n + 1]) if learner.is_random else rng
-                fill(learner, own, n, rng, values)
+                score(learner, own, n, rng, scores)
                 bar.update()
             for cells in own.questions:
-                found = values[cells]
-                if not is_filtered:
-                    found = rule.applied_to(checked_choice(learner, found))
+                found = rule.applied_to(checked_choice(learner, scores[cells]))
                 chances[origins[cells]] += found / n_runs
     return chances
-
-
-def _sees_later_trials(name: str) -> LexiconError:
-    return LexiconError(
-        f"What {name} predicts changes if later trials are cut off: use the corpus that `start` "
-        "gets only for the size of its memory, let no value depend on that size, and count as "
-        "words come."
-    )
-
-
-def _start_reads_trials(learner: Any, sessions: _Sessions) -> bool:
-    def start(corpus: Corpus) -> Any:
-        return cloudpickle.dumps(learner.start(corpus, np.random.default_rng(0)))
-
-    return any(
-        start(corpus) != start(_training([], sizes_of(sessions.data, n)))
-        for n, corpus in enumerate(sessions.corpora)
-    )
-
-
-def _probed(learner: Learner) -> list[Floats]:
-    """Seed x cell: the chances at a made-up test, without and with many new things after it."""
-    test = Trial("w", ["a", "b", "d"], "w", is_test=True)
-    trials, new = [Trial("w", "a"), Trial("w", ["a", "b"]), test], [*map(str, range(20))]
-    found = []
-    for later in ([], [Trial(new, new)]):
-        data = Choices([Session({"participant": "1"}, trials + later)]).arrays
-        cells, sessions = slice(*data.object_starts[2:4]), _Sessions(data)
-        runs = (
-            _chances(learner, ChoiceRule(), sessions, seed, afresh=False, shown=False)[cells]
-            for seed in range(_PROBES)
-        )
-        found.append(np.array(list(runs)))
-    return found
 
 
 class Following:
@@ -297,45 +252,48 @@ class Following:
             data, self._cells = without_repeats(data, with_choices=is_told(self._example))
         self._sessions = _Sessions(data)
 
-    def chances(self, model: Model, seed: int, shown: bool = False) -> Floats:
-        """For each cell. Those of passive rows mean nothing."""
-        found = _chances(*model, self._sessions, seed, afresh=self._afresh, shown=shown)
-        return np.asarray(found[self._cells])
+    def chances(
+        self, model: Model, seed: int, shown: bool = False, *, only_last: bool = False
+    ) -> Floats:
+        """For each cell, or at least those of each session's last row. Passive rows' are void."""
+        return np.asarray(self._chances(model, self._sessions, seed, shown, only_last)[self._cells])
+
+    def _chances(
+        self, model: Model, sessions: _Sessions, seed: int, shown: bool, only_last: bool
+    ) -> Floats:
+        learner, afresh = model.learner, self._afresh
+        if follower := compiled.shortcut_of(learner, "follower"):
+            return _compiled_chances(learner, follower, sessions, seed)
+        if is_told(learner) or (learner.is_random and goes_trial_by_trial(learner)):
+            return _filtered_chances(
+                model, sessions, seed, afresh=afresh, shown=shown, only_last=only_last
+            )
+        return _chances_from_scores(model, sessions, seed, afresh=afresh, shown=shown)
 
     def _check(self, data: ChoiceArrays, learner: Learner) -> None:
-        """On a few sessions, test that it makes nothing of later trials or of objects' numbers."""
+        """On a few sessions, test what it makes of later trials and of objects' numbers."""
         chosen = np.unique(np.linspace(0, len(data.starts) - 2, _SESSIONS_TESTED).astype(int))
         firsts, ends = data.starts[chosen], data.starts[chosen + 1]
         whole, _ = subset(data, firsts, ends)
-        name = type(learner).__name__
         check_is_random_as_declared(learner, _trained_only(_Sessions(whole).rows(0))[0])
 
-        def predict(some: ChoiceArrays) -> Floats:
-            return _chances(
-                learner, ChoiceRule(), _Sessions(some), 0, afresh=self._afresh, shown=False
-            )
+        def predict(some: ChoiceArrays, kind: type[_Sessions] = _Sessions) -> Floats:
+            return self._chances(Model(learner, ChoiceRule()), kind(some), 0, False, False)
 
-        if learner.is_random:  # its draws may depend on the sizes, which tells nothing of people
-            if self._afresh:
-                return
-            short, long = _probed(learner)
-            error = np.hypot(short.std(axis=0), long.std(axis=0)) / np.sqrt(len(short) - 1)
-            moves = abs(short.mean(axis=0) - long.mean(axis=0)) > _STANDARD_ERRORS * error + 1e-9
-            self._afresh = moves.any() or _start_reads_trials(learner, _Sessions(whole))
-            if self._afresh and (is_told(learner) or error.max() > 1e-9):  # it needs the filter
-                raise _sees_later_trials(name)
-            return
-        expected = predict(whole)
-        cut, cells = subset(
-            whole, whole.starts[:-1], (whole.starts[:-1] + whole.starts[1:] + 1) // 2
-        )
-        if not (self._afresh or np.allclose(predict(cut), expected[cells])):
-            if is_told(learner):
-                raise _sees_later_trials(name)
-            self._afresh = True
+        if not self._afresh:  # from one seed, a random learner must agree exactly too
             expected = predict(whole)
+            cut, cells = subset(
+                whole, whole.starts[:-1], (whole.starts[:-1] + whole.starts[1:] + 1) // 2
+            )
+            self._afresh = not (
+                np.allclose(predict(cut), expected[cells])
+                and np.allclose(predict(whole, _WithLaterTrial), expected)
+            )
+        if learner.is_random or learner.searches:
+            return
         mirrored, cells = renumbered(whole, np.flip)
-        if not learner.searches and not np.allclose(predict(mirrored), expected[cells]):
+        name = type(learner).__name__
+        if not np.allclose(predict(mirrored), predict(whole)[cells]):
             raise LexiconError(
                 f"What {name} predicts depends on how objects are numbered: share a tie, rather "
                 "than take the first, as argmax does."

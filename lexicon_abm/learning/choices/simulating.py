@@ -70,7 +70,7 @@ def _run(model: Model, everybody: list[_Participant], seed: int) -> Choices:
             data = joined([one.encoder.numbered for one in waiting])
             following = following or Following(data, model.learner)
             following.turn_to(data)
-            chances = following.chances(model, derive_seed(seed, "particles"))
+            chances = following.chances(model, derive_seed(seed, "particles"), only_last=True)
             for one, end in zip(waiting, data.object_starts[data.starts[1:]], strict=True):
                 one.choose(chances[:end])
             bar.update()

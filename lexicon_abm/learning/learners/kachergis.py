@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -153,6 +153,15 @@ class Kachergis(CompiledLearner):
             log_alpha=math.log(self.alpha),
             log_initial=math.log(self.initial),
         )
+
+    def _with_new_objects(self, memory: Any) -> Any:
+        if not isinstance(memory, _Memory):  # a subclass's own
+            return memory
+        met_words = memory.word_sums[:, _LOG_TOTAL] > -np.inf
+        new_objects = memory.object_sums[:, _LOG_TOTAL] == -np.inf
+        initial = memory.log_initial - memory.n_situations[0] * memory.log_alpha
+        is_new = np.outer(met_words, new_objects)
+        return memory._replace(logs=np.where(is_new, initial, memory.logs))
 
     def recall(self, memory: _Memory) -> Floats:
         return _strengths(memory.logs + memory.n_situations[0] * memory.log_alpha)

@@ -312,7 +312,8 @@ def read_experiment(path: FileOrFrame, *, columns: Columns = None) -> Any:
       one trial have a row each, with one `trial` number.
     - `phase`, optional. Phases may alternate, and without it all is training.
     - `scored`, optional: FALSE for a choice that a learner is only told.
-    - `lab`, `experiment`, `condition`, optional. A learner's memory starts afresh with each.
+    - `lab`, `experiment`, `condition`, optional. A learner's memory starts afresh with each. An
+      empty cell repeats the one above, but a participant's first row needs its condition.
 
     Any other column that differs between rows needs a role, `ignore`, or `keep` (for folds), except
     row numbers, `notes`, `comments`, `rt` and PsychoPy's counters and clocks. Rows without words,
