@@ -294,6 +294,81 @@ def test_each_particle_numbers_the_objects_in_its_own_way():
     assert chances(Greedy(), choices) == pytest.approx([1 / 4] * 8, abs=4 * np.sqrt(3 / 16 / 100))
 
 
+def test_the_order_of_a_trials_words_is_refused_or_averaged_out():
+    class OneByOne(TrialLearner):
+        participants = 400
+
+        def update(self, memory, words, objects, rng):
+            memory[words[0], objects] += memory[:, objects].sum(axis=0) == 0
+
+    class WithoutDraws(OneByOne):
+        is_random = False
+
+    test = Trial("u", [*"ab"], "u", is_test=True, chosen="b")
+    person = of_one([Trial("x", "a"), Trial([*"uv"], [*"ab"]), test])
+    # Half of the time u comes first and takes b. Otherwise the choice is a guess.
+    assert chances(OneByOne(), person) == pytest.approx([0.75], abs=3 * 0.25 / 20)
+    with pytest.raises(LexiconError, match="treat a trial's words alike"):
+        predict(WithoutDraws(), person)
+
+
+def test_resampled_particles_do_not_share_the_draws_of_a_stored_generator():
+    class Storing(TrialLearner):
+        participants = 400
+
+        def start(self, corpus, rng):
+            return super().start(corpus, rng), rng
+
+        def update(self, memory, words, objects, rng):
+            memory[0][words, memory[1].choice(objects)] = 1
+
+        def recall(self, memory):
+            return memory[0]
+
+    def learned(word, objects):
+        return [Trial(word, objects), Trial(word, objects, word, is_test=True, chosen="a")]
+
+    found = chances(
+        Storing(), of_one([Trial("x", "a"), *learned("v", [*"abcd"]), *learned("w", [*"ab"])])
+    )
+    assert found[1] == pytest.approx(1 / 2, abs=3 * 0.5 / 20)
+
+
+class Familiar(TrialLearner):
+    """Starts from how often the corpus shows each object."""
+
+    def start(self, corpus, rng):
+        counts = np.bincount(corpus.objects.ids, minlength=len(corpus.objects))
+        return super().start(corpus, rng) + counts
+
+    def update(self, memory, words, objects, rng):
+        memory[np.ix_(words, objects)] += 1
+
+
+class ToldPursuit(Pursuit):
+    def observe(self, memory, choice, rng):
+        pass
+
+
+@pytest.mark.parametrize("kind", [Familiar, ToldPursuit])
+def test_a_random_learner_whose_start_reads_the_trials_is_refused(kind):
+    with pytest.raises(LexiconError, match="start reads the trials"):
+        predict(kind(), of_one(random_trials(1)))
+    with pytest.raises(LexiconError, match="start reads the trials"):
+        simulate(kind(), trueswell(4, 2, 2), 2)
+
+
+def test_a_simulated_learner_does_not_start_from_the_trial_that_it_is_asked():
+    class WithoutDraws(Familiar):
+        is_random = False
+
+    def design(rng):
+        yield Trial("w", [*"ab"], "w")
+        yield Trial("w", [*"acde"], "w", answer="a")
+
+    assert simulate(WithoutDraws(), design, 20).table()["accuracy"].mean() == 1
+
+
 class Peeking(Sticky):
     participants = 5
 
@@ -586,7 +661,7 @@ def test_a_recovery_study_keeps_the_values_of_a_plain_instance():
 
 def test_a_recovery_study_takes_a_subclass_that_adds_no_fields():
     models = {"own": OwnChoice(chi=0.5), "pbv": "propose-but-verify"}
-    fixed = {"exponent": 1, "alpha": 0.9, "lambda_": 1, "lapse": 0.1, "alpha_confirmed": 0.8}
+    fixed = {"alpha": 0.9, "lambda_": 1, "lapse": 0.1, "alpha_confirmed": 0.8}
     study = recovery_study(models, trueswell(4, 2, 2), [2], repeats=2, fixed=fixed, jobs=1)
     assert study.estimates().query("parameter == 'chi'")["true_value"].tolist() == [0.5]
 

@@ -194,15 +194,22 @@ def without_repeats(data: ChoiceArrays, *, with_choices: bool) -> tuple[ChoiceAr
 def renumbered(
     data: ChoiceArrays, reorder: Callable[[Int64s], Int64s]
 ) -> tuple[ChoiceArrays, Int64s]:
-    """With the objects that first appear together numbered in another order; and cells' origins."""
-    objects, facts, cells = data.objects.copy(), data.facts.copy(), np.arange(len(data.objects))
+    """With what first appears together numbered in another order; and the cells' origins."""
+    words, objects, facts = data.words.copy(), data.objects.copy(), data.facts.copy()
+    cells = np.arange(len(objects))
     for first, end in pairwise(data.starts):
-        numbers: list[int] = []
+        of_words: list[int] = []
+        of_objects: list[int] = []
         for number in range(first, end):
             row, own = row_at(data, number), slice(*data.object_starts[number : number + 2])
-            numbers.extend(reorder(np.arange(len(numbers), row.objects[-1] + 1)))
-            order = np.argsort(new := np.take(numbers, row.objects))
+            for numbers, ids in ((of_words, row.words), (of_objects, row.objects)):
+                numbers.extend(reorder(np.arange(len(numbers), ids[-1] + 1)))
+            said = slice(*data.word_starts[number : number + 2])
+            words[said] = np.sort(np.take(of_words, row.words))
+            order = np.argsort(new := np.take(of_objects, row.objects))
             objects[own], cells[own] = new[order], cells[own][order]
+            if row.asked != NONE:
+                facts[number, ASKED] = of_words[row.asked]
             if row.chosen != NONE:
                 facts[number, CHOSEN] = np.argsort(order)[row.chosen]
-    return data._replace(objects=objects, facts=facts), cells
+    return data._replace(words=words, objects=objects, facts=facts), cells

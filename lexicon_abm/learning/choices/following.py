@@ -4,7 +4,7 @@ A learner is trained on a trial once it has been asked all of that trial's quest
 """
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -159,10 +159,12 @@ def _scores_at(learner: Any, stage: _Stage, rng: Any) -> Floats:
     return scores
 
 
-def _score_afresh(learner: Any, sessions: _Sessions, n: int, rng: Any, scores: Floats) -> None:
+def _score_afresh(
+    learner: Any, sessions: _Sessions, n: int, rng: Any, scores: Floats, *, only_last: bool
+) -> None:
     """For each question, from a corpus of only the training, words and objects so far."""
     steps = sessions.steps(n)
-    for stage in _stages(steps):
+    for stage in _stages(steps)[-1 if only_last else 0 :]:
         learned = _scores_at(learner, stage, rng)
         for row, cells, _ in (steps[number] for number in stage.questions):
             scores[cells] = learned[row.asked, row.objects]
@@ -203,11 +205,11 @@ def _filtered_chances(
 
 
 def _chances_from_scores(
-    model: Model, sessions: _Sessions, seed: int, *, afresh: bool, shown: bool
+    model: Model, sessions: _Sessions, seed: int, *, afresh: bool, shown: bool, only_last: bool
 ) -> Floats:
     """For a learner whose memory is the same whatever the person chose."""
     (learner, rule), chances = model, np.zeros(len(sessions.data.objects))
-    score = _score_afresh if afresh else _score_by_trial
+    score = partial(_score_afresh, only_last=only_last) if afresh else _score_by_trial
     n_runs, label = n_simulated(learner), type(learner).__name__
     with progress_bar(n_runs * len(sessions), "session", shown=shown, label=label) as bar:
         for run in range(n_runs):
@@ -261,17 +263,17 @@ class Following:
     def _chances(
         self, model: Model, sessions: _Sessions, seed: int, shown: bool, only_last: bool
     ) -> Floats:
-        learner, afresh = model.learner, self._afresh
+        learner = model.learner
         if follower := compiled.shortcut_of(learner, "follower"):
             return _compiled_chances(learner, follower, sessions, seed)
-        if is_told(learner) or (learner.is_random and goes_trial_by_trial(learner)):
-            return _filtered_chances(
-                model, sessions, seed, afresh=afresh, shown=shown, only_last=only_last
-            )
-        return _chances_from_scores(model, sessions, seed, afresh=afresh, shown=shown)
+        is_filtered = is_told(learner) or (learner.is_random and goes_trial_by_trial(learner))
+        # One question costs no more afresh, and so needs no test on rows that are yet to come.
+        afresh = self._afresh or (only_last and not compiled.shortcut_of(learner, "score_kernel"))
+        find = _filtered_chances if is_filtered else _chances_from_scores
+        return find(model, sessions, seed, afresh=afresh, shown=shown, only_last=only_last)
 
     def _check(self, data: ChoiceArrays, learner: Learner) -> None:
-        """On a few sessions, test what it makes of later trials and of objects' numbers."""
+        """On a few sessions, test what it makes of later trials and of the numbering."""
         chosen = np.unique(np.linspace(0, len(data.starts) - 2, _SESSIONS_TESTED).astype(int))
         firsts, ends = data.starts[chosen], data.starts[chosen + 1]
         whole, _ = subset(data, firsts, ends)
@@ -295,6 +297,6 @@ class Following:
         name = type(learner).__name__
         if not np.allclose(predict(mirrored), predict(whole)[cells]):
             raise LexiconError(
-                f"What {name} predicts depends on how objects are numbered: share a tie, rather "
-                "than take the first, as argmax does."
+                f"What {name} predicts depends on how objects are numbered, or words: share a tie, "
+                "rather than take the first as argmax does, and treat a trial's words alike."
             )
