@@ -551,6 +551,20 @@ class FromOne(TrialLearner):
         memory[np.ix_(words, objects)] += 1
 
 
+def test_a_simulated_learner_is_not_asked_to_choose_among_zeros_that_are_not_its_own():
+    class Dividing(FromOne):
+        is_random = False
+
+        def choose(self, scores):
+            return scores / scores.sum(axis=1, keepdims=True)
+
+    def design(rng):
+        yield Trial("w", [*"ab"], "w")
+        yield Trial("w", [*"ac"], "w", answer="a")
+
+    assert_near(simulate(Dividing(), design, 300).table()["accuracy"].dropna(), 2 / 3)
+
+
 class FromAShare(FromOne):
     def start(self, corpus, rng):
         return super().start(corpus, rng) / len(corpus.objects)

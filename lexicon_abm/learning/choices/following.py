@@ -147,7 +147,7 @@ def _score_by_trial(learner: Any, sessions: _Sessions, n: int, rng: Any, scores:
 def _scores_at(learner: Any, stage: _Stage, rng: Any) -> Floats:
     """A trial learner says what an untrained pair scores. Otherwise it is at most 0."""
     if not stage.trained:
-        return np.zeros(stage.sizes)
+        return np.ones(stage.sizes)  # any tie would do, but `choose` may divide by the sum
     if goes_trial_by_trial(learner):
         run = LearnerRun(learner, stage.corpus, rng)
         run.learn_until(len(run.corpus))
@@ -219,7 +219,7 @@ def _chances_from_scores(
                     sessions.data, np.random.default_rng([seed, run]).permutation
                 )
                 own = _Sessions(data)
-            scores, rng = np.zeros(len(chances)), np.random.default_rng(seed)
+            scores, rng = np.ones(len(chances)), np.random.default_rng(seed)
             for n in range(len(own)):
                 rng = np.random.default_rng([seed, run, n + 1]) if learner.is_random else rng
                 score(learner, own, n, rng, scores)

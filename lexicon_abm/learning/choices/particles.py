@@ -66,9 +66,10 @@ def _check_start_ignores_trials(learner: Any, corpus: Corpus) -> None:
     alike = Corpus(all_in_each_trial(corpus.words), all_in_each_trial(corpus.objects))
     if start(corpus) != start(alike):
         raise LexiconError(
-            f"{type(learner).__name__}.start reads the trials, so it cannot follow people's "
-            "choices as a random learner: use the corpus only for its sizes, and count in "
-            "`update`; or declare is_random = False if it draws nothing."
+            f"{type(learner).__name__}.start reads the trials, or its memory differs from call to "
+            "call, so it cannot follow people's choices as a random learner: keep only the sizes "
+            "of the corpus, fill every array, and count in `update`; or declare is_random = False "
+            "if it draws nothing."
         )
 
 
