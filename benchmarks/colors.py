@@ -36,7 +36,7 @@ def episodes():
     for seed in range(1 + ROUNDS):  # the first compiles
         model = LexiconModel(**GAME, n_agents=10, object_weights=need, rng=seed)
         model.play(0)
-        tables = need, model.similarities, exact, np.zeros(8), options
+        tables = need, np.asarray(model.similarities), exact, np.zeros(8), options
         started = time.process_time()
         model.play(EPISODES)
         between = time.process_time()

@@ -78,8 +78,11 @@ def list_components(features: Int64s, symbols: Int64s) -> dict[str, Any]:
         "of_words": of_words,
         "n_of_objects": int(of_objects.max()) + 1,
         "n_of_words": int(of_words.max()) + 1,
-        "pairs": [(sets.index(own), stretches.index(said), len(own)) for own, said in pairs],
-        "split_ends": np.cumsum(list(map(len, splits))),
+        "pairs": [  # its set, its stretch, the set's size, and whether it ends a split
+            (sets.index(own), stretches.index(said), len(own), int(number == len(split)))
+            for split in splits
+            for number, (own, said) in enumerate(split, 1)
+        ],
     }
 
 
@@ -88,13 +91,12 @@ def _score(game: Game, agent: int, obj: int, word: int) -> int:
     """Times the number of features, which keeps it whole and ties exact."""
     structure, weights = game.structure, game.state.weights[at(agent)]
     of_object, of_word = structure.of_objects[at(obj)], structure.of_words[at(word)]
-    best, first, pairs = _LOWEST, 0, structure.pairs
-    for end in structure.split_ends:
-        score = 0
-        for pair in range(first, end):
-            own, said = of_object[at(pairs[at(pair), 0])], of_word[at(pairs[at(pair), 1])]
-            score += weights[at(own), at(said)] * pairs[at(pair), 2]
-        best, first = max(best, score), end
+    best, score, pairs = _LOWEST, 0, structure.pairs
+    for pair in range(len(pairs)):
+        own, said = of_object[at(pairs[pair, 0])], of_word[at(pairs[pair, 1])]
+        score += weights[at(own), at(said)] * pairs[pair, 2]
+        if pairs[pair, 3]:
+            best, score = max(best, score), 0
     return best
 
 
