@@ -117,6 +117,12 @@ def test_a_faulty_row_is_shown(old, new, message):
         read(TABLE.replace(old, new))
 
 
+def test_a_test_trial_may_ask_for_a_word_twice():
+    text = "participant,trial,phase,words,objects,chosen\n1,1,train,w,a;b,a\n"
+    text += "1,2,test,w,a;c,a\n" * 2
+    assert chances("cooc", read(text)) == pytest.approx([0.5, 1, 1])
+
+
 def test_names_may_have_spaces_and_any_case():
     text = "participant,condition,words,objects,chosen\n1,Easy,w,red cup;dog,Red Cup\n"
     text += "1,easy,W,red cup;hat,red cup\n1,,w,red cup;hat,NA\n"

@@ -91,7 +91,7 @@ class Encoder:
                 f"{trial} continues a trial, so it needs the words, objects and phase of the row "
                 "before: list all of a trial's words in each of its rows."
             )
-        if trial.continues and trial.asked in self._asked:
+        if trial.continues and not trial.is_test and trial.asked in self._asked:
             raise LexiconError(f"{trial} asks for a word twice in one trial: remove a row.")
         self._last_shown = shown
         self._asked = {trial.asked, *(self._asked if trial.continues else ())}
