@@ -98,6 +98,10 @@ def goes_trial_by_trial(learner: Learner) -> bool:
     return type(learner).score is TrialLearner.score and type(learner).learn is Learner.learn
 
 
+def updated(memory: Any, new: Any) -> Any:
+    return memory if new is None else new
+
+
 class LearnerRun:
     """One run of a trial learner through a corpus: its memory, and how far it has got."""
 
@@ -124,8 +128,7 @@ class LearnerRun:
                     said = words[word_starts[trial] : word_starts[trial + 1]].copy()
                     in_view = objects[object_starts[trial] : object_starts[trial + 1]].copy()
                     new_memory = self.learner.update(self.memory, said, in_view, self.rng)
-                    if new_memory is not None:
-                        self.memory = new_memory
+                    self.memory = updated(self.memory, new_memory)
             self.n_heard = high
             if report:
                 report(high - low)

@@ -100,6 +100,10 @@ class ChoosesBest(Learner):
         return choose_best(scores)
 
 
+def n_simulated(learner: Learner) -> int:
+    return checked_number("participants", learner.participants, int, 1) if learner.is_random else 1
+
+
 def check_is_random_as_declared(learner: Learner, corpus: Corpus) -> None:
     """Raise if `is_random` is False although two seeds give different scores.
 

@@ -27,14 +27,15 @@ from lexicon_abm.learning.choices.arrays import (
     without_repeats,
 )
 from lexicon_abm.learning.choices.choice_rule import ChoiceRule, Model
-from lexicon_abm.learning.choices.particles import Step, follow, n_simulated, recalled, updated
+from lexicon_abm.learning.choices.particles import Step, follow, recalled
 from lexicon_abm.learning.corpora.corpus import Corpus, Tokens
-from lexicon_abm.learning.incremental import LearnerRun, goes_trial_by_trial
+from lexicon_abm.learning.incremental import LearnerRun, goes_trial_by_trial, updated
 from lexicon_abm.learning.learner import (
     Learner,
     check_is_random_as_declared,
     checked_choice,
     checked_scores,
+    n_simulated,
 )
 
 _SESSIONS_TESTED = 5
@@ -293,9 +294,11 @@ class Following:
             )
         if learner.is_random or learner.searches:
             return
+        if self._afresh:
+            expected = predict(whole)
         mirrored, cells = renumbered(whole, np.flip)
         name = type(learner).__name__
-        if not np.allclose(predict(mirrored), predict(whole)[cells]):
+        if not np.allclose(predict(mirrored), expected[cells]):
             raise LexiconError(
                 f"What {name} predicts depends on how objects are numbered, or words: share a tie, "
                 "rather than take the first as argmax does, and treat a trial's words alike."

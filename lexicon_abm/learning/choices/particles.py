@@ -8,12 +8,12 @@ import cloudpickle
 import numpy as np
 
 from lexicon_abm._utils.arrays import Floats, Int64s
-from lexicon_abm._utils.checks import checked_number
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.learning.choices.arrays import NONE, Row
 from lexicon_abm.learning.choices.choice_rule import ChoiceRule
 from lexicon_abm.learning.corpora.corpus import Corpus, Tokens
-from lexicon_abm.learning.learner import Learner, checked_choice, checked_scores
+from lexicon_abm.learning.incremental import updated
+from lexicon_abm.learning.learner import checked_choice, checked_scores, n_simulated
 
 
 class Choice(NamedTuple):
@@ -38,14 +38,6 @@ class Step(NamedTuple):
     row: Row
     cells: slice
     trains: bool
-
-
-def n_simulated(learner: Learner) -> int:
-    return checked_number("participants", learner.participants, int, 1) if learner.is_random else 1
-
-
-def updated(memory: Any, new: Any) -> Any:
-    return memory if new is None else new
 
 
 def recalled(learner: Any, memory: Any, corpus: Corpus) -> Floats:

@@ -15,6 +15,7 @@ from lexicon_abm.learning.learner import (
     check_is_random_as_declared,
     checked_choice,
     checked_scores,
+    n_simulated,
     require_memory_for_scores,
 )
 from lexicon_abm.learning.notation import LearnerLike, as_learner
@@ -42,7 +43,7 @@ def chances(learner: Learner, experiment: Experiment, seed: int, *, shown: bool 
     rng = np.random.default_rng(seed)
     label = type(learner).__name__
     means = []
-    count = checked_number("participants", learner.participants, int, 1) if learner.is_random else 1
+    count = n_simulated(learner)
     with progress_bar(len(experiment.conditions), "condition", shown=shown, label=label) as bar:
         for condition in experiment.conditions:
             require_memory_for_scores(condition.training)
