@@ -19,8 +19,9 @@ from lexicon_abm.app.fields import (
 from lexicon_abm.app.word_run import WordRun
 from lexicon_abm.learning.corpora import rollins
 from lexicon_abm.learning.corpora.corpus import Corpus
-from lexicon_abm.learning.corpora.corpus_files import read_corpus, read_gold
+from lexicon_abm.learning.corpora.corpus_files import read_corpus
 from lexicon_abm.learning.corpora.generator import generate_corpus
+from lexicon_abm.learning.corpora.gold_files import read_gold
 from lexicon_abm.learning.learner import Learner
 from lexicon_abm.learning.learners import DEFAULT_LEARNER, LEARNERS
 from lexicon_abm.learning.model import WordLearningModel

@@ -14,8 +14,9 @@ from lexicon_abm.cli.options import say_written
 from lexicon_abm.cli.printing import print_frame
 from lexicon_abm.learning import tuning
 from lexicon_abm.learning.corpora.corpus import Corpus
-from lexicon_abm.learning.corpora.corpus_files import read_corpus, read_gold, share_columns
+from lexicon_abm.learning.corpora.corpus_files import read_corpus
 from lexicon_abm.learning.corpora.generator import generate_corpus
+from lexicon_abm.learning.corpora.gold_files import read_gold, share_columns
 from lexicon_abm.learning.corpora.rollins import GOLDS, load_rollins
 from lexicon_abm.learning.hybrids import Hybrid
 from lexicon_abm.learning.learner import Learner

@@ -9,8 +9,8 @@ from .choices.published import load_choices as load_choices
 from .choices.simulating import simulate as simulate
 from .corpora.corpus import Corpus as Corpus
 from .corpora.corpus_files import read_corpus as read_corpus
-from .corpora.corpus_files import read_gold as read_gold
 from .corpora.generator import generate_corpus as generate_corpus
+from .corpora.gold_files import read_gold as read_gold
 from .corpora.rollins import load_rollins as load_rollins
 from .corpora.text import corpus_from_lists as corpus_from_lists
 from .corpora.transcripts import read_transcript as read_transcript

@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 
 from lexicon_abm._utils.errors import LexiconError
 from lexicon_abm.learning.corpora import rollins as source
-from lexicon_abm.learning.corpora.corpus_files import read_corpus, read_gold
+from lexicon_abm.learning.corpora.corpus_files import read_corpus
+from lexicon_abm.learning.corpora.gold_files import read_gold
 from lexicon_abm.learning.corpora.text import corpus_from_lists, tokenise
 
 HEADER = "utterance,objects\n"

@@ -1,43 +1,36 @@
-"""Reading corpora and gold lexicons from files."""
+"""Reading corpora from files."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import pandas as pd
 
-from lexicon_abm._io.cells.lists import SEPARATOR, literal_list
+from lexicon_abm._io.cells.lists import literal_list
 from lexicon_abm._io.columns import (
     Columns,
     Given,
     Layout,
     checked_columns,
     choice,
-    only,
     plain,
     refuse_other_keys,
 )
 from lexicon_abm._io.file_errors import Answer, answer, file_error, name_columns
 from lexicon_abm._io.headers import find_header
-from lexicon_abm._io.rows import BLANKS, SEPARATORS, Rows, drop_told_title, split_cells
 from lexicon_abm._io.table import Table
 from lexicon_abm._io.table_files import (
     FileOrFrame,
     Source,
-    has_header,
     open_source,
     parse_table,
     path_of,
-    table_of,
 )
 from lexicon_abm._io.text_files import format_of, tell
 from lexicon_abm._utils.errors import LexiconError
-from lexicon_abm._utils.plurals import counted
 from lexicon_abm.learning.corpora import transcripts
 from lexicon_abm.learning.corpora.corpus import Corpus, Tokens
 from lexicon_abm.learning.corpora.text import (
-    NO_OBJECTS,
-    object_name,
     objects_in,
     split_objects,
     tokenise,
@@ -47,33 +40,25 @@ from lexicon_abm.learning.corpora.transcripts import Speakers, spoken_by
 
 _MEMORY_PER_BYTE = 20
 _UTTERANCE_HEADINGS = ("utterance", "utterances", "gloss", "words", "sentence", "text", "speech")
-_OBJECT_HEADINGS = ("objects", "object", "referents", "referent")
+OBJECT_HEADINGS = ("objects", "object", "referents", "referent")
 # Of a corpus in two files, which hold one column each.
 _UTTERANCE_FILE_HEADINGS = (*_UTTERANCE_HEADINGS, "transcript")
-_OBJECT_FILE_HEADINGS = (*_OBJECT_HEADINGS, "things", "scene", "context")
+_OBJECT_FILE_HEADINGS = (*OBJECT_HEADINGS, "things", "scene", "context")
 _CHILDES_HEADINGS = ("gloss", "speaker code", "speaker role")  # as childes-db has them
 _CORPUS = Layout(
-    {"utterance": _UTTERANCE_HEADINGS, "objects": _OBJECT_HEADINGS},
+    {"utterance": _UTTERANCE_HEADINGS, "objects": OBJECT_HEADINGS},
     {"speaker": (*_CHILDES_HEADINGS[1:], "speaker")},
     ranked=["utterance", "utterances", "objects", "object", *_CHILDES_HEADINGS[1:]],
     several=["objects"],
     options=["unspaced"],
 )
-_GOLD = Layout(
-    {"word": ("word", "words", "token", "label"), "object": (*_OBJECT_HEADINGS, "meaning")},
-    ranked=["word", "words", "object", "objects"],
-    several=["object"],
-    is_list=True,
-    header_key="gold_header",
-)
-_CORPUS_KEYS = (*_CORPUS.keys, "missing")
-_GOLD_KEYS = (*_GOLD.required, _GOLD.header_key, _GOLD.title_key)
+CORPUS_KEYS = (*_CORPUS.keys, "missing")
 
 Situations = tuple[pd.Series, Iterable[list[str]], str]
 """The utterances, each one's objects, and how they were read."""
 
 
-def _opened(file: FileOrFrame) -> Source:
+def opened(file: FileOrFrame) -> Source:
     path, text, _ = source = open_source(file, _MEMORY_PER_BYTE)
     if (escape := text.find("\x1b")) >= 0:
         cause = "terminal colour codes would be read as parts of words: remove them"
@@ -122,7 +107,7 @@ def _refuse_unclosed_quotes(table: Table) -> None:
 
 
 def _lines(path: Path) -> pd.Series:
-    lines = _opened(path).text.removesuffix("\n").split("\n")
+    lines = opened(path).text.removesuffix("\n").split("\n")
     return pd.Series(lines, range(1, len(lines) + 1), object).str.strip()
 
 
@@ -245,7 +230,7 @@ def read_corpus(
         objects_tier: The transcript's tier of objects in view, such as "xobj". If under half of the
             utterances heard have it, `columns` needs `missing=empty` or `missing=skip`.
     """
-    file, path, given = path, path_of(path), checked_columns(columns, _CORPUS_KEYS)
+    file, path, given = path, path_of(path), checked_columns(columns, CORPUS_KEYS)
     second = Path(objects_path) if objects_path else None
     aliases = (
         ("utterance", utterance_column),
@@ -265,105 +250,10 @@ def read_corpus(
         refuse_other_keys(path, given, ["unspaced"])
         said, seen, how = _from_two_files(path, second)
     else:
-        said, seen, how = _from_table(_opened(file), given, speakers)
+        said, seen, how = _from_table(opened(file), given, speakers)
     objects, words = Tokens.of(seen), Tokens.of(map(tokenise, _spaced(path, said, given)))
     for where, tokens, kind in ((path, words, "words"), (second or path, objects, "objects")):
         if not len(tokens):
             raise file_error(where, None, f"the corpus is empty: it has no {kind}")
     tell(path, f"{len(said):,} utterances, {len(words):,} words, {len(objects):,} objects", how)
     return Corpus(words, objects)
-
-
-def _gold_rows(path: Path, text: str) -> Rows:
-    """Without a header, each line may have a separator of its own."""
-    rows = {}
-    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
-        separator = next((mark for mark in "\t;|," if mark in line), BLANKS)
-        if line.strip(SEPARATORS + ' "') and not line.startswith("#"):
-            rows[number] = tuple(filter(None, split_cells(line, separator)))
-            if separator == BLANKS and len(rows[number]) != 2:
-                cause = "expected a word and its object, with a comma before a name that has spaces"
-                raise file_error(path, number, cause)
-    return rows
-
-
-def _gold_table(source: Source, given: Given) -> Table:
-    if not source.text or given.keys() & _GOLD.required or has_header(source, _GOLD, given):
-        table = parse_table(source, _GOLD, given)
-    else:
-        rows = _gold_rows(source.path, source.text)
-        drop_told_title(rows, _GOLD, given)
-        table = table_of(source, rows, BLANKS, _GOLD, given)
-    if not (table.headings or table.roles) and table.cells.shape[1] == 2:
-        table.roles = {"word": [0], "object": [1]}
-    return table.require()
-
-
-def _gold_pair(path: Path, line: int, word: str, obj: str) -> tuple[str, str]:
-    if len(words := tokenise(word)) != 1:
-        raise file_error(path, line, f"{word!r} is not one word: write one pair a line")
-    if obj in NO_OBJECTS or not object_name(obj):
-        raise file_error(path, line, f"{word!r} has no object: name one, or remove the line")
-    if SEPARATOR.search(obj):
-        raise file_error(path, line, f"{obj!r} is not one object: write one pair a line")
-    return words[0], object_name(obj)
-
-
-def _ask_about_header(table: Table, corpus: Corpus) -> None:
-    """Ask if neither cell of the first row is in the corpus, though those of a later row are."""
-    words, objects = set(corpus.words.names), set(corpus.objects.names)
-    pairs = list(zip(table["word"], table["object"], strict=True))
-
-    def in_corpus(word: str, obj: str) -> tuple[bool, bool]:
-        return not words.isdisjoint(tokenise(word)), object_name(obj) in objects
-
-    def fits(pair: tuple[str, str], test: Callable[[Iterable[bool]], bool]) -> bool:
-        return test(in_corpus(*pair)) or test(in_corpus(*reversed(pair)))
-
-    if not fits(pairs[0], any) and any(fits(pair, all) for pair in pairs[1:]):
-        one, other = table.cells.iloc[0]
-        raise table.ask(
-            f"neither {one!r} nor {other!r} is in the corpus, so they may be headings",
-            answer(f"if {one} heads the words", word=1, object=2, gold_header="yes"),
-            answer(f"if {other} heads the words", word=2, object=1, gold_header="yes"),
-            answer("if they are a pair", gold_header="no"),
-            line=table.cells.index[0],
-        )
-
-
-def read_gold(
-    path: FileOrFrame, *, columns: Columns = None, corpus: Corpus | None = None
-) -> set[tuple[str, str]]:
-    """Read a gold lexicon: (word, object) pairs, normalised as in a corpus.
-
-    Each line has a word and its object, separated by spaces or, if the object's name has spaces, by
-    a comma, semicolon or tab. Under the header `word`, `object`, the columns may come in any order.
-    Without one, lines that start with `#` are skipped. A header of unknown words can be told from a
-    pair only by `corpus` or `columns`.
-
-    Args:
-        path: The file, or a DataFrame.
-        columns: What it does not say, as in "word=2, object=toy", or `gold_header=yes` or `no`.
-        corpus: The one that it belongs to. A first row that has nothing of it is asked about.
-    """
-    given = checked_columns(columns, _GOLD_KEYS)
-    table = _gold_table(_opened(path), given)
-    if corpus and table.is_text and not (table.headings or given):
-        _ask_about_header(table, corpus)
-    path = table.path
-    rows = table.cells[table.roles["word"] + table.roles["object"]]
-    gold = {
-        _gold_pair(path, line, word, obj)
-        for line, word, *objects in rows.itertuples()
-        for obj in [*filter(None, objects)] or [""]
-    }
-    first = f"no header, so the first pair is {' - '.join(rows.iloc[0])}"
-    how = table.describe() if table.headings or "word" in given else first
-    tell(path, counted(len(gold), "gold pair"), how)
-    return gold
-
-
-def share_columns(columns: Columns, *, has_gold: bool) -> tuple[Given, Given]:
-    """Split one `columns` argument into the entries for a corpus and those for its gold lexicon."""
-    given = checked_columns(columns, (*_CORPUS_KEYS, *_GOLD_KEYS) if has_gold else _CORPUS_KEYS)
-    return only(given, _CORPUS_KEYS), only(given, _GOLD_KEYS)

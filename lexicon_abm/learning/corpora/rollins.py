@@ -3,7 +3,8 @@
 from lexicon_abm._io.published import XSLMODELS, Published
 from lexicon_abm._utils.catalog import spell
 from lexicon_abm.learning.corpora.corpus import Corpus
-from lexicon_abm.learning.corpora.corpus_files import read_corpus, read_gold
+from lexicon_abm.learning.corpora.corpus_files import read_corpus
+from lexicon_abm.learning.corpora.gold_files import read_gold
 
 ROLLINS = Published(
     "The Rollins corpus",
